@@ -1,0 +1,54 @@
+// Which runs are recorded, in how much detail, and which of them are kept.
+// Every change takes effect when the next block begins, never inside a run.
+#ifndef ETFAST_CONTROL_H
+#define ETFAST_CONTROL_H
+
+#include <etfast/recorder.h>
+
+ETF_BEGIN_DECLS
+
+// While off, nothing is recorded and nothing counts as lost. The default is on.
+ETF_API void etf_set_enabled(etf_recorder *recorder, bool enabled);
+
+// Names later runs `label`, whatever name they are opened with. Null ends that.
+ETF_API etf_status etf_set_label(etf_recorder *recorder, const char *label);
+
+// Leaves the next `count` runs out, as a warm-up.
+ETF_API void etf_set_skip_runs(etf_recorder *recorder, uint32_t count);
+
+// Every run records its latency and program outputs. Only the next run and each `n`th after it
+// record operators, delegate events and intermediate values. 0 and 1 mean every run.
+ETF_API void etf_set_profile_every(etf_recorder *recorder, uint32_t n);
+
+typedef enum etf_profiling_level {
+  ETF_PROFILE_ALL = 0,
+  ETF_PROFILE_METHOD_ONLY = 1 // No operator spans. Delegate events and values remain.
+} etf_profiling_level;
+
+ETF_API void etf_set_profiling_level(etf_recorder *recorder, etf_profiling_level level);
+
+// Whether the open run records operator spans.
+ETF_INLINE bool etf_run_has_detail(const etf_recorder *recorder) {
+  return recorder->operators;
+}
+
+// Marks later blocks with the index of their bundled input; -1 for none.
+ETF_API void etf_set_bundled_input_index(etf_recorder *recorder, int32_t index);
+
+// Names this recorder's thread in the dump's footer, at once.
+ETF_API etf_status etf_set_thread_name(etf_recorder *recorder, const char *name);
+
+#define ETF_AS_MANY_AS_FIT UINT32_MAX
+
+// Makes the log a ring that holds the last `count` runs, or as many as fit; 0 turns that off.
+// Whole runs are evicted, and setup blocks from before the first run stay. An eighth of the memory
+// is kept for names. Tensor bytes stay in their sink. Fails while the recorder drains.
+ETF_API etf_status etf_set_keep_last(etf_recorder *recorder, uint32_t count);
+
+// Keeps only runs that took longer than `ticks`, from their first span's start to their last
+// span's end; 0 keeps all. The open run is judged by it too.
+ETF_API void etf_set_keep_slower_than(etf_recorder *recorder, uint64_t ticks);
+
+ETF_END_DECLS
+
+#endif

@@ -1,0 +1,118 @@
+// The inlined part of a span: one branch a side decides whether the raw counter, a plain log and
+// a valid span make the short way possible. Included by recorder.h only.
+#ifndef ETFAST_DETAIL_INLINE_SPANS_H
+#define ETFAST_DETAIL_INLINE_SPANS_H
+
+ETF_BEGIN_DECLS
+
+// The slow paths take and return scalars, which keeps a span in registers on the fast ones.
+ETF_API uint32_t etf_detail_find_name(etf_recorder *recorder, const char *text);
+ETF_API uint64_t etf_detail_begin(etf_recorder *recorder, uint32_t name, int32_t chain,
+                                  uint32_t instruction);
+ETF_API etf_status etf_detail_end(etf_recorder *recorder, uint32_t name, uint32_t seal,
+                                  int32_t chain, uint32_t instruction, uint64_t start);
+ETF_API etf_status etf_detail_append(etf_recorder *recorder, uint32_t name, int32_t chain,
+                                     uint32_t instruction, uint64_t start, uint64_t end);
+
+ETF_END_DECLS
+
+enum { ETF_DETAIL_MUTED, ETF_DETAIL_NO_RUN, ETF_DETAIL_DROPPING, ETF_DETAIL_RECORDING };
+
+ETF_INLINE size_t etf_detail_cache_slot(const char *text) {
+  return ((uintptr_t)text >> 3) & (ETF_DETAIL_CACHE_SLOTS - 1);
+}
+
+ETF_INLINE uint32_t etf_detail_name(etf_recorder *recorder, const char *text) {
+#if ETF_HOSTED
+  const etf_detail_cached_name *cached = &recorder->name_cache[etf_detail_cache_slot(text)];
+  if (ETF_LIKELY(cached->key == (uintptr_t)text))
+    return cached->id;
+#endif
+  return etf_detail_find_name(recorder, text);
+}
+
+ETF_INLINE etf_span etf_detail_no_span(void) {
+  etf_span span = {0, 0, 0, 0, 0};
+  return span;
+}
+
+// A span's seal is its name XOR the recorder's token: one comparison at its end rules out a span
+// that is stale, uninitialised or another recorder's.
+ETF_INLINE etf_span etf_detail_span(etf_recorder *recorder, bool fast, uint32_t name, uint32_t seal,
+                                    int32_t chain, uint32_t instruction) {
+  etf_span span = {0, name, seal, chain, instruction};
+#if ETF_HAS_COUNTER
+  if (ETF_LIKELY(fast)) {
+    span.start = etf_detail_read_counter();
+    return span;
+  }
+#endif
+  (void)fast;
+  span.start = etf_detail_begin(recorder, name, chain, instruction);
+  return span;
+}
+
+ETF_INLINE bool etf_detail_try_append(etf_recorder *recorder, uint32_t name, int32_t chain,
+                                      uint32_t instruction, uint64_t start, uint64_t end) {
+  uint8_t *cursor = recorder->cursor;
+  uint32_t chain_bit = (uint32_t)chain + 1;
+  start -= recorder->base;
+  end -= recorder->base;
+  if (!ETF_LIKELY(((start | end) >> 32 | chain_bit >> 1) == 0 &&
+                  (uintptr_t)cursor + sizeof(etf_detail_short_span) <=
+                      (uintptr_t)recorder->room_end))
+    return false;
+  etf_detail_short_span *record = (etf_detail_short_span *)(void *)cursor;
+  record->head = name + chain_bit;
+  record->instruction = instruction;
+  record->start = (uint32_t)start;
+  record->end = (uint32_t)end;
+  recorder->cursor = cursor + sizeof *record;
+  return true;
+}
+
+ETF_INLINE void etf_set_instruction(etf_recorder *recorder, int32_t chain, uint32_t instruction) {
+  recorder->chain = chain;
+  recorder->instruction = instruction;
+}
+
+ETF_INLINE etf_span etf_span_begin_always(etf_recorder *recorder, const char *name, int32_t chain,
+                                          uint32_t instruction) {
+  if (!ETF_LIKELY(recorder->fast_spans) && recorder->run_state == ETF_DETAIL_MUTED)
+    return etf_detail_no_span();
+  uint32_t id = etf_detail_name(recorder, name);
+  return etf_detail_span(recorder, recorder->fast_spans, id, id ^ recorder->token, chain,
+                         instruction);
+}
+
+ETF_INLINE etf_span etf_span_begin(etf_recorder *recorder, const char *name) {
+  if (!ETF_LIKELY(recorder->operators))
+    return etf_detail_no_span();
+  uint32_t id = etf_detail_name(recorder, name);
+  return etf_detail_span(recorder, recorder->fast_spans, id, id ^ recorder->token, recorder->chain,
+                         recorder->instruction);
+}
+
+ETF_INLINE etf_span etf_span_begin_registered(etf_recorder *recorder, etf_name name) {
+  if (!ETF_LIKELY(recorder->fast_operators) && !recorder->operators)
+    return etf_detail_no_span();
+  return etf_detail_span(recorder, recorder->fast_operators, name.id,
+                         name.seal ^ recorder->identity ^ recorder->token, recorder->chain,
+                         recorder->instruction);
+}
+
+ETF_INLINE etf_status etf_span_end(etf_recorder *recorder, etf_span span) {
+#if ETF_HAS_COUNTER
+  if (ETF_LIKELY((span.name ^ span.seal) == recorder->fast_token)) {
+    uint64_t end = etf_detail_read_counter();
+    if (etf_detail_try_append(recorder, span.name, span.chain, span.instruction, span.start, end))
+      return ETF_OK;
+    return etf_detail_append(recorder, span.name, span.chain, span.instruction, span.start, end);
+  }
+#endif
+  if (span.name == span.seal)
+    return ETF_SKIPPED;
+  return etf_detail_end(recorder, span.name, span.seal, span.chain, span.instruction, span.start);
+}
+
+#endif

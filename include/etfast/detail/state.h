@@ -1,0 +1,124 @@
+// The recorder's fields. They stand in a header so that callers can own the object and spans can
+// be inlined. They are not API.
+#ifndef ETFAST_DETAIL_STATE_H
+#define ETFAST_DETAIL_STATE_H
+
+#include <etfast/types.h>
+
+// The common record: a span of chain -1 or 0 within 2^32 ticks of the log's current base.
+typedef struct ETF_MAY_ALIAS etf_detail_short_span {
+  uint32_t head; // The name's id, a multiple of 4, plus chain + 1.
+  uint32_t instruction;
+  uint32_t start;
+  uint32_t end;
+} etf_detail_short_span;
+
+#if ETF_HOSTED
+#define ETF_DETAIL_CACHE_SLOTS 512
+#define ETF_DETAIL_NAME_ROOTS 256
+#else
+#define ETF_DETAIL_CACHE_SLOTS 16
+#define ETF_DETAIL_NAME_ROOTS 4
+#endif
+
+// `key` is the address of text that cannot change, or the complement of any other address: only
+// the first kind can hit without a look at the text.
+typedef struct etf_detail_cached_name {
+  uintptr_t key;
+  uint32_t id;
+} etf_detail_cached_name;
+
+// What a caller may change at any time, and a run takes a copy of when it begins.
+typedef struct etf_detail_settings {
+  uint32_t operator_pattern;
+  uint32_t first_instruction, end_instruction;
+  uint32_t first_run, end_run;
+  uint8_t off, method_only, debug_level;
+} etf_detail_settings;
+
+#if ETF_HOSTED
+#define ETF_DETAIL_KNOWN_RANGES 24
+
+typedef struct etf_detail_address_range {
+  uintptr_t begin, end;
+  void *library; // Keeps a constant range mapped.
+  bool constant;
+} etf_detail_address_range;
+
+// The counter and the runtime's clock, read at one moment.
+typedef struct etf_detail_clock_pair {
+  uint64_t count, ticks, error_counts;
+} etf_detail_clock_pair;
+
+typedef struct etf_detail_host {
+  etf_clock next_clock;
+  uint64_t next_tick_hz;
+  bool clock_changed, counter_allowed, pin_libraries;
+  etf_detail_clock_pair pair;
+  double rate_counts, rate_ticks; // Sums over the intervals that agreed.
+  double rate_error_ticks, first_error_ticks;
+  uint64_t good_error_counts;
+  uint32_t synced_bytes;
+
+  void *mapping;
+  size_t mapping_bytes;
+  bool mapped_file, unlimited;
+  uint32_t writable, names_writable, touched, released, last_cursor, largest_run_bytes;
+
+  uint32_t range_count;
+  etf_detail_address_range ranges[ETF_DETAIL_KNOWN_RANGES];
+  struct etf_drain *drain;
+  uint32_t failed_drain_serial;
+} etf_detail_host;
+#endif
+
+typedef struct etf_recorder {
+  // All that an inlined span touches, in one cache line.
+  uint8_t *cursor, *room_end;
+  uint64_t base;
+  uint32_t token;      // Changes when open spans become meaningless.
+  uint32_t fast_token; // `token` while spans may be appended inline, and no span's otherwise.
+  uint32_t identity;   // Tells this recorder's registered names from another's.
+  int32_t chain;
+  uint32_t instruction;
+  bool fast_spans, fast_operators;
+
+  uint8_t run_state;
+  bool sampled, operators, counter, track_open_spans, has_tensors;
+  etf_status status;
+  struct etf_log_header *log;
+  struct etf_block_record *block;
+  uint8_t *settled; // Short spans from here to the cursor are not in the block's totals yet.
+  uint32_t records_end, registered_bytes;
+
+  etf_clock clock;
+  uint64_t clock_mask, last_ticks;
+  uintptr_t constant_begin, constant_end;
+
+  etf_detail_settings now, next;
+  uint32_t label, skip_runs, profile_every, sample_phase, run_index, block_serial, last_name;
+  int32_t bundled_input_index;
+  uint64_t run_start;
+  uint32_t run_name, run_seal;
+
+  struct etf_sink *sink;
+  etf_delegate_filter delegate_filter;
+  void *delegate_filter_context;
+  uint32_t keep_last;
+  uint64_t slower_than_ticks;
+  uint8_t *dump_room;
+  size_t dump_room_bytes;
+
+  // Opt-in features hang on pointers, so that the linker drops the unused ones.
+  const struct etf_retention_hooks *retention;
+  void (*settle_values)(struct etf_recorder *);
+#if ETF_HOSTED
+  const struct etf_host_hooks *hooks;
+  etf_detail_host host;
+#endif
+
+  uint32_t name_roots[ETF_DETAIL_NAME_ROOTS];
+  etf_detail_cached_name name_cache[ETF_DETAIL_CACHE_SLOTS];
+} etf_recorder;
+
+#endif

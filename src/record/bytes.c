@@ -1,0 +1,30 @@
+// Byte operations for targets without a C library.
+#include "record/bytes.h"
+
+#if !ETF_HOSTED
+
+void etf_copy(void *to, const void *from, size_t size_bytes) {
+  while (size_bytes--)
+    ((uint8_t *)to)[size_bytes] = ((const uint8_t *)from)[size_bytes];
+}
+
+void etf_zero(void *to, size_t size_bytes) {
+  while (size_bytes--)
+    ((uint8_t *)to)[size_bytes] = 0;
+}
+
+size_t etf_text_length(const char *text) {
+  size_t length = 0;
+  while (text[length])
+    length++;
+  return length;
+}
+
+bool etf_text_equal(const char *a, const char *b) {
+  for (; *a == *b; a++, b++)
+    if (!*a)
+      return true;
+  return false;
+}
+
+#endif

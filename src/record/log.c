@@ -1,0 +1,99 @@
+// Room in the log, and what happens when there is none.
+#include "record/log.h"
+
+etf_status etf_log_lose(etf_recorder *recorder, size_t loss, etf_status status) {
+  if (recorder->log)
+    ++*(uint64_t *)((uint8_t *)&recorder->log->facts.losses + loss);
+  if (!recorder->status)
+    recorder->status = status;
+  return status;
+}
+
+etf_status etf_log_refuse(etf_recorder *recorder) {
+  if (recorder->run_state == ETF_DETAIL_MUTED)
+    return ETF_SKIPPED;
+  return etf_log_lose(recorder, ETF_LOSS(dropped_events),
+                      recorder->run_state == ETF_DETAIL_NO_RUN ? ETF_ERROR_NO_RUN : ETF_ERROR_FULL);
+}
+
+void etf_log_settle(etf_recorder *recorder) {
+  uint32_t bytes = (uint32_t)(recorder->cursor - recorder->settled);
+  if (bytes) {
+    uint32_t spans = bytes / sizeof(etf_detail_short_span);
+    recorder->block->records_bytes += bytes;
+    recorder->block->event_count += spans;
+    recorder->block->table_bytes += spans * ETF_SPAN_TABLE_BYTES;
+    recorder->settled = recorder->cursor;
+    recorder->log->cursor = (uint32_t)(recorder->cursor - (uint8_t *)recorder->log);
+  }
+}
+
+static uint32_t room_end(const etf_recorder *recorder) {
+  const etf_log_header *log = recorder->log;
+  // A wrapped cursor stops short of the tail, since cursor == tail means empty.
+  if (log->cursor < log->tail)
+    return log->tail - 8;
+  uint32_t end = ETF_MIN(recorder->records_end, log->size_bytes - log->names_bytes);
+  return ETF_MAX(end, log->cursor);
+}
+
+void etf_log_refresh(etf_recorder *recorder) {
+  uint8_t *log = (uint8_t *)recorder->log;
+  bool recording = recorder->run_state == ETF_DETAIL_RECORDING;
+  uint32_t end = room_end(recorder);
+  recorder->cursor = recorder->settled = log + recorder->log->cursor;
+#if ETF_HOSTED
+  end = ETF_MIN(end, recorder->host.writable);
+  recorder->fast_spans = recording && recorder->counter && !recorder->track_open_spans &&
+                         !recorder->now.operator_pattern;
+  recorder->fast_operators = recorder->fast_spans && recorder->operators;
+  recorder->fast_token = recorder->token | (recorder->fast_spans ? ETF_SEAL_SPAN : ETF_SEAL_NONE);
+#endif
+  recorder->room_end = recording ? log + end : recorder->cursor;
+}
+
+void etf_log_new_token(etf_recorder *recorder) {
+  // The step is large so that neighbouring recorders' tokens stay apart; the top bit keeps a
+  // zeroed span from ever matching.
+  recorder->token = (recorder->token + UINT32_C(0x3779b97c)) | UINT32_C(0x80000000);
+}
+
+bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes) {
+  const etf_log_header *log = recorder->log;
+  bool fits = room_end(recorder) - log->cursor >= size_bytes ||
+              (recorder->retention && recorder->retention->make_room(recorder, size_bytes));
+#if ETF_HOSTED
+  if (fits && log->cursor + size_bytes > recorder->host.writable)
+    fits = recorder->hooks->grow_records(recorder, log->cursor + size_bytes);
+#endif
+  etf_log_refresh(recorder);
+  return fits;
+}
+
+void etf_log_remove_open_block(const etf_recorder *recorder, etf_log_header *header) {
+  header->cursor = (uint32_t)((uint8_t *)recorder->block - (uint8_t *)recorder->log);
+  header->facts.block_count--;
+  header->run_count--;
+}
+
+// A partial run would lose its outermost span first, and form a group of its own in the Inspector.
+static void drop_open_run(etf_recorder *recorder) {
+  if (!(recorder->block->head & ETF_HEAD_SETUP)) {
+    recorder->log->facts.losses.dropped_events += recorder->block->event_count;
+    etf_log_lose(recorder, ETF_LOSS(dropped_runs), ETF_ERROR_FULL);
+    etf_log_remove_open_block(recorder, recorder->log);
+    recorder->block = NULL;
+  }
+  recorder->run_state = ETF_DETAIL_DROPPING;
+  etf_log_refresh(recorder);
+}
+
+void *etf_log_reserve_slowly(etf_recorder *recorder, uint32_t size_bytes) {
+  if (recorder->run_state != ETF_DETAIL_RECORDING)
+    return NULL;
+  etf_log_settle(recorder);
+  if (etf_log_make_room(recorder, size_bytes))
+    return recorder->cursor;
+  drop_open_run(recorder);
+  return NULL;
+}

@@ -1,0 +1,88 @@
+// Appending to the log: reserve, fill, commit. Internal to the recorder and its host layer.
+#ifndef ETF_RECORD_LOG_H
+#define ETF_RECORD_LOG_H
+
+#include "record/log_format.h"
+
+typedef struct etf_retention_hooks {
+  // Evicts until `size_bytes` are free at the cursor, which it may wrap.
+  bool (*make_room)(etf_recorder *recorder, uint32_t size_bytes);
+  // Treats the open block as finished, and takes from `header` the runs that are not to be kept.
+  void (*apply)(etf_recorder *recorder, etf_log_header *header);
+} etf_retention_hooks;
+
+typedef struct etf_host_hooks {
+  // Make the log writable up to an offset, or the name pool for that many bytes.
+  bool (*grow_records)(etf_recorder *recorder, uint32_t end);
+  bool (*grow_names)(etf_recorder *recorder, uint32_t names_bytes);
+  bool (*is_constant)(etf_recorder *recorder, uintptr_t address);
+  void (*close_block)(etf_recorder *recorder);
+  void (*prepare_block)(etf_recorder *recorder, etf_block_record *block);
+  void (*before_view)(etf_recorder *recorder);
+  // Null unless draining. Writes out and frees the blocks before the open one.
+  bool (*drain)(etf_recorder *recorder);
+} etf_host_hooks;
+
+// The low bits of a token are free for the kind of span that a seal was made for.
+enum { ETF_SEAL_SPAN, ETF_SEAL_DELEGATE_NAME, ETF_SEAL_DELEGATE_ID, ETF_SEAL_NONE };
+
+#define ETF_LOSS(field) offsetof(etf_losses, field)
+
+// Counts one loss, remembers `status` if it is the first error, and returns it.
+etf_status etf_log_lose(etf_recorder *recorder, size_t loss, etf_status status);
+
+// Counts an event that came while nothing is being recorded, unless that was asked for.
+etf_status etf_log_refuse(etf_recorder *recorder);
+
+// Adds inlined spans to the open block's totals, and publishes the cursor.
+void etf_log_settle(etf_recorder *recorder);
+
+// Recomputes the recorder's cached cursor, room and fast-path switches from the settled log.
+void etf_log_refresh(etf_recorder *recorder);
+
+// Makes open spans stale.
+void etf_log_new_token(etf_recorder *recorder);
+
+// Whether `size_bytes` are now free at the cursor of the settled log.
+bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes);
+
+// Room for a record in the open block, or null: then the caller returns etf_log_refuse.
+void *etf_log_reserve_slowly(etf_recorder *recorder, uint32_t size_bytes);
+ETF_INLINE void *etf_log_reserve(etf_recorder *recorder, uint32_t size_bytes) {
+#if ETF_HOSTED
+  if (ETF_LIKELY((uintptr_t)recorder->room_end - (uintptr_t)recorder->cursor >= size_bytes))
+    return recorder->cursor;
+#endif
+  return etf_log_reserve_slowly(recorder, size_bytes);
+}
+
+// Makes the reserved record part of the log. `table_bytes` is etf_record_table_bytes of it.
+static inline void etf_log_commit(etf_recorder *recorder, uint32_t size_bytes,
+                                  uint32_t table_bytes) {
+  etf_block_record *block = recorder->block;
+  block->records_bytes += size_bytes;
+  block->event_count += table_bytes != 0;
+  block->table_bytes += table_bytes;
+  recorder->settled += size_bytes;
+  recorder->cursor += size_bytes;
+  ETF_PUBLISH();
+  recorder->log->cursor = (uint32_t)(recorder->cursor - (uint8_t *)recorder->log);
+}
+
+// Finishes the open block, if any. Nothing is recorded until the next one.
+void etf_log_close_block(etf_recorder *recorder);
+
+// Takes the open block out of `header`.
+void etf_log_remove_open_block(const etf_recorder *recorder, etf_log_header *header);
+
+// ETF_OK if this run takes delegate events, and exactly one of `name` and `id` is set.
+etf_status etf_log_admit_delegate(etf_recorder *recorder, const char *name, int32_t id);
+
+// Appends a delegate event from its fields, but for the size in its head.
+etf_status etf_log_delegate(etf_recorder *recorder, const etf_delegate_record *fields,
+                            const void *metadata);
+
+// etf_recorder_init for memory of which only the first page and the last are writable yet.
+etf_status etf_log_init(etf_recorder *recorder, const etf_config *config, uint32_t writable);
+
+#endif

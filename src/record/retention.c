@@ -1,0 +1,170 @@
+// Keeping the last runs, or the slow ones. Each step changes one word of the header, in an order
+// that leaves a valid log if the process dies between two of them.
+#include "record/retention.h"
+
+#include "record/view.h"
+
+#include <etfast/control.h>
+
+enum { NAME_POOL_SHARE = 8 };
+
+static bool is_wrapped(const etf_log_header *header) {
+  return header->cursor < header->tail;
+}
+
+uint32_t etf_ring_used_bytes(const etf_log_header *header) {
+  return header->cursor - header->tail +
+         (is_wrapped(header) ? header->wrap_at - header->ring_begin : 0);
+}
+
+static void move_tail(etf_log_header *header, uint32_t tail) {
+  if (is_wrapped(header) && tail >= header->wrap_at)
+    tail -= header->wrap_at - header->ring_begin;
+  header->tail = tail;
+  ETF_PUBLISH();
+}
+
+static void wrap(etf_log_header *header) {
+  header->wrap_at = header->cursor;
+  ETF_PUBLISH();
+  header->cursor = header->ring_begin;
+  ETF_PUBLISH();
+  move_tail(header, header->tail);
+}
+
+static const etf_block_record *oldest_block(const etf_recorder *recorder,
+                                            const etf_log_header *header) {
+  return (const etf_block_record *)((const uint8_t *)recorder->log + header->tail);
+}
+
+static bool has_finished_block(const etf_recorder *recorder) {
+  const etf_log_header *header = recorder->log;
+  return header->facts.block_count > header->pinned_blocks + (recorder->block != NULL);
+}
+
+static void release_oldest(const etf_recorder *recorder, etf_log_header *header) {
+  const etf_block_record *block = oldest_block(recorder, header);
+  header->facts.block_count--;
+  header->run_count -= !(block->head & ETF_HEAD_SETUP);
+  move_tail(header, header->tail + (uint32_t)sizeof *block + block->records_bytes);
+}
+
+static void evict_oldest(const etf_recorder *recorder, etf_log_header *header) {
+  const etf_block_record *block = oldest_block(recorder, header);
+  bool is_setup = block->head & ETF_HEAD_SETUP;
+  uint32_t end = header->tail + (uint32_t)sizeof *block + block->records_bytes;
+  // Setup blocks at the very front stay, as long as they leave the ring half of its memory.
+  if (is_setup && header->tail == header->ring_begin && !header->facts.losses.evicted_runs &&
+      end - header->records_begin <= (recorder->records_end - header->records_begin) / 2) {
+    header->ring_begin = end;
+    ETF_PUBLISH();
+    header->tail = end;
+    header->pinned_blocks++;
+    return;
+  }
+  header->facts.losses.evicted_runs += !is_setup;
+  header->facts.losses.evicted_events += block->event_count;
+  release_oldest(recorder, header);
+}
+
+void etf_ring_release(etf_recorder *recorder, uint32_t count) {
+  while (count--)
+    release_oldest(recorder, recorder->log);
+  // An empty ring starts again at its front, whose pages are warm.
+  if (!recorder->log->facts.block_count)
+    wrap(recorder->log);
+  etf_log_refresh(recorder);
+}
+
+static bool free_some(etf_recorder *recorder) {
+  if (!has_finished_block(recorder))
+    return false;
+#if ETF_HOSTED
+  if (recorder->hooks && recorder->hooks->drain)
+    return recorder->hooks->drain(recorder);
+#endif
+  if (recorder->keep_last)
+    evict_oldest(recorder, recorder->log);
+  return recorder->keep_last != 0;
+}
+
+static bool make_room(etf_recorder *recorder, uint32_t size_bytes) {
+  etf_log_header *header = recorder->log;
+  uint32_t end = ETF_MIN(recorder->records_end, header->size_bytes - header->names_bytes);
+  // No point in evicting for a record that can never fit.
+  if (header->ring_begin + size_bytes > end)
+    return false;
+  for (;;) {
+    if (is_wrapped(header) ? header->cursor + size_bytes < header->tail
+                           : header->cursor + size_bytes <= end)
+      return true;
+    bool can_wrap = header->tail > header->ring_begin + size_bytes ||
+                    (header->tail == header->cursor && header->tail > header->ring_begin);
+    if (!is_wrapped(header) && can_wrap)
+      wrap(header);
+    else if (!free_some(recorder))
+      return false;
+  }
+}
+
+static uint64_t open_run_latency_ticks(const etf_recorder *recorder) {
+  const etf_block_record *block = recorder->block;
+  etf_walk walk;
+  etf_walk_begin(&walk, recorder->log, (uint8_t *)recorder->log);
+  walk.offset = (uint32_t)((const uint8_t *)(block + 1) - walk.log);
+  walk.bytes_left = block->records_bytes;
+  uint64_t base = block->base, first = UINT64_MAX, last = 0;
+  for (const etf_record *record; (record = etf_walk_record(&walk));) {
+    uint64_t start, end;
+    if (etf_record_kind(record) == ETF_RECORD_SHORT_SPAN) {
+      start = base + ((const etf_detail_short_span *)record)->start;
+      end = base + ((const etf_detail_short_span *)record)->end;
+    } else if (etf_record_kind(record) == ETF_RECORD_SPAN) {
+      start = ((const etf_span_record *)record)->start;
+      end = base = ((const etf_span_record *)record)->end;
+    } else {
+      continue;
+    }
+    first = ETF_MIN(first, start);
+    last = ETF_MAX(last, end);
+  }
+  return last > first ? etf_block_ticks(block, last) - etf_block_ticks(block, first) : 0;
+}
+
+static void apply(etf_recorder *recorder, etf_log_header *header) {
+  if (recorder->slower_than_ticks && recorder->block && !(recorder->block->head & ETF_HEAD_SETUP) &&
+      open_run_latency_ticks(recorder) <= recorder->slower_than_ticks) {
+    etf_log_remove_open_block(recorder, header);
+    header->facts.losses.fast_runs++;
+  }
+  while (recorder->keep_last && header->run_count > recorder->keep_last)
+    evict_oldest(recorder, header);
+}
+
+static const etf_retention_hooks hooks = {make_room, apply};
+
+void etf_ring_enable(etf_recorder *recorder) {
+  uint32_t size_bytes = recorder->log->size_bytes;
+  recorder->retention = &hooks;
+  recorder->records_end = size_bytes - size_bytes / NAME_POOL_SHARE / 8 * 8;
+  etf_log_settle(recorder);
+  etf_log_refresh(recorder);
+}
+
+etf_status etf_set_keep_last(etf_recorder *recorder, uint32_t count) {
+  if (!recorder->log)
+    return ETF_ERROR_ARGUMENT;
+#if ETF_HOSTED
+  if (count && recorder->host.drain)
+    return ETF_ERROR_ARGUMENT;
+#endif
+  recorder->keep_last = count;
+  if (count)
+    etf_ring_enable(recorder);
+  return ETF_OK;
+}
+
+void etf_set_keep_slower_than(etf_recorder *recorder, uint64_t ticks) {
+  recorder->slower_than_ticks = ticks;
+  recorder->retention = &hooks;
+}

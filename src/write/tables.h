@@ -1,0 +1,39 @@
+// One event's FlatBuffer tables. Each shape is fixed, so that all events share a few vtables.
+#ifndef ETF_WRITE_TABLES_H
+#define ETF_WRITE_TABLES_H
+
+#include "write/output.h"
+
+// A vtable is its own size, its table's size, and each field's place in the table or 0.
+typedef struct etf_shared_vtables {
+  uint16_t first_field[4];  // Event.profile_event, Allocator, TensorList and the output flag.
+  uint16_t second_field[4]; // Event.allocation_event.
+  uint16_t allocation[4];
+  uint16_t span[2][10];     // By whether it has a name.
+  uint16_t delegate[4][10]; // By whether it has a name (1) and a string id (2).
+} etf_shared_vtables;
+
+// These follow the others, in dumps that hold values.
+typedef struct etf_value_vtables {
+  uint16_t third_field[6]; // Event.debug_event.
+  uint16_t scalar[4];
+  uint16_t tensor[6];
+  uint16_t debug[4][8];     // By whether it has a name (1) and a string id (2).
+  uint16_t value[7][2][10]; // By etf_value_kind, and whether it has the output flag.
+} etf_value_vtables;
+
+#define ETF_VTABLE(member) ((uint32_t)offsetof(etf_shared_vtables, member))
+
+void etf_put_shared_vtables(etf_output *out);
+void etf_put_value_vtables(etf_output *out);
+
+// Starts an Event whose only member follows it.
+void etf_put_event(etf_output *out, uint32_t vtable);
+
+// Writes the tables of the block's events. In memory, `slots` is the vector that points to them,
+// which is filled in the same walk; otherwise it is null.
+void etf_put_events(etf_output *out, const etf_block_record *block, etf_walk *walk, uint8_t *slots);
+
+void etf_put_value(etf_output *out, const etf_value_record *value);
+
+#endif
