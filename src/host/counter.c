@@ -1,0 +1,202 @@
+// Each block maps the counter along the line between two (counter, clock) pairs: one from its
+// start, one from its end. That follows NTP's slewing, so a delegate's clock readings stay inside
+// our spans. Where the line disagrees with the rate seen so far, as across a suspend, that rate is
+// used instead.
+#include "host/counter.h"
+
+#include <etfast/host.h>
+
+#include <fcntl.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#if ETF_HAS_COUNTER && defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+#define NANOSECOND_HZ UINT64_C(1000000000)
+
+uint64_t etf_monotonic_ns(void) {
+  struct timespec now;
+#ifdef __APPLE__
+  clock_gettime(CLOCK_MONOTONIC_RAW, &now); // What libc++'s steady_clock reads there.
+#else
+  clock_gettime(CLOCK_MONOTONIC, &now);
+#endif
+  return (uint64_t)now.tv_sec * NANOSECOND_HZ + (uint64_t)now.tv_nsec;
+}
+
+void etf_set_clock(etf_recorder *recorder, etf_clock clock, uint64_t tick_hz, etf_clock_mode mode) {
+  etf_detail_host *host = &recorder->host;
+  host->next_clock = clock ? clock : etf_monotonic_ns;
+  host->next_tick_hz = clock ? tick_hz : NANOSECOND_HZ;
+  host->counter_allowed = mode == ETF_CLOCK_AUTO;
+  host->clock_changed = true;
+}
+
+bool etf_uses_counter(const etf_recorder *recorder) {
+  return recorder->counter;
+}
+
+#if ETF_HAS_COUNTER
+
+enum { PROBE_NS = 10000, PROBE_STEPS = 4, PAIR_TRIES = 4, CLOCK_GRAIN_NS = 50 };
+static const double MAX_SLEW = 0.001; // NTP moves a clock by at most 500 ppm either way.
+static const double SCALE_ONE = 4294967296.0;
+
+static bool counter_is_invariant(void) {
+#ifdef __x86_64__
+  // Linux withdraws the TSC when it sees it drift between cores, and vouches for it by using it.
+  char sources[256] = "";
+  int file = open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                  O_RDONLY | O_CLOEXEC);
+  if (file >= 0) {
+    ssize_t length = read(file, sources, sizeof sources - 1);
+    close(file);
+    if (length > 0 && !strstr(sources, "tsc"))
+      return false;
+  }
+  unsigned eax, ebx, ecx, edx;
+  return strncmp(sources, "tsc ", 4) == 0 ||
+         (__get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & 1U << 8));
+#else
+  return true; // The architecture requires it of cntvct_el0.
+#endif
+}
+
+// An interrupt between the readings spoils a pair, so a wide one is tried again.
+static etf_detail_clock_pair read_pair(etf_clock clock, uint64_t good_error_counts) {
+  etf_detail_clock_pair best = {0, 0, UINT64_MAX};
+  for (int i = 0; i < PAIR_TRIES && best.error_counts > good_error_counts; i++) {
+    uint64_t before = etf_detail_read_counter(), ticks = clock();
+    uint64_t half = (etf_detail_read_counter() - before) / 2;
+    if (half + 1 < best.error_counts)
+      best = (etf_detail_clock_pair){before + half, ticks, half + 1};
+  }
+  return best;
+}
+
+// Whether one offset from the system's clock explains every reading of `clock`.
+static bool follows_system_clock(etf_clock clock) {
+  int64_t lowest = INT64_MIN, highest = INT64_MAX;
+  for (int step = 0; step < PROBE_STEPS; step++) {
+    uint64_t before = etf_monotonic_ns(), ticks = clock(), after = etf_monotonic_ns();
+    lowest = ETF_MAX(lowest, (int64_t)(ticks - after));
+    highest = ETF_MIN(highest, (int64_t)(ticks - before));
+    // Longer than the readings took, so that a clock that stands still cannot pass.
+    uint64_t wait_ns = PROBE_NS / PROBE_STEPS + 2 * ETF_MIN(after - before, PROBE_NS);
+    while (etf_monotonic_ns() - after < wait_ns) {
+    }
+  }
+  return lowest <= highest;
+}
+
+static double error_ticks(const etf_detail_host *host, etf_detail_clock_pair a,
+                          etf_detail_clock_pair b) {
+  return (double)(a.error_counts + b.error_counts) * host->rate_ticks / host->rate_counts +
+         CLOCK_GRAIN_NS;
+}
+
+// Checks the clock, and takes a first rate from the time that the check took.
+static bool start_counter(etf_recorder *recorder) {
+  etf_detail_host *host = &recorder->host;
+  etf_detail_clock_pair first = read_pair(recorder->clock, 0);
+  if (!follows_system_clock(recorder->clock))
+    return false;
+  host->pair = read_pair(recorder->clock, 0);
+  if (host->pair.count <= first.count || host->pair.ticks <= first.ticks)
+    return false;
+  host->rate_counts = (double)(host->pair.count - first.count);
+  host->rate_ticks = (double)(host->pair.ticks - first.ticks);
+  host->rate_error_ticks = error_ticks(host, first, host->pair);
+  host->good_error_counts = 2 * host->pair.error_counts;
+  return true;
+}
+
+static uint64_t scale_of(double ticks, double counts) {
+  return (uint64_t)(ticks / counts * SCALE_ONE);
+}
+
+void etf_counter_sync(etf_recorder *recorder, bool closing) {
+  etf_detail_host *host = &recorder->host;
+  etf_block_record *block = recorder->block;
+  // With nothing new in the block, a second dump must equal the first.
+  bool refit = block && block->scale && block->records_bytes != host->synced_bytes;
+  if (!recorder->counter || !(refit || closing))
+    return;
+  // A clock that was swapped may not be called any more: it could be a scripted one.
+  if (host->clock_changed)
+    return;
+  etf_detail_clock_pair pair = read_pair(recorder->clock, host->good_error_counts);
+  double counts = (double)(int64_t)(pair.count - host->pair.count);
+  double ticks = (double)(int64_t)(pair.ticks - host->pair.ticks);
+  double expected = counts * host->rate_ticks / host->rate_counts,
+         error = error_ticks(host, host->pair, pair);
+  double rate_error = MAX_SLEW + host->rate_error_ticks / host->rate_ticks;
+  bool agrees = counts >= 0 && __builtin_fabs(ticks - expected) <= expected * rate_error + error;
+  if (refit) {
+    // Over a short block, the two pairs say less than the known rate does.
+    if (agrees && ticks * rate_error > error && counts > 0)
+      block->scale = scale_of(ticks, counts);
+    host->synced_bytes = block->records_bytes;
+  }
+  if (!closing)
+    return;
+  host->pair = pair;
+  host->clock_changed = !agrees;
+  if (agrees) {
+    host->rate_counts += counts;
+    host->rate_ticks += ticks;
+    // The pairs in between cancel out; the first and the last remain.
+    host->rate_error_ticks = host->first_error_ticks + error;
+  }
+}
+
+static void choose_counter(etf_recorder *recorder) {
+  etf_detail_host *host = &recorder->host;
+  recorder->counter = host->counter_allowed && host->next_tick_hz == NANOSECOND_HZ &&
+                      !recorder->clock_mask && counter_is_invariant() && start_counter(recorder);
+  host->first_error_ticks = host->rate_error_ticks;
+}
+
+static void map_block(etf_recorder *recorder, etf_block_record *block) {
+  etf_detail_host *host = &recorder->host;
+  recorder->base = host->pair.count;
+  block->origin_ticks = host->pair.ticks;
+  block->scale = scale_of(host->rate_ticks, host->rate_counts);
+  host->synced_bytes = 0;
+}
+
+#else
+
+void etf_counter_sync(etf_recorder *recorder, bool closing) {
+  (void)recorder;
+  (void)closing;
+}
+
+static void choose_counter(etf_recorder *recorder) {
+  recorder->counter = false;
+}
+
+static void map_block(etf_recorder *recorder, etf_block_record *block) {
+  (void)recorder;
+  (void)block;
+}
+
+#endif
+
+void etf_counter_prepare(etf_recorder *recorder, etf_block_record *block) {
+  etf_detail_host *host = &recorder->host;
+  if (host->clock_changed) {
+    bool had_counter = recorder->counter, same_clock = recorder->clock == host->next_clock;
+    recorder->clock = host->next_clock;
+    recorder->log->facts.tick_hz = host->next_tick_hz;
+    host->clock_changed = false;
+    choose_counter(recorder);
+    if (!same_clock || had_counter != recorder->counter)
+      etf_log_new_token(recorder);
+  }
+  if (recorder->counter)
+    map_block(recorder, block);
+}

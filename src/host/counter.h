@@ -1,0 +1,16 @@
+// The tuned clock: when the raw counter may stand in for the runtime's clock, and how it maps.
+#ifndef ETF_HOST_COUNTER_H
+#define ETF_HOST_COUNTER_H
+
+#include "record/log.h"
+
+uint64_t etf_monotonic_ns(void);
+
+// Fits the open block's mapping to a fresh reading of both clocks. If `closing`, the next block
+// starts from that reading.
+void etf_counter_sync(etf_recorder *recorder, bool closing);
+
+// Chooses the clock of the block that is about to open, and fills in its mapping.
+void etf_counter_prepare(etf_recorder *recorder, etf_block_record *block);
+
+#endif
