@@ -1,0 +1,319 @@
+// EventTracer's calls in terms of the C API, shared by the adapter and the stand-in library, which
+// derive from different classes. Not API.
+#pragma once
+
+#include <etfast/detail/executorch_values.hpp>
+
+#include <executorch/devtools/etdump/etdump_flatcc.h>
+#include <executorch/runtime/core/event_tracer.h>
+#include <executorch/runtime/platform/platform.h>
+
+#include <cstdlib>
+#include <cstring>
+
+namespace etfast {
+
+// What ETDumpGen's constructor has no place for. The defaults behave as it does.
+struct Options {
+  // Records into this buffer and allocates nothing.
+  ::executorch::runtime::Span<uint8_t> buffer = {};
+  // Keeps most of `buffer` for get_etdump_data(). Turn it off if the dump is only streamed out.
+  bool reserve_dump_room = true;
+  // Keeps the open spans in the log, so that its image names what ran at a crash.
+  bool track_open_spans = false;
+
+  uint64_t tick_hz = 0;         // The PAL clock's rate, where the PAL's own ratio is a placeholder.
+  uint32_t clock_bits = 0;      // The PAL clock's width, if it wraps.
+  bool force_pal_clock = false; // Never read the raw counter.
+
+  // Without a buffer; see etf_host_config. A board has only the first, and takes it from malloc.
+  size_t memory_limit_bytes = 0;
+  const char *log_path = nullptr;
+  const char *drain_path = nullptr;
+  uint64_t drain_file_bytes = 0;
+};
+
+namespace detail {
+
+using ::executorch::etdump::ETDumpResult;
+using runtime::EventTracer;
+using runtime::EventTracerEntry;
+using ProfilingLevel = runtime::EventTracerProfilingLevel;
+
+class TracerCore {
+public:
+  // The recorder is set up in the body. NOLINTBEGIN(*-member-init)
+  explicit TracerCore(runtime::Span<uint8_t> buffer) {
+    Options options;
+    options.buffer = buffer;
+    open(options, buffer.data(), buffer.size());
+  }
+
+  explicit TracerCore(const Options &options) {
+#if !ETF_HOSTED
+    if (!options.buffer.data()) {
+      // Only here, so that firmware that passes a Span links no malloc.
+      const size_t size_bytes = options.memory_limit_bytes ? options.memory_limit_bytes : 64 << 10;
+      allocate_ = std::malloc;
+      release_ = std::free;
+      heap_log_ = std::malloc(size_bytes);
+      open(options, heap_log_, size_bytes);
+      return;
+    }
+#endif
+    open(options, options.buffer.data(),
+         options.buffer.data() ? options.buffer.size() : options.memory_limit_bytes);
+  }
+  // NOLINTEND(*-member-init)
+
+  TracerCore(const TracerCore &) = delete;
+  TracerCore &operator=(const TracerCore &) = delete;
+
+  ~TracerCore() {
+#if ETF_HOSTED
+    etf_recorder_close(&recorder);
+#else
+    if (release_)
+      release_(heap_log_);
+#endif
+  }
+
+  void create_block(EventTracer &tracer, const char *name) {
+    if (dumped_)
+      reset();
+    started_ = true;
+    follow_pal();
+    // The runtime checks the level before it calls us, which makes a run without detail free.
+    if (level_lowered_)
+      tracer.set_event_tracer_profiling_level(ProfilingLevel::kProfileAllEvents);
+    etf_set_bundled_input_index(&recorder, tracer.bundled_input_index());
+    const bool loads_model = name && std::strcmp(name, "Default") == 0;
+    etf_block_begin(&recorder, name, loads_model ? ETF_BLOCK_SETUP : ETF_BLOCK_RUN);
+    level_lowered_ = !etf_run_has_detail(&recorder) &&
+                     tracer.event_tracer_profiling_level() == ProfilingLevel::kProfileAllEvents;
+    if (level_lowered_)
+      tracer.set_event_tracer_profiling_level(ProfilingLevel::kProfileMethodOnly);
+  }
+
+  void set_profiling_level(EventTracer &tracer, ProfilingLevel level) {
+    level_lowered_ = false;
+    tracer.set_event_tracer_profiling_level(level);
+  }
+
+  ProfilingLevel profiling_level(EventTracer &tracer) const {
+    return level_lowered_ ? ProfilingLevel::kProfileAllEvents
+                          : tracer.event_tracer_profiling_level();
+  }
+
+  __attribute__((always_inline)) EventTracerEntry start(EventTracer &tracer, const char *name,
+                                                        runtime::ChainID chain,
+                                                        runtime::DebugHandle handle) {
+    if (ETF_LIKELY(chain == runtime::kUnsetChainId)) {
+      chain = tracer.current_chain_id();
+      handle = tracer.current_debug_handle();
+    }
+    return to_entry(etf_span_begin_always(&recorder, name, chain, handle),
+                    runtime::DelegateDebugIdType::kNone);
+  }
+
+  __attribute__((always_inline)) void end(const EventTracerEntry &entry) {
+    etf_span_end(&recorder, to_span(entry));
+  }
+
+  EventTracerEntry start_delegate(EventTracer &tracer, const char *name, int32_t id) {
+    return to_entry(etf_delegate_begin(at(tracer), name, id),
+                    name ? runtime::DelegateDebugIdType::kStr : runtime::DelegateDebugIdType::kInt);
+  }
+
+  void end_delegate(EventTracer &tracer, const EventTracerEntry &entry, const void *metadata,
+                    size_t metadata_bytes) {
+    etf_delegate_end(at(tracer), to_span(entry), metadata, metadata_bytes);
+  }
+
+  runtime::Result<bool> log_value(EventTracer &tracer, const runtime::EValue &from,
+                                  runtime::LoggedEValueType type) {
+    TensorDescriber describer;
+    etf_value value;
+    translate(from, describer, value);
+    const bool is_output = type == runtime::LoggedEValueType::kProgramOutput;
+    return to_result(
+        etf_value_log(at(tracer), &value, is_output ? ETF_PROGRAM_OUTPUT : ETF_INTERMEDIATE));
+  }
+
+  template <typename Value>
+  runtime::Result<bool> log_delegate_value(EventTracer &tracer, const char *name, int32_t id,
+                                           const Value &from) {
+    TensorDescriber describer;
+    etf_value value;
+    translate(from, describer, value);
+    filter_error_ = runtime::Error::Ok;
+    const etf_status status = etf_delegate_value_log(at(tracer), name, id, &value);
+    if (filter_error_ != runtime::Error::Ok)
+      return filter_error_;
+    return to_result(status);
+  }
+
+  void set_filter(runtime::EventTracerFilterBase *filter) {
+    filter_ = filter;
+    etf_set_delegate_filter(&recorder, filter ? ask_filter : nullptr, this);
+  }
+
+  runtime::Result<bool> set_debug_buffer(runtime::Span<uint8_t> buffer) {
+    if (!buffer.data() && !buffer.empty())
+      return runtime::Error::InvalidArgument;
+    etf_buffer_sink_init(&debug_buffer_.buffer, buffer.data(), buffer.size(), 0);
+    set_data_sink(&debug_buffer_);
+    return true;
+  }
+
+  void set_data_sink(DataSinkBase *sink) {
+    foreign_sink_.target = sink;
+    etf_sink *wrapped = sink == &debug_buffer_ ? &debug_buffer_.buffer.sink : &foreign_sink_.sink;
+    etf_set_sink(&recorder, sink ? wrapped : nullptr);
+  }
+
+  DataSinkBase *data_sink() const { return foreign_sink_.target; }
+
+  ETDumpResult take_dump() {
+    ETDumpResult dump = {nullptr, 0};
+    if (!started_)
+      return dump;
+    dump_status_ =
+        is_static_ ? etf_write_in_place(&recorder, &dump.buf, &dump.size) : write_to_heap(dump);
+    // A dump that failed keeps its log, so that it can be written elsewhere.
+    dumped_ = dump_status_ == ETF_OK;
+    return dump;
+  }
+
+  void reset() {
+    etf_recorder_reset(&recorder);
+    started_ = dumped_ = false;
+    dump_status_ = ETF_OK;
+  }
+
+  etf_status status() const {
+    return dump_status_ != ETF_OK ? dump_status_ : etf_recorder_status(&recorder);
+  }
+  bool is_static() const { return is_static_; }
+  bool dumped() const { return dumped_; }
+
+  // The recorder, at the tracer's current instruction.
+  etf_recorder *at(EventTracer &tracer) {
+    etf_set_instruction(&recorder, tracer.current_chain_id(), tracer.current_debug_handle());
+    return &recorder;
+  }
+
+  etf_recorder recorder;
+
+private:
+  static EventTracerEntry to_entry(const etf_span &span, runtime::DelegateDebugIdType type) {
+    // Two stores rather than shifts.
+    EventTracerEntry entry = {0, span.chain, span.instruction, span.start, type};
+    std::memcpy(reinterpret_cast<char *>(&entry.event_id), &span.name, 4);
+    std::memcpy(reinterpret_cast<char *>(&entry.event_id) + 4, &span.seal, 4);
+    return entry;
+  }
+
+  static etf_span to_span(const EventTracerEntry &entry) {
+    etf_span span = {entry.start_time, 0, 0, entry.chain_id, entry.debug_handle};
+    std::memcpy(&span.name, reinterpret_cast<const char *>(&entry.event_id), 4);
+    std::memcpy(&span.seal, reinterpret_cast<const char *>(&entry.event_id) + 4, 4);
+    return span;
+  }
+
+  static runtime::Result<bool> to_result(etf_status status) {
+    if (status == ETF_OK || status == ETF_SKIPPED)
+      return status == ETF_OK;
+    return to_error(status);
+  }
+
+  static etf_status ask_filter(void *context, const char *name, int32_t id) {
+    auto *self = static_cast<TracerCore *>(context);
+    auto dropped = self->filter_->filter(name, id);
+    if (dropped.ok())
+      return dropped.get() ? ETF_SKIPPED : ETF_OK;
+    self->filter_error_ = dropped.error();
+    return ETF_ERROR_ARGUMENT;
+  }
+
+  static uint64_t pal_tick_hz() {
+    const et_tick_ratio_t ns_per_tick = runtime::pal_ticks_to_ns_multiplier();
+    // Boards' PALs give 1/1 whatever their clock is.
+    if (!ns_per_tick.numerator || (!ETF_HOSTED && ns_per_tick.numerator == ns_per_tick.denominator))
+      return 0;
+    return UINT64_C(1000000000) * ns_per_tick.denominator / ns_per_tick.numerator;
+  }
+
+  void open(const Options &options, void *memory, size_t size_bytes) {
+    is_static_ = options.buffer.data() != nullptr;
+    etf_config config = {};
+    config.memory = memory;
+    config.size_bytes = size_bytes;
+    config.clock = runtime::pal_current_ticks;
+    config.tick_hz = options.tick_hz;
+    config.clock_bits = options.clock_bits;
+    config.track_open_spans = options.track_open_spans;
+    config.reserve_dump_room = is_static_ && options.reserve_dump_room;
+#if ETF_HOSTED
+    tick_hz_ = options.tick_hz;
+    force_pal_clock_ = options.force_pal_clock;
+    const etf_host_config host = {config, ETF_CLOCK_EXACT, options.log_path, options.drain_path,
+                                  options.drain_file_bytes};
+    etf_recorder_open(&recorder, &host);
+#else
+    if (!config.tick_hz)
+      config.tick_hz = pal_tick_hz();
+    etf_recorder_init(&recorder, &config);
+#endif
+  }
+
+#if ETF_HOSTED
+  // The PAL is not set up yet when a Module's tracer is made, and can be replaced later.
+  void follow_pal() {
+    const runtime::PalImpl *pal = runtime::get_pal_impl();
+    if (pal->current_ticks == pal_clock_)
+      return;
+    pal_clock_ = pal->current_ticks;
+    // A clock from outside the runtime may be scripted, so it is not even probed.
+    const bool stock = etf_detail_same_module(reinterpret_cast<uintptr_t>(pal_clock_),
+                                              reinterpret_cast<uintptr_t>(pal));
+    etf_set_clock(&recorder, stock ? pal_clock_ : runtime::pal_current_ticks,
+                  tick_hz_ ? tick_hz_ : pal_tick_hz(),
+                  stock && !force_pal_clock_ ? ETF_CLOCK_AUTO : ETF_CLOCK_EXACT);
+  }
+
+  etf_status write_to_heap(ETDumpResult &dump) {
+    return etf_write_alloc(&recorder, &dump.buf, &dump.size);
+  }
+
+  etf_clock pal_clock_ = nullptr;
+  uint64_t tick_hz_ = 0;
+  bool force_pal_clock_ = false;
+#else
+  void follow_pal() {}
+
+  etf_status write_to_heap(ETDumpResult &dump) {
+    size_t size_bytes = 0;
+    const etf_status status = etf_etdump_size(&recorder, &size_bytes);
+    if (status != ETF_OK)
+      return status;
+    dump.buf = allocate_(size_bytes);
+    return dump.buf ? etf_write_memory(&recorder, dump.buf, size_bytes, &dump.size)
+                    : ETF_ERROR_MEMORY;
+  }
+
+  void *(*allocate_)(size_t) = nullptr;
+  void (*release_)(void *) = nullptr;
+  void *heap_log_ = nullptr;
+#endif
+
+  ForeignSink foreign_sink_;
+  DebugBuffer debug_buffer_;
+  runtime::EventTracerFilterBase *filter_ = nullptr;
+  runtime::Error filter_error_ = runtime::Error::Ok;
+  etf_status dump_status_ = ETF_OK;
+  bool is_static_ = false, started_ = false, dumped_ = false, level_lowered_ = false;
+};
+
+} // namespace detail
+} // namespace etfast

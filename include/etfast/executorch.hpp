@@ -1,0 +1,146 @@
+// etfast::DeferredETDumpGen: use it wherever executorch::etdump::ETDumpGen stands.
+// It needs neither RTTI nor exceptions, nor ExecuTorch's etdump library.
+// A tracer belongs to one thread at a time. docs/etdumpgen.md lists where the two differ.
+#pragma once
+
+#include <etfast/detail/executorch_core.hpp>
+
+namespace etfast {
+
+using ::executorch::etdump::ETDumpResult;
+
+class DeferredETDumpGen : public ::executorch::runtime::EventTracer {
+  template <typename T> using Result = ::executorch::runtime::Result<T>;
+  template <typename T> using Span = ::executorch::runtime::Span<T>;
+  using Entry = ::executorch::runtime::EventTracerEntry;
+  using DelegateId = ::executorch::runtime::DelegateDebugIntId;
+  using Tensor = ::executorch::aten::Tensor;
+
+public:
+  // Memory grows as needed. No constructor can fail loudly: see status().
+  DeferredETDumpGen() : core_(Options()) {}
+  // Records into `buffer`, at any alignment, and allocates nothing. Implicit, as ETDumpGen's is.
+  DeferredETDumpGen(Span<uint8_t> buffer) : core_(buffer) {}
+  explicit DeferredETDumpGen(const Options &options) : core_(options) {}
+
+  // ETDumpGen's own members.
+
+  // The dump: free() it, unless it lies in the static buffer. It is {nullptr, 0} if no block was
+  // created, or on an error, which keeps the log. It can be asked for again; after it, the next
+  // block starts a new dump.
+  ETDumpResult get_etdump_data() { return core_.take_dump(); }
+  size_t get_num_blocks() { return etf_recorder_block_count(recorder()); }
+  bool is_static_etdump() { return core_.is_static(); }
+  void reset() { core_.reset(); }
+  void clear_builder() { core_.reset(); }
+
+  // The caller owns the buffer or sink. It stays set across reset() and dumps.
+  Result<bool> set_debug_buffer(Span<uint8_t> buffer) { return core_.set_debug_buffer(buffer); }
+  void set_data_sink(::executorch::etdump::DataSinkBase *sink) { core_.set_data_sink(sink); }
+  ::executorch::etdump::DataSinkBase *get_data_sink() { return core_.data_sink(); }
+
+  // Additions. Each is the C function of that name, and takes effect with the next run.
+
+  void set_enabled(bool enabled) { etf_set_enabled(recorder(), enabled); }
+  etf_status set_label(const char *label) { return etf_set_label(recorder(), label); }
+  void set_skip_runs(uint32_t count) { etf_set_skip_runs(recorder(), count); }
+  void set_profile_every(uint32_t n) { etf_set_profile_every(recorder(), n); }
+  etf_status set_capture_filter(const etf_capture_filter &filter) {
+    return etf_set_capture_filter(recorder(), &filter);
+  }
+  etf_status set_keep_last(uint32_t count) { return etf_set_keep_last(recorder(), count); }
+  void set_keep_slower_than(uint64_t ticks) { etf_set_keep_slower_than(recorder(), ticks); }
+  etf_status set_thread_name(const char *name) { return etf_set_thread_name(recorder(), name); }
+
+  // The first error since construction or the last reset, and what was lost.
+  etf_status status() const { return core_.status(); }
+  etf_losses losses() { return etf_recorder_losses(recorder()); }
+
+  // For the rest of the C API, such as etf_write_file and etf_write_merged.
+  etf_recorder *recorder() { return &core_.recorder; }
+
+  // Sampling lowers the base class's level for a run at a time. These two hide that, so change the
+  // level through this class if you also sample.
+  void set_event_tracer_profiling_level(detail::ProfilingLevel level) {
+    core_.set_profiling_level(*this, level);
+  }
+  detail::ProfilingLevel event_tracer_profiling_level() { return core_.profiling_level(*this); }
+
+  // EventTracer.
+
+  void create_event_block(const char *name) override { core_.create_block(*this, name); }
+
+  Entry start_profiling(const char *name, ::executorch::runtime::ChainID chain_id = -1,
+                        ::executorch::runtime::DebugHandle debug_handle = 0) override {
+    return core_.start(*this, name, chain_id, debug_handle);
+  }
+
+  void end_profiling(Entry entry) override { core_.end(entry); }
+
+  Entry start_profiling_delegate(const char *name, DelegateId id) override {
+    return core_.start_delegate(*this, name, id);
+  }
+
+  void end_profiling_delegate(Entry entry, const void *metadata = nullptr,
+                              size_t metadata_len = 0) override {
+    core_.end_delegate(*this, entry, metadata, metadata_len);
+  }
+
+  void log_profiling_delegate(const char *name, DelegateId id, et_timestamp_t start_time,
+                              et_timestamp_t end_time, const void *metadata = nullptr,
+                              size_t metadata_len = 0) override {
+    etf_delegate_log(core_.at(*this), name, id, start_time, end_time, metadata, metadata_len);
+  }
+
+  ::executorch::runtime::AllocatorID track_allocator(const char *name) override {
+    return etf_allocator_add(recorder(), name);
+  }
+
+  void track_allocation(::executorch::runtime::AllocatorID id, size_t size) override {
+    etf_allocation_log(recorder(), id, size);
+  }
+
+  // These give true if the value was logged, false if it was filtered, or an error if it was lost.
+  Result<bool>
+  log_evalue(const ::executorch::runtime::EValue &evalue,
+             ::executorch::runtime::LoggedEValueType type =
+                 ::executorch::runtime::LoggedEValueType::kIntermediateOutput) override {
+    return core_.log_value(*this, evalue, type);
+  }
+
+  Result<bool> log_intermediate_output_delegate(const char *name, DelegateId id,
+                                                const Tensor &output) override {
+    return core_.log_delegate_value(*this, name, id, output);
+  }
+
+  Result<bool>
+  log_intermediate_output_delegate(const char *name, DelegateId id,
+                                   const ::executorch::runtime::ArrayRef<Tensor> output) override {
+    return core_.log_delegate_value(*this, name, id, output);
+  }
+
+  Result<bool> log_intermediate_output_delegate(const char *name, DelegateId id,
+                                                const int &output) override {
+    return core_.log_delegate_value(*this, name, id, int64_t{output});
+  }
+
+  Result<bool> log_intermediate_output_delegate(const char *name, DelegateId id,
+                                                const bool &output) override {
+    return core_.log_delegate_value(*this, name, id, output);
+  }
+
+  Result<bool> log_intermediate_output_delegate(const char *name, DelegateId id,
+                                                const double &output) override {
+    return core_.log_delegate_value(*this, name, id, output);
+  }
+
+  void set_delegation_intermediate_output_filter(
+      ::executorch::runtime::EventTracerFilterBase *filter) override {
+    core_.set_filter(filter);
+  }
+
+private:
+  detail::TracerCore core_;
+};
+
+} // namespace etfast
