@@ -1,0 +1,51 @@
+// A trace's insides: the dumps found in its files, and what their footers say.
+#ifndef ETF_READ_TRACE_H
+#define ETF_READ_TRACE_H
+
+#include "read/array.h"
+#include "read/etdump.h"
+#include "read/input.h"
+#include "write/etdump_format.h"
+
+// The blocks of one dump that came from one recorder.
+typedef struct etf_part {
+  size_t dump, first_block, first_in_dump;
+  size_t thread;
+  bool has_footer;
+  etf_text thread_name;
+  etf_log_facts facts;
+} etf_part;
+
+struct etf_trace {
+  etf_trace_info info;
+  ETF_ARRAY(etf_input) inputs; // Files, and whatever was decoded from them.
+  ETF_ARRAY(etf_dump) dumps;
+  ETF_ARRAY(etf_part) parts;
+  ETF_ARRAY(etf_unfinished_span) unfinished;
+  const char *form; // Null for one plain dump; otherwise what the Inspector would meet instead.
+  bool has_newer_footer;
+  size_t damaged_count; // Dumps inside a memory image that were not whole.
+};
+
+// Takes over `data`, which free() releases, also on an error.
+etf_status etf_trace_keep(etf_trace *trace, uint8_t *data, size_t size_bytes, etf_error *error);
+
+// Adds a checked dump, and reads its footer.
+etf_status etf_trace_add_dump(etf_trace *trace, const etf_dump *dump, etf_error *error);
+
+// The finders add what they find, and return ETF_SKIPPED if the bytes hold nothing of their kind.
+etf_status etf_find_binary(etf_trace *trace, const uint8_t *data, size_t size_bytes,
+                           etf_error *error);
+etf_status etf_find_dumps(etf_trace *trace, const uint8_t *data, size_t size_bytes,
+                          etf_error *error);
+etf_status etf_find_logs(etf_trace *trace, const uint8_t *data, size_t size_bytes,
+                         etf_error *error);
+etf_status etf_find_in_text(etf_trace *trace, const uint8_t *data, size_t size_bytes,
+                            etf_error *error);
+etf_status etf_find_frames(etf_trace *trace, etf_text text, etf_error *error);
+etf_status etf_find_base64(etf_trace *trace, etf_text text, etf_error *error);
+
+// Keeps decoded bytes, and looks for dumps and logs in them.
+etf_status etf_find_decoded(etf_trace *trace, uint8_t *data, size_t size_bytes, etf_error *error);
+
+#endif
