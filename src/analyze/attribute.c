@@ -1,0 +1,260 @@
+// Gives every tick of a run to one row, or to the framework.
+#include "analyze/report.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// What a span's children are part of.
+typedef enum scope_kind {
+  OUTSIDE,   // No run.
+  FRAMEWORK, // A run, but no operator.
+  CALL,      // An OPERATOR_CALL, whose child is the kernel whatever its name.
+  OWNED,     // A kernel or delegate, whose row covers all that is within.
+  SPAN       // Another runtime's span, which gives way to the spans within it.
+} scope_kind;
+
+enum { MAX_ROWS = 1 << 29 };
+
+typedef struct scope {
+  uint32_t row : 29, kind : 3;
+} scope;
+
+typedef struct row_key {
+  uint32_t label, kind, name, parent;
+  int32_t chain, instruction;
+  uint32_t method, title;
+} row_key;
+
+typedef struct collector {
+  etf_report *report;
+  etf_runs runs;
+  etf_dictionary labels, rows, allocators, stems;
+  ETF_ARRAY(scope) scopes;
+  row_key last_key;
+  uint32_t last_row;
+  etf_run_row run;
+} collector;
+
+static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
+  etf_describer *describer = &c->report->describer;
+  bool by_instruction = c->report->options.by == ETF_BY_INSTRUCTION;
+  etf_row row = {.label = c->run.label,
+                 .name = etf_dictionary_keep(&describer->texts, etf_node_name(&c->runs, node)),
+                 .chain = by_instruction ? node->chain : ETF_ABSENT,
+                 .instruction = by_instruction && node->chain >= 0 ? node->instruction : ETF_ABSENT,
+                 .foreign_ticks = key->kind == ETF_ROW_FOREIGN ? 0 : NAN,
+                 .kind = (etf_row_kind)key->kind,
+                 .label_index = key->label,
+                 .parent = key->parent,
+                 .number = (uint32_t)c->report->rows.count,
+                 .last_run = -1};
+  describer->failed |= !row.name.data;
+  row.title = etf_short_name(row.name);
+  const etf_instruction *instruction =
+      key->kind <= ETF_ROW_DELEGATE ? etf_node_instruction(&c->runs, node) : NULL;
+  if (instruction)
+    row.title = etf_describe_operator(describer, instruction->name, instruction->overload);
+  if (instruction && key->kind == ETF_ROW_DELEGATE)
+    row.backend = instruction->name;
+  if (instruction && by_instruction)
+    row.shapes = etf_describe_shapes(describer, c->runs.selection.program, instruction);
+  return row;
+}
+
+static row_key key_for(collector *c, const etf_node *node, etf_row_kind kind, uint32_t parent) {
+  row_key key = {.label = c->run.label_index, .kind = kind, .name = node->name, .parent = parent};
+  const etf_instruction *instruction =
+      kind <= ETF_ROW_DELEGATE ? etf_node_instruction(&c->runs, node) : NULL;
+  if (c->report->options.by == ETF_BY_INSTRUCTION) {
+    key.chain = node->chain;
+    key.instruction = node->instruction;
+    key.method =
+        c->runs.method ? (uint32_t)(c->runs.method - c->runs.selection.program->methods.items) : 0;
+  } else if (instruction && kind != ETF_ROW_KERNEL) {
+    key.title = etf_dictionary_add(&c->stems, instruction->name);
+    key.method = etf_dictionary_add(&c->stems, instruction->overload);
+  } else if (kind == ETF_ROW_INNER) {
+    key.name = etf_dictionary_add(&c->stems, etf_without_number(etf_node_name(&c->runs, node)));
+  }
+  c->report->describer.failed |=
+      key.name == ETF_NONE || key.title == ETF_NONE || key.method == ETF_NONE;
+  return key;
+}
+
+// Null when memory runs out.
+static etf_row *row_for(collector *c, const etf_node *node, etf_row_kind kind, uint32_t parent) {
+  etf_rows *rows = &c->report->rows;
+  const row_key key = key_for(c, node, kind, parent);
+  if (!rows->count || memcmp(&key, &c->last_key, sizeof key) != 0) {
+    c->last_key = key;
+    c->last_row = etf_dictionary_add(&c->rows, ETF_KEY(key));
+    if (c->last_row >= MAX_ROWS ||
+        (c->last_row == rows->count && !ETF_APPEND(*rows, new_row(c, node, &key))))
+      return NULL;
+  }
+  etf_row *row = &rows->items[c->last_row];
+  // A row that stands for several numbered operators loses the number.
+  if (kind == ETF_ROW_INNER && !etf_text_same(row->name, etf_node_name(&c->runs, node))) {
+    row->name.size_bytes = etf_without_number(etf_node_name(&c->runs, node)).size_bytes;
+    row->title = row->name;
+  }
+  return row;
+}
+
+static bool add_sample(collector *c, etf_row *row, double time_us) {
+  if (c->report->options.samples_per_run && row->last_run == c->run.run) {
+    row->samples.items[row->samples.count - 1] += time_us;
+    return true;
+  }
+  row->last_run = c->run.run;
+  return ETF_APPEND(row->samples, time_us);
+}
+
+// Counts the span as a call of its row, and gives the scope of its children.
+static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, scope outer,
+                       scope *inner) {
+  etf_row *row = row_for(c, node, kind, kind == ETF_ROW_INNER ? outer.row : ETF_NONE);
+  if (!row)
+    return false;
+  bool covers_children = kind <= ETF_ROW_DELEGATE;
+  double self_us = (double)node->self_ticks * c->runs.us_per_tick;
+  double time_us = covers_children ? (double)etf_node_ticks(node) * c->runs.us_per_tick : self_us;
+  row->calls++;
+  row->total_us += time_us;
+  row->self_us += self_us;
+  *inner = kind == ETF_ROW_INNER
+               ? outer
+               : (scope){row->number & (MAX_ROWS - 1), covers_children ? OWNED : SPAN};
+  if (kind == ETF_ROW_INNER) {
+    etf_row *parent = &c->report->rows.items[outer.row];
+    parent->has_children = true;
+    parent->total_us += outer.kind == SPAN ? time_us : 0;
+  }
+  if (kind != ETF_ROW_INNER || outer.kind == SPAN)
+    *(kind == ETF_ROW_DELEGATE || node->role == ETF_ROLE_DELEGATE_EVENT ? &c->run.delegates_us
+                                                                        : &c->run.kernels_us) +=
+        time_us;
+  c->run.work_spans++;
+  return add_sample(c, row, time_us);
+}
+
+static bool attribute(collector *c, const etf_node *node, scope outer, scope *inner) {
+  *inner = outer;
+  if (node->role == ETF_ROLE_LOAD && outer.kind <= FRAMEWORK)
+    inner->kind = OUTSIDE;
+  else if (node->role == ETF_ROLE_EXECUTE && outer.kind == OUTSIDE)
+    inner->kind = FRAMEWORK;
+  if (inner->kind == OUTSIDE)
+    return true;
+  c->run.spans += node->role != ETF_ROLE_EXECUTE;
+  if (outer.kind == OWNED || (outer.kind == SPAN && node->role == ETF_ROLE_DELEGATE_EVENT))
+    return count_call(c, node, ETF_ROW_INNER, outer, inner);
+  switch ((etf_role)node->role) {
+  case ETF_ROLE_OPERATOR_CALL:
+    inner->kind = CALL;
+    return node->has_span_child || count_call(c, node, ETF_ROW_OPERATOR, outer, inner);
+  case ETF_ROLE_DELEGATE_CALL:
+    return count_call(c, node, ETF_ROW_DELEGATE, outer, inner);
+  case ETF_ROLE_KERNEL:
+    return count_call(c, node, ETF_ROW_KERNEL, outer, inner);
+  case ETF_ROLE_PLAIN:
+  case ETF_ROLE_DELEGATE_EVENT:
+    return count_call(c, node, outer.kind == CALL ? ETF_ROW_KERNEL : ETF_ROW_SPAN, outer, inner);
+  default:
+    inner->kind = FRAMEWORK;
+    return true;
+  }
+}
+
+static bool attribute_run(collector *c) {
+  const etf_span_tree *tree = &c->runs.tree;
+  if (!ETF_RESERVE(c->scopes, tree->nodes.count))
+    return false;
+  const scope top = {0, c->runs.uses_execute ? OUTSIDE : FRAMEWORK};
+  for (size_t i = tree->nodes.count; i--;) {
+    const etf_node *node = &tree->nodes.items[i];
+    if (node->foreign) {
+      etf_row *row = row_for(c, node, ETF_ROW_FOREIGN, ETF_NONE);
+      if (!row)
+        return false;
+      row->calls++;
+      row->foreign_ticks += (double)etf_node_ticks(node);
+    } else if (!attribute(c, node, node->parent == ETF_NONE ? top : c->scopes.items[node->parent],
+                          &c->scopes.items[i])) {
+      return false;
+    }
+  }
+  c->run.framework_us = fmax(c->run.latency_us - c->run.kernels_us - c->run.delegates_us, 0);
+  return true;
+}
+
+static bool add_run(collector *c) {
+  const etf_runs *runs = &c->runs;
+  etf_report *report = c->report;
+  etf_text label = runs->block.name.data ? runs->block.name : etf_text_of("");
+  c->run = (etf_run_row){.label = label,
+                         .thread = runs->block.thread_name,
+                         .run = runs->run,
+                         .latency_us = (double)runs->latency_ticks * runs->us_per_tick,
+                         .label_index = etf_dictionary_add(&c->labels, label),
+                         .has_detail = runs->has_detail};
+  if (c->run.label_index == ETF_NONE ||
+      (c->run.label_index == report->labels.count &&
+       !ETF_APPEND(report->labels, (etf_summary){.label = label})))
+    return false;
+  if (!runs->has_detail)
+    c->run.kernels_us = c->run.delegates_us = c->run.framework_us = NAN;
+  else if (!attribute_run(c))
+    return false;
+  return ETF_APPEND(report->runs, c->run);
+}
+
+static bool add_allocations(collector *c) {
+  etf_event event;
+  for (size_t i = 0; etf_block_event(&c->runs.block, i, &event); i++) {
+    if (event.kind != ETF_EVENT_ALLOCATION)
+      continue;
+    etf_text name = {0};
+    if (!etf_block_allocator(&c->runs.block, event.allocator_id, &name) || !name.data)
+      name = etf_text_of("(unknown allocator)");
+    uint32_t number = etf_dictionary_add(&c->allocators, name);
+    if (number == ETF_NONE || (number == c->report->allocators.count &&
+                               !ETF_APPEND(c->report->allocators, (etf_allocator_row){name, 0, 0})))
+      return false;
+    c->report->allocators.items[number].count++;
+    c->report->allocators.items[number].total_bytes += event.allocation_bytes;
+  }
+  return true;
+}
+
+static void note_block(etf_report *report, const etf_runs *runs) {
+  bool has_rate = runs->selection.tick_hz > 0 || runs->block.tick_hz;
+  report->tick_hz = runs->tick_hz;
+  report->rate_is_guessed |= !has_rate && (runs->block.has_footer || runs->tree.wrapped);
+  report->unfinished_runs += runs->run < 0 && !runs->is_load && runs->has_detail;
+  for (size_t i = 0; (runs->tree.role_mask & 1U << ETF_ROLE_LOAD) && i < runs->tree.nodes.count;
+       i++) {
+    const etf_node *node = &runs->tree.nodes.items[i];
+    if (node->role == ETF_ROLE_LOAD && node->parent == ETF_NONE)
+      report->summary.load_us =
+          fmax(report->summary.load_us, 0) + (double)etf_node_ticks(node) * runs->us_per_tick;
+  }
+}
+
+etf_status etf_report_collect(etf_report *report, etf_error *error) {
+  collector c = {.report = report};
+  report->summary.load_us = report->tick_hz = NAN;
+  etf_runs_begin(&c.runs, report->trace, &report->options.selection, error);
+  while (etf_runs_next(&c.runs)) {
+    note_block(report, &c.runs);
+    if ((c.runs.run >= 0 && !add_run(&c)) ||
+        (c.runs.tree.allocation_count && !add_allocations(&c)) || report->describer.failed)
+      etf_runs_out_of_memory(&c.runs);
+  }
+  etf_dictionary_free(&c.labels);
+  etf_dictionary_free(&c.rows);
+  etf_dictionary_free(&c.allocators);
+  etf_dictionary_free(&c.stems);
+  free(c.scopes.items);
+  return etf_runs_end(&c.runs);
+}

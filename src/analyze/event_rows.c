@@ -1,0 +1,76 @@
+// Joins each event with its node.
+#include "analyze/event_rows.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char *const etf_event_kind_names[] = {"unknown", "span", "delegate", "allocation", "value"};
+
+void etf_event_rows_begin(etf_event_rows *rows, const etf_trace *trace,
+                          const etf_selection *selection, etf_error *error) {
+  *rows = (etf_event_rows){0};
+  etf_runs_begin(&rows->runs, trace, selection, error);
+}
+
+static bool next_block(etf_event_rows *rows) {
+  etf_runs *runs = &rows->runs;
+  rows->first_number += (int64_t)rows->next_event;
+  rows->next_event = 0;
+  if (!etf_runs_next(runs))
+    return false;
+  if (!ETF_RESERVE(rows->node_of_event, runs->block.event_count))
+    return etf_runs_out_of_memory(runs);
+  for (size_t i = 0; i < runs->tree.nodes.count; i++)
+    rows->node_of_event.items[runs->tree.nodes.items[i].event] = (uint32_t)i;
+  return true;
+}
+
+static void fill_span(const etf_event_rows *rows, etf_event_row *row, const etf_node *node) {
+  const etf_runs *runs = &rows->runs;
+  row->node = node;
+  row->name = etf_node_name(runs, node);
+  row->foreign = node->foreign;
+  if (node->parent != ETF_NONE)
+    row->parent = rows->first_number + runs->tree.nodes.items[node->parent].event;
+  if (!node->foreign) {
+    row->duration_us = (double)etf_node_ticks(node) * runs->us_per_tick;
+    row->self_us = (double)node->self_ticks * runs->us_per_tick;
+  }
+}
+
+bool etf_event_rows_next(etf_event_rows *rows, etf_event_row *row) {
+  const etf_runs *runs = &rows->runs;
+  const etf_event *event = &row->event;
+  while (!etf_block_event(&runs->block, rows->next_event, &row->event))
+    if (!next_block(rows))
+      return false;
+  size_t index = rows->next_event++;
+  row->kind_name = etf_event_kind_names[event->kind];
+  row->label = runs->block.name;
+  row->thread = runs->block.thread_name;
+  row->name = (etf_text){0};
+  row->number = rows->first_number + (int64_t)index;
+  row->block = (int64_t)runs->index;
+  row->run = runs->run < 0 ? ETF_ABSENT : runs->run;
+  row->chain = event->chain < 0 ? ETF_ABSENT : event->chain;
+  row->instruction = event->chain < 0 ? ETF_ABSENT : event->instruction;
+  row->delegate_id = event->delegate_id == ETF_NO_ID ? ETF_ABSENT : event->delegate_id;
+  row->parent = row->allocation_bytes = ETF_ABSENT;
+  row->duration_us = row->self_us = NAN;
+  row->foreign = false;
+  row->node = NULL;
+  if (event->kind == ETF_EVENT_SPAN || event->kind == ETF_EVENT_DELEGATE) {
+    fill_span(rows, row, &runs->tree.nodes.items[rows->node_of_event.items[index]]);
+  } else if (event->kind == ETF_EVENT_ALLOCATION) {
+    etf_block_allocator(&runs->block, event->allocator_id, &row->name);
+    row->allocation_bytes = (int64_t)event->allocation_bytes;
+  } else if (event->kind == ETF_EVENT_VALUE) {
+    row->name = etf_event_title(event, rows->digits);
+  }
+  return true;
+}
+
+etf_status etf_event_rows_end(etf_event_rows *rows) {
+  free(rows->node_of_event.items);
+  return etf_runs_end(&rows->runs);
+}

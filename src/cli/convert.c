@@ -1,0 +1,44 @@
+// etfast convert
+#include "cli/commands.h"
+
+#include "analyze/rewrite.h"
+
+static int run(const etf_arguments *arguments) {
+  if (!etf_argument(arguments, "--output"))
+    etf_die("name the dump to write: -o OUT.etdp");
+  etf_source source;
+  etf_source_open(&source, arguments, arguments->operands, arguments->operand_count);
+  etf_rewrite rewrite = {.selection = source.selection,
+                         .for_inspector = etf_argument(arguments, "--for-inspector") != NULL};
+  etf_output_open(arguments);
+  const etf_stream stream = etf_output_stream();
+  etf_error error;
+  etf_require(etf_rewrite_trace(source.trace, &rewrite, &stream, &error), &error);
+  if (rewrite.for_inspector && !rewrite.block_count)
+    etf_die("there is no event that the Inspector could show; see `etfast check`");
+  etf_output_close();
+  for (size_t i = ETF_OBSTACLE_NONE + 1; i < ETF_OBSTACLE_COUNT; i++)
+    if (rewrite.left_out[i])
+      etf_warn("%s %s (%s)",
+               i == ETF_OBSTACLE_NOT_UTF8 || i == ETF_OBSTACLE_NO_NAME ? "mended" : "left out",
+               etf_obstacle_texts[i].description, ETF_GROUPED(rewrite.left_out[i]));
+  etf_source_close(&source);
+  return ETF_EXIT_OK;
+}
+
+static const etf_option options[] = {
+    ETF_OUTPUT_OPTION,
+    {"--for-inspector", NULL, "leave out what the Inspector cannot load, and say what", NULL},
+    {0}};
+
+const etf_command etf_convert_command = {
+    .name = "convert",
+    .summary = "Turn any accepted form into one clean ETDump",
+    .operands = "FILE... -o OUT.etdp",
+    .details = "Blocks that load the model are kept whichever runs are chosen. Tensors keep their "
+               "offsets, so\nthe same debug buffer serves.",
+    .examples = "  etfast convert uart.log -o board.etdp\n"
+                "  etfast convert model.etdp --runs 10-19 --for-inspector -o ten.etdp\n",
+    .options = {options, etf_selection_options},
+    .min_operands = 1,
+    .run = run};

@@ -1,0 +1,52 @@
+// etfast html
+#include "cli/commands.h"
+
+#include "cli/comparison.h"
+#include "render/page.h"
+
+#include <unistd.h>
+
+static int run(const etf_arguments *arguments) {
+  bool has_two = arguments->operand_count == 2;
+  if (!etf_argument(arguments, "--output") && isatty(STDOUT_FILENO))
+    etf_die("name the page to write: -o report.html");
+  if (has_two && etf_argument(arguments, "--pte"))
+    etf_die("--pte names one model, so it goes with one dump");
+  etf_comparison comparison = {0};
+  if (has_two)
+    etf_comparison_open(&comparison, arguments);
+  else
+    etf_source_open(&comparison.sources[0], arguments, arguments->operands, 1);
+  etf_error error;
+  etf_report reports[2];
+  etf_page page = {.diff = has_two ? &comparison.diff : NULL};
+  for (size_t i = 0; i < arguments->operand_count; i++) {
+    const etf_source *source = &comparison.sources[i];
+    etf_require(etf_report_build(&reports[i], source->trace,
+                                 &(etf_report_options){.selection = source->selection}, &error),
+                &error);
+    page.titles[i] = etf_text_of(source->title);
+    page.reports[i] = &reports[i];
+  }
+  etf_require(etf_print_page(etf_output_open(arguments), &page, &error), &error);
+  etf_output_close();
+  for (size_t i = 0; i < arguments->operand_count; i++)
+    etf_report_free(&reports[i]);
+  etf_comparison_close(&comparison);
+  return ETF_EXIT_OK;
+}
+
+static const etf_option options[] = {ETF_OUTPUT_OPTION, {0}};
+
+const etf_command etf_html_command = {
+    .name = "html",
+    .summary = "One self-contained page, with a flame chart, to share",
+    .operands = "FILE [OTHER]",
+    .details = "The page loads nothing from the network. With two dumps it shows what changed from "
+               "the first\nto the second.",
+    .examples = "  etfast html model.etdp -o report.html\n"
+                "  etfast html before.etdp after.etdp -o change.html\n",
+    .options = {options, etf_selection_options, etf_model_options},
+    .min_operands = 1,
+    .max_operands = 2,
+    .run = run};

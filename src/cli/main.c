@@ -1,0 +1,60 @@
+// The etfast command.
+#include "cli/commands.h"
+
+#include "cli/run_options.h"
+#include "record/bytes.h"
+
+static const etf_command *const commands[] = {
+    &etf_run_description, &etf_record_command, &etf_report_command,  &etf_diff_command,
+    &etf_trace_command,   &etf_html_command,   &etf_tensors_command, &etf_kernels_command,
+    &etf_events_command,  &etf_check_command,  &etf_convert_command};
+
+static void show_help(FILE *to) {
+  fputs("etfast records and explains ExecuTorch profiles (ETDumps).\n\nusage: etfast COMMAND "
+        "[options]\n\ncommands:\n",
+        to);
+  for (size_t i = 0; i < ETF_COUNT_OF(commands); i++)
+    fprintf(to, "  %-9s %s\n", commands[i]->name, commands[i]->summary);
+  fputs("\nexamples:\n"
+        "  etfast run model.pte -o model.etdp\n"
+        "  etfast report model.etdp --by instruction --pte model.pte\n"
+        "  etfast diff before.etdp after.etdp\n\n"
+        "`etfast COMMAND --help` says more. Exit status: 0 fine, 1 a finding, 2 bad usage or "
+        "input.\n",
+        to);
+}
+
+static const etf_command *find_command(const char *name) {
+  for (size_t i = 0; i < ETF_COUNT_OF(commands); i++)
+    if (strcmp(name, commands[i]->name) == 0)
+      return commands[i];
+  if (strchr(name, '.'))
+    etf_die("'%s' is no command; try `etfast %s %s`", name, strstr(name, ".pte") ? "run" : "report",
+            name);
+  etf_die("'%s' is no command; see `etfast --help`", name);
+}
+
+static bool asks_for_help(const char *word) {
+  return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+int main(int count, char **words) {
+  if (count < 2 || asks_for_help(words[1]) || (count == 2 && strcmp(words[1], "help") == 0)) {
+    show_help(count < 2 ? stderr : stdout);
+    return count < 2 ? ETF_EXIT_BAD_INPUT : ETF_EXIT_OK;
+  }
+  if (strcmp(words[1], "--version") == 0) {
+    puts("etfast " ETF_VERSION);
+    return ETF_EXIT_OK;
+  }
+  if (strcmp(words[1], "help") == 0)
+    return etf_command_main(find_command(words[2]), 1, (char *[]){(char[]){"--help"}});
+  const etf_command *command = find_command(words[1]);
+  if (command != &etf_run_description)
+    return etf_command_main(command, count - 2, words + 2);
+  // Its help needs no ExecuTorch.
+  for (int i = 2; i < count; i++)
+    if (asks_for_help(words[i]))
+      return etf_command_main(command, 1, words + i);
+  return etf_run_main(count - 1, words + 1);
+}

@@ -1,0 +1,217 @@
+// etfast tensors
+#include "cli/commands.h"
+
+#include "render/npy.h"
+#include "render/report_view.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <sys/stat.h>
+
+#define DEFAULT_TOLERANCE 1e-3
+
+#define TENSOR(...) ETF_COLUMN(etf_tensor_row, __VA_ARGS__)
+#define IDENTITY                                                                                   \
+  TENSOR(number, "tensor", NULL, ETF_INDEX), TENSOR(run, "run", "run", ETF_INDEX),                 \
+      TENSOR(instruction, "instruction", "instr", ETF_INDEX),                                      \
+      TENSOR(name, "name", NULL, ETF_TEXT), TENSOR(title, "operator", "operator", ETF_TEXT),       \
+      TENSOR(is_output, "output", NULL, ETF_FLAG), TENSOR(dtype, "dtype", "dtype", ETF_WORD),      \
+      TENSOR(shape, "shape", "shape", ETF_LITERAL)
+
+static const etf_column statistics[] = {IDENTITY,
+                                        TENSOR(min, "min", "min", ETF_NUMBER),
+                                        TENSOR(max, "max", "max", ETF_NUMBER),
+                                        TENSOR(mean, "mean", "mean", ETF_NUMBER),
+                                        TENSOR(nan_count, "nan_count", "NaN", ETF_COUNT),
+                                        TENSOR(inf_count, "inf_count", "Inf", ETF_COUNT)};
+static const etf_column place[] = {IDENTITY, TENSOR(index, "index", "index", ETF_LITERAL)};
+static const etf_column errors[] = {IDENTITY,
+                                    TENSOR(other_instruction, "other_instruction", NULL, ETF_INDEX),
+                                    TENSOR(other_dtype, "other_dtype", NULL, ETF_WORD),
+                                    TENSOR(max_error, "max_error", "max error", ETF_NUMBER),
+                                    TENSOR(mse, "mse", "MSE", ETF_NUMBER),
+                                    TENSOR(snr_db, "snr_db", "SNR dB", ETF_NUMBER),
+                                    TENSOR(cosine, "cosine", "cosine", ETF_NUMBER)};
+
+typedef struct recording {
+  etf_source source;
+  etf_input buffer;
+  etf_tensors tensors;
+} recording;
+
+static void open_recording(recording *opened, const etf_arguments *arguments, const char *dump_path,
+                           const char *buffer_flag) {
+  const char *buffer_path = etf_argument(arguments, buffer_flag);
+  if (!buffer_path)
+    etf_die("a dump holds only its tensors' offsets; name the file with their bytes: %s FILE",
+            buffer_flag);
+  etf_error error;
+  etf_source_open(&opened->source, arguments, &dump_path, 1);
+  if (etf_input_open(&opened->buffer, buffer_path, &error) != ETF_OK)
+    etf_die("%s: %s", buffer_path, error.message);
+  // The model belongs to the first dump.
+  if (dump_path != arguments->operands[0])
+    opened->source.selection.program = NULL;
+  if (etf_tensors_list(&opened->tensors, opened->source.trace, &opened->source.selection,
+                       &opened->buffer, &error) != ETF_OK)
+    etf_die("%s with %s: %s", dump_path, buffer_path, error.message);
+  uint64_t lost = etf_trace_describe(opened->source.trace)->losses.lost_values;
+  if (lost)
+    etf_warn("%s: %s values could not be stored when it was recorded, and are not looked at",
+             dump_path, ETF_GROUPED(lost));
+}
+
+static void close_recording(recording *opened) {
+  etf_tensors_free(&opened->tensors);
+  etf_input_close(&opened->buffer);
+  etf_source_close(&opened->source);
+}
+
+static void print_place(etf_printer *out, const char *heading, const etf_tensor_row *row) {
+  etf_print_heading(out, heading);
+  etf_printf(out, row->run == ETF_ABSENT ? "" : "run %lld, ", (long long)row->run);
+  etf_printf(out, row->instruction == ETF_ABSENT ? "" : "instruction %lld, ",
+             (long long)row->instruction);
+  etf_print_text(out, row->title);
+  etf_printf(out, ": %s%s", row->dtype, row->shape.data);
+  etf_printf(out, row->index.data ? " at %s\n" : "\n", row->index.data);
+}
+
+static void print_json_or_null(etf_printer *out, const char *key, etf_columns columns,
+                               const etf_tensor_row *row) {
+  etf_print(out, key);
+  if (row)
+    etf_print_json_object(out, columns, row);
+  else
+    etf_print(out, "null");
+}
+
+static int find_first_nan(etf_printer *out, etf_tensors *tensors, etf_format format) {
+  const etf_first_nan first = etf_tensors_first_nan(tensors);
+  const etf_tensor_row nowhere = {
+      .number = ETF_ABSENT, .run = ETF_ABSENT, .instruction = ETF_ABSENT};
+  if (format == ETF_FORMAT_JSON) {
+    etf_printf(out, "{\"found\": %s, ", first.has_nan ? "true" : "false");
+    etf_print_json_fields(out, ETF_COLUMNS(place), first.has_nan ? &first.nan : &nowhere);
+    print_json_or_null(out, ",\n\"first_inf\": ", ETF_COLUMNS(place),
+                       first.has_inf ? &first.inf : NULL);
+    etf_print(out, "}\n");
+  } else if (format == ETF_FORMAT_CSV) {
+    etf_print_csv(out,
+                  (etf_table){ETF_COLUMNS(place), &first.nan, sizeof first.nan, first.has_nan});
+  } else {
+    if (first.has_nan)
+      print_place(out, "first NaN", &first.nan);
+    else
+      etf_printf(out, "no NaN in %s tensors\n", ETF_GROUPED(tensors->rows.count));
+    if (first.has_inf)
+      print_place(out, first.has_nan ? "earlier Inf" : "first Inf", &first.inf);
+  }
+  return first.has_nan ? ETF_EXIT_FINDING : ETF_EXIT_OK;
+}
+
+static int compare(const etf_arguments *arguments, etf_tensors *tensors, etf_format format) {
+  double tolerance = etf_number_argument(arguments, "--tolerance", "", DEFAULT_TOLERANCE);
+  recording other;
+  open_recording(&other, arguments, etf_argument(arguments, "--compare"), "--other-buffer");
+  size_t unpaired = etf_tensors_compare(tensors, &other.tensors);
+  if (!tensors->rows.count)
+    etf_die("the two dumps have no tensor with the same operator and shape");
+  const etf_tensor_row *first = NULL;
+  for (size_t i = tensors->rows.count; i--;)
+    first = tensors->rows.items[i].max_error > tolerance ? &tensors->rows.items[i] : first;
+  etf_printer *out = etf_output_open(arguments);
+  if (format == ETF_FORMAT_JSON) {
+    etf_printf(out, "{\"tolerance\": %.15g, \"unpaired\": %zu,\n", tolerance, unpaired);
+    print_json_or_null(out, "\"first_past_tolerance\": ", ETF_COLUMNS(errors), first);
+    etf_print(out, ",\n\"rows\": ");
+    etf_print_json_array(out, ETF_TABLE(errors, tensors->rows));
+    etf_print(out, "}\n");
+  } else {
+    etf_print_rows(out, ETF_TABLE(errors, tensors->rows), format);
+  }
+  if (format == ETF_FORMAT_TABLE) {
+    etf_printf(out, unpaired ? "\ntensors without a partner: %s\n" : "\n", ETF_GROUPED(unpaired));
+    etf_printf(out, first ? "the first with an error over %g:\n" : "no error is over %g\n",
+               tolerance);
+    if (first)
+      print_place(out, "", first);
+  }
+  close_recording(&other);
+  return first ? ETF_EXIT_FINDING : ETF_EXIT_OK;
+}
+
+// No name from the dump becomes part of a path.
+static void save(const etf_tensors *tensors, const char *folder) {
+  if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+    etf_die("cannot create %s: %s", folder, strerror(errno));
+  for (size_t i = 0; i < tensors->rows.count; i++) {
+    const etf_tensor_row *row = &tensors->rows.items[i];
+    char run[32] = "", instruction[40] = "", path[PATH_MAX];
+    snprintf(run, sizeof run, row->run == ETF_ABSENT ? "" : "_run%lld", (long long)row->run);
+    snprintf(instruction, sizeof instruction,
+             row->is_output                   ? "_output"
+             : row->instruction == ETF_ABSENT ? ""
+                                              : "_instruction%lld",
+             (long long)row->instruction);
+    snprintf(path, sizeof path, "%s/%06zu%s%s.npy", folder, i, run, instruction);
+    etf_print_npy(etf_output_open_path(path), row);
+    etf_output_close();
+  }
+}
+
+static int run(const etf_arguments *arguments) {
+  etf_format format = etf_format_argument(arguments);
+  bool compares = etf_argument(arguments, "--compare"),
+       searches = etf_argument(arguments, "--first-nan");
+  if (compares && searches)
+    etf_die("choose one of --first-nan and --compare");
+  if (!compares &&
+      (etf_argument(arguments, "--other-buffer") || etf_argument(arguments, "--tolerance")))
+    etf_die("--other-buffer and --tolerance go with --compare OTHER");
+  recording own;
+  open_recording(&own, arguments, arguments->operands[0], "--buffer");
+  if (etf_argument(arguments, "--save"))
+    save(&own.tensors, etf_argument(arguments, "--save"));
+  int status = ETF_EXIT_OK;
+  if (compares) {
+    status = compare(arguments, &own.tensors, format);
+  } else if (searches) {
+    status = find_first_nan(etf_output_open(arguments), &own.tensors, format);
+  } else {
+    for (size_t i = 0; i < own.tensors.rows.count; i++)
+      etf_tensor_measure(&own.tensors.rows.items[i]);
+    etf_print_rows(etf_output_open(arguments), ETF_TABLE(statistics, own.tensors.rows), format);
+  }
+  etf_output_close();
+  close_recording(&own);
+  return status;
+}
+
+static const etf_option options[] = {
+    {"--buffer", "BIN", "the debug buffer that was recorded with the dump", NULL},
+    {"--first-nan", NULL, "find the first NaN, and an Inf before it; exit with 1 if there is one",
+     NULL},
+    {"--compare", "OTHER", "measure OTHER's tensors against these", NULL},
+    {"--other-buffer", "BIN", "OTHER's debug buffer", NULL},
+    {"--tolerance", "ERROR", "exit with 1 if an element differs by more (default 0.001)", NULL},
+    {"--save", "FOLDER", "write each tensor there as .npy", NULL},
+    ETF_FORMAT_OPTION,
+    ETF_OUTPUT_OPTION,
+    {0}};
+
+const etf_command etf_tensors_command = {
+    .name = "tensors",
+    .summary = "Statistics of logged tensors; find a NaN; compare two models",
+    .operands = "FILE --buffer BIN",
+    .details = "Minimum, maximum and mean are over the finite elements. --compare pairs tensors by "
+               "operator and\n"
+               "shape, in order, so it steps over inserted conversions.",
+    .examples = "  etfast run model.pte --tensors model.bin -o model.etdp\n"
+                "  etfast tensors model.etdp --buffer model.bin --first-nan\n"
+                "  etfast tensors fp32.etdp --buffer fp32.bin --compare fp16.etdp --other-buffer "
+                "fp16.bin\n",
+    .options = {options, etf_selection_options, etf_model_options},
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run};

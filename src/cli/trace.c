@@ -1,0 +1,30 @@
+// etfast trace
+#include "cli/commands.h"
+
+#include "render/timeline.h"
+
+static int run(const etf_arguments *arguments) {
+  etf_source source;
+  etf_error error;
+  etf_source_open(&source, arguments, arguments->operands, arguments->operand_count);
+  etf_require(
+      etf_print_timeline(etf_output_open(arguments), source.trace, &source.selection, &error),
+      &error);
+  etf_output_close();
+  etf_source_close(&source);
+  return ETF_EXIT_OK;
+}
+
+static const etf_option options[] = {ETF_OUTPUT_OPTION, {0}};
+
+const etf_command etf_trace_command = {
+    .name = "trace",
+    .summary = "A timeline for Perfetto or speedscope",
+    .operands = "FILE...",
+    .details = "Writes Chrome trace JSON with every span. Threads, delegates and foreign clocks "
+               "get tracks of\ntheir own.",
+    .examples = "  etfast trace model.etdp -o trace.json\n"
+                "  etfast trace model.etdp --runs 10-12 --pte model.pte -o trace.json\n",
+    .options = {options, etf_selection_options, etf_model_options},
+    .min_operands = 1,
+    .run = run};

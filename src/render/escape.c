@@ -1,0 +1,106 @@
+// Names come from models and delegates, and must stay text wherever they are shown.
+#include "render/printer.h"
+
+#include "record/bytes.h"
+
+// Control characters, and those that reorder or break a line.
+static bool is_unsafe(uint32_t c) {
+  return c < 0x20 || (c >= 0x7f && c < 0xa0) || (c >= 0x2028 && c <= 0x202e) ||
+         (c >= 0x2066 && c <= 0x2069) || c == ETF_NOT_UTF8;
+}
+
+typedef enum medium { TERMINAL, CSV, JSON } medium;
+
+static bool is_ordinary(char c) {
+  return c >= 0x20 && c < 0x7f && c != '"' && c != '\\' && c != '<';
+}
+
+static void print_escape(etf_printer *out, uint32_t c, char first_byte, medium to) {
+  if (to == JSON)
+    etf_printf(out, "\\u%04x", c == ETF_NOT_UTF8 ? 0xfffd : (unsigned)c);
+  else if (c == '\n' || c == '\t')
+    etf_print(out, c == '\n' ? "\\n" : "\\t");
+  else if (c == ETF_NOT_UTF8 || c < 0x80)
+    etf_printf(out, "\\x%02x", (unsigned)(uint8_t)first_byte);
+  else
+    etf_printf(out, "\\u%04x", (unsigned)c);
+}
+
+static void print_escaped(etf_printer *out, etf_text text, medium to) {
+  while (text.size_bytes) {
+    size_t ordinary = 0;
+    while (ordinary < text.size_bytes && is_ordinary(text.data[ordinary]))
+      ordinary++;
+    etf_print_bytes(out, text.data, ordinary);
+    text = etf_text_from(text, ordinary);
+    if (!text.size_bytes)
+      return;
+    const char *from = text.data;
+    uint32_t c = etf_text_take_character(&text);
+    if (is_unsafe(c) || (to == JSON && c == '<')) {
+      print_escape(out, c, *from, to);
+      continue;
+    }
+    if ((to == JSON && (c == '"' || c == '\\')) || (to == CSV && c == '"'))
+      etf_print(out, to == JSON ? "\\" : "\"");
+    etf_print_bytes(out, from, (size_t)(text.data - from));
+  }
+}
+
+void etf_print_text(etf_printer *out, etf_text text) {
+  print_escaped(out, text, TERMINAL);
+}
+
+void etf_print_csv_text(etf_printer *out, etf_text text) {
+  size_t first = 0;
+  bool quoted = false;
+  for (size_t i = 0; i < text.size_bytes; i++) {
+    first += first == i && text.data[i] == ' ';
+    quoted |= text.data[i] == '"' || text.data[i] == ',' || text.data[i] == ';';
+  }
+  etf_print(out, quoted ? "\"" : "");
+  if (first < text.size_bytes && text.data[first] && strchr("=+-@", text.data[first]))
+    etf_print(out, "'");
+  print_escaped(out, text, CSV);
+  etf_print(out, quoted ? "\"" : "");
+}
+
+void etf_print_json_text(etf_printer *out, etf_text text) {
+  etf_print(out, "\"");
+  print_escaped(out, text, JSON);
+  etf_print(out, "\"");
+}
+
+void etf_print_hex(etf_printer *out, etf_text bytes) {
+  for (size_t i = 0; i < bytes.size_bytes; i++) {
+    const char pair[] = {"0123456789abcdef"[(uint8_t)bytes.data[i] >> 4],
+                         "0123456789abcdef"[bytes.data[i] & 15]};
+    etf_print_bytes(out, pair, sizeof pair);
+  }
+}
+
+// wcwidth would tie the layout to the user's locale.
+static size_t columns_of(uint32_t c) {
+  static const uint32_t wide[][2] = {{0x1100, 0x115f}, {0x2e80, 0xa4cf},   {0xac00, 0xd7a3},
+                                     {0xf900, 0xfaff}, {0xfe30, 0xfe6f},   {0xff00, 0xff60},
+                                     {0xffe0, 0xffe6}, {0x1f300, 0x1faff}, {0x20000, 0x3fffd}};
+  for (size_t i = 0; i < ETF_COUNT_OF(wide) && c >= wide[i][0]; i++)
+    if (c <= wide[i][1])
+      return 2;
+  return (c >= 0x300 && c < 0x370) || (c >= 0x200b && c <= 0x200f) ? 0 : 1;
+}
+
+size_t etf_text_columns(etf_text text) {
+  size_t columns = 0;
+  while (text.size_bytes)
+    columns += columns_of(etf_text_take_character(&text));
+  return columns;
+}
+
+etf_text etf_text_cut(etf_text text, size_t columns) {
+  etf_text rest = text, kept = {text.data, 0};
+  for (size_t used = 0;
+       rest.size_bytes && (used += columns_of(etf_text_take_character(&rest))) <= columns;)
+    kept.size_bytes = (size_t)(rest.data - text.data);
+  return kept;
+}

@@ -1,0 +1,76 @@
+// What a recording lost, and where its process died.
+#include "render/report_view.h"
+
+#include "read/trace.h"
+
+void etf_print_count(etf_printer *out, uint64_t count, const char *noun) {
+  etf_printf(out, "%s %s%s", ETF_GROUPED(count), noun, count == 1 ? "" : "s");
+}
+
+void etf_print_heading(etf_printer *out, const char *heading) {
+  etf_print_style(out, ETF_BOLD);
+  etf_printf(out, "%-15s", heading);
+  etf_print_style(out, ETF_PLAIN);
+}
+
+static void print_loss(etf_printer *out, const char *heading, uint64_t count, const char *noun,
+                       const char *cause) {
+  if (!count)
+    return;
+  etf_print_heading(out, heading);
+  etf_print_count(out, count, noun);
+  etf_printf(out, " %s\n", cause);
+}
+
+static void print_unfinished(etf_printer *out, const etf_trace_info *info) {
+  for (size_t i = info->unfinished_count; i--;) {
+    const etf_unfinished_span *span = &info->unfinished[i];
+    etf_print_heading(out, i + 1 == info->unfinished_count ? "stopped in" : "  within");
+    etf_print_text(out, etf_short_name(span->name));
+    if (span->chain >= 0)
+      etf_printf(out, " (instruction %d)", (int)span->instruction);
+    etf_print(out, "\n");
+  }
+}
+
+void etf_print_losses(etf_printer *out, const etf_trace *trace) {
+  const etf_losses *losses = &trace->info.losses;
+  print_unfinished(out, &trace->info);
+  print_loss(out, "lost", losses->dropped_runs, "run",
+             "that did not fit; give the recorder more memory, or sample");
+  print_loss(out, "lost", losses->dropped_events, "event",
+             "that did not fit, or came outside any run");
+  print_loss(out, "lost", losses->lost_values, "value",
+             "of an unsupported type, or refused by a full or missing sink");
+  print_loss(out, "lost", losses->lost_names, "name", "that did not fit, shown as " ETF_LOST_NAME);
+  print_loss(out, "lost", losses->bad_calls, "bad call",
+             "with a stale span, a null name or a wrong delegate id");
+  print_loss(out, "lost", trace->damaged_count, "damaged dump", "elsewhere in the file");
+  print_loss(out, "not kept", losses->evicted_runs, "older run", "that made way for newer ones");
+  print_loss(out, "not kept", losses->fast_runs, "run", "under the latency threshold");
+  if (trace->has_newer_footer) {
+    etf_print_heading(out, "note");
+    etf_print(
+        out,
+        "a later etfast wrote this dump's footer, so its tick rate and losses are not known\n");
+  }
+}
+
+#define LOSS(field) ETF_COLUMN(etf_losses, field, #field, NULL, ETF_UNSIGNED)
+
+void etf_print_losses_json(etf_printer *out, const etf_trace *trace) {
+  static const etf_column columns[] = {
+      LOSS(dropped_runs), LOSS(dropped_events), LOSS(evicted_runs), LOSS(evicted_events),
+      LOSS(fast_runs),    LOSS(lost_values),    LOSS(lost_names),   LOSS(bad_calls)};
+  etf_print(out, "\"losses\": ");
+  etf_print_json_object(out, ETF_COLUMNS(columns), &trace->info.losses);
+  etf_printf(out, ",\n\"damaged_dumps\": %zu,\n\"unfinished\": [", trace->damaged_count);
+  for (size_t i = 0; i < trace->info.unfinished_count; i++) {
+    const etf_unfinished_span *span = &trace->info.unfinished[i];
+    etf_print(out, i ? ", {\"name\": " : "{\"name\": ");
+    etf_print_json_text(out, span->name);
+    etf_printf(out, span->chain < 0 ? ", \"instruction\": null}" : ", \"instruction\": %d}",
+               (int)span->instruction);
+  }
+  etf_print(out, "]");
+}

@@ -1,0 +1,63 @@
+// Numbers as text, and small DOM helpers. Names reach the page through textContent only.
+
+const byId = (id) => document.getElementById(id);
+
+function element(tag, text = "", className = "") {
+  return Object.assign(document.createElement(tag), { textContent: text, className });
+}
+
+function duration(us) {
+  if (us === null) return "";
+  const units = ["ns", "µs", "ms", "s"];
+  let value = us * 1000;
+  let unit = 0;
+  for (; unit < 3 && Math.abs(value) >= 999.5; unit++) value /= 1000;
+  const size = Math.abs(value);
+  return `${value.toFixed(unit === 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2)} ${units[unit]}`;
+}
+
+const percent = (value) => (value === null ? "" : `${value.toFixed(1)}%`);
+const count = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 2 });
+const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+const signed = (value, format) => (value > 0 ? "+" : "") + format(value);
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+// Control characters, and those that reorder text, are spelled out.
+const visible = (name) =>
+  name.replace(
+    /[\u0000-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
+// About `wanted` round values from `low` to `high`.
+function ticks(low, high, wanted) {
+  const rough = (high - low) / wanted;
+  if (!(rough > 0)) return [];
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * [1, 2, 5, 10].find((factor) => factor * power >= rough);
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, i) => (first + i) * step);
+}
+
+// Clears the canvas at the screen's resolution, and gives what drawing on it needs.
+function prepareCanvas(canvas, height) {
+  const width = canvas.clientWidth;
+  canvas.style.height = `${height}px`;
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  pen.font = "11.5px system-ui, sans-serif";
+  pen.textBaseline = "middle";
+  const style = getComputedStyle(canvas);
+  return { pen, width, colour: (name) => style.getPropertyValue(`--${name}`) };
+}
+
+// Calls the action named by a key, and keeps that key from the browser.
+function onKeys(target, actions) {
+  target.addEventListener("keydown", (event) => {
+    if (!Object.hasOwn(actions, event.key) || event.ctrlKey || event.metaKey || event.altKey) return;
+    event.preventDefault();
+    actions[event.key]();
+  });
+}
