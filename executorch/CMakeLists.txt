@@ -1,0 +1,58 @@
+# What is compiled against ExecuTorch: the stand-in library, the loader's hook and the runner.
+include_directories(.)
+
+if(ETFAST_STAND_IN)
+  set(runtime executorch_core)
+else()
+  set(runtime etfast_sdk::executorch)
+endif()
+
+file(GLOB option_sources "${PROJECT_SOURCE_DIR}/src/options/*.c")
+add_library(etfast_stand_in_objects OBJECT stand_in/data_sinks.cpp stand_in/etdump_gen.cpp
+            stand_in/session.cpp stand_in/notes.c stand_in/spool.c ${option_sources})
+target_link_libraries(etfast_stand_in_objects PRIVATE etfast_executorch ${runtime})
+
+# Each holds the C library too, so that it alone takes etdump's place on a link line.
+function(etfast_add_stand_in name type export_name)
+  add_library(${name} ${type} $<TARGET_OBJECTS:etfast_stand_in_objects> $<TARGET_OBJECTS:etfast_objects>)
+  add_library(etfast::${export_name} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME etfast_etdump EXPORT_NAME ${export_name} LINKER_LANGUAGE CXX)
+  target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:${runtime}> ${CMAKE_DL_LIBS})
+endfunction()
+etfast_add_stand_in(etfast_etdump STATIC etdump)
+
+if(ETFAST_STAND_IN)
+  return()
+endif()
+
+# In a Python package, ExecuTorch is the package next door.
+if(SKBUILD)
+  set(CMAKE_INSTALL_RPATH "$ORIGIN/../../executorch/lib")
+else()
+  set(CMAKE_INSTALL_RPATH "${ETFAST_EXECUTORCH_DIR}/lib")
+endif()
+
+etfast_add_stand_in(etfast_etdump_shared SHARED etdump_shared)
+
+add_executable(etfast_fingerprint layout/fingerprint_tool.c layout/fingerprint.c)
+target_link_libraries(etfast_fingerprint PRIVATE etfast)
+add_custom_command(OUTPUT built_layout.c DEPENDS etfast_fingerprint $<TARGET_FILE:etfast_sdk::executorch_etdump> VERBATIM
+  COMMAND etfast_fingerprint $<TARGET_FILE:etfast_sdk::executorch_etdump> built_layout.c)
+add_library(etfast_layout STATIC layout/layout.c layout/fingerprint.c built_layout.c)
+target_link_libraries(etfast_layout PUBLIC etfast)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(etfast_etdump_shared PRIVATE LINKER:--gc-sections
+                      "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stand_in/exports.map")
+  add_library(etfast_audit MODULE stand_in/audit.c stand_in/notes.c)
+  set_target_properties(etfast_audit PROPERTIES INSTALL_RPATH "")
+  target_link_libraries(etfast_audit PRIVATE etfast_layout)
+endif()
+
+add_library(etfast_model STATIC runner/model.cpp runner/inputs.cpp)
+target_include_directories(etfast_model PUBLIC .)
+target_link_libraries(etfast_model PUBLIC etfast_tools etfast_executorch etfast_sdk::all)
+
+add_executable(etfast_run runner/main.cpp)
+set_target_properties(etfast_run PROPERTIES OUTPUT_NAME etfast-run)
+target_link_libraries(etfast_run PRIVATE etfast_model etfast_layout)

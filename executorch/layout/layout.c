@@ -1,0 +1,9 @@
+// Compares a library's headers with those at build time.
+#include "layout/layout.h"
+
+etf_layout etf_layout_of(const char *library_path) {
+  uint64_t headers = etf_fingerprint_headers(library_path);
+  return !headers                       ? ETF_LAYOUT_UNKNOWN
+         : headers == etf_built_headers ? ETF_LAYOUT_SAME
+                                        : ETF_LAYOUT_DIFFERENT;
+}

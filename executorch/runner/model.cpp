@@ -1,0 +1,122 @@
+// Loading and running, with the runtime's error codes put into words.
+#include "runner/model.hpp"
+
+#include "cli/command_line.h"
+#include "runner/inputs.hpp"
+
+#include <executorch/runtime/platform/runtime.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdlib>
+
+namespace etfast::runner {
+
+using ::executorch::runtime::Error;
+
+namespace {
+
+const char *explain(Error error) {
+  switch (error) {
+  case Error::OperatorMissing:
+    return "a kernel is missing; this runner has ExecuTorch's CPU and quantized kernels, and no "
+           "custom ones";
+  case Error::NotFound:
+    return "a backend or a weight is missing; this runner has XNNPACK only, and takes weights with "
+           "--data";
+  case Error::InvalidExternalData:
+    return "its weights are kept in another file; name it with --data";
+  case Error::InvalidProgram:
+    return "the model is damaged, or is from another ExecuTorch version";
+  case Error::MemoryAllocationFailed:
+    return "out of memory";
+  case Error::InvalidArgument:
+    return "an argument was refused; if the model needs particular inputs, pass them with --input";
+  default:
+    return "see the runtime's message above";
+  }
+}
+
+void require(Error error, const char *action) {
+  if (error != Error::Ok)
+    etf_die("cannot %s: %s (ExecuTorch error 0x%x)", action, explain(error),
+            static_cast<unsigned>(error));
+}
+
+} // namespace
+
+void prepare_runtime() {
+  auto pal = ::executorch::runtime::PalImpl::create(
+      [](et_timestamp_t, et_pal_log_level_t level, const char *, const char *, size_t,
+         const char *message, size_t length) {
+        if (level == kError || level == kFatal)
+          etf_warn("ExecuTorch: %.*s", static_cast<int>(length), message);
+      },
+      __FILE__);
+  pal.abort = [] { etf_die("ExecuTorch gave up on this model"); };
+  ::executorch::runtime::register_pal(pal);
+  ::executorch::runtime::runtime_init();
+}
+
+Model::Model(const ModelFiles &files, ::executorch::runtime::EventTracer *tracer)
+    : module_(files.path, files.data) {
+  require(module_.load(::executorch::runtime::Program::Verification::InternalConsistency),
+          "load the model");
+  require(module_.load_method(files.method, nullptr, tracer), "load the method");
+  // Module::execute would add its own copying to every latency.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  method_ = module_.method(files.method).get();
+#pragma GCC diagnostic pop
+
+  const auto meta = method_->method_meta();
+  size_t tensor_count = 0;
+  for (size_t i = 0; i < meta.num_inputs(); i++)
+    tensor_count += meta.input_tag(i).get() == ::executorch::runtime::Tag::Tensor;
+  if (!files.inputs.empty() && files.inputs.size() != tensor_count)
+    etf_die("the method has %zu tensor inputs, and --input was given %zu times", tensor_count,
+            files.inputs.size());
+  for (size_t i = 0; i < meta.num_inputs(); i++) {
+    if (meta.input_tag(i).get() == ::executorch::runtime::Tag::Tensor) {
+      add_tensor_input(meta.input_tensor_meta(i).get(),
+                       files.inputs.empty() ? nullptr : &files.inputs[tensors_.size()]);
+      inputs_.emplace_back(::executorch::aten::Tensor(tensors_.back().impl.get()));
+    } else {
+      // Any other input must have the value that it was exported with.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+      inputs_.push_back(method_->get_input(i));
+#pragma GCC diagnostic pop
+    }
+  }
+}
+
+void Model::add_tensor_input(const ::executorch::runtime::TensorInfo &info,
+                             const std::string *path) {
+  TensorInput input;
+  input.sizes.assign(info.sizes().begin(), info.sizes().end());
+  input.dim_order.assign(info.dim_order().begin(), info.dim_order().end());
+  const auto dtype = static_cast<int32_t>(info.scalar_type());
+  input.bytes = path ? read_input(*path, dtype, input.sizes, input.dim_order, info.nbytes())
+                     : make_input(dtype, info.nbytes(), tensors_.size());
+  input.strides = strides_of(input.sizes, input.dim_order);
+  input.working_copy.resize(input.bytes.size() + kInputSlackBytes);
+  input.impl = std::make_unique<::executorch::aten::TensorImpl>(
+      info.scalar_type(), static_cast<ssize_t>(input.sizes.size()), input.sizes.data(),
+      input.working_copy.data(), input.dim_order.data(), input.strides.data());
+  tensors_.push_back(std::move(input));
+}
+
+double Model::run() {
+  // A run may overwrite its inputs.
+  for (TensorInput &tensor : tensors_)
+    std::copy(tensor.bytes.begin(), tensor.bytes.end(), tensor.working_copy.begin());
+  require(method_->set_inputs({inputs_.data(), inputs_.size()}), "set the inputs");
+  const auto start = std::chrono::steady_clock::now();
+  const Error error = method_->execute();
+  const auto end = std::chrono::steady_clock::now();
+  require(error, "run the model");
+  return std::chrono::duration<double, std::micro>(end - start).count();
+}
+
+} // namespace etfast::runner

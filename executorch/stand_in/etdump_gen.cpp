@@ -1,0 +1,128 @@
+// ExecuTorch's own ETDumpGen, as its header declares it, implemented on etfast. The class keeps its
+// layout: the pointer that was flatcc's builder holds our session.
+#include "stand_in/session.hpp"
+
+namespace executorch::etdump {
+
+using etfast::stand_in::Session;
+using runtime::EventTracerEntry;
+
+namespace {
+Session &session(flatcc_builder *builder) {
+  return *reinterpret_cast<Session *>(builder);
+}
+} // namespace
+
+ETDumpGen::ETDumpGen(runtime::Span<uint8_t> buffer)
+    : builder_(reinterpret_cast<flatcc_builder *>(Session::open(buffer))), data_sink_(nullptr) {}
+
+ETDumpGen::~ETDumpGen() {
+  Session::close(&session(builder_));
+}
+
+void ETDumpGen::reset() {
+  session(builder_).reset();
+}
+
+void ETDumpGen::clear_builder() {
+  reset();
+}
+
+void ETDumpGen::create_event_block(const char *name) {
+  session(builder_).create_block(*this, name);
+}
+
+EventTracerEntry ETDumpGen::start_profiling(const char *name, runtime::ChainID chain_id,
+                                            runtime::DebugHandle debug_handle) {
+  return session(builder_).start(*this, name, chain_id, debug_handle);
+}
+
+void ETDumpGen::end_profiling(EventTracerEntry entry) {
+  session(builder_).end(entry);
+}
+
+EventTracerEntry ETDumpGen::start_profiling_delegate(const char *name, DelegateDebugIntId id) {
+  return session(builder_).start_delegate(*this, name, id);
+}
+
+void ETDumpGen::end_profiling_delegate(EventTracerEntry entry, const void *metadata,
+                                       size_t metadata_len) {
+  session(builder_).end_delegate(*this, entry, metadata, metadata_len);
+}
+
+void ETDumpGen::log_profiling_delegate(const char *name, DelegateDebugIntId id,
+                                       et_timestamp_t start_time, et_timestamp_t end_time,
+                                       const void *metadata, size_t metadata_len) {
+  etf_delegate_log(session(builder_).at(*this), name, id, start_time, end_time, metadata,
+                   metadata_len);
+}
+
+runtime::AllocatorID ETDumpGen::track_allocator(const char *name) {
+  return etf_allocator_add(&session(builder_).recorder, name);
+}
+
+void ETDumpGen::track_allocation(runtime::AllocatorID id, size_t size) {
+  etf_allocation_log(&session(builder_).recorder, id, size);
+}
+
+Result<bool> ETDumpGen::log_evalue(const runtime::EValue &evalue,
+                                   runtime::LoggedEValueType evalue_type) {
+  return session(builder_).log_value(*this, evalue, evalue_type);
+}
+
+Result<bool> ETDumpGen::log_intermediate_output_delegate(const char *name, DelegateDebugIntId id,
+                                                         const aten::Tensor &output) {
+  return session(builder_).log_delegate_value(*this, name, id, output);
+}
+
+Result<bool>
+ETDumpGen::log_intermediate_output_delegate(const char *name, DelegateDebugIntId id,
+                                            const runtime::ArrayRef<aten::Tensor> output) {
+  return session(builder_).log_delegate_value(*this, name, id, output);
+}
+
+Result<bool> ETDumpGen::log_intermediate_output_delegate(const char *name, DelegateDebugIntId id,
+                                                         const int &output) {
+  return session(builder_).log_delegate_value(*this, name, id, int64_t{output});
+}
+
+Result<bool> ETDumpGen::log_intermediate_output_delegate(const char *name, DelegateDebugIntId id,
+                                                         const bool &output) {
+  return session(builder_).log_delegate_value(*this, name, id, output);
+}
+
+Result<bool> ETDumpGen::log_intermediate_output_delegate(const char *name, DelegateDebugIntId id,
+                                                         const double &output) {
+  return session(builder_).log_delegate_value(*this, name, id, output);
+}
+
+void ETDumpGen::set_delegation_intermediate_output_filter(
+    EventTracerFilterBase *event_tracer_filter) {
+  session(builder_).set_filter(event_tracer_filter);
+}
+
+Result<bool> ETDumpGen::set_debug_buffer(runtime::Span<uint8_t> buffer) {
+  return session(builder_).set_debug_buffer(buffer);
+}
+
+void ETDumpGen::set_data_sink(DataSinkBase *data_sink) {
+  session(builder_).set_data_sink(data_sink);
+}
+
+DataSinkBase *ETDumpGen::get_data_sink() {
+  return session(builder_).data_sink();
+}
+
+ETDumpResult ETDumpGen::get_etdump_data() {
+  return session(builder_).take_dump();
+}
+
+size_t ETDumpGen::get_num_blocks() {
+  return etf_recorder_block_count(&session(builder_).recorder);
+}
+
+bool ETDumpGen::is_static_etdump() {
+  return session(builder_).is_static();
+}
+
+} // namespace executorch::etdump

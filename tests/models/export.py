@@ -1,0 +1,134 @@
+"""Exports the models that the demo, the tests and the benchmarks run.
+
+python tests/models/export.py demo examples/tiny_transformer.pte
+"""
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+
+import torch
+from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+from executorch.exir import EdgeCompileConfig, to_edge_transform_and_lower
+from torch import nn
+
+
+class AddChain(nn.Module):
+    """Kernels so small that a tracer's cost is all there is to see."""
+
+    def __init__(self, length=1000):
+        super().__init__()
+        self.length = length
+
+    def forward(self, x):
+        y = x
+        for _ in range(self.length):
+            y = y + x
+        return y
+
+
+class Block(nn.Module):
+    def __init__(self, width, heads):
+        super().__init__()
+        self.heads = heads
+        self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.qkv, self.project = nn.Linear(width, 3 * width), nn.Linear(width, width)
+        self.mlp = nn.Sequential(
+            nn.Linear(width, 2 * width), nn.GELU(), nn.Linear(2 * width, width)
+        )
+
+    def forward(self, x):
+        tokens, width = x.shape
+        q, k, v = (
+            part.reshape(tokens, self.heads, -1).transpose(0, 1)
+            for part in self.qkv(self.norm1(x)).split(width, dim=-1)
+        )
+        weights = torch.softmax(q @ k.transpose(1, 2) * (width // self.heads) ** -0.5, dim=-1)
+        x = x + self.project((weights @ v).transpose(0, 1).reshape(tokens, width))
+        return x + self.mlp(self.norm2(x))
+
+
+class Transformer(nn.Module):
+    def __init__(self, layers, vocabulary=64, width=32):
+        super().__init__()
+        self.embed = nn.Embedding(vocabulary, width)
+        self.blocks = nn.Sequential(*(Block(width, heads=2) for _ in range(layers)))
+        self.head = nn.Linear(width, vocabulary)
+
+    def forward(self, tokens):
+        return self.head(self.blocks(self.embed(tokens)))
+
+
+class Cnn(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.conv1, self.conv2 = nn.Conv2d(3, 8, 3), nn.Conv2d(8, 8, 3)
+        self.classify = nn.Linear(8 * 5 * 5, 10)
+
+    def forward(self, x):
+        x = nn.functional.max_pool2d(torch.relu(self.conv1(x)), 2)
+        return self.classify(torch.relu(self.conv2(x)).flatten(1))
+
+
+class Mlp(nn.Module):
+    """With `poisoned`, it takes the root of a negative number."""
+
+    def __init__(self, poisoned=False):
+        super().__init__()
+        self.first, self.second = nn.Linear(8, 16), nn.Linear(16, 4)
+        self.register_buffer("shift", torch.ones(16))
+        if poisoned:
+            self.shift[5] = -9.0
+
+    def forward(self, x):
+        return self.second(torch.sqrt(torch.sigmoid(self.first(x)) + self.shift))
+
+
+class Branching(nn.Module):
+    """Has prim ops and jumps, and a branch that positive inputs never take."""
+
+    def forward(self, x):
+        return torch.cond(x.sum() > -1000, torch.sin, torch.cos, (x,))
+
+
+RECIPES: dict[str, Callable] = {
+    "add_chain": lambda: (AddChain(), torch.ones(3)),
+    "demo": lambda: (Transformer(layers=4), torch.arange(4)),
+    "transformer": lambda: (Transformer(layers=1), torch.arange(4)),
+    "cnn": lambda: (Cnn(), torch.randn(1, 3, 16, 16)),
+    "mlp": lambda: (Mlp(), torch.randn(2, 8)),
+    "mlp_fp16": lambda: (Mlp().half(), torch.randn(2, 8).half()),
+    "mlp_poisoned": lambda: (Mlp(poisoned=True), torch.randn(2, 8)),
+    "branching": lambda: (Branching(), torch.ones(4)),
+}
+
+
+def build(name):
+    """The eager module and its example input. A name may end in `_xnnpack`."""
+    torch.manual_seed(0)
+    module, example = RECIPES[name.removesuffix("_xnnpack")]()
+    return module.eval(), example
+
+
+def save(module, example, path, xnnpack, etrecord=False):
+    program = to_edge_transform_and_lower(
+        torch.export.export(module, (example,)),
+        partitioner=[XnnpackPartitioner()] if xnnpack else None,
+        compile_config=EdgeCompileConfig(_check_ir_validity=False),
+        generate_etrecord=etrecord,
+    ).to_executorch()
+    if etrecord:
+        program.get_etrecord().save(str(path.with_suffix(".etrecord")))
+    path.write_bytes(program.buffer)
+
+
+def export(name, path, etrecord=False):
+    save(*build(name), path, name.endswith("_xnnpack"), etrecord)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("name")
+    parser.add_argument("path", type=Path)
+    arguments = parser.parse_args()
+    export(arguments.name, arguments.path)
