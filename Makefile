@@ -29,6 +29,7 @@ install: build
 test: build .venv/test.ready
 	$(CMAKE) --build build --target test_programs
 	build/c_tests
+	build/adapter_tests
 	$(PYTEST) tests/python
 
 test-sanitize: .venv/build.ready

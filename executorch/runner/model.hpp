@@ -23,6 +23,8 @@ public:
   // Returns the wall-clock latency of Method::execute, in microseconds.
   double run();
 
+  ::executorch::runtime::Method &method() { return *method_; }
+
 private:
   struct TensorInput {
     std::vector<int32_t> sizes, strides;

@@ -5,6 +5,8 @@
 
 #include <etfast/detail/executorch_core.hpp>
 
+#include <type_traits>
+
 namespace etfast {
 
 using ::executorch::etdump::ETDumpResult;
@@ -21,7 +23,9 @@ public:
   DeferredETDumpGen() : core_(Options()) {}
   // Records into `buffer`, at any alignment, and allocates nothing. Implicit, as ETDumpGen's is.
   DeferredETDumpGen(Span<uint8_t> buffer) : core_(buffer) {}
-  explicit DeferredETDumpGen(const Options &options) : core_(options) {}
+  // Takes an etfast::Options. As a template, it leaves `{pointer, size}` to the Span.
+  template <typename T, typename = std::enable_if_t<std::is_same_v<T, Options>>>
+  explicit DeferredETDumpGen(const T &options) : core_(options) {}
 
   // ETDumpGen's own members.
 

@@ -13,7 +13,7 @@
 
 ETF_BEGIN_DECLS
 
-// The least memory that etf_recorder_init accepts at any alignment, with no options.
+// The least memory that etf_recorder_init accepts at any alignment.
 #define ETF_MIN_MEMORY_BYTES 256
 
 typedef struct etf_config {
@@ -25,19 +25,26 @@ typedef struct etf_config {
   uint64_t tick_hz;    // The clock's rate, for the dump's footer. 0: unknown.
   uint32_t clock_bits; // For a clock that wraps; read it at least once a wrap. 0: write as read.
 
-  // Keeps the open spans in the log (256 bytes), so that its image names what ran at a crash.
-  bool track_open_spans;
-  // Keeps three quarters of `memory`, and 256 bytes more, for etf_write_in_place.
-  bool reserve_dump_room;
-
-  // Memory that never changes, such as flash. Names in it are recognised by address alone.
-  const void *constant_begin, *constant_end;
 } etf_config;
 
 // Sets up a recorder on the caller's memory. It allocates nothing and needs no clean-up; hosts
 // also have etf_recorder_open. The object must not be copied or moved afterwards.
 // After a failure it is still safe to use, and records nothing.
 ETF_API etf_status etf_recorder_init(etf_recorder *recorder, const etf_config *config);
+
+// Three options, which are functions so that firmware links only those that it uses. Call the first
+// two right after set-up, and in this order; later they fail.
+
+// Keeps three quarters of the caller's memory for etf_write_in_place. If the rest is too little,
+// the recorder records nothing.
+ETF_API etf_status etf_reserve_dump_room(etf_recorder *recorder);
+
+// Keeps up to 16 open spans in the log (256 bytes), so that its image names what ran at a crash.
+ETF_API etf_status etf_track_open_spans(etf_recorder *recorder);
+
+// Declares memory that never changes, such as flash. Names in it are then recognised by address
+// alone. A host finds such memory by itself.
+ETF_API void etf_set_constant_range(etf_recorder *recorder, const void *begin, const void *end);
 
 // Empties the log and clears losses and status. Settings, the sink and registered names stay.
 // Spans that are open become stale.

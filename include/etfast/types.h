@@ -59,7 +59,7 @@ typedef etf_status (*etf_delegate_filter)(void *context, const char *name, int32
 
 #define ETF_NO_CHAIN (-1) // The chain of an event that belongs to no instruction.
 #define ETF_NO_ID (-1)    // The integer id of a delegate event that has a name.
-#define ETF_LOST_NAME "(name lost)"
+#define ETF_LOST_NAME "(lost)"
 
 ETF_END_DECLS
 

@@ -115,7 +115,7 @@ typedef struct etf_capture_filter {
   // with or without "native_call_", or a delegate value's name or decimal id. Null matches all.
   const char *operators;
   uint32_t first_instruction, end_instruction;
-  uint32_t first_run, end_run; // Recorded runs, from 0 at set-up or reset.
+  uint32_t first_run, end_run; // Recorded runs, from 0 at the next one.
 } etf_capture_filter;
 
 // Limits the values that are logged, from the next block on; null lifts the limits. Program

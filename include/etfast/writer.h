@@ -21,7 +21,7 @@ ETF_API etf_status etf_write_memory(etf_recorder *recorder, void *memory, size_t
 // Streams the dump in order, with constant extra memory. Stops at the stream's first error.
 ETF_API etf_status etf_write_etdump(etf_recorder *recorder, const etf_stream *stream);
 
-// Writes the dump into the room kept by `reserve_dump_room`; the next such call overwrites it.
+// Writes the dump into the room kept by etf_reserve_dump_room; the next such call overwrites it.
 // Should it not fit, the last runs are left out of this dump and counted as dropped in it.
 ETF_API etf_status etf_write_in_place(etf_recorder *recorder, void **dump, size_t *size_bytes);
 

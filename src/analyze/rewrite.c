@@ -46,15 +46,21 @@ static void replay_span(replayer *r, const etf_event *event) {
                       event->start_ticks, event->end_ticks);
     return;
   }
-  const etf_delegate_record fields = {{ETF_RECORD_DELEGATE | ETF_HEAD_SUPPLIED, name, event->chain,
-                                       (uint32_t)event->instruction, event->start_ticks,
-                                       event->end_ticks},
-                                      event->delegate_id,
-                                      intern(r, event->delegate_name),
-                                      0,
-                                      (uint32_t)event->metadata.size_bytes};
-  r->failed |= event->metadata.size_bytes > ETF_MAX_RECORD_BYTES ||
-               etf_log_delegate(r->recorder, &fields, event->metadata.data) != ETF_OK;
+  uint32_t id_name = intern(r, event->delegate_name);
+  etf_delegate_record *record =
+      event->metadata.size_bytes > ETF_MAX_RECORD_BYTES
+          ? NULL
+          : etf_log_reserve_delegate(r->recorder, ETF_RECORD_DELEGATE | ETF_HEAD_SUPPLIED,
+                                     event->metadata.data, (uint32_t)event->metadata.size_bytes);
+  r->failed |= !record;
+  if (!record)
+    return;
+  record->span = (etf_span_record){record->span.head,  name,
+                                   event->chain,       (uint32_t)event->instruction,
+                                   event->start_ticks, event->end_ticks};
+  record->id = event->delegate_id;
+  record->id_name = id_name;
+  etf_log_commit_delegate(r->recorder, record->metadata_bytes);
 }
 
 static void store_scalar(const etf_stored_value *value, uint8_t *to) {
@@ -180,9 +186,11 @@ static etf_status rebuild(const etf_trace *trace, etf_rewrite *rewrite, const et
   replayer r = {.rewrite = rewrite, .recorders = calloc(threads, sizeof *r.recorders)};
   etf_view *views = calloc(threads, sizeof *views);
   etf_status status = r.recorders && views ? ETF_OK : ETF_ERROR_MEMORY;
-  const etf_host_config config = {.recorder.track_open_spans = true, .clock_mode = ETF_CLOCK_EXACT};
-  while (status == ETF_OK && r.recorder_count < threads)
-    status = etf_recorder_open(&r.recorders[r.recorder_count++], &config);
+  const etf_host_config config = {.clock_mode = ETF_CLOCK_EXACT};
+  for (; status == ETF_OK && r.recorder_count < threads; r.recorder_count++) {
+    status = etf_recorder_open(&r.recorders[r.recorder_count], &config);
+    etf_track_open_spans(&r.recorders[r.recorder_count]);
+  }
   etf_dump_plan plan;
   if (status == ETF_OK && (status = replay(&r, trace, error)) == ETF_OK) {
     take_views(&r, trace, views);

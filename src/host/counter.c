@@ -156,16 +156,15 @@ void etf_counter_sync(etf_recorder *recorder, bool closing) {
 static void choose_counter(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
   recorder->counter = host->counter_allowed && host->next_tick_hz == NANOSECOND_HZ &&
-                      !recorder->clock_mask && counter_is_invariant() && start_counter(recorder);
+                      !recorder->clock_lacks && counter_is_invariant() && start_counter(recorder);
   host->first_error_ticks = host->rate_error_ticks;
 }
 
-static void map_block(etf_recorder *recorder, etf_block_record *block) {
+static etf_block_mapping map_block(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
   recorder->base = host->pair.count;
-  block->origin_ticks = host->pair.ticks;
-  block->scale = scale_of(host->rate_ticks, host->rate_counts);
   host->synced_bytes = 0;
+  return (etf_block_mapping){host->pair.ticks, scale_of(host->rate_ticks, host->rate_counts)};
 }
 
 #else
@@ -179,14 +178,14 @@ static void choose_counter(etf_recorder *recorder) {
   recorder->counter = false;
 }
 
-static void map_block(etf_recorder *recorder, etf_block_record *block) {
+static etf_block_mapping map_block(etf_recorder *recorder) {
   (void)recorder;
-  (void)block;
+  return (etf_block_mapping){0, 0};
 }
 
 #endif
 
-void etf_counter_prepare(etf_recorder *recorder, etf_block_record *block) {
+etf_block_mapping etf_counter_prepare(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
   if (host->clock_changed) {
     bool had_counter = recorder->counter, same_clock = recorder->clock == host->next_clock;
@@ -197,6 +196,5 @@ void etf_counter_prepare(etf_recorder *recorder, etf_block_record *block) {
     if (!same_clock || had_counter != recorder->counter)
       etf_log_new_token(recorder);
   }
-  if (recorder->counter)
-    map_block(recorder, block);
+  return recorder->counter ? map_block(recorder) : (etf_block_mapping){0, 0};
 }

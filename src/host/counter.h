@@ -10,7 +10,7 @@ uint64_t etf_monotonic_ns(void);
 // starts from that reading.
 void etf_counter_sync(etf_recorder *recorder, bool closing);
 
-// Chooses the clock of the block that is about to open, and fills in its mapping.
-void etf_counter_prepare(etf_recorder *recorder, etf_block_record *block);
+// Chooses the clock of the block that is about to open, and gives its mapping.
+etf_block_mapping etf_counter_prepare(etf_recorder *recorder);
 
 #endif

@@ -13,8 +13,7 @@
 
 enum {
   GRAIN_BYTES = 64 << 10, // A multiple of every page size in use.
-  FIRST_STEP_BYTES = 256 << 10,
-  HUGE_PAGE_BYTES = 2 << 20,
+  STEP_BYTES = 256 << 10,
   TOUCH_STRIDE_BYTES = 4096,
   // Of a limited address space, the host keeps the rest.
   ADDRESS_SPACE_SHARE = 16
@@ -39,7 +38,7 @@ etf_status etf_memory_reserve(etf_detail_host *host, size_t limit_bytes) {
   void *mapping;
   while ((mapping = mmap(NULL, size_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) ==
          MAP_FAILED) {
-    if (limit_bytes || size_bytes <= HUGE_PAGE_BYTES)
+    if (limit_bytes || size_bytes <= STEP_BYTES)
       return ETF_ERROR_MEMORY;
     size_bytes /= 2;
   }
@@ -47,12 +46,6 @@ etf_status etf_memory_reserve(etf_detail_host *host, size_t limit_bytes) {
   host->mapping_bytes = size_bytes;
   host->unlimited = !limit_bytes;
   host->writable = host->names_writable = (uint32_t)ETF_MIN(size_bytes, GRAIN_BYTES);
-#ifdef MADV_HUGEPAGE
-  // One fault for 2 MiB rather than 512; but a short recording should stay small.
-  if (size_bytes > 4 * (size_t)HUGE_PAGE_BYTES)
-    madvise((uint8_t *)mapping + HUGE_PAGE_BYTES, size_bytes - 2 * (size_t)HUGE_PAGE_BYTES,
-            MADV_HUGEPAGE);
-#endif
   if (allow_writes(host, 0, host->writable) &&
       allow_writes(host, size_bytes - host->names_writable, size_bytes))
     return ETF_OK;
@@ -117,10 +110,7 @@ static void touch(const etf_detail_host *host, uint32_t begin, uint32_t end) {
 static bool obtain(etf_detail_host *host, size_t end) {
   if (end <= host->touched || host->touched == host->mapping_bytes)
     return true;
-  // Steps end where huge pages do, so that each can be one.
-  size_t step = end > HUGE_PAGE_BYTES ? HUGE_PAGE_BYTES : FIRST_STEP_BYTES;
-  size_t skew = end > HUGE_PAGE_BYTES ? (uintptr_t)host->mapping % step : 0;
-  end = ETF_MIN(ETF_ALIGN(end + skew, step) - skew, host->mapping_bytes);
+  end = ETF_MIN(ETF_ALIGN(end, STEP_BYTES), host->mapping_bytes);
   if (end > host->writable) {
     if (!allow_writes(host, host->writable, end))
       return false;
@@ -157,12 +147,10 @@ static void release_evicted(etf_detail_host *host, const etf_log_header *log) {
     return;
   if (log->tail < host->released)
     host->released = 0;
-  uint32_t skew = (uint32_t)((uintptr_t)host->mapping % HUGE_PAGE_BYTES);
-  uint32_t begin = ETF_MAX(host->released, front),
-           end = (log->tail + skew) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES;
-  if (end > begin + skew) {
-    host->released = end - skew;
-    madvise((uint8_t *)host->mapping + begin, host->released - begin, MADV_DONTNEED);
+  uint32_t begin = ETF_MAX(host->released, front), end = log->tail / STEP_BYTES * STEP_BYTES;
+  if (end > begin) {
+    host->released = end;
+    madvise((uint8_t *)host->mapping + begin, end - begin, MADV_DONTNEED);
   }
 }
 

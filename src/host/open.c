@@ -53,13 +53,14 @@ static void drain_if_due(etf_recorder *recorder) {
     etf_names_trim(recorder);
 }
 
-static void prepare_block(etf_recorder *recorder, etf_block_record *block) {
+static etf_block_mapping prepare_block(etf_recorder *recorder) {
   int host_errno = errno;
   if (recorder->host.drain)
     drain_if_due(recorder);
   etf_memory_prepare(recorder);
-  etf_counter_prepare(recorder, block);
+  etf_block_mapping mapping = etf_counter_prepare(recorder);
   errno = host_errno;
+  return mapping;
 }
 
 #define HOOKS                                                                                      \
@@ -79,8 +80,6 @@ static etf_status obtain_memory(etf_detail_host *host, const etf_host_config *co
                                        : etf_memory_reserve(host, size_bytes);
   log->memory = host->mapping;
   log->size_bytes = host->mapping_bytes;
-  log->track_open_spans |= config->log_path != NULL;
-  log->reserve_dump_room = false;
   // Keeping a library loaded may allocate, which a caller with a buffer does not expect.
   host->pin_libraries = true;
   return status;
@@ -102,7 +101,9 @@ etf_status etf_recorder_open(etf_recorder *recorder, const etf_host_config *conf
   etf_status status = obtain_memory(&host, config, &log);
   if (status != ETF_OK)
     return fail(recorder, status);
-  status = etf_log_init(recorder, &log, host.writable);
+  status = etf_recorder_init(recorder, &log);
+  if (status == ETF_OK && config->log_path)
+    status = etf_track_open_spans(recorder);
   if (status == ETF_OK && config->drain_path)
     status = etf_drain_open(&host.drain, config->drain_path, config->drain_file_bytes);
   if (status != ETF_OK) {

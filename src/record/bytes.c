@@ -13,18 +13,4 @@ void etf_zero(void *to, size_t size_bytes) {
     ((uint8_t *)to)[size_bytes] = 0;
 }
 
-size_t etf_text_length(const char *text) {
-  size_t length = 0;
-  while (text[length])
-    length++;
-  return length;
-}
-
-bool etf_text_equal(const char *a, const char *b) {
-  for (; *a == *b; a++, b++)
-    if (!*a)
-      return true;
-  return false;
-}
-
 #endif

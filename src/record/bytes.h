@@ -21,8 +21,21 @@
 // Copies backwards, so `to` may overlap `from` if it lies above it.
 void etf_copy(void *to, const void *from, size_t size_bytes);
 void etf_zero(void *to, size_t size_bytes);
-size_t etf_text_length(const char *text);
-bool etf_text_equal(const char *a, const char *b);
+
+static inline size_t etf_text_length(const char *text) {
+  size_t length = 0;
+  while (text[length])
+    length++;
+  return length;
+}
+
+static inline bool etf_text_equal(const char *a, const char *b) {
+  for (; *a == *b; a++, b++)
+    if (!*a)
+      return true;
+  return false;
+}
+
 #endif
 
 // At any alignment.

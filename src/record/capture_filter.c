@@ -1,6 +1,7 @@
 // Levels and filters for logged values.
 #include "record/capture_filter.h"
 
+#include "record/log.h"
 #include "record/names.h"
 
 static bool ends_pattern(char c) {
@@ -71,10 +72,11 @@ etf_status etf_set_capture_filter(etf_recorder *recorder, const etf_capture_filt
   if ((filter->end_instruction && filter->end_instruction <= filter->first_instruction) ||
       (filter->end_run && filter->end_run <= filter->first_run))
     return ETF_ERROR_ARGUMENT;
-  etf_detail_settings *next = &recorder->next;
+  etf_detail_settings *next = etf_next_settings(recorder);
   etf_status status = etf_names_keep(recorder, filter->operators, &next->operator_pattern);
   if (status != ETF_OK)
     return status;
+  next->runs_before = recorder->run_index;
   next->first_instruction = filter->first_instruction;
   next->end_instruction = filter->end_instruction;
   next->first_run = filter->first_run;
@@ -88,5 +90,5 @@ void etf_set_delegate_filter(etf_recorder *recorder, etf_delegate_filter filter,
 }
 
 void etf_set_debug_level(etf_recorder *recorder, etf_debug_level level) {
-  recorder->next.debug_level = (uint8_t)level;
+  etf_next_settings(recorder)->debug_level = (uint8_t)level;
 }

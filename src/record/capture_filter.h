@@ -13,7 +13,7 @@ ETF_INLINE bool etf_capture_in_range(uint32_t value, uint32_t first, uint32_t en
 }
 
 ETF_INLINE bool etf_capture_wants_run(const etf_recorder *recorder) {
-  uint32_t run = recorder->run_index ? recorder->run_index - 1 : 0;
+  uint32_t begun = recorder->run_index - recorder->now.runs_before, run = begun ? begun - 1 : 0;
   return recorder->run_state != ETF_DETAIL_MUTED &&
          etf_capture_in_range(run, recorder->now.first_run, recorder->now.end_run);
 }

@@ -1,10 +1,35 @@
 // Settings that wait for the next block.
 #include <etfast/control.h>
 
+#include "record/log.h"
 #include "record/names.h"
 
+// Whether the block is recorded at all; and if so, in what detail.
+static bool choose_detail(etf_recorder *recorder, bool is_run) {
+  recorder->sampled = recorder->operators = false;
+  etf_copy(&recorder->now, &recorder->next, sizeof recorder->now);
+  bool skipped = !recorder->now.off && is_run && recorder->skip_runs;
+  recorder->skip_runs -= skipped;
+  if (recorder->now.off || skipped) {
+    recorder->run_state = ETF_DETAIL_MUTED;
+    etf_log_refresh(recorder);
+    return false;
+  }
+  recorder->run_index += is_run;
+  recorder->sampled = !is_run || recorder->sample_phase == 0;
+  recorder->operators = recorder->sampled && !recorder->now.method_only;
+  if (is_run && ++recorder->sample_phase >= recorder->profile_every)
+    recorder->sample_phase = 0;
+  return true;
+}
+
+etf_detail_settings *etf_next_settings(etf_recorder *recorder) {
+  recorder->choose_detail = choose_detail;
+  return &recorder->next;
+}
+
 void etf_set_enabled(etf_recorder *recorder, bool enabled) {
-  recorder->next.off = !enabled;
+  etf_next_settings(recorder)->off = !enabled;
 }
 
 etf_status etf_set_label(etf_recorder *recorder, const char *label) {
@@ -15,10 +40,12 @@ etf_status etf_set_label(etf_recorder *recorder, const char *label) {
 }
 
 void etf_set_skip_runs(etf_recorder *recorder, uint32_t count) {
+  recorder->choose_detail = choose_detail;
   recorder->skip_runs = count;
 }
 
 void etf_set_profile_every(etf_recorder *recorder, uint32_t n) {
+  recorder->choose_detail = choose_detail;
   recorder->profile_every = n;
   recorder->sample_phase = 0;
   if (recorder->log)
@@ -26,7 +53,7 @@ void etf_set_profile_every(etf_recorder *recorder, uint32_t n) {
 }
 
 void etf_set_profiling_level(etf_recorder *recorder, etf_profiling_level level) {
-  recorder->next.method_only = level == ETF_PROFILE_METHOD_ONLY;
+  etf_next_settings(recorder)->method_only = level == ETF_PROFILE_METHOD_ONLY;
 }
 
 void etf_set_bundled_input_index(etf_recorder *recorder, int32_t index) {

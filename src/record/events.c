@@ -1,11 +1,12 @@
 // Spans off the inlined path, delegate events and allocations.
 #include "record/log.h"
 #include "record/names.h"
+#include "record/open_spans.h"
 
 #if ETF_HOSTED
 #define HOT static inline __attribute__((always_inline))
 #else
-#define HOT static
+#define HOT static __attribute__((noinline))
 #endif
 
 HOT uint64_t now(etf_recorder *recorder) {
@@ -14,35 +15,22 @@ HOT uint64_t now(etf_recorder *recorder) {
     return etf_detail_read_counter();
 #endif
   uint64_t ticks = recorder->clock();
-  if (recorder->clock_mask)
-    ticks = recorder->last_ticks += (ticks - recorder->last_ticks) & recorder->clock_mask;
-  return ticks;
+  return recorder->last_ticks += (ticks - recorder->last_ticks) & ~recorder->clock_lacks;
 }
 
+// On a host, a mapped log's spans go this way, and a call through the pointer would show.
 HOT uint64_t start_span(etf_recorder *recorder, uint32_t name, int32_t chain,
                         uint32_t instruction) {
-  etf_log_facts *facts = &recorder->log->facts;
-  if (!recorder->track_open_spans || facts->open_span_count == ETF_MAX_OPEN_SPANS)
-    return now(recorder);
-  etf_open_span *open = (etf_open_span *)(recorder->log + 1) + facts->open_span_count;
-  open->name = name;
-  open->chain = chain;
-  open->instruction = instruction;
-  ETF_PUBLISH();
-  facts->open_span_count++;
-  uint64_t start = now(recorder);
-  open->start = (uint32_t)start;
-  return start;
+  if (recorder->open_span)
+    (ETF_HOSTED ? etf_open_span_push : recorder->open_span)(recorder, name, chain, instruction);
+  return now(recorder);
 }
 
-// Spans above the one that ends were abandoned, and go with it.
-HOT void forget_open_span(etf_recorder *recorder, uint32_t name, uint64_t start) {
-  const etf_open_span *open = (const etf_open_span *)(recorder->log + 1);
-  for (uint32_t depth = recorder->log->facts.open_span_count; depth--;)
-    if (open[depth].start == (uint32_t)start && open[depth].name == name) {
-      recorder->log->facts.open_span_count = depth;
-      return;
-    }
+HOT uint64_t end_span(etf_recorder *recorder, uint32_t name, uint32_t instruction) {
+  uint64_t end = now(recorder);
+  if (recorder->close_span)
+    (ETF_HOSTED ? etf_open_span_pop : recorder->close_span)(recorder, name, instruction);
+  return end;
 }
 
 uint64_t etf_detail_begin(etf_recorder *recorder, uint32_t name, int32_t chain,
@@ -51,94 +39,80 @@ uint64_t etf_detail_begin(etf_recorder *recorder, uint32_t name, int32_t chain,
   return start_span(recorder, name, chain, instruction);
 }
 
-HOT bool append_short(etf_recorder *recorder, uint32_t name, int32_t chain, uint32_t instruction,
-                      uint64_t start, uint64_t end) {
-  if (!etf_detail_try_append(recorder, name, chain, instruction, start, end))
-    return false;
-  ETF_PUBLISH();
-  recorder->log->cursor = (uint32_t)(recorder->cursor - (uint8_t *)recorder->log);
-  return true;
-}
-
 etf_status etf_detail_append(etf_recorder *recorder, uint32_t name, int32_t chain,
                              uint32_t instruction, uint64_t start, uint64_t end) {
-  if (!etf_log_reserve(recorder, sizeof(etf_detail_short_span)))
-    return etf_log_refuse(recorder);
-  if (append_short(recorder, name, chain, instruction, start, end))
-    return ETF_OK;
-  etf_span_record *record = etf_log_reserve(recorder, sizeof *record);
+  bool is_short = etf_detail_is_short(recorder, chain, start, end);
+  uint32_t size_bytes = is_short ? sizeof(etf_detail_short_span) : sizeof(etf_span_record);
+  etf_span_record *record = etf_log_reserve(recorder, size_bytes);
   if (!record)
     return etf_log_refuse(recorder);
-  record->head = ETF_HEAD(ETF_RECORD_SPAN, sizeof *record);
-  record->name = name;
-  record->chain = chain;
-  record->instruction = instruction;
-  record->start = start;
-  record->end = recorder->base = end;
-  etf_log_commit(recorder, sizeof *record, ETF_SPAN_TABLE_BYTES);
+  if (is_short) {
+    etf_detail_store_short(recorder, record, name, chain, instruction, start, end);
+  } else {
+    record->head = ETF_HEAD(ETF_RECORD_SPAN, sizeof *record);
+    record->name = name;
+    record->chain = chain;
+    record->instruction = instruction;
+    record->start = start;
+    record->end = recorder->base = end;
+  }
+  etf_log_commit(recorder, size_bytes, ETF_SPAN_TABLE_BYTES);
   return ETF_OK;
 }
 
 etf_status etf_detail_end(etf_recorder *recorder, uint32_t name, uint32_t seal, int32_t chain,
                           uint32_t instruction, uint64_t start) {
-  if ((name ^ seal) != recorder->token || !recorder->log)
+  if ((name ^ seal) != recorder->token)
     return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_STALE);
-  uint64_t end = now(recorder);
-  forget_open_span(recorder, name, start);
+  uint64_t end = end_span(recorder, name, instruction);
 #if ETF_HOSTED
-  if (append_short(recorder, name, chain, instruction, start, end))
+  if (etf_detail_try_append(recorder, name, chain, instruction, start, end)) {
+    ETF_PUBLISH();
+    recorder->log->cursor = (uint32_t)(recorder->cursor - (uint8_t *)recorder->log);
     return ETF_OK;
+  }
 #endif
   return etf_detail_append(recorder, name, chain, instruction, start, end);
 }
 
-etf_status etf_log_delegate(etf_recorder *recorder, const etf_delegate_record *fields,
-                            const void *metadata) {
-  uint32_t padded = ETF_ALIGN(fields->metadata_bytes, 8);
-  uint32_t size_bytes = (uint32_t)sizeof *fields + padded;
-  etf_delegate_record *record = etf_log_reserve(recorder, size_bytes);
+// The span's name is a string's id or an integer id, by the kind of its seal.
+HOT etf_status append_delegate(etf_recorder *recorder, const etf_span *span, const void *metadata,
+                               size_t metadata_bytes, uint64_t end, uint32_t head) {
+  if (metadata_bytes > (metadata ? ETF_MAX_METADATA_BYTES : 0))
+    return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_ARGUMENT);
+  etf_delegate_record *record =
+      etf_log_reserve_delegate(recorder, head, metadata, (uint32_t)metadata_bytes);
   if (!record)
     return etf_log_refuse(recorder);
-  etf_copy(record, fields, sizeof *record);
-  record->span.head = ETF_HEAD(fields->span.head, size_bytes);
-  if (padded) {
-    etf_zero((uint8_t *)record + size_bytes - 8, 8);
-    etf_copy(record + 1, metadata, fields->metadata_bytes);
+  record->span.chain = recorder->chain;
+  record->span.instruction = recorder->instruction;
+  record->span.start = span->start;
+  record->span.end = end;
+  bool has_id = (span->name ^ span->seal) & ETF_SEAL_DELEGATE_ID;
+  record->id = ETF_NO_ID;
+  *(has_id ? (uint32_t *)&record->id : &record->id_name) = span->name;
+  etf_log_commit_delegate(recorder, (uint32_t)metadata_bytes);
+  return ETF_OK;
+}
+
+static inline etf_status identify_delegate(etf_recorder *recorder, const char *name, int32_t id,
+                                           etf_span *span) {
+  etf_status status = etf_log_admit_delegate(recorder, name, id);
+  span->name = span->seal = 0;
+  if (status == ETF_OK) {
+    span->name = name ? etf_names_intern(recorder, name) : (uint32_t)id;
+    span->seal =
+        span->name ^ recorder->token ^ (name ? ETF_SEAL_DELEGATE_NAME : ETF_SEAL_DELEGATE_ID);
   }
-  etf_log_commit(recorder, size_bytes, ETF_DELEGATE_TABLE_BYTES + 8 + padded);
-  return ETF_OK;
-}
-
-// Completes `fields`, whose head, times and ids are set.
-HOT etf_status append_delegate(etf_recorder *recorder, etf_delegate_record *fields,
-                               const void *metadata, size_t metadata_bytes) {
-  if (metadata_bytes > ETF_MAX_METADATA_BYTES)
-    return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_TOO_LARGE);
-  if (metadata_bytes && !metadata)
-    return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_ARGUMENT);
-  fields->span.name = fields->reserved = 0;
-  fields->span.chain = recorder->chain;
-  fields->span.instruction = recorder->instruction;
-  fields->metadata_bytes = (uint32_t)metadata_bytes;
-  return etf_log_delegate(recorder, fields, metadata);
-}
-
-etf_status etf_log_admit_delegate(etf_recorder *recorder, const char *name, int32_t id) {
-  if (!recorder->sampled)
-    return ETF_SKIPPED;
-  if ((name == NULL) == (id == ETF_NO_ID))
-    return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_ARGUMENT);
-  return ETF_OK;
+  return status;
 }
 
 etf_span etf_delegate_begin(etf_recorder *recorder, const char *name, int32_t id) {
-  if (etf_log_admit_delegate(recorder, name, id) != ETF_OK)
-    return etf_detail_no_span();
-  uint32_t key = name ? etf_names_intern(recorder, name) : (uint32_t)id;
-  uint32_t seal = key ^ recorder->token ^ (name ? ETF_SEAL_DELEGATE_NAME : ETF_SEAL_DELEGATE_ID);
-  uint64_t start =
-      name ? start_span(recorder, key, recorder->chain, recorder->instruction) : now(recorder);
-  return (etf_span){start, key, seal, recorder->chain, recorder->instruction};
+  etf_span span;
+  uint64_t start = 0;
+  if (identify_delegate(recorder, name, id, &span) == ETF_OK)
+    start = start_span(recorder, name ? span.name : 0, recorder->chain, recorder->instruction);
+  return (etf_span){start, span.name, span.seal, ETF_NO_CHAIN, recorder->instruction};
 }
 
 etf_status etf_delegate_end(etf_recorder *recorder, etf_span span, const void *metadata,
@@ -148,28 +122,19 @@ etf_status etf_delegate_end(etf_recorder *recorder, etf_span span, const void *m
   uint32_t kind = span.name ^ span.seal ^ recorder->token;
   if ((kind != ETF_SEAL_DELEGATE_NAME && kind != ETF_SEAL_DELEGATE_ID) || !recorder->log)
     return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_STALE);
-  etf_delegate_record fields;
-  fields.span.end = now(recorder);
-  fields.span.start = span.start;
-  fields.span.head = ETF_RECORD_DELEGATE;
-  fields.id = kind == ETF_SEAL_DELEGATE_ID ? (int32_t)span.name : ETF_NO_ID;
-  fields.id_name = kind == ETF_SEAL_DELEGATE_ID ? 0 : span.name;
-  forget_open_span(recorder, fields.id_name, span.start);
-  return append_delegate(recorder, &fields, metadata, metadata_bytes);
+  uint64_t end =
+      end_span(recorder, kind == ETF_SEAL_DELEGATE_NAME ? span.name : 0, span.instruction);
+  return append_delegate(recorder, &span, metadata, metadata_bytes, end, ETF_RECORD_DELEGATE);
 }
 
 etf_status etf_delegate_log(etf_recorder *recorder, const char *name, int32_t id, uint64_t start,
                             uint64_t end, const void *metadata, size_t metadata_bytes) {
-  etf_status status = etf_log_admit_delegate(recorder, name, id);
-  if (status != ETF_OK)
-    return status;
-  etf_delegate_record fields;
-  fields.span.head = ETF_RECORD_DELEGATE | ETF_HEAD_SUPPLIED;
-  fields.span.start = start;
-  fields.span.end = end;
-  fields.id = id;
-  fields.id_name = name ? etf_names_intern(recorder, name) : 0;
-  return append_delegate(recorder, &fields, metadata, metadata_bytes);
+  etf_span span;
+  span.start = start;
+  etf_status status = identify_delegate(recorder, name, id, &span);
+  return status == ETF_OK ? append_delegate(recorder, &span, metadata, metadata_bytes, end,
+                                            ETF_RECORD_DELEGATE | ETF_HEAD_SUPPLIED)
+                          : status;
 }
 
 uint32_t etf_allocator_add(etf_recorder *recorder, const char *name) {

@@ -16,6 +16,7 @@ etf_status etf_log_refuse(etf_recorder *recorder) {
                       recorder->run_state == ETF_DETAIL_NO_RUN ? ETF_ERROR_NO_RUN : ETF_ERROR_FULL);
 }
 
+#if ETF_HOSTED
 void etf_log_settle(etf_recorder *recorder) {
   uint32_t bytes = (uint32_t)(recorder->cursor - recorder->settled);
   if (bytes) {
@@ -28,24 +29,27 @@ void etf_log_settle(etf_recorder *recorder) {
   }
 }
 
+#endif
+
 static uint32_t room_end(const etf_recorder *recorder) {
   const etf_log_header *log = recorder->log;
   // A wrapped cursor stops short of the tail, since cursor == tail means empty.
   if (log->cursor < log->tail)
     return log->tail - 8;
   uint32_t end = ETF_MIN(recorder->records_end, log->size_bytes - log->names_bytes);
-  return ETF_MAX(end, log->cursor);
+  return end;
 }
 
 void etf_log_refresh(etf_recorder *recorder) {
   uint8_t *log = (uint8_t *)recorder->log;
   bool recording = recorder->run_state == ETF_DETAIL_RECORDING;
   uint32_t end = room_end(recorder);
-  recorder->cursor = recorder->settled = log + recorder->log->cursor;
+  recorder->cursor = log + recorder->log->cursor;
 #if ETF_HOSTED
+  recorder->settled = recorder->cursor;
   end = ETF_MIN(end, recorder->host.writable);
-  recorder->fast_spans = recording && recorder->counter && !recorder->track_open_spans &&
-                         !recorder->now.operator_pattern;
+  recorder->fast_spans =
+      recording && recorder->counter && !recorder->open_span && !recorder->now.operator_pattern;
   recorder->fast_operators = recorder->fast_spans && recorder->operators;
   recorder->fast_token = recorder->token | (recorder->fast_spans ? ETF_SEAL_SPAN : ETF_SEAL_NONE);
 #endif
@@ -53,9 +57,9 @@ void etf_log_refresh(etf_recorder *recorder) {
 }
 
 void etf_log_new_token(etf_recorder *recorder) {
-  // The step is large so that neighbouring recorders' tokens stay apart; the top bit keeps a
-  // zeroed span from ever matching.
-  recorder->token = (recorder->token + UINT32_C(0x3779b97c)) | UINT32_C(0x80000000);
+  // The step is large so that neighbouring recorders' tokens stay apart.
+  recorder->token = (recorder->token + UINT32_C(0x3779b97c)) | ETF_TOKEN_TOP_BIT;
+  etf_zero(recorder->name_cache, sizeof recorder->name_cache);
 }
 
 bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes) {
@@ -68,12 +72,6 @@ bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes) {
 #endif
   etf_log_refresh(recorder);
   return fits;
-}
-
-void etf_log_remove_open_block(const etf_recorder *recorder, etf_log_header *header) {
-  header->cursor = (uint32_t)((uint8_t *)recorder->block - (uint8_t *)recorder->log);
-  header->facts.block_count--;
-  header->run_count--;
 }
 
 // A partial run would lose its outermost span first, and form a group of its own in the Inspector.

@@ -11,13 +11,18 @@ typedef struct etf_retention_hooks {
   void (*apply)(etf_recorder *recorder, etf_log_header *header);
 } etf_retention_hooks;
 
+// As in etf_block_record.
+typedef struct etf_block_mapping {
+  uint64_t origin_ticks, scale;
+} etf_block_mapping;
+
 typedef struct etf_host_hooks {
   // Make the log writable up to an offset, or the name pool for that many bytes.
   bool (*grow_records)(etf_recorder *recorder, uint32_t end);
   bool (*grow_names)(etf_recorder *recorder, uint32_t names_bytes);
   bool (*is_constant)(etf_recorder *recorder, uintptr_t address);
   void (*close_block)(etf_recorder *recorder);
-  void (*prepare_block)(etf_recorder *recorder, etf_block_record *block);
+  etf_block_mapping (*prepare_block)(etf_recorder *recorder);
   void (*before_view)(etf_recorder *recorder);
   // Null unless draining. Writes out and frees the blocks before the open one.
   bool (*drain)(etf_recorder *recorder);
@@ -25,6 +30,9 @@ typedef struct etf_host_hooks {
 
 // The low bits of a token are free for the kind of span that a seal was made for.
 enum { ETF_SEAL_SPAN, ETF_SEAL_DELEGATE_NAME, ETF_SEAL_DELEGATE_ID, ETF_SEAL_NONE };
+
+// A token always has it, so that a zeroed span never matches.
+#define ETF_TOKEN_TOP_BIT UINT32_C(0x80000000)
 
 #define ETF_LOSS(field) offsetof(etf_losses, field)
 
@@ -35,7 +43,11 @@ etf_status etf_log_lose(etf_recorder *recorder, size_t loss, etf_status status);
 etf_status etf_log_refuse(etf_recorder *recorder);
 
 // Adds inlined spans to the open block's totals, and publishes the cursor.
+#if ETF_HOSTED
 void etf_log_settle(etf_recorder *recorder);
+#else
+#define etf_log_settle(recorder) ((void)0) // Nothing is inlined here.
+#endif
 
 // Recomputes the recorder's cached cursor, room and fast-path switches from the settled log.
 void etf_log_refresh(etf_recorder *recorder);
@@ -48,11 +60,9 @@ bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes);
 
 // Room for a record in the open block, or null: then the caller returns etf_log_refuse.
 void *etf_log_reserve_slowly(etf_recorder *recorder, uint32_t size_bytes);
-ETF_INLINE void *etf_log_reserve(etf_recorder *recorder, uint32_t size_bytes) {
-#if ETF_HOSTED
+static inline void *etf_log_reserve(etf_recorder *recorder, uint32_t size_bytes) {
   if (ETF_LIKELY((uintptr_t)recorder->room_end - (uintptr_t)recorder->cursor >= size_bytes))
     return recorder->cursor;
-#endif
   return etf_log_reserve_slowly(recorder, size_bytes);
 }
 
@@ -63,26 +73,61 @@ static inline void etf_log_commit(etf_recorder *recorder, uint32_t size_bytes,
   block->records_bytes += size_bytes;
   block->event_count += table_bytes != 0;
   block->table_bytes += table_bytes;
+#if ETF_HOSTED
   recorder->settled += size_bytes;
+#endif
   recorder->cursor += size_bytes;
   ETF_PUBLISH();
   recorder->log->cursor = (uint32_t)(recorder->cursor - (uint8_t *)recorder->log);
 }
 
-// Finishes the open block, if any. Nothing is recorded until the next one.
+// Finishes the open block, if any. A refresh must follow before anything is recorded.
 void etf_log_close_block(etf_recorder *recorder);
 
 // Takes the open block out of `header`.
-void etf_log_remove_open_block(const etf_recorder *recorder, etf_log_header *header);
+ETF_INLINE void etf_log_remove_open_block(const etf_recorder *recorder, etf_log_header *header) {
+  header->cursor = (uint32_t)((uint8_t *)recorder->block - (uint8_t *)recorder->log);
+  header->facts.block_count--;
+  header->run_count--;
+}
 
 // ETF_OK if this run takes delegate events, and exactly one of `name` and `id` is set.
-etf_status etf_log_admit_delegate(etf_recorder *recorder, const char *name, int32_t id);
+ETF_INLINE etf_status etf_log_admit_delegate(etf_recorder *recorder, const char *name, int32_t id) {
+  if (!recorder->sampled)
+    return ETF_SKIPPED;
+  if ((name == NULL) == (id == ETF_NO_ID))
+    return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_ARGUMENT);
+  return ETF_OK;
+}
 
-// Appends a delegate event from its fields, but for the size in its head.
-etf_status etf_log_delegate(etf_recorder *recorder, const etf_delegate_record *fields,
-                            const void *metadata);
+// Room for a delegate event, zeroed but for its head and metadata; or null.
+static inline etf_delegate_record *etf_log_reserve_delegate(etf_recorder *recorder, uint32_t head,
+                                                            const void *metadata,
+                                                            uint32_t metadata_bytes) {
+  uint32_t size_bytes = ETF_DELEGATE_RECORD_BYTES(metadata_bytes);
+  etf_delegate_record *record = etf_log_reserve(recorder, size_bytes);
+  if (!record)
+    return NULL;
+  etf_zero(record, ETF_HOSTED && !metadata_bytes ? sizeof *record : size_bytes);
+  if (!ETF_HOSTED || metadata_bytes)
+    etf_copy(record + 1, metadata, metadata_bytes);
+  record->span.head = ETF_HEAD(head, size_bytes);
+  record->metadata_bytes = metadata_bytes;
+  return record;
+}
 
-// etf_recorder_init for memory of which only the first page and the last are writable yet.
-etf_status etf_log_init(etf_recorder *recorder, const etf_config *config, uint32_t writable);
+static inline void etf_log_commit_delegate(etf_recorder *recorder, uint32_t metadata_bytes) {
+  uint32_t size_bytes = ETF_DELEGATE_RECORD_BYTES(metadata_bytes);
+  etf_log_commit(recorder, size_bytes, ETF_DELEGATE_TABLE_BYTES(size_bytes));
+}
+
+// The settings for the next block, to be changed.
+etf_detail_settings *etf_next_settings(etf_recorder *recorder);
+
+// Whether nothing has been recorded or named yet, so that the log's layout may still change.
+static inline bool etf_log_is_fresh(const etf_recorder *recorder) {
+  return recorder->log && !recorder->block_serial && !recorder->retention &&
+         recorder->log->names_bytes == ETF_LOST_NAME_ID + ETF_NAME_LINKS_BYTES;
+}
 
 #endif

@@ -47,7 +47,7 @@ typedef struct ETF_MAY_ALIAS etf_log_header {
 typedef struct ETF_MAY_ALIAS etf_open_span {
   uint32_t name;
   int32_t chain;
-  uint32_t instruction, start;
+  uint32_t instruction, reserved;
 } etf_open_span;
 
 // A name is a FlatBuffer string behind two links of a search tree, so the writer copies the pool
@@ -107,6 +107,9 @@ typedef struct ETF_MAY_ALIAS etf_delegate_record {
   uint32_t id_name, reserved, metadata_bytes;
 } etf_delegate_record;
 
+#define ETF_DELEGATE_RECORD_BYTES(metadata_bytes)                                                  \
+  ETF_ALIGN((uint32_t)sizeof(etf_delegate_record) + (metadata_bytes), 8)
+
 typedef struct ETF_MAY_ALIAS etf_allocator_record {
   uint32_t head, name;
 } etf_allocator_record;
@@ -150,13 +153,14 @@ _Static_assert(sizeof(etf_allocation_record) == 16 && sizeof(etf_tensor_record) 
 // What each event's tables will take in the dump.
 enum {
   ETF_SPAN_TABLE_BYTES = 40,
-  ETF_DELEGATE_TABLE_BYTES = 56,
+
   ETF_ALLOCATION_TABLE_BYTES = 24,
   ETF_VALUE_TABLE_BYTES = 56,
   ETF_OUTPUT_TABLE_BYTES = 8,
   ETF_SCALAR_TABLE_BYTES = 16,
   ETF_TENSOR_TABLE_BYTES = 24
 };
+#define ETF_DELEGATE_TABLE_BYTES(record_bytes) ((record_bytes) + 16)
 #define ETF_LIST_TABLE_BYTES(count) ETF_ALIGN(12 + 4 * (count), 8)
 
 typedef struct ETF_MAY_ALIAS etf_record {
@@ -188,8 +192,7 @@ static inline uint32_t etf_record_table_bytes(const etf_record *record) {
   case ETF_RECORD_SPAN:
     return ETF_SPAN_TABLE_BYTES;
   case ETF_RECORD_DELEGATE:
-    return ETF_DELEGATE_TABLE_BYTES + 8 + etf_record_bytes(record) -
-           (uint32_t)sizeof(etf_delegate_record);
+    return ETF_DELEGATE_TABLE_BYTES(etf_record_bytes(record));
   case ETF_RECORD_ALLOCATION:
     return ETF_ALLOCATION_TABLE_BYTES;
   case ETF_RECORD_VALUE:

@@ -5,16 +5,15 @@
 #include "record/hash.h"
 #include "record/log.h"
 
+static bool holds(const etf_name_entry *entry, const char *text, size_t length) {
 #if ETF_HOSTED
-static bool holds(const etf_name_entry *entry, const char *text, size_t length) {
   return entry->length == length && __builtin_memcmp(entry->text, text, length) == 0;
-}
 #else
-// Without a reader on board, all text is terminated.
-static bool holds(const etf_name_entry *entry, const char *text, size_t length) {
-  return entry->length == length && etf_text_equal(entry->text, text);
-}
+  // A board has no reader, so all its text is terminated.
+  (void)length;
+  return etf_text_equal(entry->text, text);
 #endif
+}
 
 static bool make_room_for_name(etf_recorder *recorder, uint32_t size_bytes) {
   etf_log_settle(recorder);
@@ -49,7 +48,7 @@ static uint32_t add_name(etf_recorder *recorder, const char *text, size_t length
   return id;
 }
 
-uint32_t etf_names_intern_bytes(etf_recorder *recorder, const char *text, size_t length) {
+ETF_INLINE uint32_t intern(etf_recorder *recorder, const char *text, size_t length) {
   uint32_t hash = etf_hash(text, length);
   uint32_t *link = &recorder->name_roots[hash % ETF_DETAIL_NAME_ROOTS];
   for (hash /= ETF_DETAIL_NAME_ROOTS; *link; hash >>= 1) {
@@ -58,16 +57,22 @@ uint32_t etf_names_intern_bytes(etf_recorder *recorder, const char *text, size_t
       return *link;
     link = &entry->links[hash & 1];
   }
-  *link = add_name(recorder, text, length);
-  if (*link)
-    return *link;
+  uint32_t id = *link = add_name(recorder, text, length);
+  if (id)
+    return id;
   etf_log_lose(recorder, ETF_LOSS(lost_names), ETF_ERROR_FULL);
   return ETF_LOST_NAME_ID;
 }
 
+#if ETF_HOSTED
+uint32_t etf_names_intern_bytes(etf_recorder *recorder, const char *text, size_t length) {
+  return intern(recorder, text, length);
+}
+#endif
+
 uint32_t etf_names_intern(etf_recorder *recorder, const char *text) {
   if (text)
-    return etf_names_intern_bytes(recorder, text, etf_text_length(text));
+    return intern(recorder, text, etf_text_length(text));
   etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_ARGUMENT);
   return ETF_LOST_NAME_ID;
 }
@@ -82,9 +87,7 @@ static bool is_constant(etf_recorder *recorder, uintptr_t address) {
 #endif
 }
 
-uint32_t etf_detail_find_name(etf_recorder *recorder, const char *text) {
-  if (!text)
-    return 0;
+static uint32_t find_cached_name(etf_recorder *recorder, const char *text) {
   uintptr_t address = (uintptr_t)text;
   size_t slot = etf_detail_cache_slot(text);
   etf_detail_cached_name *cached = &recorder->name_cache[slot];
@@ -99,8 +102,25 @@ uint32_t etf_detail_find_name(etf_recorder *recorder, const char *text) {
   if (id != ETF_LOST_NAME_ID) {
     cached->key = is_constant(recorder, address) ? address : ~address;
     cached->id = id;
+    cached->seal = id ^ recorder->token;
   }
   return id;
+}
+
+void etf_set_constant_range(etf_recorder *recorder, const void *begin, const void *end) {
+  etf_zero(recorder->name_cache, sizeof recorder->name_cache);
+  recorder->constant_begin = (uintptr_t)begin;
+  recorder->constant_end = (uintptr_t)end;
+  recorder->find_cached_name = find_cached_name;
+}
+
+uint32_t etf_detail_find_name(etf_recorder *recorder, const char *text) {
+  if (!text)
+    return 0;
+  if (ETF_HOSTED)
+    return find_cached_name(recorder, text);
+  return (recorder->find_cached_name ? recorder->find_cached_name : etf_names_intern)(recorder,
+                                                                                      text);
 }
 
 etf_status etf_names_keep(etf_recorder *recorder, const char *text, uint32_t *id) {
@@ -118,6 +138,7 @@ etf_status etf_names_keep(etf_recorder *recorder, const char *text, uint32_t *id
 etf_name etf_name_register(etf_recorder *recorder, const char *text) {
   uint32_t id = ETF_LOST_NAME_ID;
   etf_names_keep(recorder, text, &id);
+  recorder->identity = (uint32_t)(uintptr_t)recorder * 4 | ETF_TOKEN_TOP_BIT;
   return (etf_name){id, id ^ recorder->identity};
 }
 
@@ -129,14 +150,14 @@ static void unlink_from(uint32_t *links, size_t count, uint32_t names_bytes) {
 
 void etf_names_trim(etf_recorder *recorder) {
   etf_log_header *log = recorder->log;
-  uint32_t kept = log->names_bytes = recorder->registered_bytes;
+  uint32_t kept = log->names_bytes =
+      ETF_MAX(recorder->registered_bytes, ETF_LOST_NAME_ID + ETF_NAME_LINKS_BYTES);
   unlink_from(recorder->name_roots, ETF_DETAIL_NAME_ROOTS, kept);
   for (uint32_t left = kept; left;) {
     etf_name_entry *entry = etf_name_at(log, left - ETF_NAME_LINKS_BYTES);
     unlink_from(entry->links, 2, kept);
     left -= (uint32_t)ETF_NAME_ENTRY_BYTES(entry->length);
   }
-  etf_zero(recorder->name_cache, sizeof recorder->name_cache);
   recorder->last_name = 0;
   log->facts.open_span_count = 0;
   etf_log_new_token(recorder);

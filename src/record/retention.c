@@ -146,8 +146,10 @@ static const etf_retention_hooks hooks = {make_room, apply};
 void etf_ring_enable(etf_recorder *recorder) {
   uint32_t size_bytes = recorder->log->size_bytes;
   recorder->retention = &hooks;
-  recorder->records_end = size_bytes - size_bytes / NAME_POOL_SHARE / 8 * 8;
   etf_log_settle(recorder);
+  if (recorder->records_end == size_bytes)
+    recorder->records_end =
+        ETF_MAX(size_bytes - size_bytes / NAME_POOL_SHARE / 8 * 8, recorder->log->cursor);
   etf_log_refresh(recorder);
 }
 

@@ -211,3 +211,10 @@ void etf_set_sink(etf_recorder *recorder, etf_sink *sink) {
   recorder->sink = sink;
   recorder->settle_values = sink && sink->flush ? void_unstored_values : NULL;
 }
+
+#if !ETF_HOSTED
+// Never read. It makes the linker take the writer's part for values from the archive, which is
+// then kept only if the firmware also writes dumps.
+extern const char etf_value_tables_anchor;
+const char *const etf_values_need_tables = &etf_value_tables_anchor;
+#endif

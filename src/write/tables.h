@@ -25,7 +25,6 @@ typedef struct etf_value_vtables {
 #define ETF_VTABLE(member) ((uint32_t)offsetof(etf_shared_vtables, member))
 
 void etf_put_shared_vtables(etf_output *out);
-void etf_put_value_vtables(etf_output *out);
 
 // Starts an Event whose only member follows it.
 void etf_put_event(etf_output *out, uint32_t vtable);
@@ -34,6 +33,14 @@ void etf_put_event(etf_output *out, uint32_t vtable);
 // which is filled in the same walk; otherwise it is null.
 void etf_put_events(etf_output *out, const etf_block_record *block, etf_walk *walk, uint8_t *slots);
 
-void etf_put_value(etf_output *out, const etf_value_record *value);
+// Weak on a board: the linker then takes these from the archive only if the firmware logs values,
+// which it learns from the reference in record/values.c.
+#if ETF_HOSTED
+#define ETF_IF_VALUES_ARE_LOGGED
+#else
+#define ETF_IF_VALUES_ARE_LOGGED __attribute__((weak))
+#endif
+ETF_IF_VALUES_ARE_LOGGED void etf_put_value_vtables(etf_output *out);
+ETF_IF_VALUES_ARE_LOGGED void etf_put_value(etf_output *out, const etf_value_record *value);
 
 #endif

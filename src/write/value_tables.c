@@ -104,3 +104,7 @@ void etf_put_value(etf_output *out, const etf_value_record *value) {
   for (uint32_t i = 0; i < value->tensor_count; i++, tensor = etf_next_tensor(tensor))
     put_tensor(out, tensor);
 }
+
+#if !ETF_HOSTED
+const char etf_value_tables_anchor = 0;
+#endif

@@ -105,15 +105,22 @@ public:
                           : tracer.event_tracer_profiling_level();
   }
 
+  // These two run thousands of times a run. Whatever is not the usual case is a tail call, so the
+  // usual one saves no register.
   __attribute__((always_inline)) EventTracerEntry start(EventTracer &tracer, const char *name,
                                                         runtime::ChainID chain,
                                                         runtime::DebugHandle handle) {
-    if (ETF_LIKELY(chain == runtime::kUnsetChainId)) {
-      chain = tracer.current_chain_id();
-      handle = tracer.current_debug_handle();
+#if ETF_HAS_COUNTER
+    const etf_detail_cached_name &cached = recorder.name_cache[etf_detail_cache_slot(name)];
+    if (ETF_LIKELY(chain == runtime::kUnsetChainId && recorder.fast_spans &&
+                   cached.key == reinterpret_cast<uintptr_t>(name) && name)) {
+      int64_t id_and_seal = 0;
+      std::memcpy(&id_and_seal, &cached.id, sizeof id_and_seal);
+      return {id_and_seal, tracer.current_chain_id(), tracer.current_debug_handle(),
+              etf_detail_read_counter(), runtime::DelegateDebugIdType::kNone};
     }
-    return to_entry(etf_span_begin_always(&recorder, name, chain, handle),
-                    runtime::DelegateDebugIdType::kNone);
+#endif
+    return start_slowly(tracer, name, chain, handle);
   }
 
   __attribute__((always_inline)) void end(const EventTracerEntry &entry) {
@@ -206,6 +213,17 @@ public:
   etf_recorder recorder;
 
 private:
+  __attribute__((noinline)) EventTracerEntry start_slowly(EventTracer &tracer, const char *name,
+                                                          runtime::ChainID chain,
+                                                          runtime::DebugHandle handle) {
+    if (chain == runtime::kUnsetChainId) {
+      chain = tracer.current_chain_id();
+      handle = tracer.current_debug_handle();
+    }
+    return to_entry(etf_span_begin_always(&recorder, name, chain, handle),
+                    runtime::DelegateDebugIdType::kNone);
+  }
+
   static EventTracerEntry to_entry(const etf_span &span, runtime::DelegateDebugIdType type) {
     // Two stores rather than shifts.
     EventTracerEntry entry = {0, span.chain, span.instruction, span.start, type};
@@ -252,8 +270,6 @@ private:
     config.clock = runtime::pal_current_ticks;
     config.tick_hz = options.tick_hz;
     config.clock_bits = options.clock_bits;
-    config.track_open_spans = options.track_open_spans;
-    config.reserve_dump_room = is_static_ && options.reserve_dump_room;
 #if ETF_HOSTED
     tick_hz_ = options.tick_hz;
     force_pal_clock_ = options.force_pal_clock;
@@ -265,6 +281,10 @@ private:
       config.tick_hz = pal_tick_hz();
     etf_recorder_init(&recorder, &config);
 #endif
+    if (is_static_ && options.reserve_dump_room)
+      etf_reserve_dump_room(&recorder);
+    if (options.track_open_spans)
+      etf_track_open_spans(&recorder);
   }
 
 #if ETF_HOSTED

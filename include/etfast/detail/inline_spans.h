@@ -32,7 +32,11 @@ ETF_INLINE uint32_t etf_detail_name(etf_recorder *recorder, const char *text) {
 }
 
 ETF_INLINE etf_span etf_detail_no_span(void) {
-  etf_span span = {0, 0, 0, 0, 0};
+  // Field by field, since an initialiser becomes a call to memset, which a board may not have.
+  etf_span span;
+  span.start = 0;
+  span.name = span.seal = span.instruction = 0;
+  span.chain = ETF_NO_CHAIN;
   return span;
 }
 
@@ -52,22 +56,33 @@ ETF_INLINE etf_span etf_detail_span(etf_recorder *recorder, bool fast, uint32_t 
   return span;
 }
 
+ETF_INLINE bool etf_detail_is_short(const etf_recorder *recorder, int32_t chain, uint64_t start,
+                                    uint64_t end) {
+  return ETF_LIKELY(((start - recorder->base) | (end - recorder->base)) >> 32 == 0) &&
+         ETF_LIKELY((uint32_t)chain + 1 <= 1);
+}
+
+ETF_INLINE void etf_detail_store_short(const etf_recorder *recorder, void *to, uint32_t name,
+                                       int32_t chain, uint32_t instruction, uint64_t start,
+                                       uint64_t end) {
+  // Volatile, or the compiler spends six more instructions on making one vector store of these.
+  volatile etf_detail_short_span *record = (etf_detail_short_span *)to;
+  const uint64_t base = recorder->base;
+  record->head = name + ((uint32_t)chain + 1);
+  record->instruction = instruction;
+  record->start = (uint32_t)(start - base);
+  record->end = (uint32_t)(end - base);
+}
+
 ETF_INLINE bool etf_detail_try_append(etf_recorder *recorder, uint32_t name, int32_t chain,
                                       uint32_t instruction, uint64_t start, uint64_t end) {
   uint8_t *cursor = recorder->cursor;
-  uint32_t chain_bit = (uint32_t)chain + 1;
-  start -= recorder->base;
-  end -= recorder->base;
-  if (!ETF_LIKELY(((start | end) >> 32 | chain_bit >> 1) == 0 &&
+  if (!ETF_LIKELY(etf_detail_is_short(recorder, chain, start, end) &&
                   (uintptr_t)cursor + sizeof(etf_detail_short_span) <=
                       (uintptr_t)recorder->room_end))
     return false;
-  etf_detail_short_span *record = (etf_detail_short_span *)(void *)cursor;
-  record->head = name + chain_bit;
-  record->instruction = instruction;
-  record->start = (uint32_t)start;
-  record->end = (uint32_t)end;
-  recorder->cursor = cursor + sizeof *record;
+  etf_detail_store_short(recorder, cursor, name, chain, instruction, start, end);
+  recorder->cursor = cursor + sizeof(etf_detail_short_span);
   return true;
 }
 

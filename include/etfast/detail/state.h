@@ -18,21 +18,21 @@ typedef struct ETF_MAY_ALIAS etf_detail_short_span {
 #define ETF_DETAIL_NAME_ROOTS 256
 #else
 #define ETF_DETAIL_CACHE_SLOTS 16
-#define ETF_DETAIL_NAME_ROOTS 4
+#define ETF_DETAIL_NAME_ROOTS 1
 #endif
 
 // `key` is the address of text that cannot change, or the complement of any other address: only
 // the first kind can hit without a look at the text.
 typedef struct etf_detail_cached_name {
   uintptr_t key;
-  uint32_t id;
+  uint32_t id, seal; // Ready for a span; a new token empties the cache.
 } etf_detail_cached_name;
 
 // What a caller may change at any time, and a run takes a copy of when it begins.
 typedef struct etf_detail_settings {
   uint32_t operator_pattern;
   uint32_t first_instruction, end_instruction;
-  uint32_t first_run, end_run;
+  uint32_t first_run, end_run, runs_before;
   uint8_t off, method_only, debug_level;
 } etf_detail_settings;
 
@@ -72,34 +72,41 @@ typedef struct etf_detail_host {
 } etf_detail_host;
 #endif
 
+// The order puts all that an inlined span touches in one cache line, and the most used fields
+// within reach of Thumb's short instructions.
 typedef struct etf_recorder {
-  // All that an inlined span touches, in one cache line.
   uint8_t *cursor, *room_end;
-  uint64_t base;
+  bool fast_spans, fast_operators, sampled, operators, counter, has_tensors;
+  uint8_t run_state;
   uint32_t token;      // Changes when open spans become meaningless.
   uint32_t fast_token; // `token` while spans may be appended inline, and no span's otherwise.
   uint32_t identity;   // Tells this recorder's registered names from another's.
+  etf_status status;
   int32_t chain;
   uint32_t instruction;
-  bool fast_spans, fast_operators;
+  uint64_t base;
 
-  uint8_t run_state;
-  bool sampled, operators, counter, track_open_spans, has_tensors;
-  etf_status status;
   struct etf_log_header *log;
   struct etf_block_record *block;
-  uint8_t *settled; // Short spans from here to the cursor are not in the block's totals yet.
-  uint32_t records_end, registered_bytes;
-
+  uint32_t records_end, registered_bytes, last_name;
   etf_clock clock;
-  uint64_t clock_mask, last_ticks;
-  uintptr_t constant_begin, constant_end;
-
-  etf_detail_settings now, next;
-  uint32_t label, skip_runs, profile_every, sample_phase, run_index, block_serial, last_name;
-  int32_t bundled_input_index;
+  uint64_t clock_lacks, last_ticks; // The bits that a narrow clock does not have.
   uint64_t run_start;
   uint32_t run_name, run_seal;
+  int32_t bundled_input_index;
+
+  // Opt-in features hang on pointers, so that the linker drops the unused ones.
+  const struct etf_retention_hooks *retention;
+  bool (*choose_detail)(struct etf_recorder *, bool is_run);
+  void (*open_span)(struct etf_recorder *, uint32_t name, int32_t chain, uint32_t instruction);
+  void (*close_span)(struct etf_recorder *, uint32_t name, uint32_t instruction);
+  uint32_t (*find_cached_name)(struct etf_recorder *, const char *text);
+  void (*settle_values)(struct etf_recorder *);
+
+  uint8_t *settled; // Short spans from here to the cursor are not in the block's totals yet.
+  uintptr_t constant_begin, constant_end;
+  etf_detail_settings now, next;
+  uint32_t label, skip_runs, profile_every, sample_phase, run_index, block_serial;
 
   struct etf_sink *sink;
   etf_delegate_filter delegate_filter;
@@ -109,9 +116,6 @@ typedef struct etf_recorder {
   uint8_t *dump_room;
   size_t dump_room_bytes;
 
-  // Opt-in features hang on pointers, so that the linker drops the unused ones.
-  const struct etf_retention_hooks *retention;
-  void (*settle_values)(struct etf_recorder *);
 #if ETF_HOSTED
   const struct etf_host_hooks *hooks;
   etf_detail_host host;

@@ -1,0 +1,49 @@
+# The library and the firmware, with nothing but a cross compiler.
+#   make run | etfast report -
+ROOT := ../..
+CPU ?= cortex-m4
+TOOLS ?= arm-none-eabi-
+ARCH_FLAGS ?= -mcpu=$(CPU) -mthumb -mno-unaligned-access
+OUT ?= $(ROOT)/build/$(CPU)
+MAIN ?= main.c
+
+FLAGS := $(ARCH_FLAGS) -std=c11 -Os -ffreestanding -ffunction-sections -fdata-sections \
+         -Wall -Wextra -Wpedantic -Werror -I$(ROOT)/include
+LINK := -nostdlib -Wl,--gc-sections
+SOURCES := $(wildcard $(ROOT)/src/record/*.c $(ROOT)/src/write/*.c)
+HEADERS := $(wildcard $(ROOT)/include/etfast/*.h $(ROOT)/include/etfast/*/*.h $(ROOT)/src/record/*.h $(ROOT)/src/write/*.h)
+LIBRARY := $(OUT)/libetfast.a
+FIRMWARE := $(OUT)/$(notdir $(MAIN:.c=.elf))
+
+.PHONY: firmware library run size
+firmware: $(FIRMWARE)
+library: $(LIBRARY)
+
+# With -icount, emulated time is the count of instructions: 64 ns each.
+run: $(FIRMWARE)
+	@qemu-system-arm -machine mps2-an386 -display none -monitor none -serial stdio -nic none \
+	  -semihosting -icount shift=6 -kernel $< </dev/null 2>/dev/null
+
+$(LIBRARY): $(patsubst $(ROOT)/src/%.c,$(OUT)/%.o,$(SOURCES))
+	@rm -f $@
+	@$(TOOLS)ar rcs $@ $^
+
+$(OUT)/%.o: $(ROOT)/src/%.c $(HEADERS) Makefile
+	@command -v $(TOOLS)gcc >/dev/null || { echo "$(TOOLS)gcc is missing; install it" >&2; exit 1; }
+	@mkdir -p $(@D)
+	@$(TOOLS)gcc $(FLAGS) -I$(ROOT)/src -c $< -o $@
+
+$(FIRMWARE): $(MAIN) board_mps2.c board.h mps2.ld $(LIBRARY)
+	@$(TOOLS)gcc $(FLAGS) $(LINK) -I. -T mps2.ld $(MAIN) board_mps2.c $(LIBRARY) -lgcc -o $@
+
+# All code and constants that are linked, libgcc's too, but for the probe's own.
+text_of = $$($(TOOLS)size $(1) | awk 'NR == 2 { print $$1 }')
+define measure
+	@$(TOOLS)gcc $(FLAGS) $(2) -c size_probe.c -o $(OUT)/size_probe.o
+	@$(TOOLS)gcc $(FLAGS) $(LINK) -e probe $(OUT)/size_probe.o $(LIBRARY) -lgcc -o $(OUT)/$(1).elf
+	@echo $(1) $$(( $(call text_of,$(OUT)/$(1).elf) - $(call text_of,$(OUT)/size_probe.o) ))
+endef
+
+size: $(LIBRARY)
+	$(call measure,recorder,)
+	$(call measure,recorder+writer,-DWITH_WRITER)

@@ -1,0 +1,22 @@
+// What the firmware needs of a board. board_mps2.c has it for QEMU's MPS2.
+#ifndef BOARD_H
+#define BOARD_H
+
+#include <etfast/types.h>
+
+#define BOARD_CLOCK_HZ 25000000
+
+// A free-running 32-bit counter.
+uint64_t board_ticks(void);
+
+// An etf_stream's write function.
+etf_status board_uart_write(void *context, const void *data, size_t size_bytes);
+
+void board_print(const char *text);
+
+// From the linker script.
+extern const char board_flash_begin[], board_flash_end[];
+
+int main(void);
+
+#endif
