@@ -1,0 +1,26 @@
+"""The `etfast` command: hands over to the C program."""
+
+import importlib.util
+import os
+import signal
+import sys
+from pathlib import Path
+
+from ._native import installed_file
+
+
+def main() -> None:
+    # The runner looks for ExecuTorch next door; it may also be on another entry of sys.path.
+    spec = importlib.util.find_spec("executorch") if sys.argv[1:2] == ["run"] else None
+    for folder in (spec.submodule_search_locations if spec else None) or ():
+        paths = [str(Path(folder, "lib")), os.environ.get("LD_LIBRARY_PATH")]
+        os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, paths))
+    # Python ignores these, and a recorded program would inherit that.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+    program = installed_file("bin", "etfast")
+    os.execv(program, [program, *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    main()

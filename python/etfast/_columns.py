@@ -1,0 +1,120 @@
+"""Events as NumPy columns, and those as pandas or Arrow. No step makes an object per event."""
+
+from __future__ import annotations
+
+import ctypes
+import importlib
+from dataclasses import dataclass
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+from . import _native
+from ._etrecord import Origin
+
+if TYPE_CHECKING:
+    import pandas
+    import pyarrow
+    from numpy.typing import NDArray
+
+# Moves and frees at the end of a method have no entry in an ETRecord.
+UNMAPPED_TAIL = 8
+
+
+def require(module: str, extra: str) -> ModuleType:
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        package = module.partition(".")[0]
+        message = f"this needs {package}: pip install {package} (etfast's '{extra}' extra)"
+        raise ImportError(message) from error
+
+
+@dataclass
+class Column:
+    values: NDArray[Any]
+    absent: NDArray[Any] | None = None
+    texts: list[str] | None = None  # What the values are codes of.
+
+
+def _coded(codes: NDArray[Any], texts: list[str | None]) -> Column:
+    """Merges equal texts, which different invalid bytes can decode to, and drops None."""
+    import numpy
+
+    distinct = {text: None for text in texts if text is not None}
+    number: dict[str | None, int] = {text: index for index, text in enumerate(distinct)}
+    if len(distinct) < len(texts):
+        codes = numpy.array([*(number.get(text, -1) for text in texts), -1], "int32")[codes]
+    return Column(codes, codes < 0, list(distinct))
+
+
+def read_columns(handle: ctypes.c_void_p, query: _native.Query) -> dict[str, Column]:
+    import numpy
+
+    count = _native.library().etf_python_event_count(handle)
+    arrays = {name: numpy.empty(count, dtype) for name, dtype in _native.COLUMNS.items()}
+    addresses = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays.values()))
+    texts = _native.call_for_json("etf_python_events", handle, ctypes.byref(query), addresses)
+    columns = {"event": Column(numpy.arange(count))}
+    untimed = numpy.isnan(arrays["duration_us"])
+    for name, values in arrays.items():
+        if name in _native.TEXT_COLUMNS:
+            columns[name] = _coded(values, texts[_native.TEXT_COLUMNS.index(name)])
+        elif name.endswith("_ticks"):
+            columns[name] = Column(values, untimed & ~arrays["foreign_clock"])
+        elif name.endswith("_us"):
+            columns[name] = Column(values, untimed)
+        else:
+            columns[name] = Column(
+                values, None if name in ("block", "foreign_clock") else values == -1
+            )
+    return columns
+
+
+def add_origins(
+    columns: dict[str, Column], origins: dict[int, Origin], method_label: str | None
+) -> None:
+    """Adds `module`, `module_type` and `source`, to runs with that label if one is given."""
+    import numpy
+
+    known = numpy.array(sorted(origins), "int64")
+    instructions = columns["instruction"].values
+    applies = instructions >= 0
+    if method_label is not None:
+        applies &= columns["label"].values == (columns["label"].texts or []).index(method_label)
+    if applies.any() and instructions[applies].max() > max(origins, default=-1) + UNMAPPED_TAIL:
+        raise _native.EtfastError(
+            f"the ETRecord does not match the dump, which runs on to instruction "
+            f"{instructions[applies].max()}; pass the model's own, or name the method"
+        )
+    places = numpy.where(
+        applies & numpy.isin(instructions, known), numpy.searchsorted(known, instructions), -1
+    ).astype("int32")
+    for field in Origin._fields:
+        columns[field] = _coded(places, [getattr(origins[key], field) for key in sorted(origins)])
+
+
+def to_pandas(columns: dict[str, Column]) -> pandas.DataFrame:
+    import pandas
+
+    def convert(column: Column) -> Any:
+        if column.texts is not None:
+            return pandas.Categorical.from_codes(column.values, pandas.Index(column.texts))
+        if column.absent is None or column.values.dtype.kind == "f":
+            return column.values
+        return pandas.arrays.IntegerArray(column.values, column.absent)
+
+    return pandas.DataFrame({name: convert(column) for name, column in columns.items()}, copy=False)
+
+
+def to_arrow(columns: dict[str, Column]) -> pyarrow.Table:
+    import pyarrow
+
+    def convert(column: Column) -> pyarrow.Array:
+        values = pyarrow.array(column.values, mask=column.absent)
+        if column.texts is None:
+            return values
+        return pyarrow.DictionaryArray.from_arrays(
+            values, pyarrow.array(column.texts, pyarrow.string())
+        )
+
+    return pyarrow.table({name: convert(column) for name, column in columns.items()})

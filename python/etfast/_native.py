@@ -1,0 +1,83 @@
+"""The C library, through ctypes. The structs mirror python/bridge.c."""
+
+import ctypes
+import functools
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+StrPath = str | os.PathLike[str]
+
+# The columns that C fills, in its order, with their NumPy types.
+COLUMNS = {
+    "block": "int32",
+    "run": "int32",
+    "label": "int32",
+    "thread": "int32",
+    "kind": "int32",
+    "name": "int32",
+    "chain": "int32",
+    "instruction": "int32",
+    "delegate_id": "int32",
+    "parent": "int64",
+    "start_ticks": "uint64",
+    "end_ticks": "uint64",
+    "duration_us": "float64",
+    "self_us": "float64",
+    "foreign_clock": "bool",
+    "allocation_bytes": "int64",
+}
+TEXT_COLUMNS = ("label", "thread", "kind", "name")
+_ERROR_BYTES = 768
+
+
+class EtfastError(ValueError):
+    """A file or an argument is bad. The message names the cause."""
+
+
+class Query(ctypes.Structure):
+    _fields_ = (
+        ("block", ctypes.c_char_p),
+        ("model_path", ctypes.c_char_p),
+        ("method", ctypes.c_char_p),
+        ("tick_hz", ctypes.c_double),
+        ("skip", ctypes.c_uint64),
+        ("top", ctypes.c_uint64),
+        ("by", ctypes.c_int32),
+        ("order", ctypes.c_int32),
+    )
+
+
+def install_prefix() -> Path:
+    """The folder with etfast's include/ and lib/, for CMAKE_PREFIX_PATH."""
+    return Path(__file__).resolve().parent
+
+
+def installed_file(folder: str, name: str) -> Path:
+    installed = install_prefix() / folder / name
+    in_checkout = install_prefix().parents[1] / "build" / name
+    return in_checkout if not installed.exists() and in_checkout.exists() else installed
+
+
+@functools.cache
+def library() -> ctypes.CDLL:
+    loaded = ctypes.CDLL(str(installed_file("lib", "libetfast_python.so")))
+    loaded.etf_python_event_count.restype = ctypes.c_uint64
+    return loaded
+
+
+def call(function: str, *arguments: object) -> None:
+    """Calls a function whose last argument is an etf_error."""
+    error = ctypes.create_string_buffer(_ERROR_BYTES)
+    if getattr(library(), function)(*arguments, error):
+        raise EtfastError(error.value.decode(errors="backslashreplace"))
+
+
+def call_for_json(function: str, *arguments: object) -> Any:
+    text = ctypes.c_char_p()
+    try:
+        call(function, *arguments, ctypes.byref(text))
+        return json.loads(text.value or b"null")
+    finally:
+        library().etf_python_free(text)

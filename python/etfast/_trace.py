@@ -1,0 +1,133 @@
+"""A trace, as the C reader has it."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import weakref
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Literal, get_args
+
+from . import _columns, _native
+from ._etrecord import read_origins
+from ._native import EtfastError, StrPath
+
+if TYPE_CHECKING:
+    import pandas
+    import pyarrow
+
+# In the order of etf_grouping and etf_order.
+Grouping = Literal["op", "instruction", "run"]
+Order = Literal["time", "calls", "mean", "name", "order"]
+
+
+def _choice(name: str, value: str, choices: tuple[str, ...]) -> int:
+    if value not in choices:
+        raise EtfastError(f"{name} is one of {', '.join(choices)}, not {value!r}")
+    return choices.index(value)
+
+
+def _encoded(text: StrPath | None) -> bytes | None:
+    encoded = None if text is None else os.fsencode(text)
+    if encoded and b"\0" in encoded:
+        raise EtfastError(f"{text!r} has a null character")
+    return encoded
+
+
+class Trace:
+    """One or more dumps, read as one recording. `etfast.read` makes it."""
+
+    def __init__(
+        self,
+        paths: list[StrPath],
+        etrecord: StrPath | None,
+        method: str | None,
+        tick_hz: float | None,
+    ) -> None:
+        if tick_hz is not None and not tick_hz >= 1:
+            raise EtfastError(f"tick_hz is a rate from 1 up, not {tick_hz}")
+        self._method, self._tick_hz = method, tick_hz or 0.0
+        self._origins = None if etrecord is None else read_origins(etrecord, method or "forward")
+        self._handle = ctypes.c_void_p()
+        names = (ctypes.c_char_p * len(paths))(*map(_encoded, paths))
+        _native.call(
+            "etf_trace_open", names, ctypes.c_size_t(len(paths)), ctypes.byref(self._handle)
+        )
+        self._release = weakref.finalize(self, _native.library().etf_trace_close, self._handle)
+
+    def close(self) -> None:
+        """Releases the files now. What was returned from the trace stays valid."""
+        self._release()
+
+    def __enter__(self) -> Trace:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open_handle(self) -> ctypes.c_void_p:
+        if not self._release.alive:
+            raise EtfastError("the trace is closed")
+        return self._handle
+
+    def report(
+        self,
+        *,
+        by: Grouping = "op",
+        sort: Order | None = None,
+        top: int = 0,
+        skip: int = 0,
+        block: str | None = None,
+        pte: StrPath | None = None,
+    ) -> dict[str, Any]:
+        """What `etfast report --format json` prints for the same options."""
+        if top < 0 or skip < 0:
+            raise EtfastError("top and skip cannot be negative")
+        query = _native.Query(
+            block=_encoded(block),
+            model_path=_encoded(pte),
+            method=_encoded(self._method),
+            tick_hz=self._tick_hz,
+            skip=skip,
+            top=top,
+            by=_choice("by", by, get_args(Grouping)),
+            order=0 if sort is None else 1 + _choice("sort", sort, get_args(Order)),
+        )
+        report: dict[str, Any] = _native.call_for_json(
+            "etf_python_report", self._open_handle(), ctypes.byref(query)
+        )
+        return report
+
+    def _events(self) -> dict[str, _columns.Column]:
+        columns = _columns.read_columns(self._open_handle(), _native.Query(tick_hz=self._tick_hz))
+        if self._origins is not None:
+            is_label = self._method in (columns["label"].texts or [])
+            _columns.add_origins(columns, self._origins, self._method if is_label else None)
+        return columns
+
+    def to_pandas(self) -> pandas.DataFrame:
+        """One row an event. Sum `self_us`: `duration_us` counts nested spans again."""
+        _columns.require("pandas", "pandas")
+        return _columns.to_pandas(self._events())
+
+    def to_arrow(self) -> pyarrow.Table:
+        """The same rows as `to_pandas`."""
+        _columns.require("pyarrow", "arrow")
+        _columns.require("numpy", "arrow")
+        return _columns.to_arrow(self._events())
+
+
+def read(
+    path: StrPath | Iterable[StrPath],
+    *,
+    etrecord: StrPath | None = None,
+    method: str | None = None,
+    tick_hz: float | None = None,
+) -> Trace:
+    """Opens a dump in any form that the `etfast` command takes, or several as one.
+
+    With `etrecord`, rows gain the `module`, `module_type` and `source` of `method`, which is
+    "forward" by default. `tick_hz` overrides the clock rate in the dump.
+    """
+    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
+    return Trace(paths, etrecord, method, tick_hz)
