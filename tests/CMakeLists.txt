@@ -1,0 +1,53 @@
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+find_package(Threads REQUIRED)
+add_compile_definitions(DEMO_MODEL="${PROJECT_SOURCE_DIR}/examples/tiny_transformer.pte" PLUGIN_FOLDER="${PROJECT_BINARY_DIR}")
+
+add_library(test_harness OBJECT c/harness.c c/helpers.c)
+target_link_libraries(test_harness PUBLIC etfast Threads::Threads)
+
+file(GLOB c_tests CONFIGURE_DEPENDS c/test_*.c)
+add_executable(c_tests ${c_tests} fuzz/exercise.c)
+target_link_libraries(c_tests PRIVATE test_harness etfast_tools)
+foreach(function IN ITEMS malloc calloc realloc strdup mprotect mmap64 munmap)
+  target_link_options(c_tests PRIVATE LINKER:--wrap=${function})
+endforeach()
+foreach(name IN ITEMS first other)
+  add_library(plugin_${name} MODULE c/plugin.c)
+  target_compile_definitions(plugin_${name} PRIVATE PLUGIN_NAME="${name}")
+  add_dependencies(c_tests plugin_${name})
+endforeach()
+
+if(ETFAST_FUZZ)
+  add_custom_target(fuzzers DEPENDS c_tests)
+  foreach(name IN ITEMS dump log text pte)
+    add_executable(fuzz_${name} fuzz/target.c fuzz/exercise.c)
+    target_compile_definitions(fuzz_${name} PRIVATE EXERCISE=exercise_$<IF:$<STREQUAL:${name},pte>,model,trace>)
+    target_link_libraries(fuzz_${name} PRIVATE etfast_tools)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzzers fuzz_${name})
+  endforeach()
+endif()
+
+if(NOT TARGET etfast_sdk::all)
+  return()
+endif()
+
+add_executable(adapter_tests cpp/test_adapter.cpp cpp/test_on_runtime.cpp)
+target_compile_options(adapter_tests PRIVATE -fno-rtti -fno-exceptions)
+target_link_libraries(adapter_tests PRIVATE test_harness etfast_executorch etfast_sdk::all)
+
+add_executable(replay cpp/replay.cpp)
+target_link_libraries(replay PRIVATE etfast_executorch etfast_sdk::executorch_etdump etfast_sdk::executorch)
+
+# One source: on the stock library, and with each form of the stand-in in its place.
+add_executable(plain_program cpp/plain_program.cpp)
+target_link_libraries(plain_program PRIVATE etfast_sdk::all)
+foreach(library IN ITEMS etdump etdump_shared)
+  add_executable(plain_program_${library} cpp/plain_program.cpp)
+  target_link_libraries(plain_program_${library} PRIVATE etfast::${library} etfast_sdk::executorch_kernels_optimized)
+  target_link_options(plain_program_${library} PRIVATE LINKER:--no-as-needed)
+endforeach()
+
+add_custom_target(test_programs DEPENDS c_tests adapter_tests replay traced_kernels plain_program plain_program_etdump plain_program_etdump_shared)

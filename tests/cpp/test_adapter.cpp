@@ -1,0 +1,149 @@
+// The adapter, where ETDumpGen aborts or corrupts its dump. Built with neither RTTI nor exceptions.
+#include "../c/harness.h"
+#include "support.hpp"
+
+#include <executorch/devtools/etdump/data_sinks/file_data_sink.h>
+
+using namespace support;
+using etfast::DeferredETDumpGen;
+using runtime::EValue;
+
+namespace {
+
+void record_spans(runtime::EventTracer &tracer, int count) {
+  tracer.create_event_block("Execute");
+  while (count--)
+    tracer.end_profiling(tracer.start_profiling("op"));
+}
+
+const etf_trace *take_dump(DeferredETDumpGen &tracer) {
+  const executorch::etdump::ETDumpResult dump = tracer.get_etdump_data();
+  const etf_trace *trace = read_dump(dump.buf, dump.size);
+  if (!tracer.is_static_etdump())
+    std::free(dump.buf);
+  return trace;
+}
+
+} // namespace
+
+TEST(a_small_or_full_static_buffer_counts_what_it_drops) {
+  runtime::runtime_init();
+  for (const size_t size_bytes : {size_t{1024}, size_t{4096}, size_t{131520}, size_t{256} << 10}) {
+    std::vector<uint8_t> buffer(size_bytes);
+    DeferredETDumpGen tracer({buffer.data(), buffer.size()});
+    for (int run = 0; run < 100; run++)
+      record_spans(tracer, 100);
+    CHECK_EQ(tracer.status(), ETF_ERROR_FULL);
+    const auto dump = tracer.get_etdump_data();
+    CHECK(dump.buf >= buffer.data() &&
+          static_cast<uint8_t *>(dump.buf) + dump.size <= buffer.data() + size_bytes);
+    const etf_trace_info info = INFO(take_dump(tracer));
+    CHECK_EQ(info.event_count + info.losses.dropped_events, 10000);
+    CHECK(size_bytes < 256 << 10 || info.event_count > 2884);
+  }
+  uint8_t tiny[16];
+  DeferredETDumpGen tracer({tiny, sizeof tiny});
+  record_spans(tracer, 3);
+  CHECK(!tracer.get_etdump_data().buf && tracer.status() == ETF_ERROR_FULL);
+}
+
+TEST(a_static_buffer_takes_a_large_block_again_and_again) {
+  runtime::runtime_init();
+  std::vector<uint8_t> buffer(2 << 20);
+  DeferredETDumpGen tracer({buffer.data(), buffer.size()});
+  for (int cycle = 0; cycle < 20; cycle++) {
+    record_spans(tracer, 20000);
+    CHECK_EQ(INFO(take_dump(tracer)).event_count, 20000);
+  }
+}
+
+TEST(a_dump_can_be_taken_twice_and_the_next_block_starts_anew) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer;
+  CHECK(!tracer.get_etdump_data().buf && !tracer.get_etdump_data().size);
+  record_spans(tracer, 5);
+  CHECK_EQ(etf_uses_counter(tracer.recorder()), ETF_HAS_COUNTER);
+  const auto first = tracer.get_etdump_data(), second = tracer.get_etdump_data();
+  CHECK(first.buf != second.buf && first.size == second.size &&
+        std::memcmp(first.buf, second.buf, first.size) == 0);
+  std::free(first.buf);
+  std::free(second.buf);
+  record_spans(tracer, 2);
+  CHECK(tracer.get_num_blocks() == 1 && INFO(take_dump(tracer)).event_count == 2);
+}
+
+TEST(values_that_cannot_be_stored_are_errors_and_losses) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer;
+  const OwnedTensor tensor(ScalarType::Float, {4});
+  alignas(64) uint8_t small[20];
+  runtime::ArrayRef<char> text("text", 4);
+  runtime::ArrayRef<double> doubles;
+  tracer.create_event_block("Execute");
+  CHECK(tracer.log_evalue(EValue(tensor.tensor())).error() == runtime::Error::InvalidArgument);
+  CHECK(tracer.set_debug_buffer({small, sizeof small}).ok());
+  CHECK(tracer.log_evalue(EValue(tensor.tensor())).get());
+  CHECK(tracer.log_evalue(EValue(tensor.tensor())).error() == runtime::Error::OutOfResources);
+  CHECK(tracer.log_evalue(EValue(&text)).error() == runtime::Error::NotSupported);
+  CHECK(tracer.log_evalue(EValue(&doubles)).error() == runtime::Error::NotSupported);
+  CHECK(tracer.log_evalue(EValue()).get());
+  const etf_trace_info info = INFO(take_dump(tracer));
+  CHECK(info.event_count == 2 && info.losses.lost_values == 4);
+}
+
+TEST(any_sink_takes_any_dtype_and_stays_across_dumps_and_resets) {
+  runtime::runtime_init();
+  auto sink = executorch::etdump::FileDataSink::create("tensors.bin");
+  DeferredETDumpGen tracer;
+  tracer.set_data_sink(&sink.get());
+  int64_t offset = 0;
+  for (const ScalarType type :
+       {ScalarType::Half, ScalarType::BFloat16, ScalarType::QInt8, ScalarType::Float8_e4m3fn}) {
+    const OwnedTensor tensor(type, {2, 3});
+    tracer.create_event_block("Execute");
+    CHECK(tracer.log_evalue(EValue(tensor.tensor())).get() &&
+          tracer.get_data_sink() == &sink.get());
+    const etf_stored_value value = event_at(take_dump(tracer), 0, 0).value;
+    etf_stored_tensor stored;
+    CHECK(etf_value_tensor(&value, 0, &stored) && stored.dtype == static_cast<int32_t>(type) &&
+          stored.offset == offset);
+    offset += static_cast<int64_t>(tensor.bytes.size());
+    if (type == ScalarType::BFloat16)
+      tracer.reset();
+  }
+}
+
+TEST(odd_blocks_and_entries_leave_a_valid_dump) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer;
+  tracer.create_event_block("Execute");
+  const auto before_reset = tracer.start_profiling("old");
+  tracer.reset();
+  tracer.create_event_block(nullptr);
+  CHECK_EQ(tracer.track_allocator(nullptr), 1);
+  tracer.set_bundled_input_index(4);
+  record_spans(tracer, 1);
+  runtime::EventTracerEntry garbage, shifted = tracer.start_profiling("op");
+  std::memset(&garbage, 0x5a, sizeof garbage);
+  garbage.event_id += 1;
+  shifted.event_id += 4;
+  for (const auto &entry : {before_reset, garbage, shifted}) {
+    tracer.end_profiling(entry);
+    tracer.end_profiling_delegate(entry);
+  }
+  tracer.end_profiling({});
+  const etf_trace *trace = take_dump(tracer);
+  CHECK(INFO(trace).event_count == 1 && INFO(trace).losses.bad_calls == 8);
+  CHECK(block_at(trace, 0).allocator_count == 1 && block_at(trace, 1).bundled_input_index == 4);
+}
+
+TEST(a_pal_clock_that_is_registered_later_is_used_exactly) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer;
+  record_spans(tracer, 1);
+  use_pal_clock([] { return fake_ticks += 7; });
+  fake_ticks = 100;
+  record_spans(tracer, 1);
+  const etf_event event = event_at(take_dump(tracer), 1, 0);
+  CHECK(event.start_ticks == 107 && event.end_ticks == 114 && fake_ticks == 114);
+}

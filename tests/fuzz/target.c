@@ -1,0 +1,7 @@
+// libFuzzer's entry. The dump, log and text targets share it, and differ in their seeds.
+#include "exercise.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
+  EXERCISE(data, size_bytes);
+  return 0;
+}

@@ -1,0 +1,187 @@
+"""etfast as users get it: installed, with the checkout gone."""
+
+import re
+import shutil
+import sys
+
+import pytest
+
+from tests.support.programs import DEMO_MODEL, ROOT, SDK, SDK_FLAGS, run
+
+EXECUTORCH = re.search(r"executorch==\S+", (ROOT / "requirements/build.txt").read_text())[0]
+
+
+def copy_checkout(to):
+    for name in run("git", "ls-files", "-co", "--exclude-standard", cwd=ROOT).stdout.splitlines():
+        if (ROOT / name).exists():
+            (to / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, to / name)
+    return to
+
+
+def build_consumer(folder, prefix, sdk):
+    source = shutil.copytree(ROOT / "tests/package/consumer", folder / "consumer")
+    for name in ("examples/traced_kernels.c", "tests/cpp/plain_program.cpp"):
+        shutil.copy(ROOT / name, source)
+    (source / "adapter.cpp").write_text(
+        (ROOT / "docs/etdumpgen.md").read_text().partition("```cpp")[2].partition("```")[0]
+    )
+    run("cmake", "-S", source, "-B", source, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix};{sdk}")
+    run("cmake", "--build", source)
+    shutil.copy(DEMO_MODEL, source / "model.pte")
+    for command in (
+        ["with_etfast", "a.etdp", "a.bin"],
+        ["with_shared", "b.etdp", "b.bin"],
+        ["with_adapter"],
+        ["with_stand_in", "model.pte", 2, "c.etdp"],
+    ):
+        run(source / command[0], *command[1:], cwd=source)
+    assert run(
+        prefix / "bin/etfast", "check", "a.etdp", "b.etdp", "c.etdp", cwd=source
+    ).stdout.startswith("a.etdp and 2 more: valid, with 42 runs")
+
+
+@pytest.mark.parametrize("origin", ["wheel", "sdist", "git"])
+def test_the_python_package_works_without_its_checkout(origin, tmp_path):
+    checkout = copy_checkout(tmp_path / "checkout")
+    if origin == "git":
+        for command in (
+            ["init"],
+            ["add", "."],
+            [
+                "-c",
+                "user.name=test",
+                "-c",
+                "user.email=test@example.invalid",
+                "commit",
+                "-m",
+                "test",
+            ],
+        ):
+            run("git", *command, cwd=checkout)
+        requirement = f"git+file://{checkout}"
+    else:
+        log = run(
+            sys.executable, "-m", "build", f"--{origin}", "-o", tmp_path / "dist", checkout
+        ).stdout
+        assert not re.search(r"\btorch\b", log)
+        (requirement,) = (tmp_path / "dist").iterdir()
+    run(sys.executable, "-m", "venv", tmp_path / "env")
+    python, etfast = tmp_path / "env/bin/python", tmp_path / "env/bin/etfast"
+    run(python, "-m", "pip", "install", requirement)
+    shutil.rmtree(checkout)
+    assert not re.search("torch", run(python, "-m", "pip", "list").stdout)
+
+    stored = ROOT / "tests/stored/v1.etdump"
+    assert "7 runs" in run(etfast, "report", stored).stdout
+    assert (
+        run(
+            python,
+            "-c",
+            "import etfast, sys; print(etfast.read(sys.argv[1]).report()['summary']['runs'])",
+            stored,
+            cwd=tmp_path,
+        ).stdout
+        == "7\n"
+    )
+    assert f"pip install {EXECUTORCH}" in run(etfast, "run", DEMO_MODEL, status=2).stderr
+    assert (
+        f"pip install {EXECUTORCH}"
+        in run(etfast, "record", "--", python, "-c", "import executorch", status=1).stderr
+    )
+
+    run(python, "-m", "pip", "install", "--no-deps", EXECUTORCH)
+    prefix = next((tmp_path / "env").glob("lib/*/site-packages/etfast"))
+    sdk = prefix.with_name("executorch")
+    assert "aten::addmm.out" in run(etfast, "run", DEMO_MODEL).stdout
+    link = [
+        f"-L{sdk}/lib",
+        f"-Wl,-rpath,{sdk}/lib,--no-as-needed",
+        "-lexecutorch",
+        "-lexecutorch_etdump",
+        "-lexecutorch_kernels_optimized",
+    ]
+    run(
+        "c++",
+        "-std=c++17",
+        *SDK_FLAGS,
+        ROOT / "tests/cpp/plain_program.cpp",
+        *link,
+        "-o",
+        tmp_path / "program",
+    )
+    run(
+        etfast,
+        "record",
+        "--profile-every",
+        2,
+        "--",
+        tmp_path / "program",
+        DEMO_MODEL,
+        6,
+        tmp_path / "run.etdp",
+    )
+    assert "6 runs, 3 with operator detail" in run(etfast, "report", tmp_path / "run.etdp").stdout
+    if origin == "wheel":
+        assert run(
+            python, "-c", "import etfast; print(etfast.install_prefix())", cwd=tmp_path
+        ).stdout.strip() == str(prefix)
+        build_consumer(tmp_path, prefix, sdk)
+
+
+def test_make_install_gives_a_tree_that_can_be_moved(tmp_path):
+    run("make", "install", f"PREFIX={tmp_path / 'first'}", cwd=ROOT)
+    prefix = (tmp_path / "first").rename(tmp_path / "moved")
+    assert "aten::addmm.out" in run(prefix / "bin/etfast", "run", DEMO_MODEL).stdout
+    build_consumer(tmp_path, prefix, SDK)
+    flags = run(
+        "pkg-config",
+        "--cflags",
+        "--libs",
+        "etfast",
+        env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"},
+    ).stdout.split()
+    run("cc", ROOT / "examples/traced_kernels.c", *flags, "-o", tmp_path / "with_pkg_config")
+
+
+def test_cmake_alone_builds_the_c_parts(tmp_path):
+    run(
+        "cmake",
+        "-S",
+        ROOT,
+        "-B",
+        tmp_path,
+        "-G",
+        "Ninja",
+        "-DCMAKE_CXX_COMPILER=false",
+        "-DCMAKE_DISABLE_FIND_PACKAGE_Python=ON",
+    )
+    run("cmake", "--build", tmp_path)
+    assert "7 runs" in run(tmp_path / "etfast", "report", ROOT / "tests/stored/v1.log").stdout
+    assert (
+        "built without ExecuTorch" in run(tmp_path / "etfast", "run", DEMO_MODEL, status=2).stderr
+    )
+
+
+def test_a_source_build_takes_the_stand_in_as_the_docs_say(tmp_path):
+    lines = (
+        (ROOT / "docs/unmodified-programs.md")
+        .read_text()
+        .partition("```cmake")[2]
+        .partition("```")[0]
+    )
+    (tmp_path / "third-party").mkdir()
+    (tmp_path / "third-party/etfast").symlink_to(ROOT)
+    # The wheel's libraries play the targets of ExecuTorch's own build.
+    (tmp_path / "third-party/executorch").mkdir()
+    (tmp_path / "third-party/executorch/CMakeLists.txt").write_text(
+        f"find_package(executorch REQUIRED COMPONENTS kernels_optimized PATHS {SDK} GLOBAL)\n"
+        "foreach(name executorch_core executorch)\n  add_library(${name} INTERFACE)\n"
+        "  target_link_libraries(${name} INTERFACE executorch::runtime executorch::kernels_optimized)\nendforeach()\n"
+    )
+    start = f"cmake_minimum_required(VERSION 3.28)\nproject(app C CXX)\nadd_executable(app {ROOT}/tests/cpp/plain_program.cpp)\n"
+    (tmp_path / "CMakeLists.txt").write_text(start + lines)
+    run("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja")
+    run("cmake", "--build", tmp_path / "build")
+    run(tmp_path / "build/app", DEMO_MODEL, 2, tmp_path / "run.etdp")
+    assert (tmp_path / "run.etdp").read_bytes().endswith(b"ETFF")

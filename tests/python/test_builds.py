@@ -1,0 +1,155 @@
+"""Other ways of compiling against etfast, and the samples in the docs."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+
+from tests.support.models import model
+from tests.support.programs import (
+    BUILD,
+    DEMO_MODEL,
+    ROOT,
+    SDK,
+    SDK_FLAGS,
+    SDK_LINK,
+    etfast,
+    etfast_json,
+    run,
+)
+
+INCLUDE = f"-I{ROOT}/include"
+LIBRARY = (BUILD / "libetfast.a", "-ldl")
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_etf_disable_leaves_the_code_of_a_program_without_tracing(level, tmp_path):
+    source = (ROOT / "examples/traced_kernels.c").read_text()
+    stripped = re.sub(r"(?m)^ *(ETF_|#include <etfast).*\n", "", source)
+    assert "etf_" not in stripped
+
+    def compiled(text, *flags):
+        (tmp_path / "example.c").write_text(text)
+        run(
+            "cc",
+            "-std=c11",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            level,
+            INCLUDE,
+            *flags,
+            "-c",
+            "example.c",
+            cwd=tmp_path,
+        )
+        return run("size", "example.o", cwd=tmp_path).stdout, run(
+            "nm", "example.o", cwd=tmp_path
+        ).stdout
+
+    assert compiled(source, "-DETF_DISABLE") == compiled(stripped) != compiled(source)
+
+
+def test_the_adapter_records_aten_tensors(tmp_path):
+    home = Path(torch.__file__).parent
+    flags = [
+        "-std=c++20",
+        "-DUSE_ATEN_LIB",
+        INCLUDE,
+        f"-isystem{home}/include",
+        f"-isystem{SDK}/include",
+    ]
+    link = [*LIBRARY, *SDK_LINK, f"-L{home}/lib", f"-Wl,-rpath,{home}/lib", "-ltorch_cpu", "-lc10"]
+    run("c++", *flags, ROOT / "tests/cpp/aten_mode.cpp", *link, "-o", tmp_path / "aten")
+    run(tmp_path / "aten", tmp_path / "run.etdp", tmp_path / "run.bin")
+    rows = etfast_json("tensors", tmp_path / "run.etdp", "--buffer", tmp_path / "run.bin")["rows"]
+    assert [(row["dtype"], row["shape"], row["min"], row["max"], row["mean"]) for row in rows] == [
+        ("bfloat16", [4, 3], 0, 11, 5.5),
+        ("float32", [3], 2, 10, 6),
+        ("float32", [2, 4], 4, 7, 5.5),
+    ]
+
+
+def test_the_shared_library_exports_the_headers_functions_and_no_others():
+    headers = " ".join(path.read_text() for path in (ROOT / "include").rglob("*.h"))
+    declared = set(re.findall(r"ETF_API [\w *\n]*?\b(etf_\w+)\(", headers))
+    assert (
+        set(run("nm", "-D", "--defined-only", "-j", BUILD / "libetfast.so").stdout.split())
+        == declared
+    )
+
+
+def test_dependencies_point_one_way():
+    layers = ["record", "write", "host", "read", "analyze", "render", "options", "cli"]
+    for path in (ROOT / "src").glob("*/*.[ch]"):
+        for used in re.findall(r'#include "(\w+)/', path.read_text()):
+            assert layers.index(used) <= layers.index(path.parent.name), path
+
+
+def samples(language):
+    for page in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]:
+        for number, code in enumerate(
+            re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text())
+        ):
+            yield pytest.param(code, id=f"{page.stem}-{number}")
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    """The files that the samples speak of."""
+    for name, source in (
+        ("model.pte", DEMO_MODEL),
+        ("cnn.pte", model("cnn")),
+        ("cnn.etrecord", model("cnn").with_suffix(".etrecord")),
+    ):
+        (tmp_path / name).write_bytes(source.read_bytes())
+    for name in ("model", "cnn"):
+        etfast("run", f"{name}.pte", "-o", f"{name}.etdp", cwd=tmp_path)
+    return tmp_path
+
+
+@pytest.mark.parametrize("code", samples("c"))
+def test_c_samples_compile_and_run(code, workspace):
+    (workspace / "sample.c").write_text(code)
+    command = ("cc", "-std=c11", "-Wall", "-Wextra", "-Werror", INCLUDE, "sample.c")
+    run(*command, *((*LIBRARY, "-o", "sample") if "int main" in code else ["-c"]), cwd=workspace)
+    if "int main" in code:
+        run(workspace / "sample", cwd=workspace)
+
+
+@pytest.mark.parametrize("code", samples("cpp"))
+def test_cpp_samples_compile_and_run(code, workspace):
+    (workspace / "sample.cpp").write_text(code)
+    link = (
+        *LIBRARY,
+        *SDK_LINK,
+        "-Wl,--no-as-needed",
+        "-lexecutorch_kernels_optimized",
+        "-o",
+        "sample",
+    )
+    run(
+        "c++",
+        "-std=c++17",
+        "-Wall",
+        "-Werror",
+        INCLUDE,
+        *SDK_FLAGS,
+        "sample.cpp",
+        *(link if "int main" in code else ["-c"]),
+        cwd=workspace,
+    )
+    if "int main" in code:
+        run(workspace / "sample", cwd=workspace)
+
+
+@pytest.mark.parametrize("code", samples("python"))
+def test_python_samples_run(code, workspace):
+    run(sys.executable, "-c", code, cwd=workspace, env={"PYTHONPATH": ROOT / "python"})
+
+
+@pytest.mark.parametrize("code", samples("bash"))
+def test_command_samples_run(code, workspace):
+    run("bash", "-ec", f'PATH="{BUILD}:$PATH"\n{code}', cwd=workspace)

@@ -1,0 +1,91 @@
+"""etfast run."""
+
+import numpy
+import pytest
+
+from tests.support.models import model
+from tests.support.programs import DEMO_MODEL, etfast, etfast_json
+
+
+def test_it_samples_every_second_run_and_prints_the_report(tmp_path):
+    output = etfast(
+        "run", DEMO_MODEL, "--runs", 10, "--compare", "-o", tmp_path / "run.etdp"
+    ).stdout
+    assert all(
+        text in output
+        for text in ("no tracer", "ETDumpGen", "10 runs, 5 with operator detail", "aten::addmm.out")
+    )
+    assert etfast_json("report", tmp_path / "run.etdp")["tick_hz"] == 10**9
+    assert etfast("run", DEMO_MODEL, "--tracer", "none").stdout.startswith("latency")
+
+
+def test_inputs_are_repeatable_and_files_give_the_same_in_any_layout(tmp_path):
+    def tensors(*options):
+        etfast("run", model("mlp"), "--tensors", tmp_path / "run.bin", *options)
+        return (tmp_path / "run.bin").read_bytes()
+
+    x = numpy.arange(16, dtype="float32").reshape(2, 8)
+    x.tofile(tmp_path / "x.raw")
+    numpy.save(tmp_path / "c.npy", x)
+    numpy.save(tmp_path / "f.npy", numpy.asfortranarray(x))
+    from_files = {tensors("--input", tmp_path / name) for name in ("x.raw", "c.npy", "f.npy")}
+    assert len(from_files) == 1
+    assert tensors() == tensors("--warmup", 0) != from_files.pop()
+    for array, cause in ((x.astype("float64"), "is float32"), (x.T, "shape [8,2]")):
+        numpy.save(tmp_path / "bad.npy", array)
+        assert (
+            cause in etfast("run", model("mlp"), "--input", tmp_path / "bad.npy", status=2).stderr
+        )
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "cause"),
+    [
+        (lambda data: b"not a model", (), "not an ExecuTorch model"),
+        (lambda data: data[:5000], (), "cut short"),
+        (lambda data: data[:-5000], (), "cannot load"),
+        (lambda data: data.replace(b"aten::gelu", b"aten::nope"), (), "a kernel is missing"),
+        (bytes, ("--method", "decode"), "choose one with --method: forward"),
+        (bytes, ("-o", "no/such/folder.etdp"), "cannot write no/such/folder.etdp"),
+        (bytes, ("-o", "model.pte"), "also an input"),
+        (bytes, ("--tensors", "/dev/full"), "No space"),
+        (bytes, ("--profile-every", 0), "from 1 up"),
+        (bytes, ("--keep-slower-than", 5), "unit"),
+        (bytes, ("--tracer", "etdumpgen", "--keep-last", 1), "needs --tracer etfast"),
+    ],
+)
+def test_bad_input_gets_its_cause_and_exit_2(change, options, cause, tmp_path):
+    (tmp_path / "model.pte").write_bytes(change(DEMO_MODEL.read_bytes()))
+    assert cause in etfast("run", "model.pte", *options, status=2, cwd=tmp_path).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["model.pte"]
+
+
+def test_the_options_for_long_recordings(tmp_path):
+    def recorded(path, *options):
+        etfast("run", DEMO_MODEL, "--runs", 40, *options, cwd=tmp_path)
+        report = etfast_json("report", tmp_path / path)
+        return report["summary"]["runs"], {
+            key: count for key, count in report["losses"].items() if count and "runs" in key
+        }
+
+    assert recorded("a.etdp", "-o", "a.etdp", "--keep-last", 6) == (6, {"evicted_runs": 34})
+    assert recorded("a.etdp", "-o", "a.etdp", "--keep-slower-than", "100s") == (
+        0,
+        {"fast_runs": 40},
+    )
+    assert recorded("a.etdp", "-o", "a.etdp", "--memory-limit", "2K", "--profile-every", 1) == (
+        0,
+        {"dropped_runs": 40},
+    )
+    assert recorded("a.log", "--log", "a.log", "--keep-last", 3, "--memory-limit", "1M") == (
+        3,
+        {"evicted_runs": 37},
+    )
+    assert recorded(
+        "d.etdp", "--drain", "d.etdp", "--drain-file-size", "64K", "--memory-limit", "64K"
+    ) == (40, {})
+    assert (tmp_path / "d.002.etdp").exists()
+    assert (
+        "not overwritten"
+        in etfast("run", DEMO_MODEL, "--log", "a.log", status=2, cwd=tmp_path).stderr
+    )

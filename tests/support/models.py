@@ -1,0 +1,22 @@
+"""Exported models, kept in build/ until the script or the pinned packages change."""
+
+import hashlib
+
+from .programs import BUILD, ROOT
+
+
+def model(name):
+    """The path of the .pte file. Its ETRecord lies beside it."""
+    sources = (
+        ROOT / "tests/models/export.py",
+        ROOT / "requirements/test.txt",
+        ROOT / "requirements/build.txt",
+    )
+    version = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
+    path = BUILD / "models" / version / f"{name}.pte"
+    if not path.exists():
+        from tests.models.export import export
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        export(name, path, etrecord=name != "add_chain")
+    return path
