@@ -1,0 +1,38 @@
+if(NOT TARGET etfast_model OR NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+
+add_custom_target(bench_programs)
+foreach(name IN ITEMS models.cpp unmodified.cpp spans.cpp events.cpp endless.c peak_memory.c)
+  get_filename_component(stem ${name} NAME_WE)
+  add_executable(bench_${stem} native/${name})
+  add_dependencies(bench_programs bench_${stem})
+endforeach()
+find_package(Threads REQUIRED)
+target_link_libraries(bench_models PRIVATE etfast_model)
+target_link_libraries(bench_unmodified PRIVATE etfast_model)
+target_link_libraries(bench_endless PRIVATE etfast)
+target_link_libraries(bench_events PRIVATE etfast_executorch etfast_sdk::executorch_etdump etfast_sdk::executorch)
+
+# Tracy listens and broadcasts as soon as it is loaded, so the other tracers get a program of their
+# own, which the driver starts only in an empty network namespace.
+add_executable(bench_spans_all native/spans.cpp)
+add_dependencies(bench_programs bench_spans_all)
+target_include_directories(bench_spans_all PRIVATE native)
+foreach(target IN ITEMS bench_spans bench_spans_all)
+  target_link_libraries(${target} PRIVATE etfast_executorch etfast_sdk::executorch_etdump etfast_sdk::executorch Threads::Threads)
+endforeach()
+
+find_library(TRACY_LIBRARY TracyClient HINTS "$ENV{TRACY_PREFIX}/lib")
+find_path(TRACY_INCLUDE tracy/Tracy.hpp HINTS "$ENV{TRACY_PREFIX}/include" PATH_SUFFIXES tracy)
+if(TRACY_LIBRARY AND TRACY_INCLUDE)
+  target_compile_definitions(bench_spans_all PRIVATE WITH_TRACY TRACY_ENABLE)
+  target_include_directories(bench_spans_all SYSTEM PRIVATE "${TRACY_INCLUDE}")
+  target_link_libraries(bench_spans_all PRIVATE "${TRACY_LIBRARY}")
+endif()
+
+find_library(LTTNG_LIBRARY lttng-ust)
+if(LTTNG_LIBRARY)
+  target_compile_definitions(bench_spans_all PRIVATE WITH_LTTNG)
+  target_link_libraries(bench_spans_all PRIVATE "${LTTNG_LIBRARY}")
+endif()

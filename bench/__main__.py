@@ -1,0 +1,38 @@
+"""`make bench` runs every benchmark; `make bench BENCH="chain spans"` runs some."""
+
+import importlib
+import shutil
+import sys
+
+from tests.support.programs import BUILD
+
+from . import chart
+from .results import WORK, Results
+
+SECTIONS = {
+    "recording": ("chain", "unmodified", "spans", "events", "endless"),
+    "reading": ("commands", "scaling", "nan_search", "fleet"),
+    "real_models": ("models",),
+}
+
+
+def main() -> None:
+    modules = {name: module for module, names in SECTIONS.items() for name in names}
+    chosen = sys.argv[1:] or list(modules)
+    if unknown := set(chosen) - set(modules):
+        sys.exit(f"no benchmark is named {unknown.pop()}; there are: {' '.join(modules)}")
+    results = Results()
+    for name in chosen:
+        shutil.rmtree(WORK, ignore_errors=True)
+        WORK.mkdir()
+        getattr(importlib.import_module(f"bench.{modules[name]}"), name)(results)
+    shutil.rmtree(WORK)
+    if results.targets:
+        results.print_targets()
+    (BUILD / "bench.json").write_text(results.to_json())
+    if "chain" in chosen:
+        (BUILD / "overhead.svg").write_text(chart.draw(results))
+    print("\nThe same figures are in build/bench.json.")
+
+
+main()

@@ -1,0 +1,169 @@
+"""Latency and reported framework tax on real models, and torch.profiler for context."""
+
+import time
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from tests.models.export import build, save
+from tests.support.programs import BUILD, etfast_json
+
+from .results import WORK, Results, interleaved, native
+
+SECONDS_A_MODEL = 20
+TRACERS = {"ETDumpGen": "etdumpgen", "etfast": "etfast", "every 8": "etfast_every_8"}
+
+
+class ResidualBlock(nn.Module):
+    def __init__(self, inputs: int, outputs: int) -> None:
+        super().__init__()
+        stride = outputs // inputs
+        self.conv1, self.bn1 = (
+            nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False),
+            nn.BatchNorm2d(outputs),
+        )
+        self.conv2, self.bn2 = (
+            nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False),
+            nn.BatchNorm2d(outputs),
+        )
+        shortcut = [nn.Conv2d(inputs, outputs, 1, stride, bias=False), nn.BatchNorm2d(outputs)]
+        self.downsample = nn.Sequential(*(shortcut if stride > 1 else []))
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return torch.relu(
+            self.bn2(self.conv2(torch.relu(self.bn1(self.conv1(x))))) + self.downsample(x)
+        )
+
+
+class ResNet18(nn.Module):
+    """With timm's parameter names, so that its weights load without torchvision."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.conv1, self.bn1, self.fc = (
+            nn.Conv2d(3, 64, 7, 2, 3, bias=False),
+            nn.BatchNorm2d(64),
+            nn.Linear(512, 1000),
+        )
+        for number, width in enumerate((64, 128, 256, 512), 1):
+            self.add_module(
+                f"layer{number}",
+                nn.Sequential(
+                    ResidualBlock(max(width // 2, 64), width), ResidualBlock(width, width)
+                ),
+            )
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        x = nn.functional.max_pool2d(torch.relu(self.bn1(self.conv1(x))), 3, 2, 1)
+        return self.fc(self.layer4(self.layer3(self.layer2(self.layer1(x)))).mean((2, 3)))
+
+
+class FirstOutput(nn.Module):
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, tokens: torch.Tensor) -> torch.Tensor:
+        return self.model(tokens)[0]
+
+
+def load(name: str) -> tuple[nn.Module, torch.Tensor]:
+    import huggingface_hub
+    import safetensors.torch
+    import transformers
+
+    tokens = torch.ones(1, 16, dtype=torch.long)
+    if name == "ResNet-18":
+        network = ResNet18()
+        network.load_state_dict(
+            safetensors.torch.load_file(
+                huggingface_hub.hf_hub_download("timm/resnet18.a1_in1k", "model.safetensors")
+            )
+        )
+        return network.eval(), torch.rand(1, 3, 64, 64)
+    if name == "MiniLM":
+        return FirstOutput(
+            transformers.AutoModel.from_pretrained(
+                "sentence-transformers/all-MiniLM-L6-v2", attn_implementation="eager"
+            )
+        ).eval(), tokens
+    if name == "DistilGPT2":
+        return FirstOutput(
+            transformers.AutoModelForCausalLM.from_pretrained(
+                "distilbert/distilgpt2", attn_implementation="eager", use_cache=False
+            )
+        ).eval(), tokens
+    return build("add_chain")
+
+
+def exported(name: str, xnnpack: bool) -> Path:
+    path = BUILD / "models" / f"{name}{'-xnnpack' * xnnpack}.pte"
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        save(*load(name), path, xnnpack)
+    return path
+
+
+def measure(name: str, xnnpack: bool) -> tuple[dict[str, object], dict[str, object]]:
+    path = exported(name, xnnpack)
+    trial = native(BUILD / "bench_models", path, 1, WORK)["latency_ns"]
+    rounds = min(
+        max(int(SECONDS_A_MODEL * 1e9 / sum(one["p50"] for one in trial.values())) // 8 * 8, 16),
+        992,
+    )
+    latency = native(BUILD / "bench_models", path, rounds, WORK)["latency_ns"]
+    title = f"{name}, {'XNNPACK' if xnnpack else 'plain'}"
+    base = latency["none"]
+    times: dict[str, object] = {
+        "": title,
+        "runs": rounds,
+        "no tracer, us": base["p50"] / 1000,
+        "its IQR, %": 100 * (base["p75"] - base["p25"]) / base["p50"],
+    }
+    taxes: dict[str, object] = {"": title}
+    for column, tracer in TRACERS.items():
+        summary = etfast_json("report", WORK / f"{tracer}.etdp")["summary"]
+        times[column] = f"{100 * latency[tracer]['p50'] / base['p50'] - 100:+.1f}%"
+        taxes[column] = summary["framework_tax_percent"]
+    taxes["every 8, estimate without the tracer"] = (
+        summary["framework_tax_estimate_percent"]
+        if summary["tracer_cost_significant"]
+        else "cost within noise"
+    )
+    return times, taxes
+
+
+def torch_profiler_ns_per_operator() -> float:
+    module, example = build("add_chain")
+
+    def timed() -> float:
+        start = time.perf_counter_ns()
+        module(example)
+        return time.perf_counter_ns() - start
+
+    def profiled() -> float:
+        with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]):
+            return timed()
+
+    medians = interleaved({"plain": timed, "profiled": profiled}, 40)
+    return (medians["profiled"] - medians["plain"]) / module.length
+
+
+def models(results: Results) -> None:
+    rows = [
+        measure(name, xnnpack)
+        for name in ("Chain", "ResNet-18", "MiniLM", "DistilGPT2")
+        for xnnpack in (False, True)
+    ]
+    results.add_table("Median latency on real models", [times for times, _ in rows])
+    results.add_table("Framework tax as reported, %", [taxes for _, taxes in rows])
+    results.add_table(
+        "For context",
+        [
+            {
+                "": "torch.profiler on the eager chain",
+                "ns added an operator": torch_profiler_ns_per_operator(),
+            }
+        ],
+    )

@@ -1,0 +1,218 @@
+"""What recording costs: on the 1,000-add chain, by the span, and by the event."""
+
+import json
+import re
+import shutil
+import statistics
+
+from tests.support.models import model
+from tests.support.programs import BUILD, ROOT, etfast_json, run
+
+from .results import WORK, Results, native
+
+CHAIN_SPANS = 2001
+CHAIN_ROUNDS = 4000
+
+
+def added(group: dict, name: str, statistic: str = "p50") -> float:
+    return group[name][statistic] - group["none"][statistic]
+
+
+def chain(results: Results) -> None:
+    measured = native(BUILD / "bench_models", model("add_chain"), CHAIN_ROUNDS, WORK)
+    latency = measured["latency_ns"]
+    results.add_spread("The 1,000-add chain: latency in us", latency, 1e-3)
+    stock, stock_mean = added(latency, "etdumpgen"), added(latency, "etdumpgen", "mean")
+    results.at_least(
+        "Chain, median: times less added latency than ETDumpGen",
+        stock / added(latency, "etfast"),
+        10,
+    )
+    results.at_least(
+        "The same by the mean, memory growth included",
+        stock_mean / added(latency, "etfast", "mean"),
+        6,
+    )
+    results.at_least("The same with the PAL clock forced", stock / added(latency, "etfast_pal"), 3)
+    results.at_least(
+        "The same at --profile-every 8, by the mean",
+        stock_mean / added(latency, "etfast_every_8", "mean"),
+        50,
+    )
+    whole = {
+        name: added(latency, name, "mean") * CHAIN_ROUNDS + measured["write_ns"][name]["p50"]
+        for name in ("etdumpgen", "etfast")
+    }
+    results.at_least(
+        "The same for recording plus writing the dump", whole["etdumpgen"] / whole["etfast"], 4
+    )
+    results.at_most(
+        "Chain: added latency against a tracer that only reads the counter",
+        added(latency, "etfast") / added(latency, "counter_only"),
+        1.25,
+    )
+    results.at_most(
+        "Memory held per span, bytes",
+        measured["held_bytes_per_run"]["etfast"]["p50"] / CHAIN_SPANS,
+        24,
+    )
+    dump_spans = etfast_json("check", WORK / "etfast.etdp")["events"]
+    results.at_most(
+        "Dump size per span, bytes", measured["dump_bytes"]["etfast"]["p50"] / dump_spans, 48
+    )
+    untraced = latency["none"]["p50"]
+    results.at_most(
+        "Runs without detail against no tracer, % apart",
+        abs(100 * latency["etfast_no_detail"]["p50"] / untraced - 100),
+        2,
+    )
+    reported = (
+        etfast_json("report", WORK / "etfast_every_2.etdp")["summary"]["latency_p50_us"] * 1000
+    )
+    results.at_most(
+        "Reported latency against no tracer, % apart", abs(100 * reported / untraced - 100), 2
+    )
+
+
+def unmodified(results: Results) -> None:
+    """Two processes cannot interleave, so each is measured against its own untraced runs."""
+    command = (BUILD / "bench_unmodified", model("add_chain"), 500)
+    ratios = []
+    for _ in range(7):
+        stock, recorded = (
+            native(*prefix, *command)["latency_ns"]
+            for prefix in ((), (BUILD / "etfast", "record", "--"))
+        )
+        ratios.append(added(stock, "etdumpgen") / added(recorded, "etdumpgen"))
+    results.at_least(
+        "Under `etfast record`: times less added latency", statistics.median(ratios), 8
+    )
+
+
+def instructions(contender: str) -> float:
+    """The difference between two lengths leaves out start-up."""
+    counts = []
+    for spans in (20_000, 220_000):
+        log = run(
+            "valgrind",
+            "--tool=callgrind",
+            "--callgrind-out-file=/dev/null",
+            BUILD / "bench_spans",
+            contender,
+            spans,
+            cwd=WORK,
+        ).stderr
+        counts.append(int(re.findall(r"Collected : (\d+)", log)[0]))
+    return (counts[1] - counts[0]) / 200_000
+
+
+def spans(results: Results) -> None:
+    isolated = next(
+        (
+            flags
+            for flags in ("-n", "-rn")
+            if run("unshare", flags, "true", status=None).returncode == 0
+        ),
+        None,
+    )
+    if isolated:
+        measured = native(
+            "unshare", isolated, ROOT / "bench/with_lttng.sh", BUILD / "bench_spans_all"
+        )
+    else:
+        print("\nunshare -n is not allowed here, so Tracy and LTTng are not run")
+        measured = native(BUILD / "bench_spans")
+    span, threads = measured["span_ns"], measured["threads_ns"]
+    results.add_spread("One span in a tight loop: ns, over batches of 2,000", span)
+    for name in {"tracy", "lttng"} - set(span):
+        print(f"{name}: absent")
+    own = span["c_registered"]["p50"]
+    results.at_most(
+        "C span, registered name, against two counter reads",
+        own / span["two_counter_reads"]["p50"],
+        1.1,
+    )
+    if "tracy" in span:
+        results.at_least("C span: times faster than Tracy", span["tracy"]["p50"] / own, 2)
+    results.at_most("Span in ring mode against the default", span["c_ring"]["p50"] / own, 1.1)
+    results.at_most(
+        "Span in a mapped log against the default", span["c_mapped_log"]["p50"] / own, 1.3
+    )
+    results.at_most(
+        "Span with two threads recording against one",
+        threads["two_threads"]["p50"] / threads["one_thread"]["p50"],
+        1.1,
+    )
+    if not shutil.which("valgrind"):
+        print("instruction counts: absent (valgrind is not installed)")
+        return
+    counts = {name: instructions(name) for name in span if name not in ("tracy", "lttng")}
+    results.add_table(
+        "Instructions a span, the loop included (callgrind)",
+        [{"": name, "instructions": count} for name, count in counts.items()],
+    )
+    results.at_most("Instructions a span through the adapter", counts["adapter"], 90)
+
+
+def events(results: Results) -> None:
+    measured = {
+        group: {name: one["p50"] for name, one in members.items()}
+        for group, members in native(BUILD / "bench_events").items()
+    }
+    titles = {
+        "tensor_64_ns": "64-byte tensor",
+        "tensor_1m_ns": "1 MiB tensor",
+        "delegate_ns": "Named delegate event",
+        "allocation_ns": "Allocation event",
+    }
+    results.add_table(
+        "Other events: median ns",
+        [
+            {
+                "": title,
+                "etdumpgen": measured[group]["etdumpgen"],
+                "etfast": measured[group]["etfast"],
+            }
+            for group, title in titles.items()
+        ],
+    )
+    for group, limit in (("tensor_64_ns", 4), ("delegate_ns", 3), ("allocation_ns", 8)):
+        results.at_least(
+            f"{titles[group]}: times cheaper than ETDumpGen",
+            measured[group]["etdumpgen"] / measured[group]["etfast"],
+            limit,
+        )
+    for group, title, limit in (
+        ("tensor_1m_ns", "1 MiB tensor", 1.05),
+        ("write_ns", "Writing a dump to fresh memory", 3),
+    ):
+        results.at_most(
+            f"{title} against memcpy", measured[group]["etfast"] / measured[group]["memcpy"], limit
+        )
+
+
+def endless(results: Results) -> None:
+    rows = []
+    for mode, *path in (["ring"], ["drain", WORK / "endless.etdp"]):
+        measured = json.loads(run(BUILD / "bench_endless", mode, *path).stdout)
+        rows.append(
+            {
+                "": mode,
+                "spans": float(measured["spans"]),
+                "RSS at a tenth, MiB": measured["early_kib"] / 1024,
+                "RSS at the end, MiB": measured["final_kib"] / 1024,
+            }
+        )
+        results.at_most(
+            f"100 million spans, {mode}: RSS at the end against at a tenth",
+            measured["final_kib"] / measured["early_kib"],
+            1.02,
+        )
+    results.add_table("100 million spans under a 16 MiB limit", rows)
+    results.at_most(
+        "Drained spans missing from the files",
+        float(measured["spans"] - etfast_json("check", WORK / "endless.etdp")["events"]),
+        0,
+    )
+    for path in WORK.glob("endless.*.etdp"):
+        path.unlink()
