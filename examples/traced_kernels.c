@@ -5,6 +5,7 @@
 // Every tracing line starts with ETF_. With -DETF_DISABLE they leave nothing behind.
 #include <etfast/etfast.h>
 
+#include <stdint.h>
 #include <stdio.h>
 
 enum { WIDTH = 64, RUNS = 20 };

@@ -59,7 +59,7 @@ void board_reset(void) {
   UART0->control = ENABLE;
   // The counter starts close to its wrap, so that even a short run meets one.
   TIMER0->reload = UINT32_MAX;
-  TIMER0->value = 2000;
+  TIMER0->value = 50000;
   TIMER0->control = ENABLE;
   power_off(main() == 0);
 }

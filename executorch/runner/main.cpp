@@ -205,9 +205,12 @@ Job read_job(const etf_arguments *arguments, Tracer tracer) {
     if (value && !is_etdumpgens_way)
       etf_die("%s needs --tracer etfast", option->flag);
   }
-  job.recording.profile_every = 2;
   etf_recording_arguments(arguments, &job.recording);
   job.tensors_path = etf_argument(arguments, "--tensors");
+  // Who hunts a NaN, a crash or a spike needs the operators of that very run.
+  if (!job.recording.profile_every)
+    job.recording.profile_every =
+        job.tensors_path || job.recording.log_path || job.recording.slower_than_ns ? 1 : 2;
   job.runs = etf_count_argument(arguments, "--runs", job.tensors_path ? 1 : 50);
   job.warmup = etf_count_argument(arguments, "--warmup", 3);
   if (!job.runs)

@@ -21,7 +21,7 @@ ETDumpGen::~ETDumpGen() {
 }
 
 void ETDumpGen::reset() {
-  session(builder_).reset();
+  session(builder_).save_and_reset();
 }
 
 void ETDumpGen::clear_builder() {
@@ -29,7 +29,7 @@ void ETDumpGen::clear_builder() {
 }
 
 void ETDumpGen::create_event_block(const char *name) {
-  session(builder_).create_block(*this, name);
+  session(builder_).begin_block(*this, name);
 }
 
 EventTracerEntry ETDumpGen::start_profiling(const char *name, runtime::ChainID chain_id,

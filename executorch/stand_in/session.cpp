@@ -168,19 +168,19 @@ void Session::save() {
   has_news_ = false;
 }
 
-void Session::create_block(::executorch::runtime::EventTracer &tracer, const char *name) {
+void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char *name) {
   if (dumped())
     save();
   if (!noted_)
     etf_note("recorded");
   has_news_ = noted_ = true;
   thread_ = this_thread();
-  TracerCore::create_block(tracer, name);
+  create_block(tracer, name);
 }
 
-void Session::reset() {
+void Session::save_and_reset() {
   save();
-  TracerCore::reset();
+  reset();
 }
 
 } // namespace etfast::stand_in

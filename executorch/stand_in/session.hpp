@@ -13,8 +13,8 @@ public:
   static Session *open(::executorch::runtime::Span<uint8_t> buffer);
   static void close(Session *session);
 
-  void create_block(::executorch::runtime::EventTracer &tracer, const char *name);
-  void reset();
+  void begin_block(::executorch::runtime::EventTracer &tracer, const char *name);
+  void save_and_reset();
 
 private:
   explicit Session(const Options &options) : TracerCore(options) {}

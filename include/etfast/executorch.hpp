@@ -58,17 +58,24 @@ public:
 
   // The first error since construction or the last reset, and what was lost.
   etf_status status() const { return core_.status(); }
-  etf_losses losses() { return etf_recorder_losses(recorder()); }
+  etf_losses losses() {
+    etf_losses counts;
+    etf_recorder_losses(recorder(), &counts);
+    return counts;
+  }
 
   // For the rest of the C API, such as etf_write_file and etf_write_merged.
   etf_recorder *recorder() { return &core_.recorder; }
 
   // Sampling lowers the base class's level for a run at a time. These two hide that, so change the
   // level through this class if you also sample.
+  // NOLINTBEGIN(*-shadowing-base-method)
   void set_event_tracer_profiling_level(detail::ProfilingLevel level) {
     core_.set_profiling_level(*this, level);
   }
   detail::ProfilingLevel event_tracer_profiling_level() { return core_.profiling_level(*this); }
+
+  // NOLINTEND(*-shadowing-base-method)
 
   // EventTracer.
 

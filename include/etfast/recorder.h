@@ -54,7 +54,7 @@ ETF_API void etf_recorder_reset(etf_recorder *recorder);
 ETF_API etf_status etf_recorder_status(const etf_recorder *recorder);
 
 // The losses that a dump written now would report.
-ETF_API etf_losses etf_recorder_losses(etf_recorder *recorder);
+ETF_API void etf_recorder_losses(etf_recorder *recorder, etf_losses *losses);
 
 // The blocks that a dump written now would hold.
 ETF_API size_t etf_recorder_block_count(etf_recorder *recorder);

@@ -18,7 +18,7 @@ def main() -> None:
     # Python ignores these, and a recorded program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
-    program = installed_file("bin", "etfast")
+    program = str(installed_file("bin", "etfast"))
     os.execv(program, [program, *sys.argv[1:]])
 
 

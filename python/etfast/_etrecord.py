@@ -1,4 +1,4 @@
-"""Where each instruction came from, by an ETRecord: a zip of JSON, of which nothing is unpickled."""
+"""Where each instruction came from, by an ETRecord: a zip of JSON. Nothing is unpickled."""
 
 import json
 import os

@@ -55,7 +55,8 @@ def to_parquet(
     """Writes each dump as one file in the folder `out`, with its path in the column `file`.
 
     Only one dump is in memory at a time. A bad one is named on standard error and in the result,
-    and the rest go on. `progress` gets the number done and the total; by default a terminal shows it.
+    and the rest go on. `progress` gets the number done and the total; a terminal shows them
+    by default.
     """
     require("pyarrow.parquet", "arrow")
     require("numpy", "arrow")

@@ -33,8 +33,8 @@ static void fill_span(const etf_event_rows *rows, etf_event_row *row, const etf_
   if (node->parent != ETF_NONE)
     row->parent = rows->first_number + runs->tree.nodes.items[node->parent].event;
   if (!node->foreign) {
-    row->duration_us = (double)etf_node_ticks(node) * runs->us_per_tick;
-    row->self_us = (double)node->self_ticks * runs->us_per_tick;
+    row->duration_us = (double)etf_node_ticks(node) * 1e6 / runs->tick_hz;
+    row->self_us = (double)node->self_ticks * 1e6 / runs->tick_hz;
   }
 }
 

@@ -174,8 +174,9 @@ static void take_views(replayer *r, const etf_trace *trace, etf_view *views) {
     }
     etf_view_take(r->recorder, &views[thread]);
     views[thread].header.facts.open_span_count = count;
+    if (thread == 0)
+      views[thread].header.facts.losses = trace->info.losses;
   }
-  views[0].header.facts.losses = trace->info.losses;
 }
 
 static etf_status rebuild(const etf_trace *trace, etf_rewrite *rewrite, const etf_stream *to,

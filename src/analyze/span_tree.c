@@ -109,14 +109,16 @@ static void unwrap(etf_span_tree *tree) {
   }
 }
 
-// A delegate's times are on our clock if they lie within the span that logged them.
-static void place_delegate_event(etf_node *node, const etf_node *around, uint64_t mask) {
+// A delegate's times are on our clock if they lie within the span that logged them. Some delegates
+// log amounts, as (0, value); `zero_is_no_time` says that a start of 0 can only be that.
+static void place_delegate_event(etf_node *node, const etf_node *around, uint64_t mask,
+                                 bool zero_is_no_time) {
   uint64_t ticks = node->end - node->start;
   if (node->end < node->start)
     ticks = node->start <= UINT32_MAX ? (uint32_t)ticks : 0;
   uint64_t offset = (node->start - around->start) & mask;
   node->foreign = offset > etf_node_ticks(around) || ticks > etf_node_ticks(around) - offset ||
-                  (node->start == 0 && mask != UINT64_MAX && offset != 0);
+                  (node->start == 0 && (zero_is_no_time || offset != 0));
   if (!node->foreign)
     node->start = around->start + offset;
   node->end = node->start + ETF_MIN(ticks, UINT64_MAX - node->start);
@@ -124,8 +126,11 @@ static void place_delegate_event(etf_node *node, const etf_node *around, uint64_
 
 static void place_delegate_events(etf_span_tree *tree, uint32_t clock_bits) {
   etf_node *nodes = tree->nodes.items, whole = {.start = UINT64_MAX};
+  size_t starting_at_zero = 0;
   for (size_t i = 0; i < tree->nodes.count; i++)
-    if (nodes[i].role != ETF_ROLE_DELEGATE_EVENT) {
+    if (nodes[i].role == ETF_ROLE_DELEGATE_EVENT) {
+      starting_at_zero += nodes[i].start == 0 && nodes[i].end > 0;
+    } else {
       whole.start = ETF_MIN(whole.start, nodes[i].start);
       whole.end = ETF_MAX(whole.end, nodes[i].end);
     }
@@ -141,7 +146,7 @@ static void place_delegate_events(etf_span_tree *tree, uint32_t clock_bits) {
     if (node->role != ETF_ROLE_DELEGATE_EVENT)
       continue;
     bool in_call = call && call->chain == node->chain && call->instruction == node->instruction;
-    place_delegate_event(node, in_call ? call : &whole, mask);
+    place_delegate_event(node, in_call ? call : &whole, mask, starting_at_zero > 1);
     if (node->foreign && in_call)
       node->parent = call->event; // Made an index once the order is final.
   }

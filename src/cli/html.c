@@ -20,7 +20,7 @@ static int run(const etf_arguments *arguments) {
   etf_error error;
   etf_report reports[2];
   etf_page page = {.diff = has_two ? &comparison.diff : NULL};
-  for (size_t i = 0; i < arguments->operand_count; i++) {
+  for (size_t i = 0; i < (has_two ? 2U : 1U); i++) {
     const etf_source *source = &comparison.sources[i];
     etf_require(etf_report_build(&reports[i], source->trace,
                                  &(etf_report_options){.selection = source->selection}, &error),
@@ -30,7 +30,7 @@ static int run(const etf_arguments *arguments) {
   }
   etf_require(etf_print_page(etf_output_open(arguments), &page, &error), &error);
   etf_output_close();
-  for (size_t i = 0; i < arguments->operand_count; i++)
+  for (size_t i = 0; i < (has_two ? 2U : 1U); i++)
     etf_report_free(&reports[i]);
   etf_comparison_close(&comparison);
   return ETF_EXIT_OK;

@@ -110,7 +110,9 @@ static void relay_notes(const char *path, const char *program) {
   bool loaded = false, created = false, recorded = false, refused = false;
   char line[1024], last[sizeof line] = "";
   while (fgets(line, sizeof line, notes)) {
-    line[strcspn(line, "\n")] = '\0';
+    char *end = strchr(line, '\n');
+    if (end)
+      *end = '\0';
     loaded |= strcmp(line, "loaded") == 0;
     created |= strcmp(line, "created") == 0;
     recorded |= strcmp(line, "recorded") == 0;
@@ -177,7 +179,7 @@ static int die_alike(int signal_number) {
 static int run(const etf_arguments *arguments) {
   etf_recording recording = {0};
   etf_recording_arguments(arguments, &recording);
-  const char *output = etf_argument(arguments, "--output"), *folder = getenv("TMPDIR");
+  const char *output = etf_argument(arguments, "--output");
   if (output && recording.drain_path)
     etf_die("--drain writes its own dumps, so it cannot go with -o");
   char *first_drained = recording.drain_path ? etf_drain_file_path(recording.drain_path, 0) : NULL;
@@ -187,6 +189,7 @@ static int run(const etf_arguments *arguments) {
   free(first_drained);
   export_hook();
   export_options(arguments);
+  const char *folder = getenv("TMPDIR");
   char notes[PATH_MAX], spool[PATH_MAX], start[PATH_MAX - 8];
   snprintf(start, sizeof start, "%s/etfast-notes", folder && *folder ? folder : "/tmp");
   make_scratch_file(notes, start, ETF_NOTES_VARIABLE);

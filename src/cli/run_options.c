@@ -25,8 +25,8 @@ const etf_command etf_run_description = {
     .details =
         "Runs the model on ExecuTorch's CPU kernels and XNNPACK, and prints the report. Without\n"
         "--input, floats are the same random numbers in (0, 1) each time, and integers are 1.\n"
-        "--profile-every is 2 by default, so that one recording has true latency and operator "
-        "times.",
+        "--profile-every is 2 by default, which gives true latency and operator times at once;\n"
+        "with --tensors, --log or --keep-slower-than it is 1.",
     .examples = "  etfast run model.pte -o model.etdp\n"
                 "  etfast run model.pte --input image.npy --tensors model.bin -o model.etdp\n"
                 "  etfast run model.pte --runs 1000000 --keep-slower-than 5ms --log model.log\n",

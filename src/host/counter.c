@@ -41,7 +41,13 @@ bool etf_uses_counter(const etf_recorder *recorder) {
 
 #if ETF_HAS_COUNTER
 
-enum { PROBE_NS = 10000, PROBE_STEPS = 4, PAIR_TRIES = 4, CLOCK_GRAIN_NS = 50 };
+enum {
+  PROBE_NS = 10000,
+  PROBE_STEPS = 4,
+  PAIR_TRIES = 4,
+  CLOCK_GRAIN_NS = 50,
+  MAX_READS_A_STEP = 10000
+};
 static const double MAX_SLEW = 0.001; // NTP moves a clock by at most 500 ppm either way.
 static const double SCALE_ONE = 4294967296.0;
 
@@ -63,6 +69,18 @@ static bool counter_is_invariant(void) {
 #else
   return true; // The architecture requires it of cntvct_el0.
 #endif
+}
+
+// Some counters count fast but advance in steps, and a reading is then a step behind at most.
+static uint64_t counter_step(void) {
+  uint64_t smallest = UINT64_MAX;
+  for (int i = 0; i < PAIR_TRIES; i++) {
+    uint64_t first = etf_detail_read_counter(), next = first;
+    for (int reads = 0; next == first && reads < MAX_READS_A_STEP; reads++)
+      next = etf_detail_read_counter();
+    smallest = ETF_MIN(smallest, next - first);
+  }
+  return smallest;
 }
 
 // An interrupt between the readings spoils a pair, so a wide one is tried again.
@@ -94,13 +112,15 @@ static bool follows_system_clock(etf_clock clock) {
 
 static double error_ticks(const etf_detail_host *host, etf_detail_clock_pair a,
                           etf_detail_clock_pair b) {
-  return (double)(a.error_counts + b.error_counts) * host->rate_ticks / host->rate_counts +
-         CLOCK_GRAIN_NS;
+  return (double)(a.error_counts + b.error_counts + host->step_counts) * host->rate_ticks /
+             host->rate_counts +
+         (double)CLOCK_GRAIN_NS;
 }
 
 // Checks the clock, and takes a first rate from the time that the check took.
 static bool start_counter(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
+  host->step_counts = counter_step();
   etf_detail_clock_pair first = read_pair(recorder->clock, 0);
   if (!follows_system_clock(recorder->clock))
     return false;
@@ -110,7 +130,7 @@ static bool start_counter(etf_recorder *recorder) {
   host->rate_counts = (double)(host->pair.count - first.count);
   host->rate_ticks = (double)(host->pair.ticks - first.ticks);
   host->rate_error_ticks = error_ticks(host, first, host->pair);
-  host->good_error_counts = 2 * host->pair.error_counts;
+  host->good_error_counts = 2 * host->pair.error_counts + host->step_counts;
   return true;
 }
 

@@ -10,10 +10,11 @@ bool etf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_by
     grown = wanted;
   void *memory;
   memcpy((void *)&memory, items, sizeof memory);
-  if (__builtin_mul_overflow(grown, item_bytes, &size_bytes) ||
-      !(memory = realloc(memory, size_bytes)))
+  void *moved =
+      __builtin_mul_overflow(grown, item_bytes, &size_bytes) ? NULL : realloc(memory, size_bytes);
+  if (!moved)
     return false;
-  memcpy(items, (void *)&memory, sizeof memory);
+  memcpy(items, (void *)&moved, sizeof moved);
   *capacity = grown;
   return true;
 }

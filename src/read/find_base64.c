@@ -87,11 +87,10 @@ static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, size_t width,
     bool is_last = word.size_bytes < width && !size_bytes;
     if (missing < width && word_of_length(line, (size_t)missing).size_bytes)
       word = word_of_length(line, (size_t)missing);
-    else if (is_last && !line.size_bytes)
-      continue;
-    else if (!is_last && word.size_bytes < width &&
-             (word.size_bytes < missing || word.size_bytes != line.size_bytes) &&
-             digits_in(word) != missing)
+    else if (is_last ? !line.size_bytes
+                     : word.size_bytes < width &&
+                           (word.size_bytes < missing || word.size_bytes != line.size_bytes) &&
+                           digits_in(word) != missing)
       continue;
     if (!etf_base64_add(decoder, word))
       return false;

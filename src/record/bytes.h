@@ -4,7 +4,8 @@
 
 #include <etfast/types.h>
 
-#define ETF_ALIGN(size, alignment) (((size) + ((alignment) - 1)) / (alignment) * (alignment))
+#define ETF_ALIGN(size, alignment)                                                                 \
+  ((size) + ((alignment) - 1) - ((size) + ((alignment) - 1)) % (alignment))
 #define ETF_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define ETF_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define ETF_MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -165,13 +165,11 @@ etf_status etf_recorder_status(const etf_recorder *recorder) {
   return recorder->status;
 }
 
-etf_losses etf_recorder_losses(etf_recorder *recorder) {
+void etf_recorder_losses(etf_recorder *recorder, etf_losses *losses) {
   etf_view view;
-  etf_losses losses;
-  etf_zero(&losses, sizeof losses);
+  etf_zero(losses, sizeof *losses);
   if (etf_view_take(recorder, &view) == ETF_OK)
-    etf_copy(&losses, &view.header.facts.losses, sizeof losses);
-  return losses;
+    etf_copy(losses, &view.header.facts.losses, sizeof *losses);
 }
 
 size_t etf_recorder_block_count(etf_recorder *recorder) {

@@ -5,11 +5,19 @@
 
 #include "record/log_format.h"
 
-typedef struct etf_view {
+typedef struct ETF_MAY_ALIAS etf_view {
   etf_log_header header;
   uint8_t *log;
   uint64_t tensor_base; // Added to tensor offsets, when sinks are joined.
 } etf_view;
+
+// Room for the view that a dump is written from, until the calling function returns.
+#if ETF_HOSTED
+#define ETF_VIEW_STORAGE(recorder) (&(etf_view){.log = NULL})
+#else
+#define ETF_VIEW_STORAGE(recorder) ((etf_view *)(recorder)->view)
+_Static_assert(sizeof(etf_view) == sizeof((etf_recorder *)0)->view, "the view fits");
+#endif
 
 // Brings the log's totals, clock mapping and sink up to date, and views it.
 etf_status etf_view_take(etf_recorder *recorder, etf_view *view);

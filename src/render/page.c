@@ -123,7 +123,7 @@ static etf_status print_runs(etf_printer *out, const etf_report *report, etf_err
   size_t index = 0;
   for (etf_runs_begin(&runs, report->trace, &report->options.selection, error);
        etf_runs_next(&runs); index += runs.run >= 0) {
-    if (runs.run < 0 || presences[index] == LEFT_OUT)
+    if (runs.run < 0 || index >= report->runs.count || presences[index] == LEFT_OUT)
       continue;
     const etf_run_row *run = &report->runs.items[index];
     etf_printf(out, "%s{\"run\":%lld,\"label\":%u,\"detailed\":%s,\"us\":", index ? ",\n" : "",

@@ -11,7 +11,7 @@ enum { LINE_COLUMNS = 100, GAP = 2, NARROWEST_TEXT = 16, BAR_COLUMNS = 20, MAX_C
 
 static void print_bar(etf_printer *out, double percent) {
   static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-  long length = lrint(fmin(fmax(percent, 0), 100) / 100 * BAR_COLUMNS * 8);
+  long length = lrint(fmin(fmax(percent, 0), 100) / 100 * (double)(BAR_COLUMNS * 8));
   for (; length >= 8; length -= 8)
     etf_print(out, "█");
   etf_print(out, eighths[length]);
@@ -65,7 +65,7 @@ static void choose_widths(etf_table table, etf_printer *cell, size_t *widths) {
       size_t width = etf_text_columns(format_cell(cell, &columns[c], etf_table_row(table, i)));
       widths[c] = ETF_MAX(widths[c], ETF_MIN(width, LINE_COLUMNS));
     }
-    if (widths[c])
+    if (widths[c] && columns[c].title)
       widths[c] = ETF_MAX(widths[c], strlen(columns[c].title));
     total += widths[c] ? widths[c] + GAP : 0;
   }

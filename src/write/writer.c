@@ -15,9 +15,9 @@ etf_status etf_etdump_size(etf_recorder *recorder, size_t *size_bytes) {
 
 etf_status etf_write_memory(etf_recorder *recorder, void *memory, size_t capacity_bytes,
                             size_t *size_bytes) {
-  etf_view view;
+  etf_view *view = ETF_VIEW_STORAGE(recorder);
   etf_dump_plan plan;
-  etf_status status = plan_dump(recorder, &view, &plan);
+  etf_status status = plan_dump(recorder, view, &plan);
   *size_bytes = status == ETF_OK ? plan.size_bytes : 0;
   if (status != ETF_OK)
     return status;
@@ -28,9 +28,9 @@ etf_status etf_write_memory(etf_recorder *recorder, void *memory, size_t capacit
 }
 
 etf_status etf_write_etdump(etf_recorder *recorder, const etf_stream *stream) {
-  etf_view view;
+  etf_view *view = ETF_VIEW_STORAGE(recorder);
   etf_dump_plan plan;
-  etf_status status = plan_dump(recorder, &view, &plan);
+  etf_status status = plan_dump(recorder, view, &plan);
   return status == ETF_OK ? etf_dump_to_stream(&plan, stream) : status;
 }
 
@@ -49,17 +49,17 @@ static void drop_blocks_from(etf_view *view, uint32_t kept) {
 }
 
 etf_status etf_write_in_place(etf_recorder *recorder, void **dump, size_t *size_bytes) {
-  etf_view view;
+  etf_view *view = ETF_VIEW_STORAGE(recorder);
   etf_dump_plan plan;
   *dump = NULL;
   *size_bytes = 0;
-  etf_status status = etf_view_take(recorder, &view);
+  etf_status status = etf_view_take(recorder, view);
   if (status != ETF_OK)
     return status;
   if (!recorder->dump_room_bytes)
     return ETF_ERROR_ARGUMENT;
-  drop_blocks_from(&view, etf_dump_blocks_that_fit(&view, recorder->dump_room_bytes));
-  if (etf_dump_lay_out(&plan, &view, 1) != ETF_OK || plan.size_bytes > recorder->dump_room_bytes)
+  drop_blocks_from(view, etf_dump_blocks_that_fit(view, recorder->dump_room_bytes));
+  if (etf_dump_lay_out(&plan, view, 1) != ETF_OK || plan.size_bytes > recorder->dump_room_bytes)
     return ETF_ERROR_FULL;
   etf_dump_to_memory(&plan, recorder->dump_room);
   *dump = recorder->dump_room;

@@ -37,8 +37,9 @@ static etf_status collect(void *context, const void *data, size_t size_bytes) {
   collected *bytes = context;
   if (++bytes->writes >= bytes->fail_at && bytes->fail_at)
     return ETF_ERROR_IO;
-  bytes->data = realloc(bytes->data, bytes->size_bytes + size_bytes);
-  CHECK(bytes->data);
+  uint8_t *grown = realloc(bytes->data, bytes->size_bytes + size_bytes);
+  CHECK(grown);
+  bytes->data = grown;
   memcpy(bytes->data + bytes->size_bytes, data, size_bytes);
   bytes->size_bytes += size_bytes;
   return ETF_OK;
@@ -73,7 +74,7 @@ static const etf_trace *checked(etf_status status, const etf_error *error) {
 const etf_trace *read_dump(const void *dump, size_t size_bytes) {
   etf_trace_close(current);
   free(current_bytes);
-  CHECK(dump && (current_bytes = malloc(size_bytes)));
+  CHECK(dump && size_bytes && (current_bytes = malloc(size_bytes)));
   etf_error error;
   return checked(
       etf_trace_open_memory(memcpy(current_bytes, dump, size_bytes), size_bytes, &current, &error),

@@ -143,7 +143,8 @@ TEST(a_failed_write_can_be_retried_elsewhere) {
 }
 
 // The linker sends the library's calls here (--wrap).
-static long allocations_until_failure, live_mappings;
+static long allocations_until_failure;
+static _Atomic long live_mappings;
 
 static bool fails_now(void) {
   bool fails = allocations_until_failure > 0 && --allocations_until_failure == 0;
@@ -151,6 +152,7 @@ static bool fails_now(void) {
   return fails;
 }
 
+// NOLINTBEGIN(bugprone-reserved-identifier)
 #define WRAP(type, name, failure, parameters, arguments)                                           \
   type __real_##name parameters;                                                                   \
   type __wrap_##name parameters {                                                                  \
@@ -174,6 +176,8 @@ int __wrap_munmap(void *at, size_t size) {
   live_mappings--;
   return __real_munmap(at, size);
 }
+
+// NOLINTEND(bugprone-reserved-identifier)
 
 // False once the failure lies past the last allocation.
 static bool record_with_failure(long nth, const etf_host_config *config) {

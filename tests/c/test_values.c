@@ -49,7 +49,9 @@ TEST(all_23_dtypes_store_their_own_width) {
     CHECK_EQ(sink.used_bytes, 64 * logged++ + 3 * (size_t)widths[dtype]);
   }
   CHECK_EQ(logged, 23);
-  CHECK_EQ(etf_recorder_losses(&recorder).lost_values, 8);
+  etf_losses losses;
+  etf_recorder_losses(&recorder, &losses);
+  CHECK_EQ(losses.lost_values, 8);
   etf_recorder_close(&recorder);
 }
 
@@ -172,7 +174,7 @@ static uint32_t passing(etf_capture_filter filter) {
     CHECK_EQ(sink.used_bytes > used_bytes, logged);
     bits |= (uint32_t)logged << i;
   }
-  CHECK_EQ(etf_recorder_losses(&recorder).lost_values, 0);
+  CHECK_EQ(INFO(dump_of(&recorder)).losses.lost_values, 0);
   etf_recorder_close(&recorder);
   return bits;
 }

@@ -12,7 +12,7 @@ namespace {
 using namespace support;
 using executorch::aten::Tensor;
 
-std::mt19937_64 clock_steps;
+std::mt19937_64 clock_steps; // NOLINT(*-throwing-static-initialization): it cannot throw.
 uint64_t ticks;
 
 et_timestamp_t scripted_clock() {
@@ -74,7 +74,7 @@ private:
                             : "e" + std::to_string(static_cast<int>(result.error()));
   }
 
-  template <typename Value> void log(const Value &value, runtime::EValue evalue) {
+  template <typename Value> void log(const Value &value, const runtime::EValue &evalue) {
     if (below(2)) {
       note(tracer_.log_evalue(evalue, below(2) ? runtime::LoggedEValueType::kProgramOutput
                                                : runtime::LoggedEValueType::kIntermediateOutput));

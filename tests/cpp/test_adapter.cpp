@@ -64,8 +64,8 @@ TEST(a_dump_can_be_taken_twice_and_the_next_block_starts_anew) {
   record_spans(tracer, 5);
   CHECK_EQ(etf_uses_counter(tracer.recorder()), ETF_HAS_COUNTER);
   const auto first = tracer.get_etdump_data(), second = tracer.get_etdump_data();
-  CHECK(first.buf != second.buf && first.size == second.size &&
-        std::memcmp(first.buf, second.buf, first.size) == 0);
+  CHECK(first.buf && second.buf && first.buf != second.buf);
+  CHECK(first.size == second.size && std::memcmp(first.buf, second.buf, first.size) == 0);
   std::free(first.buf);
   std::free(second.buf);
   record_spans(tracer, 2);

@@ -85,10 +85,10 @@ class Mlp(nn.Module):
 
 
 class Branching(nn.Module):
-    """Has prim ops and jumps, and a branch that positive inputs never take."""
+    """Has a prim op, jumps, and a branch that positive inputs never take."""
 
     def forward(self, x):
-        return torch.cond(x.sum() > -1000, torch.sin, torch.cos, (x,))
+        return torch.cond(x.sum() > -1000, torch.sin, torch.cos, (x,)) * x.argmax().item()
 
 
 RECIPES: dict[str, Callable] = {

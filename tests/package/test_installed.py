@@ -177,9 +177,13 @@ def test_a_source_build_takes_the_stand_in_as_the_docs_say(tmp_path):
     (tmp_path / "third-party/executorch/CMakeLists.txt").write_text(
         f"find_package(executorch REQUIRED COMPONENTS kernels_optimized PATHS {SDK} GLOBAL)\n"
         "foreach(name executorch_core executorch)\n  add_library(${name} INTERFACE)\n"
-        "  target_link_libraries(${name} INTERFACE executorch::runtime executorch::kernels_optimized)\nendforeach()\n"
+        "  target_link_libraries(${name} INTERFACE "
+        "executorch::runtime executorch::kernels_optimized)\nendforeach()\n"
     )
-    start = f"cmake_minimum_required(VERSION 3.28)\nproject(app C CXX)\nadd_executable(app {ROOT}/tests/cpp/plain_program.cpp)\n"
+    start = (
+        "cmake_minimum_required(VERSION 3.28)\nproject(app C CXX)\n"
+        f"add_executable(app {ROOT}/tests/cpp/plain_program.cpp)\n"
+    )
     (tmp_path / "CMakeLists.txt").write_text(start + lines)
     run("cmake", "-S", tmp_path, "-B", tmp_path / "build", "-G", "Ninja")
     run("cmake", "--build", tmp_path / "build")

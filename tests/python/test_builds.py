@@ -59,6 +59,7 @@ def test_the_adapter_records_aten_tensors(tmp_path):
         "-DUSE_ATEN_LIB",
         INCLUDE,
         f"-isystem{home}/include",
+        f"-isystem{home}/include/torch/csrc/api/include",
         f"-isystem{SDK}/include",
     ]
     link = [*LIBRARY, *SDK_LINK, f"-L{home}/lib", f"-Wl,-rpath,{home}/lib", "-ltorch_cpu", "-lc10"]

@@ -6,6 +6,7 @@ import os
 import pty
 import random
 import subprocess
+from subprocess import CalledProcessError
 
 import pytest
 
@@ -144,7 +145,7 @@ def test_check_names_what_the_real_inspector_fails_on_and_convert_removes_it(
     obstacle, write, tmp_path
 ):
     dump = write(*OBSTACLES[obstacle])
-    with pytest.raises(Exception):  # noqa: B017, PT011: it raises many kinds.
+    with pytest.raises((ValueError, TypeError, KeyError, RuntimeError, CalledProcessError)):
         inspect(dump).to_dataframe()
     assert list(etfast_json("check", dump, status=1)["inspector"]["fails_on"]) == [obstacle]
     mended = tmp_path / "mended.etdp"

@@ -167,7 +167,9 @@ def test_each_stored_format_of_version_1_still_opens():
             5,
             1000,
         )
-        assert {row["name"]: row["total_us"] for row in report["rows"]}["DELEGATE_CALL"] == 200_000
+        assert (
+            sum(row["total_us"] for row in report["rows"] if row["kind"] == "delegate") == 200_000
+        )
 
 
 def test_the_c_example_traces_its_kernels_and_its_device(tmp_path):

@@ -264,7 +264,7 @@ def test_the_model_names_instructions_and_a_wrong_one_is_refused(tmp_path):
             "does not match"
             in etfast("report", tmp_path / "run.etdp", "--pte", model(wrong), status=2).stderr
         )
-    assert any(
-        row["kind"] == "operator" and row["operator"].startswith("executorch_prim::")
-        for row in rows("transformer")
-    )
+    prim_ops = [
+        (row["name"], row["operator"]) for row in rows("branching") if row["kind"] == "operator"
+    ]
+    assert prim_ops == [("OPERATOR_CALL", "aten::_local_scalar_dense")]

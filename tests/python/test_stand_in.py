@@ -65,7 +65,12 @@ def test_the_stand_in_has_every_public_function_of_the_stock_library():
     missing = functions(SDK / "lib/libexecutorch_etdump.so") - functions(
         BUILD / "libetfast_etdump.so"
     )
-    private = {"create_string_entry", "check_ready_to_add_events", "write_tensor_or_return_error"}
+    private = {
+        "create_string_entry",
+        "check_ready_to_add_events",
+        "write_tensor_or_return_error",
+        "etdump_flatcc_custom_init",
+    }
     assert {name.partition("(")[0].rpartition("::")[2] for name in missing} == private
 
 

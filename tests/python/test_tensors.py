@@ -9,13 +9,31 @@ from tests.support.models import model
 from tests.support.programs import etfast, etfast_json
 
 DTYPES = {
-    "BYTE": torch.uint8, "CHAR": torch.int8, "SHORT": torch.int16, "INT": torch.int32, "LONG": torch.int64, "HALF": torch.float16,
-    "FLOAT": torch.float32, "DOUBLE": torch.float64, "BOOL": torch.bool, "BFLOAT16": torch.bfloat16, "FLOAT8E5M2": torch.float8_e5m2,
-    "FLOAT8E4M3FN": torch.float8_e4m3fn, "FLOAT8E5M2FNUZ": torch.float8_e5m2fnuz, "FLOAT8E4M3FNUZ": torch.float8_e4m3fnuz,
-    "UINT16": torch.uint16, "UINT32": torch.uint32, "UINT64": torch.uint64,
+    "BYTE": torch.uint8,
+    "CHAR": torch.int8,
+    "SHORT": torch.int16,
+    "INT": torch.int32,
+    "LONG": torch.int64,
+    "HALF": torch.float16,
+    "FLOAT": torch.float32,
+    "DOUBLE": torch.float64,
+    "BOOL": torch.bool,
+    "BFLOAT16": torch.bfloat16,
+    "FLOAT8E5M2": torch.float8_e5m2,
+    "FLOAT8E4M3FN": torch.float8_e4m3fn,
+    "FLOAT8E5M2FNUZ": torch.float8_e5m2fnuz,
+    "FLOAT8E4M3FNUZ": torch.float8_e4m3fnuz,
+    "UINT16": torch.uint16,
+    "UINT32": torch.uint32,
+    "UINT64": torch.uint64,
     # These count as their stored integers.
-    "QINT8": torch.int8, "QUINT8": torch.uint8, "QINT32": torch.int32, "QUINT4X2": torch.uint8, "QUINT2X4": torch.uint8, "BITS16": torch.uint16,
-}  # fmt: skip
+    "QINT8": torch.int8,
+    "QUINT8": torch.uint8,
+    "QINT32": torch.int32,
+    "QUINT4X2": torch.uint8,
+    "QUINT2X4": torch.uint8,
+    "BITS16": torch.uint16,
+}
 
 
 @pytest.fixture
@@ -74,10 +92,12 @@ def test_statistics_and_saved_arrays_equal_pytorchs(name, logged, tmp_path):
             assert (row["min"], row["max"], row["mean"]) == (None, None, None)
             continue
         assert [row["min"], row["max"]] == pytest.approx(
-            [finite.min(), finite.max()], rel=1e-11, abs=0
+            [finite.min().item(), finite.max().item()], rel=1e-11, abs=0
         )
         if finite.abs().sum().isfinite():
-            assert row["mean"] == pytest.approx(finite.mean(), abs=1e-11 * finite.abs().max())
+            assert row["mean"] == pytest.approx(
+                finite.mean().item(), abs=1e-11 * finite.abs().max().item()
+            )
 
 
 @pytest.mark.parametrize("name", ["FLOAT", "DOUBLE", "HALF", "BFLOAT16", "FLOAT8E5M2"])

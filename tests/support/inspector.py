@@ -12,4 +12,8 @@ def inspect(dump, **options):
 def rows_without_times(dump, **options):
     frame = inspect(dump, **options).to_dataframe()
     frame["samples"] = frame["raw"].map(len)
-    return frame.drop(columns=list(TIMES)).astype(str).to_dict("records")
+    return (
+        frame.drop(columns=[name for name in frame if name.split()[0] in TIMES])
+        .astype(str)
+        .to_dict("records")
+    )

@@ -53,9 +53,9 @@ public:
 
   void describe(const Tensor &from, bool with_data, etf_tensor &to);
 
-  void describe_list(runtime::ArrayRef<Tensor> tensors, etf_tensor_list &to) {
-    list_ = tensors.data();
-    to.count = tensors.size();
+  void describe_list(const Tensor *tensors, size_t count, etf_tensor_list &to) {
+    list_ = tensors;
+    to.count = count;
     to.tensors = nullptr;
     to.context = this;
     to.describe = [](void *context, size_t index, bool with_data, etf_tensor *tensor) {
@@ -133,9 +133,11 @@ inline void translate(const Tensor &from, TensorDescriber &describer, etf_value 
   describer.describe(from, true, to.as.tensor);
 }
 
-inline void translate(runtime::ArrayRef<Tensor> from, TensorDescriber &describer, etf_value &to) {
+// In ATen mode, an EValue's list and a delegate's are two different ArrayRef templates.
+template <template <typename> class List>
+void translate(List<Tensor> from, TensorDescriber &describer, etf_value &to) {
   to.kind = ETF_VALUE_TENSOR_LIST;
-  describer.describe_list(from, to.as.list);
+  describer.describe_list(from.data(), from.size(), to.as.list);
 }
 
 inline void translate(int64_t from, TensorDescriber & /*describer*/, etf_value &to) {

@@ -57,7 +57,7 @@ typedef struct etf_detail_host {
   etf_detail_clock_pair pair;
   double rate_counts, rate_ticks; // Sums over the intervals that agreed.
   double rate_error_ticks, first_error_ticks;
-  uint64_t good_error_counts;
+  uint64_t step_counts, good_error_counts;
   uint32_t synced_bytes;
 
   void *mapping;
@@ -119,6 +119,8 @@ typedef struct etf_recorder {
 #if ETF_HOSTED
   const struct etf_host_hooks *hooks;
   etf_detail_host host;
+#else
+  uint64_t view[21]; // The writer's view of the log, kept off a small stack.
 #endif
 
   uint32_t name_roots[ETF_DETAIL_NAME_ROOTS];
