@@ -8,70 +8,70 @@ import statistics
 from tests.support.models import model
 from tests.support.programs import BUILD, ROOT, etfast_json, run
 
-from .results import WORK, Results, native
+from .results import WORK, Results, Target, native
 
 CHAIN_SPANS = 2001
-CHAIN_ROUNDS = 4000
+CHAIN_ROUNDS = 1000
+CHAIN_PROCESSES = 9
 
 
 def added(group: dict, name: str, statistic: str = "p50") -> float:
     return group[name][statistic] - group["none"][statistic]
 
 
-def chain(results: Results) -> None:
-    measured = native(BUILD / "bench_models", model("add_chain"), CHAIN_ROUNDS, WORK)
+def chain_figures(measured: dict) -> dict[tuple[str, str, float], float]:
     latency = measured["latency_ns"]
-    results.add_spread("The 1,000-add chain: latency in us", latency, 1e-3)
     stock, stock_mean = added(latency, "etdumpgen"), added(latency, "etdumpgen", "mean")
-    results.at_least(
-        "Chain, median: times less added latency than ETDumpGen",
-        stock / added(latency, "etfast"),
-        10,
-    )
-    results.at_least(
-        "The same by the mean, memory growth included",
-        stock_mean / added(latency, "etfast", "mean"),
-        6,
-    )
-    results.at_least("The same with the PAL clock forced", stock / added(latency, "etfast_pal"), 3)
-    results.at_least(
-        "The same at --profile-every 8, by the mean",
-        stock_mean / added(latency, "etfast_every_8", "mean"),
-        50,
-    )
     whole = {
         name: added(latency, name, "mean") * CHAIN_ROUNDS + measured["write_ns"][name]["p50"]
         for name in ("etdumpgen", "etfast")
     }
-    results.at_least(
-        "The same for recording plus writing the dump", whole["etdumpgen"] / whole["etfast"], 4
-    )
-    results.at_most(
-        "Chain: added latency against a tracer that only reads the counter",
-        added(latency, "etfast") / added(latency, "counter_only"),
-        1.25,
-    )
-    results.at_most(
-        "Memory held per span, bytes",
-        measured["held_bytes_per_run"]["etfast"]["p50"] / CHAIN_SPANS,
-        24,
-    )
-    dump_spans = etfast_json("check", WORK / "etfast.etdp")["events"]
-    results.at_most(
-        "Dump size per span, bytes", measured["dump_bytes"]["etfast"]["p50"] / dump_spans, 48
-    )
     untraced = latency["none"]["p50"]
-    results.at_most(
-        "Runs without detail against no tracer, % apart",
-        abs(100 * latency["etfast_no_detail"]["p50"] / untraced - 100),
-        2,
-    )
-    reported = (
-        etfast_json("report", WORK / "etfast_every_2.etdp")["summary"]["latency_p50_us"] * 1000
-    )
-    results.at_most(
-        "Reported latency against no tracer, % apart", abs(100 * reported / untraced - 100), 2
-    )
+    reported = etfast_json("report", WORK / "etfast_every_2.etdp")["summary"]["latency_p50_us"]
+    dump_spans = etfast_json("check", WORK / "etfast.etdp")["events"]
+    least, most = "at least", "at most"
+    return {
+        ("Chain, median: times less added latency than ETDumpGen", least, 10): stock
+        / added(latency, "etfast"),
+        ("The same by the mean, memory growth included", least, 6): stock_mean
+        / added(latency, "etfast", "mean"),
+        ("The same with the PAL clock forced, by the median", least, 3): stock
+        / added(latency, "etfast_pal"),
+        ("The same at --profile-every 8, by the mean", least, 50): stock_mean
+        / added(latency, "etfast_every_8", "mean"),
+        ("The same for recording plus writing the dump", least, 4): whole["etdumpgen"]
+        / whole["etfast"],
+        ("Added latency against a tracer that only reads the counter", most, 1.25): added(
+            latency, "etfast"
+        )
+        / added(latency, "counter_only"),
+        ("Memory held per span, bytes", most, 24): measured["held_bytes_per_run"]["etfast"]["p50"]
+        / CHAIN_SPANS,
+        ("Dump size per span, bytes", most, 48): measured["dump_bytes"]["etfast"]["p50"]
+        / dump_spans,
+        ("Runs without detail against no tracer, % apart", most, 2): abs(
+            100 * latency["etfast_no_detail"]["p50"] / untraced - 100
+        ),
+        ("Reported latency against no tracer, % apart", most, 2): abs(
+            100_000 * reported / untraced - 100
+        ),
+    }
+
+
+def chain(results: Results) -> None:
+    """What a fresh page costs varies from one process to the next, so there are several."""
+    trials = []
+    for _ in range(CHAIN_PROCESSES):
+        measured = native(BUILD / "bench_models", model("add_chain"), CHAIN_ROUNDS, WORK)
+        trials.append((measured["latency_ns"], chain_figures(measured)))
+    headline = next(iter(trials[0][1]))
+    trials.sort(key=lambda trial: trial[1][headline])
+    results.add_spread("The 1,000-add chain: latency in us", trials[len(trials) // 2][0], 1e-3)
+    for figure, bound, limit in trials[0][1]:
+        values = [figures[figure, bound, limit] for _, figures in trials]
+        results.targets.append(
+            Target(figure, statistics.median(values), bound, limit, (min(values), max(values)))
+        )
 
 
 def unmodified(results: Results) -> None:

@@ -19,6 +19,7 @@ class Target:
     value: float
     bound: str  # "at most" or "at least"
     limit: float
+    spread: tuple[float, float] | None = None
 
     @property
     def met(self) -> bool:
@@ -55,6 +56,7 @@ class Results:
             {
                 "Figure": one.figure,
                 "Measured": one.value,
+                "Range": "{:.3g} to {:.3g}".format(*one.spread) if one.spread else "",
                 "Target": f"{one.bound} {one.limit:g}",
                 "": "met" if one.met else "MISSED",
             }

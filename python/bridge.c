@@ -1,6 +1,7 @@
 // What the Python package calls, through ctypes: the report as JSON, and the events as columns.
 // It is private to the package; python/etfast/_native.py mirrors its two structs.
 #include "analyze/event_rows.h"
+#include "read/trace.h"
 #include "render/report_view.h"
 
 #include <stdlib.h>
@@ -34,6 +35,11 @@ static etf_status hand_over(etf_printer *out, etf_status status, char **json, et
   etf_print_bytes(out, "", 1);
   *json = out->bytes.items;
   return status == ETF_OK && out->error ? ETF_NO_MEMORY(error) : status;
+}
+
+ETF_API etf_status etf_python_open(const char *const *paths, size_t count, etf_trace **trace,
+                                   etf_error *error) {
+  return etf_trace_open_copies(paths, count, trace, error);
 }
 
 ETF_API void etf_python_free(char *json) {

@@ -114,7 +114,7 @@ DataSinkBase *ETDumpGen::get_data_sink() {
 }
 
 ETDumpResult ETDumpGen::get_etdump_data() {
-  return session(builder_).take_dump();
+  return session(builder_).save_and_dump();
 }
 
 size_t ETDumpGen::get_num_blocks() {

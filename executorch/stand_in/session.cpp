@@ -2,6 +2,7 @@
 // wrong with them costs it neither its run nor its dump.
 #include "stand_in/session.hpp"
 
+#include "host/drain.h"
 #include "stand_in/notes.h"
 #include "stand_in/spool.h"
 
@@ -67,6 +68,11 @@ Session *Session::make(const Options &options, void *place) {
 Session *Session::open(::executorch::runtime::Span<uint8_t> buffer) {
   etf_recording recording = read_environment();
   Options options = to_options(recording);
+  if (buffer.data() && options.log_path) {
+    etf_note("error a tracer with a static buffer keeps its log there, and not in %s",
+             options.log_path);
+    options.log_path = recording.log_path = nullptr;
+  }
   void *place = buffer.data();
   size_t space = buffer.size();
   const bool in_buffer = place && space >= 2 * sizeof(Session) &&
@@ -108,6 +114,9 @@ Session *Session::open(::executorch::runtime::Span<uint8_t> buffer) {
   session->process_ = getpid();
   etf_note("created");
 
+  // A caller's buffer may be gone, or hold another tracer, by the time that the process exits.
+  if (session->is_static())
+    return session;
   static const int registered = std::atexit(finish_all);
   (void)registered;
   pthread_mutex_lock(&registry_lock);
@@ -121,11 +130,13 @@ Session *Session::open(::executorch::runtime::Span<uint8_t> buffer) {
 void Session::close(Session *session) {
   if (session == place_for_idle_session())
     return;
-  pthread_mutex_lock(&registry_lock);
-  (session->previous_ ? session->previous_->next_ : newest) = session->next_;
-  if (session->next_)
-    session->next_->previous_ = session->previous_;
-  pthread_mutex_unlock(&registry_lock);
+  if (!session->is_static()) {
+    pthread_mutex_lock(&registry_lock);
+    (session->previous_ ? session->previous_->next_ : newest) = session->next_;
+    if (session->next_)
+      session->next_->previous_ = session->previous_;
+    pthread_mutex_unlock(&registry_lock);
+  }
   session->save();
   // A forked child must leave its parent's files alone.
   if (session->process_ != getpid())
@@ -149,8 +160,10 @@ void Session::finish_all() {
       continue;
     }
     session->save();
-    if (session->recorder.host.drain)
+    if (session->recorder.host.drain) {
       etf_recorder_reset(&session->recorder);
+      etf_drain_write(&session->recorder, true);
+    }
   }
   pthread_mutex_unlock(&registry_lock);
 }
@@ -176,6 +189,12 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
   has_news_ = noted_ = true;
   thread_ = this_thread();
   create_block(tracer, name);
+}
+
+detail::ETDumpResult Session::save_and_dump() {
+  if (is_static())
+    save();
+  return take_dump();
 }
 
 void Session::save_and_reset() {

@@ -15,6 +15,7 @@ public:
 
   void begin_block(::executorch::runtime::EventTracer &tracer, const char *name);
   void save_and_reset();
+  detail::ETDumpResult save_and_dump();
 
 private:
   explicit Session(const Options &options) : TracerCore(options) {}

@@ -44,6 +44,7 @@ ETF_API etf_status etf_recorder_close(etf_recorder *recorder);
 ETF_API etf_status etf_recorder_reserve(etf_recorder *recorder, size_t size_bytes);
 
 // Changes the clock from the next block on. Null is the system's monotonic clock.
+// A dump with blocks at two rates reports its rate as unknown.
 ETF_API void etf_set_clock(etf_recorder *recorder, etf_clock clock, uint64_t tick_hz,
                            etf_clock_mode mode);
 

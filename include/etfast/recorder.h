@@ -29,14 +29,14 @@ typedef struct etf_config {
 
 // Sets up a recorder on the caller's memory. It allocates nothing and needs no clean-up; hosts
 // also have etf_recorder_open. The object must not be copied or moved afterwards.
+// Spans and registered names from before must not be used after setting it up again.
 // After a failure it is still safe to use, and records nothing.
 ETF_API etf_status etf_recorder_init(etf_recorder *recorder, const etf_config *config);
 
 // Three options, which are functions so that firmware links only those that it uses. Call the first
 // two right after set-up, and in this order; later they fail.
 
-// Keeps three quarters of the caller's memory for etf_write_in_place. If the rest is too little,
-// the recorder records nothing.
+// Keeps three quarters of the caller's memory for etf_write_in_place. That needs 1 KiB in all.
 ETF_API etf_status etf_reserve_dump_room(etf_recorder *recorder);
 
 // Keeps up to 16 open spans in the log (256 bytes), so that its image names what ran at a crash.

@@ -51,12 +51,12 @@ class Trace:
         self._handle = ctypes.c_void_p()
         names = (ctypes.c_char_p * len(paths))(*map(_encoded, paths))
         _native.call(
-            "etf_trace_open", names, ctypes.c_size_t(len(paths)), ctypes.byref(self._handle)
+            "etf_python_open", names, ctypes.c_size_t(len(paths)), ctypes.byref(self._handle)
         )
         self._release = weakref.finalize(self, _native.library().etf_trace_close, self._handle)
 
     def close(self) -> None:
-        """Releases the files now. What was returned from the trace stays valid."""
+        """Releases its memory now. What was returned from the trace stays valid."""
         self._release()
 
     def __enter__(self) -> Trace:
@@ -101,8 +101,9 @@ class Trace:
     def _events(self) -> dict[str, _columns.Column]:
         columns = _columns.read_columns(self._open_handle(), _native.Query(tick_hz=self._tick_hz))
         if self._origins is not None:
-            is_label = self._method in (columns["label"].texts or [])
-            _columns.add_origins(columns, self._origins, self._method if is_label else None)
+            method = self._method or "forward"
+            is_label = method in (columns["label"].texts or [])
+            _columns.add_origins(columns, self._origins, method if is_label else None)
         return columns
 
     def to_pandas(self) -> pandas.DataFrame:

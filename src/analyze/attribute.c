@@ -230,6 +230,7 @@ static bool add_allocations(collector *c) {
 static void note_block(etf_report *report, const etf_runs *runs) {
   bool has_rate = runs->selection.tick_hz > 0 || runs->block.tick_hz;
   report->tick_hz = runs->tick_hz;
+  report->backwards_spans += (int64_t)runs->tree.backwards_count;
   report->rate_is_guessed |= !has_rate && (runs->block.has_footer || runs->tree.wrapped);
   report->unfinished_runs += runs->run < 0 && !runs->is_load && runs->has_detail;
   for (size_t i = 0; (runs->tree.role_mask & 1U << ETF_ROLE_LOAD) && i < runs->tree.nodes.count;

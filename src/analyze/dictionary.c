@@ -8,6 +8,12 @@
 
 enum { CHUNK_BYTES = 16384, FIRST_SLOT_COUNT = 64 };
 
+// Seeded by where the program was loaded, so that no file can be made to collide in advance.
+static uint32_t hash_of(etf_text key) {
+  return etf_hash(key.data, key.size_bytes,
+                  (uintptr_t)etf_dictionary_add * UINT64_C(0x9e3779b97f4a7c15));
+}
+
 static uint64_t *find_slot(const etf_dictionary *dictionary, etf_text key, uint32_t hash) {
   for (size_t i = hash;; i++) {
     uint64_t *slot = &dictionary->slots[i & (dictionary->slot_count - 1)];
@@ -56,7 +62,7 @@ static const char *copy_key(etf_dictionary *dictionary, etf_text key) {
 uint32_t etf_dictionary_add(etf_dictionary *dictionary, etf_text key) {
   if (2 * dictionary->keys.count >= dictionary->slot_count && !grow_slots(dictionary))
     return ETF_NONE;
-  uint32_t hash = etf_hash(key.data, key.size_bytes);
+  uint32_t hash = hash_of(key);
   uint64_t *slot = find_slot(dictionary, key, hash);
   if (!*slot) {
     const etf_text copy = {copy_key(dictionary, key), key.size_bytes};
@@ -68,9 +74,8 @@ uint32_t etf_dictionary_add(etf_dictionary *dictionary, etf_text key) {
 }
 
 uint32_t etf_dictionary_find(const etf_dictionary *dictionary, etf_text key) {
-  return dictionary->slot_count
-             ? (uint32_t)*find_slot(dictionary, key, etf_hash(key.data, key.size_bytes)) - 1
-             : ETF_NONE;
+  return dictionary->slot_count ? (uint32_t)*find_slot(dictionary, key, hash_of(key)) - 1
+                                : ETF_NONE;
 }
 
 etf_text etf_dictionary_keep(etf_dictionary *dictionary, etf_text key) {

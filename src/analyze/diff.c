@@ -72,8 +72,8 @@ static bool compare_latencies(etf_diff *diff, matcher *m) {
           ETF_SIGNIFICANCE);
     if (before && after && (!diff->latency.verdict || is_worse(&change, &diff->latency)))
       diff->latency = change;
-    diff->has_enough_runs |=
-        change.before_calls >= ETF_MIN_COMPARED_RUNS && change.after_calls >= ETF_MIN_COMPARED_RUNS;
+    diff->has_enough_runs &=
+        !before || !after || fmin(change.before_calls, change.after_calls) >= ETF_MIN_COMPARED_RUNS;
     if (!ETF_APPEND(diff->labels, change))
       return false;
   }
@@ -132,7 +132,7 @@ static bool compare_rows(etf_diff *diff, matcher *m) {
 }
 
 etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after, etf_error *error) {
-  *diff = (etf_diff){0};
+  *diff = (etf_diff){.has_enough_runs = true};
   if (!before->summary.runs || !after->summary.runs)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the %s dump holds no finished run",
                     before->summary.runs ? "second" : "first");

@@ -93,7 +93,7 @@ typedef struct etf_report {
   ETF_ARRAY(etf_allocator_row) allocators;
   double tick_hz;
   bool rate_is_guessed; // The clock is known not to be a host's, and its rate is not known.
-  int64_t unfinished_runs;
+  int64_t unfinished_runs, backwards_spans;
   etf_describer describer;
 } etf_report;
 

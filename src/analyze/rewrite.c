@@ -1,6 +1,7 @@
 // Replays the events into a recorder for each thread, and lets the one writer do the rest.
 #include "analyze/rewrite.h"
 
+#include "host/counter.h"
 #include "read/trace.h"
 #include "record/log.h"
 #include "record/names.h"
@@ -15,8 +16,9 @@ enum { MAX_THREADS = 4096 };
 
 typedef struct replayer {
   etf_rewrite *rewrite;
-  etf_recorder *recorders, *recorder;
-  size_t recorder_count;
+  ETF_ARRAY(etf_recorder *) recorders; // One for each stretch of blocks from one thread.
+  etf_recorder *recorder;
+  etf_block last_block;
   ETF_ARRAY(char) mended;
   bool failed;
 } replayer;
@@ -135,6 +137,20 @@ static void replay_block(replayer *r, const etf_block *block) {
   }
 }
 
+static etf_status add_recorder(replayer *r) {
+  if (r->recorders.count == MAX_THREADS)
+    return ETF_ERROR_TOO_LARGE;
+  etf_recorder *recorder = calloc(1, sizeof *recorder);
+  if (!recorder || !ETF_APPEND(r->recorders, recorder)) {
+    free(recorder);
+    return ETF_ERROR_MEMORY;
+  }
+  r->recorder = recorder;
+  etf_status status =
+      etf_recorder_open(recorder, &(etf_host_config){.clock_mode = ETF_CLOCK_EXACT});
+  return status == ETF_OK ? etf_track_open_spans(recorder) : status;
+}
+
 static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) {
   etf_rewrite *rewrite = r->rewrite;
   etf_runs runs;
@@ -142,7 +158,11 @@ static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) 
   while (!r->failed && etf_runs_next(&runs)) {
     if (rewrite->for_inspector && !etf_count_obstacles(&runs.block, rewrite->left_out))
       continue;
-    r->recorder = &r->recorders[runs.block.thread];
+    bool same_thread = runs.block.thread == r->last_block.thread &&
+                       etf_text_same(runs.block.thread_name, r->last_block.thread_name);
+    if (rewrite->block_count && !same_thread && (runs.status = add_recorder(r)) != ETF_OK)
+      break;
+    r->last_block = runs.block;
     etf_log_facts *facts = &r->recorder->log->facts;
     uint64_t tick_hz = rewrite->selection.tick_hz > 0 ? (uint64_t)rewrite->selection.tick_hz
                        : runs.block.has_footer        ? runs.block.tick_hz
@@ -150,7 +170,8 @@ static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) 
     if (facts->block_count && facts->tick_hz != tick_hz)
       runs.status = ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                              "the dumps' clocks have different rates, so they cannot be one dump");
-    facts->tick_hz = tick_hz;
+    // This clock is never read: it only carries the rate.
+    etf_set_clock(r->recorder, etf_monotonic_ns, tick_hz, ETF_CLOCK_EXACT);
     facts->clock_bits = runs.block.clock_bits;
     facts->thread_name = intern(r, runs.block.thread_name);
     replay_block(r, &runs.block);
@@ -162,48 +183,45 @@ static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) 
 }
 
 // Losses and a crash stay on record, whichever runs were chosen.
-static void take_views(replayer *r, const etf_trace *trace, etf_view *views) {
-  for (size_t thread = 0; thread < r->recorder_count; thread++) {
-    r->recorder = &r->recorders[thread];
-    uint32_t count = 0;
-    for (size_t i = 0; i < trace->unfinished.count && count < ETF_MAX_OPEN_SPANS; i++) {
-      const etf_unfinished_span *span = &trace->unfinished.items[i];
-      if (span->thread == thread)
-        ((etf_open_span *)(r->recorder->log + 1))[count++] =
-            (etf_open_span){intern(r, span->name), span->chain, (uint32_t)span->instruction, 0};
-    }
-    etf_view_take(r->recorder, &views[thread]);
-    views[thread].header.facts.open_span_count = count;
-    if (thread == 0)
-      views[thread].header.facts.losses = trace->info.losses;
+static etf_status write_dump(replayer *r, const etf_trace *trace, const etf_stream *to) {
+  size_t count = r->recorders.count,
+         open_count = ETF_MIN(trace->unfinished.count, ETF_MAX_OPEN_SPANS);
+  for (size_t i = 0; i < open_count; i++) {
+    const etf_unfinished_span *span =
+        &trace->unfinished.items[trace->unfinished.count - open_count + i];
+    ((etf_open_span *)(r->recorder->log + 1))[i] =
+        (etf_open_span){intern(r, span->name), span->chain, (uint32_t)span->instruction, 0};
   }
+  etf_view *views = calloc(count + 1, sizeof *views);
+  if (!views)
+    return ETF_ERROR_MEMORY;
+  for (size_t i = 0; i < count; i++) {
+    etf_view_take(r->recorders.items[i], &views[i]);
+    if (i + 1 == count) {
+      views[i].header.facts.open_span_count = (uint32_t)open_count;
+      views[i].header.facts.losses = trace->info.losses;
+    }
+  }
+  etf_dump_plan plan;
+  etf_status status = etf_dump_lay_out(&plan, views, count);
+  if (status == ETF_OK)
+    status = etf_dump_to_stream(&plan, to);
+  free(views);
+  return status;
 }
 
 static etf_status rebuild(const etf_trace *trace, etf_rewrite *rewrite, const etf_stream *to,
                           etf_error *error) {
-  size_t threads = trace->info.thread_count;
-  if (threads > MAX_THREADS)
-    return ETF_FAIL(error, ETF_ERROR_TOO_LARGE, "the dump has more than %d threads", MAX_THREADS);
-  replayer r = {.rewrite = rewrite, .recorders = calloc(threads, sizeof *r.recorders)};
-  etf_view *views = calloc(threads, sizeof *views);
-  etf_status status = r.recorders && views ? ETF_OK : ETF_ERROR_MEMORY;
-  const etf_host_config config = {.clock_mode = ETF_CLOCK_EXACT};
-  for (; status == ETF_OK && r.recorder_count < threads; r.recorder_count++) {
-    status = etf_recorder_open(&r.recorders[r.recorder_count], &config);
-    etf_track_open_spans(&r.recorders[r.recorder_count]);
+  replayer r = {.rewrite = rewrite};
+  etf_status status = add_recorder(&r);
+  if (status == ETF_OK && (status = replay(&r, trace, error)) == ETF_OK)
+    status = write_dump(&r, trace, to);
+  for (size_t i = 0; i < r.recorders.count; i++) {
+    etf_recorder_close(r.recorders.items[i]);
+    free(r.recorders.items[i]);
   }
-  etf_dump_plan plan;
-  if (status == ETF_OK && (status = replay(&r, trace, error)) == ETF_OK) {
-    take_views(&r, trace, views);
-    status = etf_dump_lay_out(&plan, views, threads);
-  }
-  if (status == ETF_OK)
-    status = etf_dump_to_stream(&plan, to);
-  while (r.recorder_count)
-    etf_recorder_close(&r.recorders[--r.recorder_count]);
-  free(r.recorders);
+  free((void *)r.recorders.items);
   free(r.mended.items);
-  free(views);
   if (status == ETF_ERROR_TOO_LARGE)
     return ETF_FAIL(error, status,
                     "too much for one dump, which holds 2 GiB and names of up to 65,535 bytes; "

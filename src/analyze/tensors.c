@@ -57,6 +57,10 @@ static void add_value(lister *l, const etf_event *event) {
                                                              : etf_event_title(event, digits));
   etf_stored_tensor tensor;
   for (size_t i = 0; runs->status == ETF_OK && etf_value_tensor(&event->value, i, &tensor); i++) {
+    if (!etf_dtype_size(tensor.dtype)) {
+      l->tensors->unreadable_count++;
+      continue;
+    }
     etf_tensor_row row = {.number = (int64_t)l->tensors->rows.count,
                           .block = (int64_t)runs->index,
                           .run = runs->run < 0 ? ETF_ABSENT : runs->run,

@@ -27,6 +27,7 @@ typedef struct etf_tensor_row {
 
 typedef struct etf_tensors {
   ETF_ARRAY(etf_tensor_row) rows;
+  size_t unreadable_count; // Of a later schema's dtype; they have no row.
   etf_describer describer;
 } etf_tensors;
 

@@ -6,17 +6,27 @@
 #include "render/report_view.h"
 
 // What the Inspector loads, and then gets wrong.
-typedef enum misreading { REPEATS, STRIDES, FOREIGN_CLOCK, WRAP, MISREADING_COUNT } misreading;
+typedef enum misreading {
+  REPEATS,
+  STRIDES,
+  FOREIGN_CLOCK,
+  WRAP,
+  BACKWARDS,
+  MERGED_VALUES,
+  MISREADING_COUNT
+} misreading;
 
 static const etf_obstacle_text misreading_texts[] = {
     {"repeats", "blocks in which an instruction runs again; it keeps the last call only"},
     {"strides", "tensors that are not contiguous; it ignores their strides"},
     {"foreign_clock", "events in a delegate's own clock; it shows them as time"},
-    {"wrap", "blocks in which a 32-bit clock wraps; it is one tick short"}};
+    {"wrap", "blocks in which a 32-bit clock wraps; it is one tick short"},
+    {"backwards", "spans that end before they start; it takes them for a wrap"},
+    {"merged_values", "further runs with values; given a buffer, it fails unless all are equal"}};
 
 typedef struct findings {
   uint64_t runs, obstacles[ETF_OBSTACLE_COUNT], misreadings[MISREADING_COUNT];
-  bool has_rows;
+  bool has_rows, has_values;
 } findings;
 
 static bool is_contiguous(const etf_stored_tensor *tensor) {
@@ -37,6 +47,9 @@ static void count_misreadings(const etf_runs *runs, findings *found) {
     spans += etf_dictionary_add(&seen, ETF_KEY(signature)) != ETF_NONE;
   }
   found->misreadings[REPEATS] += seen.keys.count < spans;
+  found->misreadings[BACKWARDS] += runs->tree.backwards_count;
+  found->misreadings[MERGED_VALUES] += found->has_values && runs->tree.value_count;
+  found->has_values |= runs->tree.value_count > 0;
   found->misreadings[WRAP] += runs->tree.wrapped;
   etf_dictionary_free(&seen);
   etf_event event;

@@ -43,12 +43,14 @@ static int run(const etf_arguments *arguments) {
   if (latency_is_traced(&comparison.reports[0]) != latency_is_traced(&comparison.reports[1]))
     etf_warn("one latency includes the tracer's cost and the other does not; record both with the "
              "same --profile-every");
+  bool regressed = latency.significant && latency.change_percent > limit_percent;
   // A gate that cannot judge must not pass in silence.
-  if (!isnan(limit_percent) && !comparison.diff.has_enough_runs)
-    etf_die("--fail-above needs at least %d runs on each side to tell a change from noise",
+  if (!isnan(limit_percent) && !regressed && !comparison.diff.has_enough_runs)
+    etf_die("--fail-above needs at least %d runs of each label on each side to tell a change from "
+            "noise; record more, or choose a label with --block",
             ETF_MIN_COMPARED_RUNS);
   etf_comparison_close(&comparison);
-  if (!(latency.significant && latency.change_percent > limit_percent))
+  if (!regressed)
     return ETF_EXIT_OK;
   etf_warn("latency rose by %.1f%%, which is above %g%%", latency.change_percent, limit_percent);
   return ETF_EXIT_FINDING;

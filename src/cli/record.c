@@ -15,6 +15,7 @@
 
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 static volatile pid_t child;
+static volatile bool leads_session;
 
 // The program may change its folder, so paths travel whole.
 static void export_path(const char *variable, const char *path) {
@@ -72,7 +73,8 @@ static void make_scratch_file(char path[PATH_MAX], const char *start, const char
 // A terminal sends its signals to the whole group, so only those from a process are passed on.
 static void pass_on(int signal_number, siginfo_t *info, void *context) {
   (void)context;
-  if (info->si_code <= 0 && child > 0)
+  bool hangs_up_leader_alone = signal_number == SIGHUP && leads_session;
+  if ((info->si_code <= 0 || hangs_up_leader_alone) && child > 0)
     kill(child, signal_number);
 }
 
@@ -82,6 +84,7 @@ static int run_program(const char **words) {
   for (size_t i = 0; i < ETF_COUNT_OF(passed_signals); i++)
     sigaddset(&passed, passed_signals[i]);
   sigprocmask(SIG_BLOCK, &passed, &before);
+  leads_session = getsid(0) == getpid();
   child = fork();
   if (child == 0) {
     sigprocmask(SIG_SETMASK, &before, NULL);
@@ -185,6 +188,7 @@ static int run(const etf_arguments *arguments) {
   char *first_drained = recording.drain_path ? etf_drain_file_path(recording.drain_path, 0) : NULL;
   etf_output_check_writable(output);
   check_new_file(recording.log_path);
+  check_new_file(recording.drain_path);
   check_new_file(first_drained);
   free(first_drained);
   export_hook();

@@ -55,6 +55,9 @@ static void open_recording(recording *opened, const etf_arguments *arguments, co
   if (etf_tensors_list(&opened->tensors, opened->source.trace, &opened->source.selection,
                        &opened->buffer, &error) != ETF_OK)
     etf_die("%s with %s: %s", dump_path, buffer_path, error.message);
+  if (opened->tensors.unreadable_count)
+    etf_warn("%s: %s tensors have a dtype that this etfast does not know, and are not looked at",
+             dump_path, ETF_GROUPED(opened->tensors.unreadable_count));
   uint64_t lost = etf_trace_describe(opened->source.trace)->losses.lost_values;
   if (lost)
     etf_warn("%s: %s values could not be stored when it was recorded, and are not looked at",

@@ -207,10 +207,16 @@ static etf_block_mapping map_block(etf_recorder *recorder) {
 
 etf_block_mapping etf_counter_prepare(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
+  etf_log_facts *facts = &recorder->log->facts;
+  // A dump has one rate. With blocks at two, it has none that is right.
+  bool has_earlier_blocks = facts->block_count || (host->drain && host->has_begun);
+  facts->tick_hz =
+      !has_earlier_blocks || facts->tick_hz == host->next_tick_hz ? host->next_tick_hz : 0;
+  host->has_begun = true;
   if (host->clock_changed) {
     bool had_counter = recorder->counter, same_clock = recorder->clock == host->next_clock;
     recorder->clock = host->next_clock;
-    recorder->log->facts.tick_hz = host->next_tick_hz;
+
     host->clock_changed = false;
     choose_counter(recorder);
     if (!same_clock || had_counter != recorder->counter)

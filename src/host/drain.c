@@ -72,6 +72,9 @@ static etf_status open_file(etf_drain *drain, unsigned number) {
 }
 
 etf_status etf_drain_open(etf_drain **opened, const char *path, uint64_t file_bytes) {
+  // A reader would take that file, and not the numbered ones.
+  if (access(path, F_OK) == 0)
+    return ETF_ERROR_EXISTS;
   etf_drain *drain = calloc(1, sizeof *drain);
   if (!drain)
     return ETF_ERROR_MEMORY;

@@ -55,8 +55,10 @@ static void drain_if_due(etf_recorder *recorder) {
 
 static etf_block_mapping prepare_block(etf_recorder *recorder) {
   int host_errno = errno;
-  if (recorder->host.drain)
+  if (recorder->host.drain) {
+    etf_ring_enable(recorder);
     drain_if_due(recorder);
+  }
   etf_memory_prepare(recorder);
   etf_block_mapping mapping = etf_counter_prepare(recorder);
   errno = host_errno;
@@ -118,8 +120,9 @@ etf_status etf_recorder_open(etf_recorder *recorder, const etf_host_config *conf
   recorder->hooks = host.drain ? &draining_hooks : &plain_hooks;
   etf_set_clock(recorder, config->recorder.clock, log.tick_hz, config->clock_mode);
   recorder->log->facts.tick_hz = recorder->host.next_tick_hz;
-  if (host.drain)
-    etf_ring_enable(recorder);
+  // A span from an earlier recorder at this address must be stale in this one.
+  recorder->token ^= (uint32_t)(etf_monotonic_ns() * 4) & ~ETF_TOKEN_TOP_BIT;
+  etf_log_forget_cached_names(recorder);
   return ETF_OK;
 }
 

@@ -31,6 +31,10 @@ static etf_text take_word(etf_text *line) {
 
 // Whether the word encodes a dump's first bytes; `*size_bytes` is 0 if there is no prefix.
 static bool starts_dump(etf_text word, uint64_t *size_bytes) {
+  *size_bytes = 0;
+  if (word.size_bytes >= HEADER_CHARS &&
+      etf_text_starts_with(word, "iUVURkxPRw")) // A raw log's magic.
+    return true;
   // "ED00" at byte 8 encodes as "RDAw" at character 12; at byte 4, as "MD" at character 8.
   if (word.size_bytes < HEADER_CHARS ||
       (memcmp(word.data + 12, "RDAw", 4) != 0 && memcmp(word.data + 8, "MD", 2) != 0))
@@ -75,7 +79,10 @@ static etf_text word_of_length(etf_text line, size_t digits) {
 static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, size_t width,
                               uint64_t size_bytes) {
   size_t own_width = 0;
-  while (text->size_bytes && (!size_bytes || decoder->bytes.count < size_bytes)) {
+  while (text->size_bytes && decoder->bytes.count != size_bytes) {
+    // Bytes past the dump's end are padding or another dump, and go on to the first short line.
+    if (size_bytes && decoder->bytes.count > size_bytes)
+      size_bytes = 0;
     etf_text rest = *text, line = etf_take_line(&rest), word = longest_word(line);
     uint64_t ignored,
         missing = size_bytes
@@ -94,7 +101,7 @@ static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, size_t width,
       continue;
     if (!etf_base64_add(decoder, word))
       return false;
-    if (is_last)
+    if (is_last || (word.size_bytes && word.data[word.size_bytes - 1] == '='))
       break;
     // The first line may be narrower, when a command stands before it.
     if (!own_width)
@@ -106,19 +113,22 @@ static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, size_t width,
 static etf_status find_among_lines(etf_trace *trace, etf_text text, etf_error *error) {
   etf_status status = ETF_SKIPPED;
   while (text.size_bytes && status <= ETF_SKIPPED) {
+    bool may_wrap =
+        true; // Once a line, or the next line would be scanned for each word of this one.
     for (etf_text line = etf_take_line(&text); line.size_bytes && status <= ETF_SKIPPED;) {
       etf_text word = take_word(&line);
       uint64_t size_bytes;
       if (!starts_dump(word, &size_bytes))
         continue;
       etf_base64 decoder = {0};
-      bool is_closed =
-          word.data[word.size_bytes - 1] == '=' || (!size_bytes && line.size_bytes > 1);
+      bool is_closed = !may_wrap || word.data[word.size_bytes - 1] == '=' ||
+                       (!size_bytes && line.size_bytes > 1);
       if (!etf_base64_add(&decoder, word) ||
           (!is_closed && !add_wrapped_lines(&decoder, &text, word.size_bytes, size_bytes))) {
         free(decoder.bytes.items);
         return ETF_NO_MEMORY(error);
       }
+      may_wrap &= is_closed;
       etf_status found = etf_find_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
       status = found == ETF_SKIPPED ? status : found;
     }

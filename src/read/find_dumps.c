@@ -61,11 +61,11 @@ static bool looks_like_a_dump(const uint8_t *root) {
   return offset >= 8 && offset < MAX_HEADER_BYTES && offset % 4 == 0;
 }
 
-etf_status etf_find_dumps(etf_trace *trace, const uint8_t *data, size_t size_bytes,
-                          etf_error *error) {
+etf_status etf_find_dumps(etf_trace *trace, etf_text *rest, etf_error *error) {
   const uint32_t identifier = ETF_DUMP_IDENTIFIER;
-  const uint8_t *end = data + size_bytes, *claimed = data;
-  etf_budget budget = etf_budget_for(size_bytes);
+  const uint8_t *data = (const uint8_t *)rest->data, *end = data + rest->size_bytes,
+                *claimed = data;
+  *rest = (etf_text){0};
   size_t found = 0, damaged = 0;
   for (const uint8_t *from = data; (size_t)(end - from) >= IDENTIFIER_AT + sizeof identifier;) {
     const uint8_t *mark = memmem(from + IDENTIFIER_AT, (size_t)(end - from) - IDENTIFIER_AT,
@@ -78,7 +78,8 @@ etf_status etf_find_dumps(etf_trace *trace, const uint8_t *data, size_t size_byt
     if (!looks_like_a_dump(root))
       continue;
     etf_dump dump;
-    etf_status status = read_candidate(root, before, (size_t)(end - root), &budget, &dump, error);
+    etf_status status =
+        read_candidate(root, before, (size_t)(end - root), &trace->budget, &dump, error);
     // A memory image may hold remains of older dumps. A file that starts as a dump may not.
     if (status == ETF_ERROR_FORMAT && before > 4) {
       damaged++;
@@ -90,6 +91,10 @@ etf_status etf_find_dumps(etf_trace *trace, const uint8_t *data, size_t size_byt
       trace->form = dump.has_prefix ? "a dump inside other data" : "a dump without a size prefix";
     claimed = from = root + dump.size_bytes;
     found++;
+    if (etf_starts_as_log(claimed, (size_t)(end - claimed))) {
+      *rest = (etf_text){(const char *)claimed, (size_t)(end - claimed)};
+      break;
+    }
   }
   trace->damaged_count += found ? damaged : 0;
   return found ? ETF_OK : damaged ? ETF_ERROR_FORMAT : ETF_SKIPPED;

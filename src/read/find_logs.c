@@ -160,8 +160,8 @@ static etf_status add_dumps(etf_trace *trace, etf_log_header *log, etf_error *er
       return ETF_NO_MEMORY(error);
     etf_dump_to_memory(&plan, dump);
     etf_status status = etf_trace_keep(trace, dump, plan.size_bytes, error);
-    if (status != ETF_OK ||
-        (status = etf_find_dumps(trace, dump, plan.size_bytes, error)) != ETF_OK)
+    etf_text bytes = {(const char *)dump, plan.size_bytes};
+    if (status != ETF_OK || (status = etf_find_dumps(trace, &bytes, error)) != ETF_OK)
       return status;
     etf_walk walk;
     etf_walk_begin(&walk, &view.header, view.log);
@@ -190,10 +190,15 @@ static etf_status load_log(etf_trace *trace, const uint8_t *data, etf_log_header
   return status;
 }
 
-etf_status etf_find_logs(etf_trace *trace, const uint8_t *data, size_t size_bytes,
-                         etf_error *error) {
+// A log that was streamed has no gap between its records and its names; a buffer's image has.
+static bool was_streamed(const etf_log_header *log) {
+  return (log->cursor < log->tail ? log->wrap_at : log->cursor) + log->names_bytes ==
+         log->size_bytes;
+}
+
+etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
   const uint64_t magic = ETF_LOG_MAGIC;
-  const uint8_t *end = data + size_bytes;
+  const uint8_t *data = (const uint8_t *)rest->data, *end = data + rest->size_bytes;
   etf_status found = ETF_SKIPPED;
   for (const uint8_t *at = data; (at = memmem(at, (size_t)(end - at), &magic, sizeof magic));) {
     etf_log_header header = {0};
@@ -220,6 +225,12 @@ etf_status etf_find_logs(etf_trace *trace, const uint8_t *data, size_t size_byte
     if ((found = load_log(trace, at, header, error)) != ETF_OK)
       break;
     at += header.size_bytes;
+    if (was_streamed(&header)) {
+      *rest = (etf_text){(const char *)at, (size_t)(end - at)};
+      return ETF_OK;
+    }
   }
+  if (found == ETF_OK)
+    *rest = (etf_text){0};
   return found;
 }

@@ -29,7 +29,7 @@ static etf_status read_parts(etf_trace *trace, const etf_dump *dump, etf_footer_
                              etf_error *error) {
   uint32_t at = dump->size_bytes - end.footer_bytes,
            limit = dump->size_bytes - (uint32_t)sizeof end;
-  size_t first_in_dump = 0;
+  size_t first_in_dump = 0, longest_thread_name = 0;
   for (size_t thread = 0; thread < end.part_count; thread++) {
     etf_footer_part stored;
     if (limit - at < sizeof stored)
@@ -43,6 +43,9 @@ static etf_status read_parts(etf_trace *trace, const etf_dump *dump, etf_footer_
     if (stored.names_back > at ||
         !read_name(dump, names_end, stored.facts.thread_name, &part.thread_name))
       return ETF_ERROR_FORMAT;
+    if (stored.facts.open_span_count > ETF_MAX_OPEN_SPANS)
+      return ETF_ERROR_FORMAT;
+    longest_thread_name = ETF_MAX(longest_thread_name, part.thread_name.size_bytes);
     at += (uint32_t)sizeof stored;
     for (uint32_t i = 0; i < stored.facts.open_span_count;
          i++, at += (uint32_t)sizeof(etf_open_span)) {
@@ -53,6 +56,7 @@ static etf_status read_parts(etf_trace *trace, const etf_dump *dump, etf_footer_
       memcpy(&open, dump->data + at, sizeof open);
       if (!read_name(dump, names_end, open.name, &name))
         return ETF_ERROR_FORMAT;
+      trace->budget.text_bytes -= (int64_t)name.size_bytes;
       if (!ETF_APPEND(trace->unfinished,
                       (etf_unfinished_span){name, open.chain, (int32_t)open.instruction, thread}))
         return ETF_NO_MEMORY(error);
@@ -62,7 +66,12 @@ static etf_status read_parts(etf_trace *trace, const etf_dump *dump, etf_footer_
     // The last part has all blocks that are left, which lets a drained file grow.
     first_in_dump += ETF_MIN(stored.facts.block_count, dump->blocks.count - first_in_dump);
   }
-  return ETF_OK;
+  trace->budget.text_bytes -=
+      (int64_t)(longest_thread_name * (dump->event_count + dump->blocks.count + end.part_count));
+  return trace->budget.text_bytes >= 0
+             ? ETF_OK
+             : ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
+                        "its footer repeats far more text than a file of this size holds");
 }
 
 static etf_status read_footer(etf_trace *trace, const etf_dump *dump, etf_error *error) {

@@ -12,6 +12,8 @@ typedef struct etf_input {
 
 // "-" is standard input. The message does not name the file.
 etf_status etf_input_open(etf_input *input, const char *path, etf_error *error);
+// The same, but as a private copy, which no later change to the file can reach.
+etf_status etf_input_read(etf_input *input, const char *path, etf_error *error);
 void etf_input_close(etf_input *input);
 
 #endif

@@ -24,12 +24,18 @@ static bool has_at(const uint8_t *data, size_t size_bytes, size_t at, const char
 
 etf_status etf_find_binary(etf_trace *trace, const uint8_t *data, size_t size_bytes,
                            etf_error *error) {
-  bool starts_as_dump = has_at(data, size_bytes, 4, "ED00") || has_at(data, size_bytes, 8, "ED00");
-  // A static buffer holds both, and its log has all that its dump has.
-  etf_status status =
-      starts_as_dump || !size_bytes ? ETF_SKIPPED : etf_find_logs(trace, data, size_bytes, error);
-  if (status == ETF_SKIPPED && size_bytes)
-    status = etf_find_dumps(trace, data, size_bytes, error);
+  etf_status status = ETF_SKIPPED;
+  for (etf_text rest = {(const char *)data, size_bytes};
+       rest.size_bytes && status <= ETF_SKIPPED;) {
+    const uint8_t *front = (const uint8_t *)rest.data;
+    bool starts_as_dump =
+        has_at(front, rest.size_bytes, 4, "ED00") || has_at(front, rest.size_bytes, 8, "ED00");
+    // A static buffer holds both, and its log has all that its dump has.
+    etf_status found = starts_as_dump ? ETF_SKIPPED : etf_find_logs(trace, &rest, error);
+    if (found == ETF_SKIPPED)
+      found = etf_find_dumps(trace, &rest, error);
+    status = found == ETF_SKIPPED ? status : found;
+  }
   return status;
 }
 
@@ -70,6 +76,7 @@ static etf_status read_bytes(etf_trace *trace, const uint8_t *data, size_t size_
   if (advice && !has_at(data, size_bytes, 8, "ED00"))
     return ETF_FAIL(error, ETF_ERROR_FORMAT, "%s", advice);
   const etf_trace_info before = trace->info;
+  trace->budget = etf_budget_for(size_bytes);
   size_t parts_before = trace->parts.count;
   etf_status status = etf_find_binary(trace, data, size_bytes, error);
   if (status == ETF_SKIPPED)
@@ -89,7 +96,7 @@ static etf_status read_bytes(etf_trace *trace, const uint8_t *data, size_t size_
 
 static etf_status read_file(etf_trace *trace, const char *path, etf_error *error) {
   etf_input input;
-  etf_status status = etf_input_open(&input, path, error);
+  etf_status status = (trace->copies_files ? etf_input_read : etf_input_open)(&input, path, error);
   if (status == ETF_OK && !ETF_APPEND(trace->inputs, input)) {
     etf_input_close(&input);
     status = ETF_NO_MEMORY(error);
@@ -125,11 +132,13 @@ static etf_status finish(etf_trace **trace, etf_status status) {
   return status;
 }
 
-etf_status etf_trace_open(const char *const *paths, size_t count, etf_trace **trace,
-                          etf_error *error) {
+static etf_status open_files(const char *const *paths, size_t count, bool copies, etf_trace **trace,
+                             etf_error *error) {
   etf_error unwanted;
   error = error ? error : &unwanted;
   *trace = calloc(1, sizeof **trace);
+  if (*trace)
+    (*trace)->copies_files = copies;
   etf_status status = !*trace            ? ETF_NO_MEMORY(error)
                       : !paths || !count ? ETF_FAIL(error, ETF_ERROR_ARGUMENT, "no file was named")
                                          : ETF_OK;
@@ -137,6 +146,16 @@ etf_status etf_trace_open(const char *const *paths, size_t count, etf_trace **tr
     status = paths[i] ? read_path(*trace, paths[i], error)
                       : ETF_FAIL(error, ETF_ERROR_ARGUMENT, "a path is null");
   return finish(trace, status);
+}
+
+etf_status etf_trace_open(const char *const *paths, size_t count, etf_trace **trace,
+                          etf_error *error) {
+  return open_files(paths, count, false, trace, error);
+}
+
+etf_status etf_trace_open_copies(const char *const *paths, size_t count, etf_trace **trace,
+                                 etf_error *error) {
+  return open_files(paths, count, true, trace, error);
 }
 
 etf_status etf_trace_open_memory(const void *data, size_t size_bytes, etf_trace **trace,

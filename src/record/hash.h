@@ -5,9 +5,9 @@
 #include "record/bytes.h"
 
 #if ETF_HOSTED
-static inline uint32_t etf_hash(const char *text, size_t length) {
+static inline uint32_t etf_hash(const char *text, size_t length, uint64_t seed) {
   const uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15);
-  uint64_t hash = length, word = 0;
+  uint64_t hash = length ^ seed, word = 0;
   if (length >= sizeof word) {
     for (size_t i = 0; i + sizeof word < length; i += sizeof word) {
       etf_copy(&word, text + i, sizeof word);
@@ -23,8 +23,8 @@ static inline uint32_t etf_hash(const char *text, size_t length) {
   return (uint32_t)((hash ^ hash >> 32) * multiplier >> 32);
 }
 #else
-static inline uint32_t etf_hash(const char *text, size_t length) {
-  uint32_t hash = 0;
+static inline uint32_t etf_hash(const char *text, size_t length, uint64_t seed) {
+  uint32_t hash = (uint32_t)seed;
   while (length--)
     hash = hash * 33 + (uint8_t)*text++;
   return hash;

@@ -59,7 +59,7 @@ void etf_log_refresh(etf_recorder *recorder) {
 void etf_log_new_token(etf_recorder *recorder) {
   // The step is large so that neighbouring recorders' tokens stay apart.
   recorder->token = (recorder->token + UINT32_C(0x3779b97c)) | ETF_TOKEN_TOP_BIT;
-  etf_zero(recorder->name_cache, sizeof recorder->name_cache);
+  etf_log_forget_cached_names(recorder);
 }
 
 bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes) {

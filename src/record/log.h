@@ -52,6 +52,12 @@ void etf_log_settle(etf_recorder *recorder);
 // Recomputes the recorder's cached cursor, room and fast-path switches from the settled log.
 void etf_log_refresh(etf_recorder *recorder);
 
+static inline void etf_log_forget_cached_names(etf_recorder *recorder) {
+  etf_zero(recorder->name_cache, sizeof recorder->name_cache);
+  // A null name hits the first empty entry, which must then give a valid span without a name.
+  recorder->name_cache[0].seal = recorder->token;
+}
+
 // Makes open spans stale.
 void etf_log_new_token(etf_recorder *recorder);
 

@@ -18,7 +18,7 @@ static bool holds(const etf_name_entry *entry, const char *text, size_t length) 
 static bool make_room_for_name(etf_recorder *recorder, uint32_t size_bytes) {
   etf_log_settle(recorder);
   const etf_log_header *log = recorder->log;
-  uint32_t records_top = log->cursor < log->tail ? log->wrap_at : log->cursor;
+  uint32_t records_top = ETF_MAX(log->cursor, recorder->names_floor);
   uint32_t names_bytes = log->names_bytes + size_bytes;
   if (names_bytes > log->size_bytes - records_top)
     return false;
@@ -49,7 +49,7 @@ static uint32_t add_name(etf_recorder *recorder, const char *text, size_t length
 }
 
 ETF_INLINE uint32_t intern(etf_recorder *recorder, const char *text, size_t length) {
-  uint32_t hash = etf_hash(text, length);
+  uint32_t hash = etf_hash(text, length, 0);
   uint32_t *link = &recorder->name_roots[hash % ETF_DETAIL_NAME_ROOTS];
   for (hash /= ETF_DETAIL_NAME_ROOTS; *link; hash >>= 1) {
     etf_name_entry *entry = etf_name_at(recorder->log, *link);
@@ -108,7 +108,7 @@ static uint32_t find_cached_name(etf_recorder *recorder, const char *text) {
 }
 
 void etf_set_constant_range(etf_recorder *recorder, const void *begin, const void *end) {
-  etf_zero(recorder->name_cache, sizeof recorder->name_cache);
+  etf_log_forget_cached_names(recorder);
   recorder->constant_begin = (uintptr_t)begin;
   recorder->constant_end = (uintptr_t)end;
   recorder->find_cached_name = find_cached_name;
@@ -138,7 +138,8 @@ etf_status etf_names_keep(etf_recorder *recorder, const char *text, uint32_t *id
 etf_name etf_name_register(etf_recorder *recorder, const char *text) {
   uint32_t id = ETF_LOST_NAME_ID;
   etf_names_keep(recorder, text, &id);
-  recorder->identity = (uint32_t)(uintptr_t)recorder * 4 | ETF_TOKEN_TOP_BIT;
+  if (!recorder->identity)
+    recorder->identity = recorder->token;
   return (etf_name){id, id ^ recorder->identity};
 }
 

@@ -50,10 +50,8 @@ etf_status etf_reserve_dump_room(etf_recorder *recorder) {
     return ETF_ERROR_ARGUMENT;
 #endif
   uint32_t whole_bytes = log->size_bytes, log_bytes = whole_bytes / 4 / 8 * 8;
-  if (log_bytes < ETF_MIN_MEMORY_BYTES - 8) {
-    etf_recorder_init(recorder, NULL);
+  if (log_bytes < ETF_MIN_MEMORY_BYTES - 8)
     return recorder->status = ETF_ERROR_FULL;
-  }
   recorder->dump_room = (uint8_t *)log + log_bytes;
   recorder->dump_room_bytes = whole_bytes - log_bytes;
   etf_copy(recorder->dump_room - log->names_bytes,
@@ -94,12 +92,14 @@ void etf_recorder_reset(etf_recorder *recorder) {
   }
 #endif
   // In this order, a log that is cut off at any point is valid.
-  log->wrap_at = log->tail;
+  volatile etf_log_header *stored = log;
+  stored->tail = log->cursor;
+  stored->wrap_at = log->cursor;
+  stored->ring_begin = log->records_begin;
+  stored->cursor = log->records_begin;
+  stored->tail = log->records_begin;
   ETF_PUBLISH();
-  log->ring_begin = log->cursor = log->records_begin;
-  ETF_PUBLISH();
-  log->tail = log->records_begin;
-  ETF_PUBLISH();
+  recorder->names_floor = 0;
   log->facts.block_count = log->pinned_blocks = log->run_count = log->has_values = 0;
   etf_zero(&log->facts.losses, sizeof log->facts.losses);
   recorder->has_tensors = false;

@@ -88,9 +88,19 @@ static bool free_some(etf_recorder *recorder) {
   return recorder->keep_last != 0;
 }
 
+// Otherwise new names would take whatever eviction frees, until no run fits.
+static uint32_t fence_names(etf_recorder *recorder) {
+  const etf_log_header *header = recorder->log;
+  return recorder->names_floor =
+             ETF_MIN(recorder->records_end, header->size_bytes - header->names_bytes);
+}
+
 static bool make_room(etf_recorder *recorder, uint32_t size_bytes) {
   etf_log_header *header = recorder->log;
-  uint32_t end = ETF_MIN(recorder->records_end, header->size_bytes - header->names_bytes);
+  // With only a latency threshold there is no ring.
+  if (recorder->records_end == header->size_bytes)
+    return false;
+  uint32_t end = fence_names(recorder);
   // No point in evicting for a record that can never fit.
   if (header->ring_begin + size_bytes > end)
     return false;
@@ -137,8 +147,10 @@ static void apply(etf_recorder *recorder, etf_log_header *header) {
     etf_log_remove_open_block(recorder, header);
     header->facts.losses.fast_runs++;
   }
-  while (recorder->keep_last && header->run_count > recorder->keep_last)
+  while (recorder->keep_last && header->run_count > recorder->keep_last) {
+    fence_names(recorder);
     evict_oldest(recorder, header);
+  }
 }
 
 static const etf_retention_hooks hooks = {make_room, apply};

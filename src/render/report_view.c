@@ -115,7 +115,8 @@ static void print_json(etf_printer *out, const etf_report *report) {
     etf_print(out, "null");
   else
     etf_print_number(out, report->tick_hz);
-  etf_print(out, ",\n");
+  etf_printf(out, ",\n\"unfinished_runs\": %lld, \"backwards_spans\": %lld,\n",
+             (long long)report->unfinished_runs, (long long)report->backwards_spans);
   etf_print_losses_json(out, report->trace);
   etf_print(out, "}\n");
 }
@@ -195,6 +196,11 @@ static void print_notes(etf_printer *out, const etf_report *report) {
     etf_print_heading(out, "left out");
     etf_print_count(out, (uint64_t)report->unfinished_runs, "run");
     etf_print(out, " that did not finish\n");
+  }
+  if (report->backwards_spans) {
+    etf_print_heading(out, "note");
+    etf_print_count(out, (uint64_t)report->backwards_spans, "span");
+    etf_print(out, " ended before starting, and counted as empty; the clock stepped back\n");
   }
   if (report->rate_is_guessed) {
     etf_print_heading(out, "note");

@@ -214,6 +214,10 @@ static bool print_block(timeline *t) {
         !ETF_APPEND(t->slices, (slice){to_ns(t, node->start), to_ns(t, node->end), i}))
       return false;
   }
+  if (!t->slices.count && tree->nodes.count) {
+    choose_process(t, t->current.last_end_ns);
+    return print_foreign_events(t, t->current.last_end_ns);
+  }
   if (!t->slices.count)
     return true;
   sort_slices(t->slices.items, t->slices.count);

@@ -57,7 +57,7 @@ etf_status etf_write_in_place(etf_recorder *recorder, void **dump, size_t *size_
   if (status != ETF_OK)
     return status;
   if (!recorder->dump_room_bytes)
-    return ETF_ERROR_ARGUMENT;
+    return ETF_ERROR_FULL;
   drop_blocks_from(view, etf_dump_blocks_that_fit(view, recorder->dump_room_bytes));
   if (etf_dump_lay_out(&plan, view, 1) != ETF_OK || plan.size_bytes > recorder->dump_room_bytes)
     return ETF_ERROR_FULL;

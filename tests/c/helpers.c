@@ -54,7 +54,7 @@ static void save_for_verifier(const void *dump, size_t size_bytes) {
   char path[4096];
   if (!folder)
     return;
-  snprintf(path, sizeof path, "%s/%08x.etdp", folder, (unsigned)etf_hash(dump, size_bytes));
+  snprintf(path, sizeof path, "%s/%08x.etdp", folder, (unsigned)etf_hash(dump, size_bytes, 0));
   FILE *file = fopen(path, "wb");
   CHECK(file && fwrite(dump, 1, size_bytes, file) == size_bytes && fclose(file) == 0);
 }

@@ -118,3 +118,16 @@ TEST(a_clock_of_any_width_gives_right_durations_across_its_wraps) {
                (i < 10 ? 1 : 10) * (period / 3));
   }
 }
+
+TEST(blocks_at_two_rates_leave_the_rate_unknown_until_a_reset) {
+  CHECK_OK(etf_recorder_open(&recorder, NULL));
+  record_run(&recorder, 1);
+  etf_set_clock(&recorder, fake_clock, 1000, ETF_CLOCK_EXACT);
+  record_run(&recorder, 1);
+  record_run(&recorder, 1);
+  CHECK_EQ(block_at(dump_of(&recorder), 0).tick_hz, 0);
+  etf_recorder_reset(&recorder);
+  record_run(&recorder, 1);
+  CHECK_EQ(block_at(dump_of(&recorder), 0).tick_hz, 1000);
+  etf_recorder_close(&recorder);
+}

@@ -244,3 +244,20 @@ TEST(run_control_takes_effect_between_runs) {
   CHECK(memcmp(&INFO(trace).losses, &(etf_losses){0}, sizeof(etf_losses)) == 0);
   etf_recorder_close(&recorder);
 }
+
+TEST(spans_and_names_of_another_life_or_recorder_are_never_looked_at) {
+  CHECK_OK(etf_recorder_open(&recorder, NULL));
+  etf_run_begin(&recorder, "Execute");
+  static char long_name[60000];
+  const etf_name name = etf_name_register(&recorder, memset(long_name, 'x', sizeof long_name - 1));
+  const etf_span span = etf_span_begin_registered(&recorder, name);
+  etf_recorder_close(&recorder);
+  CHECK_OK(etf_recorder_open(
+      &recorder, &(etf_host_config){.recorder.size_bytes = 4096, .log_path = "run.log"}));
+  etf_run_begin(&recorder, "Execute");
+  CHECK_EQ(etf_span_end(&recorder, span), ETF_ERROR_STALE);
+  const etf_span foreign = etf_span_begin_registered(&recorder, name);
+  CHECK_EQ(INFO(read_files("run.log")).unfinished_count, 1);
+  CHECK_EQ(etf_span_end(&recorder, foreign), ETF_ERROR_STALE);
+  etf_recorder_close(&recorder);
+}

@@ -179,3 +179,32 @@ TEST(a_mapped_log_survives_a_kill_and_names_the_open_spans) {
   CHECK_EQ(etf_recorder_open(&recorder, &config), ETF_ERROR_EXISTS);
   CHECK_EQ(INFO(read_files("crash.log")).event_count, 102);
 }
+
+TEST(new_names_do_not_squeeze_the_runs_out_of_a_ring) {
+  open_on_fake_clock(&recorder, 64 << 10);
+  CHECK_OK(etf_set_keep_last(&recorder, 4));
+  for (int run = 0; run < 20000; run++) {
+    char name[32];
+    snprintf(name, sizeof name, "op %d", run);
+    record_run(&recorder, 20);
+    etf_span_end(&recorder, etf_span_begin(&recorder, name));
+  }
+  const etf_trace_info info = INFO(dump_of(&recorder));
+  CHECK(info.block_count == 4 && info.losses.dropped_runs == 0);
+  etf_recorder_close(&recorder);
+}
+
+TEST(a_drain_works_on_a_buffer_that_also_holds_its_dump) {
+  static uint8_t memory[16384];
+  CHECK_OK(etf_recorder_open(
+      &recorder, &(etf_host_config){.recorder = {.memory = memory, .size_bytes = sizeof memory},
+                                    .drain_path = "run.etdp"}));
+  CHECK_OK(etf_reserve_dump_room(&recorder));
+  for (int run = 0; run < 100; run++)
+    record_run(&recorder, 20);
+  void *dump;
+  size_t size_bytes;
+  CHECK_OK(etf_write_in_place(&recorder, &dump, &size_bytes));
+  CHECK_OK(etf_recorder_close(&recorder));
+  CHECK_EQ(INFO(read_files("run.etdp")).event_count, 100 * 21);
+}

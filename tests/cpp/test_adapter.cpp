@@ -137,6 +137,16 @@ TEST(odd_blocks_and_entries_leave_a_valid_dump) {
   CHECK(block_at(trace, 0).allocator_count == 1 && block_at(trace, 1).bundled_input_index == 4);
 }
 
+TEST(a_span_without_a_name_is_recorded_on_the_inlined_path) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer;
+  for (int cycle = 0; cycle < 2; cycle++) {
+    tracer.create_event_block("Execute");
+    tracer.end_profiling(tracer.start_profiling(nullptr));
+    CHECK(!event_at(take_dump(tracer), 0, 0).name.data);
+  }
+}
+
 TEST(a_pal_clock_that_is_registered_later_is_used_exactly) {
   runtime::runtime_init();
   DeferredETDumpGen tracer;

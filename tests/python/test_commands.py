@@ -262,3 +262,27 @@ def test_colour_needs_a_terminal_and_no_no_color(write, no_color):
     assert (b"\x1b[" in os.read(screen, 4096)) == (not no_color)
     os.close(screen)
     os.close(terminal)
+
+
+def test_a_gate_does_not_pass_a_label_with_too_few_runs(write):
+    before, after = (
+        write(*timed_runs([[("op", ns)]], "prefill"), *noisy_runs(0), name=str(ns))
+        for ns in (MS, 10 * MS)
+    )
+    assert "--block" in etfast("diff", before, after, "--fail-above", 5, status=2).stderr
+    etfast("diff", before, after, "--fail-above", 5, "--block", "Execute")
+
+
+def test_convert_keeps_threads_apart_and_runs_in_order(write, tmp_path):
+    stored = BUILD.parent / "tests/stored/v1.etdump"
+    inputs = (stored, write(block(GOOD)), stored, "--tick-hz", 1000)
+    etfast("convert", *inputs, "-o", tmp_path / "joined.etdp")
+    report = etfast_json("report", tmp_path / "joined.etdp", "--by", "run")
+    assert report["tick_hz"] == 1000
+    rows = report["rows"]
+    assert [row["thread"] for row in rows] == ["main"] * 7 + [None] + ["main"] * 7
+
+
+def test_odd_times_are_shown_and_not_dropped(write):
+    assert etfast_json("report", write(block(execute(5000, 4000))))["backwards_spans"] == 1
+    assert len(slices(write(block(delegate("a", 0, 5), delegate("b", 0, 9))))) == 2

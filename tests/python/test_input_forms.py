@@ -189,3 +189,17 @@ def test_the_c_example_traces_its_kernels_and_its_device(tmp_path):
         ("relu", 0, 4),
         ("(output)", 0, 8),
     ]
+
+
+def test_logs_and_dumps_mix_in_one_file_or_capture(clean, tmp_path):
+    dump, log = clean.read_bytes(), (BUILD.parent / "tests/stored/v1.log").read_bytes()
+    for parts, runs in (([dump, log], 11), ([log, dump, log], 18), ([log], 7), ([dump, dump], 8)):
+        data = b"".join(parts)
+        for content in (data, lines("$ dump", *wrapped(data), "$ exit")):
+            (tmp_path / "mixed").write_bytes(content)
+            assert etfast_json("report", tmp_path / "mixed")["summary"]["runs"] == runs
+
+
+def test_text_full_of_false_starts_is_refused(tmp_path):
+    (tmp_path / "text").write_bytes(lines(*["//8AAAAAAABFRDAw " * 60_000] * 2))
+    assert "is not an ETDump" in etfast("report", tmp_path / "text", status=2).stderr

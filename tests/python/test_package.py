@@ -112,3 +112,10 @@ def test_a_fleet_becomes_parquet_that_the_documented_query_reads(
     ]
     with pytest.raises(module.EtfastError, match="already holds data"):
         module.to_parquet(paths, tmp_path / "fleet")
+
+
+def test_a_trace_outlives_its_file_being_written_again(write):
+    path = write(*timed_runs([[("op", 1000)]] * 500))
+    trace = module.read(path)
+    path.write_bytes(b"shorter")
+    assert len(trace.to_pandas()) == 1500

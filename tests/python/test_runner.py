@@ -87,5 +87,9 @@ def test_the_options_for_long_recordings(tmp_path):
     assert (tmp_path / "d.002.etdp").exists()
     assert (
         "not overwritten"
+        in etfast("run", DEMO_MODEL, "--drain", "a.etdp", status=2, cwd=tmp_path).stderr
+    )
+    assert (
+        "not overwritten"
         in etfast("run", DEMO_MODEL, "--log", "a.log", status=2, cwd=tmp_path).stderr
     )

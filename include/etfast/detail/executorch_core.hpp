@@ -111,9 +111,9 @@ public:
                                                         runtime::ChainID chain,
                                                         runtime::DebugHandle handle) {
 #if ETF_HAS_COUNTER
-    const etf_detail_cached_name &cached = recorder.name_cache[etf_detail_cache_slot(name)];
+    const etf_detail_cached_name &cached = *etf_detail_cached(&recorder, name);
     if (ETF_LIKELY(chain == runtime::kUnsetChainId && recorder.fast_spans &&
-                   cached.key == reinterpret_cast<uintptr_t>(name) && name)) {
+                   cached.key == reinterpret_cast<uintptr_t>(name))) {
       int64_t id_and_seal = 0;
       std::memcpy(&id_and_seal, &cached.id, sizeof id_and_seal);
       return {id_and_seal, tracer.current_chain_id(), tracer.current_debug_handle(),

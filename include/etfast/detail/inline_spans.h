@@ -22,9 +22,20 @@ ETF_INLINE size_t etf_detail_cache_slot(const char *text) {
   return ((uintptr_t)text >> 3) & (ETF_DETAIL_CACHE_SLOTS - 1);
 }
 
+// The same slot's entry, by arithmetic that compilers turn into three instructions rather than six.
+ETF_INLINE const etf_detail_cached_name *etf_detail_cached(const etf_recorder *recorder,
+                                                           const char *text) {
+  const size_t entry_bytes = sizeof(etf_detail_cached_name);
+  size_t offset = entry_bytes == 16
+                      ? (uintptr_t)text * 2 & (ETF_DETAIL_CACHE_SLOTS - 1) * entry_bytes
+                      : etf_detail_cache_slot(text) * entry_bytes;
+  return (const etf_detail_cached_name *)(const void *)((const char *)recorder->name_cache +
+                                                        offset);
+}
+
 ETF_INLINE uint32_t etf_detail_name(etf_recorder *recorder, const char *text) {
 #if ETF_HOSTED
-  const etf_detail_cached_name *cached = &recorder->name_cache[etf_detail_cache_slot(text)];
+  const etf_detail_cached_name *cached = etf_detail_cached(recorder, text);
   if (ETF_LIKELY(cached->key == (uintptr_t)text))
     return cached->id;
 #endif
@@ -37,6 +48,12 @@ ETF_INLINE etf_span etf_detail_no_span(void) {
   span.start = 0;
   span.name = span.seal = span.instruction = 0;
   span.chain = ETF_NO_CHAIN;
+  return span;
+}
+
+ETF_INLINE etf_span etf_detail_stale_span(void) {
+  etf_span span = etf_detail_no_span();
+  span.seal = 3;
   return span;
 }
 
@@ -109,8 +126,13 @@ ETF_INLINE etf_span etf_span_begin(etf_recorder *recorder, const char *name) {
 }
 
 ETF_INLINE etf_span etf_span_begin_registered(etf_recorder *recorder, etf_name name) {
-  if (!ETF_LIKELY(recorder->fast_operators) && !recorder->operators)
-    return etf_detail_no_span();
+  if (!ETF_LIKELY(recorder->fast_operators)) {
+    if (!recorder->operators)
+      return etf_detail_no_span();
+    // The slow path may look at the name, so another recorder's must not get there.
+    if ((name.id ^ name.seal) != recorder->identity)
+      return etf_detail_stale_span();
+  }
   return etf_detail_span(recorder, recorder->fast_operators, name.id,
                          name.seal ^ recorder->identity ^ recorder->token, recorder->chain,
                          recorder->instruction);

@@ -53,7 +53,7 @@ typedef struct etf_detail_clock_pair {
 typedef struct etf_detail_host {
   etf_clock next_clock;
   uint64_t next_tick_hz;
-  bool clock_changed, counter_allowed, pin_libraries;
+  bool has_begun, clock_changed, counter_allowed, pin_libraries;
   etf_detail_clock_pair pair;
   double rate_counts, rate_ticks; // Sums over the intervals that agreed.
   double rate_error_ticks, first_error_ticks;
@@ -89,6 +89,7 @@ typedef struct etf_recorder {
   struct etf_log_header *log;
   struct etf_block_record *block;
   uint32_t records_end, registered_bytes, last_name;
+  uint32_t names_floor; // Once a ring turns, names may not grow down past this.
   etf_clock clock;
   uint64_t clock_lacks, last_ticks; // The bits that a narrow clock does not have.
   uint64_t run_start;
