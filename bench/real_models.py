@@ -7,11 +7,11 @@ import torch
 from torch import nn
 
 from tests.models.export import build, save
-from tests.support.programs import BUILD, etfast_json
+from tests.support.programs import BUILD, etfast, etfast_json
 
 from .results import WORK, Results, interleaved, native
 
-SECONDS_A_MODEL = 20
+SECONDS_A_MODEL = 10
 TRACERS = {"ETDumpGen": "etdumpgen", "etfast": "etfast", "every 8": "etfast_every_8"}
 
 
@@ -107,12 +107,12 @@ def exported(name: str, xnnpack: bool) -> Path:
 
 def measure(name: str, xnnpack: bool) -> tuple[dict[str, object], dict[str, object]]:
     path = exported(name, xnnpack)
-    trial = native(BUILD / "bench_models", path, 1, WORK)["latency_ns"]
-    rounds = min(
-        max(int(SECONDS_A_MODEL * 1e9 / sum(one["p50"] for one in trial.values())) // 8 * 8, 16),
-        992,
-    )
-    latency = native(BUILD / "bench_models", path, rounds, WORK)["latency_ns"]
+    etfast("run", path, "--runs", 2, "--warmup", 0, "-o", WORK / "trial.etdp")
+    run_seconds = etfast_json("report", WORK / "trial.etdp")["summary"]["latency_p50_us"] / 1e6
+    rounds = min(max(int(SECONDS_A_MODEL / run_seconds / (1 + len(TRACERS))) // 8 * 8, 8), 992)
+    latency = native(BUILD / "bench_models", path, rounds, WORK, "none", *TRACERS.values())[
+        "latency_ns"
+    ]
     title = f"{name}, {'XNNPACK' if xnnpack else 'plain'}"
     base = latency["none"]
     times: dict[str, object] = {

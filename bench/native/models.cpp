@@ -1,5 +1,6 @@
-// bench_models MODEL.pte ROUNDS FOLDER: one model under each tracer, interleaved in one process.
-// Each tracer keeps all its runs, and its dump is saved in FOLDER.
+// bench_models MODEL.pte ROUNDS FOLDER [TRACER...]: one model under each tracer, or under those
+// named, interleaved in one process. Each tracer keeps all its runs, and its dump is saved in
+// FOLDER.
 #include "counter_tracer.hpp"
 #include "measure.hpp"
 
@@ -42,7 +43,7 @@ void measure_memory(const char *name, bench::SwappableModel &model, size_t runs)
 } // namespace
 
 int main(int count, char **words) {
-  if (count != 4)
+  if (count < 4)
     return 2;
   const size_t rounds = std::strtoul(words[2], nullptr, 10);
   etfast::runner::prepare_runtime();
@@ -64,6 +65,11 @@ int main(int count, char **words) {
                                               {"etfast_every_2", model.under(&every_2)},
                                               {"etfast_every_8", model.under(&every_8)},
                                               {"etfast_no_detail", model.under(&no_detail)}};
+  const auto is_unwanted = [&](const bench::Contender &contender) {
+    return count > 4 && std::find(words + 4, words + count, contender.name) == words + count;
+  };
+  contenders.erase(std::remove_if(contenders.begin(), contenders.end(), is_unwanted),
+                   contenders.end());
   bench::race("latency_ns", contenders, rounds);
   save_dump("etdumpgen", stock, words[3]);
   save_dump("etfast", standard, words[3]);
