@@ -91,6 +91,10 @@ private:
 };
 
 ETDumpResult record_with_etfast(const Job &job) {
+  // A bad model or input must not leave a file behind that blocks the next try.
+  if (job.recording.log_path || job.recording.drain_path) {
+    const Model trial(job.files, nullptr);
+  }
   etfast::DeferredETDumpGen tracer(etfast::to_options(job.recording));
   etf_status status = tracer.status();
   if (status != ETF_OK ||
@@ -215,6 +219,11 @@ Job read_job(const etf_arguments *arguments, Tracer tracer) {
   job.warmup = etf_count_argument(arguments, "--warmup", 3);
   if (!job.runs)
     etf_die("--runs takes a whole number from 1 up");
+  if (job.recording.skip_runs >= job.runs)
+    etf_die("--skip leaves none of the runs; raise --runs");
+  if (job.tensors_path && !etf_argument(arguments, "--output") && !job.recording.log_path &&
+      !job.recording.drain_path)
+    etf_warn("the tensors can be read only with their dump; save it with -o FILE");
   if (job.recording.has_filter && !job.tensors_path)
     etf_die("the --capture options choose among tensors, so they need --tensors FILE");
   if (job.recording.drain_path && etf_argument(arguments, "--output"))

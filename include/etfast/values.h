@@ -113,6 +113,7 @@ ETF_INLINE bool etf_debug_level_allows(const etf_recorder *recorder, etf_value_r
 typedef struct etf_capture_filter {
   // Patterns with * and ?, separated by |. One must match the whole name of the span begun last,
   // with or without "native_call_", or a delegate value's name or decimal id. Null matches all.
+  // A pattern's namespace, as in "aten::add.out", is optional.
   const char *operators;
   uint32_t first_instruction, end_instruction;
   uint32_t first_run, end_run; // Recorded runs, from 0 at the next one.

@@ -11,6 +11,8 @@ void etf_comparison_open(etf_comparison *comparison, const etf_arguments *argume
   for (size_t i = 0; i < 2; i++) {
     etf_source *source = &comparison->sources[i];
     etf_source_open(source, arguments, &arguments->operands[i], 1);
+    if (etf_trace_describe(source->trace)->losses.fast_runs)
+      etf_warn("%s holds only the runs over a latency threshold", arguments->operands[i]);
     const etf_report_options options = {.selection = source->selection, .samples_per_run = true};
     if (etf_report_build(&comparison->reports[i], source->trace, &options, &error) != ETF_OK)
       etf_die("%s: %s", arguments->operands[i], error.message);

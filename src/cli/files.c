@@ -152,7 +152,11 @@ void etf_output_check_not_input(const etf_arguments *arguments, const char *path
 }
 
 etf_printer *etf_output_open(const etf_arguments *arguments) {
-  const char *path = etf_argument(arguments, "--output");
+  const char *path = etf_argument(arguments, "--output"),
+             *extension = path ? strrchr(path, '.') : NULL;
+  if (extension && strcmp(extension, ".pte") == 0)
+    etf_die("-o %s would be written over, and no command writes a model; name another output",
+            path);
   etf_output_check_not_input(arguments, path);
   return etf_output_open_path(path);
 }

@@ -49,6 +49,12 @@ static void open_recording(recording *opened, const etf_arguments *arguments, co
   etf_source_open(&opened->source, arguments, &dump_path, 1);
   if (etf_input_open(&opened->buffer, buffer_path, &error) != ETF_OK)
     etf_die("%s: %s", buffer_path, error.message);
+  const uint8_t *bytes = opened->buffer.data;
+  if (opened->buffer.size_bytes >= 12 &&
+      (memcmp(bytes + 4, "ET12", 4) == 0 || memcmp(bytes + 8, "ED00", 4) == 0))
+    etf_die(
+        "%s is a model or a dump; %s takes the debug buffer, the file of `etfast run --tensors`",
+        buffer_path, buffer_flag);
   // The model belongs to the first dump.
   if (dump_path != arguments->operands[0])
     opened->source.selection.program = NULL;

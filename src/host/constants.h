@@ -6,6 +6,10 @@
 
 // True only for memory that is read-only, and stays mapped until etf_constants_release.
 bool etf_constants_hold(etf_recorder *recorder, uintptr_t address);
+
+// Between runs: looks up the addresses that etf_constants_hold did not know.
+void etf_constants_learn(etf_recorder *recorder);
+
 void etf_constants_release(etf_detail_host *host);
 
 #endif

@@ -60,6 +60,7 @@ static etf_block_mapping prepare_block(etf_recorder *recorder) {
     drain_if_due(recorder);
   }
   etf_memory_prepare(recorder);
+  etf_constants_learn(recorder);
   etf_block_mapping mapping = etf_counter_prepare(recorder);
   errno = host_errno;
   return mapping;

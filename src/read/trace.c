@@ -50,8 +50,7 @@ static const char *foreign_file_advice(const uint8_t *data, size_t size_bytes) {
     size_t at;
     const char *mark, *advice;
   } kinds[] = {
-      {4, "ET12",
-       "is a model (.pte), not a dump; profile it with `etfast run`, or pass it as --pte"},
+      {4, "ET12", "is a model (.pte), not a dump; `etfast run MODEL.pte -o DUMP` makes one"},
       {0, "PK\3\4",
        "is a zip archive, such as an ETRecord, not a dump; unpack it or pass the .etdp file"},
       {0, "\x1f\x8b\x08", "is compressed with gzip; pipe it in: gunzip -c FILE | etfast report -"},

@@ -30,8 +30,16 @@ static bool matches_one(const char *pattern, const char *text) {
   return ends_pattern(*pattern);
 }
 
+// Reports name operators as the model does, "aten::add.out", while spans have no namespace.
+static const char *without_namespace(const char *pattern) {
+  for (const char *c = pattern; !ends_pattern(*c); c++)
+    if (c[0] == ':' && c[1] == ':')
+      return c + 2;
+  return pattern;
+}
+
 static bool matches_any(const char *patterns, const char *text) {
-  while (!matches_one(patterns, text)) {
+  while (!matches_one(patterns, text) && !matches_one(without_namespace(patterns), text)) {
     while (!ends_pattern(*patterns))
       patterns++;
     if (!*patterns++)

@@ -129,20 +129,25 @@ static void print_run_counts(etf_printer *out, const etf_summary *summary) {
                summary->detailed_runs ? ETF_GROUPED(summary->detailed_runs) : "none");
 }
 
-static void print_latency(etf_printer *out, const etf_summary *summary) {
-  const char *const names[] = {"p50 ", "   p90 ", "   p99 ", "   first run "};
+static void print_latency(etf_printer *out, const etf_summary *summary, const etf_losses *losses) {
+  const char *const names[] = {"p50 ", "   p90 ", "   p99 "};
   const double values[] = {summary->latency_us.p50, summary->latency_us.p90,
-                           summary->latency_us.p99, summary->first_run_us};
+                           summary->latency_us.p99};
   etf_print_heading(out, "latency");
-  for (size_t i = 0; i < (summary->runs > 1 ? 4 : 1); i++) {
+  for (size_t i = 0; i < (summary->runs > 1 ? 3 : 1); i++) {
     etf_print(out, summary->runs > 1 ? names[i] : "");
     etf_print_duration(out, values[i]);
   }
-  etf_print(out, summary->latency_runs < summary->runs ? "   (runs without detail)\n" : "\n");
+  etf_print(out, summary->latency_runs < summary->runs ? " (runs without detail)" : "");
+  if (summary->runs > 1) {
+    etf_print(out, losses->evicted_runs || losses->fast_runs ? "   first kept " : "   first run ");
+    etf_print_duration(out, summary->first_run_us);
+  }
+  etf_print(out, "\n");
 }
 
-static void print_summary(etf_printer *out, const etf_summary *summary) {
-  print_latency(out, summary);
+static void print_summary(etf_printer *out, const etf_summary *summary, const etf_trace *trace) {
+  print_latency(out, summary, &etf_trace_describe(trace)->losses);
   if (isnan(summary->framework_tax_percent))
     return;
   etf_print_heading(out, "time goes to");
@@ -215,7 +220,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
   print_run_counts(out, &report->summary);
   etf_print(out, has_labels ? "\n" : "\n\n");
   if (report->labels.count == 1)
-    print_summary(out, report->labels.items);
+    print_summary(out, report->labels.items, report->trace);
   print_notes(out, report);
   for (size_t i = 0, row = 0, foreign_row = 0; i < report->labels.count; i++) {
     const etf_summary *label = &report->labels.items[i];
@@ -224,7 +229,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
       etf_print_text(out, label->label);
       print_run_counts(out, label);
       etf_print(out, "\n\n");
-      print_summary(out, label);
+      print_summary(out, label, report->trace);
     }
     if (lists_runs)
       continue;

@@ -78,12 +78,15 @@ TEST(names_stay_right_when_a_library_is_replaced_by_another) {
   for (int i = 0; i < 2; i++) {
     libraries[i] = i ? dlopen(PLUGIN_FOLDER "/libplugin_other.so", RTLD_NOW) : libraries[0];
     CHECK(libraries[i]);
-    etf_span_end(&recorder, etf_span_begin(&recorder, dlsym(libraries[i], "plugin_name")));
+    for (int run = 0; run < 3; run++) {
+      etf_span_end(&recorder, etf_span_begin(&recorder, dlsym(libraries[i], "plugin_name")));
+      etf_run_begin(&recorder, "Execute");
+    }
     dlclose(libraries[i]);
   }
   const etf_trace *trace = dump_of(&recorder);
-  CHECK(text_is(event_at(trace, 0, 0).name, "first") &&
-        text_is(event_at(trace, 0, 1).name, "other"));
+  for (size_t run = 0; run < 6; run++)
+    CHECK(text_is(event_at(trace, run, 0).name, run < 3 ? "first" : "other"));
   etf_recorder_close(&recorder);
 }
 

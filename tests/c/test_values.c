@@ -182,7 +182,7 @@ static uint32_t passing(etf_capture_filter filter) {
 TEST(filters_choose_by_name_instruction_and_run_and_copy_nothing_else) {
   enum { EACH_RUN = 1 | 1 << 5 | 1 << 10 };
   CHECK_EQ(passing((etf_capture_filter){0}), 0x1f * EACH_RUN);
-  CHECK_EQ(passing((etf_capture_filter){.operators = "add.out"}), 0x11 * EACH_RUN);
+  CHECK_EQ(passing((etf_capture_filter){.operators = "aten::add.out"}), 0x11 * EACH_RUN);
   CHECK_EQ(passing((etf_capture_filter){.operators = "*mm*|re?u|con"}), 0x0a * EACH_RUN);
   CHECK_EQ(passing((etf_capture_filter){.first_instruction = 1, .end_instruction = 3}),
            0x06 * EACH_RUN);

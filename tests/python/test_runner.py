@@ -50,6 +50,8 @@ def test_inputs_are_repeatable_and_files_give_the_same_in_any_layout(tmp_path):
         (bytes, ("-o", "model.pte"), "also an input"),
         (bytes, ("--tensors", "/dev/full"), "No space"),
         (bytes, ("--profile-every", 0), "from 1 up"),
+        (bytes, ("--skip", 50), "leaves none"),
+        (bytes, ("--input", "missing.npy", "--log", "run.log"), "cannot open"),
         (bytes, ("--keep-slower-than", 5), "unit"),
         (bytes, ("--tracer", "etdumpgen", "--keep-last", 1), "needs --tracer etfast"),
     ],

@@ -65,7 +65,8 @@ typedef struct etf_detail_host {
   bool mapped_file, unlimited;
   uint32_t writable, names_writable, touched, released, last_cursor, largest_run_bytes;
 
-  uint32_t range_count;
+  uint32_t range_count, unknown_count;
+  uintptr_t unknown[8];
   etf_detail_address_range ranges[ETF_DETAIL_KNOWN_RANGES];
   struct etf_drain *drain;
   uint32_t failed_drain_serial;
