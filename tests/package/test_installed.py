@@ -42,7 +42,8 @@ def build_consumer(folder, prefix, sdk):
 
 
 @pytest.mark.parametrize("origin", ["wheel", "sdist", "git"])
-def test_the_python_package_works_without_its_checkout(origin, tmp_path):
+def test_the_python_package_works_without_its_checkout(origin, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     checkout = copy_checkout(tmp_path / "checkout")
     if origin == "git":
         for command in (
@@ -80,7 +81,6 @@ def test_the_python_package_works_without_its_checkout(origin, tmp_path):
             "-c",
             "import etfast, sys; print(etfast.read(sys.argv[1]).report()['summary']['runs'])",
             stored,
-            cwd=tmp_path,
         ).stdout
         == "7\n"
     )
@@ -124,7 +124,7 @@ def test_the_python_package_works_without_its_checkout(origin, tmp_path):
     assert "6 runs, 3 with operator detail" in run(etfast, "report", tmp_path / "run.etdp").stdout
     if origin == "wheel":
         assert run(
-            python, "-c", "import etfast; print(etfast.install_prefix())", cwd=tmp_path
+            python, "-c", "import etfast; print(etfast.install_prefix())"
         ).stdout.strip() == str(prefix)
         build_consumer(tmp_path, prefix, sdk)
 
