@@ -29,8 +29,8 @@ ETF_INLINE const etf_detail_cached_name *etf_detail_cached(const etf_recorder *r
   size_t offset = entry_bytes == 16
                       ? (uintptr_t)text * 2 & (ETF_DETAIL_CACHE_SLOTS - 1) * entry_bytes
                       : etf_detail_cache_slot(text) * entry_bytes;
-  return (const etf_detail_cached_name *)(const void *)((const char *)recorder->name_cache +
-                                                        offset);
+  const void *entry = (const char *)recorder->name_cache + offset;
+  return (const etf_detail_cached_name *)entry;
 }
 
 ETF_INLINE uint32_t etf_detail_name(etf_recorder *recorder, const char *text) {
