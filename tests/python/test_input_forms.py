@@ -158,20 +158,6 @@ def test_offsets_that_all_point_to_one_table_are_refused(tmp_path):
     assert "same tables over and over" in etfast("report", tmp_path / "bomb", status=2).stderr
 
 
-def test_each_stored_format_of_version_1_still_opens():
-    stored = BUILD.parent / "tests" / "stored"
-    for name in ("v1.etdump", "v1.log", "v1-console.txt"):
-        report = etfast_json("report", stored / name)
-        assert (report["summary"]["runs"], report["losses"]["evicted_runs"], report["tick_hz"]) == (
-            7,
-            5,
-            1000,
-        )
-        assert (
-            sum(row["total_us"] for row in report["rows"] if row["kind"] == "delegate") == 200_000
-        )
-
-
 def test_the_c_example_traces_its_kernels_and_its_device(tmp_path):
     run(BUILD / "traced_kernels", tmp_path / "run.etdp", tmp_path / "run.bin")
     report = etfast_json("report", tmp_path / "run.etdp")

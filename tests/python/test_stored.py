@@ -1,0 +1,40 @@
+"""Files that earlier releases stored. They are never made again."""
+
+import struct
+
+from tests.support.programs import ROOT, etfast_json
+
+STORED = ROOT / "tests/stored"
+
+
+def test_each_stored_format_of_version_1_still_opens():
+    for name in ("v1.etdump", "v1.log", "v1-console.txt"):
+        report = etfast_json("report", STORED / name)
+        assert (report["summary"]["runs"], report["losses"]["evicted_runs"], report["tick_hz"]) == (
+            7,
+            5,
+            1000,
+        )
+        assert (
+            sum(row["total_us"] for row in report["rows"] if row["kind"] == "delegate") == 200_000
+        )
+
+
+def latencies_ms(report):
+    return [row["latency_us"] / 1000 for row in report["rows"]]
+
+
+# In these two, run n has three spans of n + 1 ms, and the load takes 7 ms.
+def test_a_drained_recording_of_version_1_opens_whole():
+    report = etfast_json("report", STORED / "v1-drain.etdump", "--by", "run")
+    assert latencies_ms(report) == [3 * (n + 1) for n in range(20)]
+    assert (report["summary"]["load_us"], report["losses"]["bad_calls"]) == (7000, 4)
+
+
+def test_a_wrapped_ring_of_version_1_opens_whole():
+    tail, _, cursor = struct.unpack_from("<3I", (STORED / "v1-ring.log").read_bytes(), 24)
+    assert cursor < tail
+    report = etfast_json("report", STORED / "v1-ring.log", "--by", "run")
+    assert latencies_ms(report) == [3 * (n + 1) for n in range(15, 25)]
+    assert (report["summary"]["load_us"], report["losses"]["evicted_runs"]) == (7000, 15)
+    assert [span["name"] for span in report["unfinished"]] == ["Method::execute", "conv"]
