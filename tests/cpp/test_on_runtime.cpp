@@ -71,10 +71,11 @@ TEST(a_steady_run_makes_no_allocation_system_call_or_page_fault) {
   };
   for (int run = 0; run < 20; run++) {
     tracer.create_event_block("Execute");
-    const long faults = page_faults();
-    const size_t heap_bytes = mallinfo2().uordblks;
+    // Before counting, since the first call of prctl may fault its own code in.
     if (run == 19)
       allow_only_getrusage_and_exit();
+    const long faults = page_faults();
+    const size_t heap_bytes = mallinfo2().uordblks;
     spans();
     CHECK(run < 2 || (page_faults() == faults && mallinfo2().uordblks == heap_bytes));
   }
