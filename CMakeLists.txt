@@ -34,9 +34,9 @@ if(ETFAST_WERROR)
 endif()
 
 # The library: recorder and writer anywhere, and the rest where there is an operating system.
-file(GLOB library_sources CONFIGURE_DEPENDS src/record/*.c src/write/*.c)
+file(GLOB library_sources CONFIGURE_DEPENDS src/format/*.c src/record/*.c src/write/*.c)
 if(UNIX)
-  file(GLOB hosted_sources CONFIGURE_DEPENDS src/host/*.c src/read/*.c)
+  file(GLOB hosted_sources CONFIGURE_DEPENDS src/host/*.c src/base/*.c src/read/*.c)
   list(APPEND library_sources ${hosted_sources})
   set(CMAKE_POSITION_INDEPENDENT_CODE ON)
   add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
@@ -80,7 +80,8 @@ if(UNIX AND ETFAST_TOOLS)
     COMMAND "${CMAKE_COMMAND}" "-DFILES=${page_list}" -DOUTPUT=page_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
   # All that the command, the runner and the Python package share.
-  file(GLOB tool_sources CONFIGURE_DEPENDS src/analyze/*.c src/render/*.c src/options/*.c src/cli/*.c)
+  file(GLOB tool_sources CONFIGURE_DEPENDS src/model/*.c src/runs/*.c src/analyze/*.c src/render/*.c
+       src/options/*.c src/cli/*.c)
   list(FILTER tool_sources EXCLUDE REGEX "/main\\.c$")
   add_library(etfast_tools STATIC ${tool_sources} page_files.c)
   target_link_libraries(etfast_tools PUBLIC etfast m)

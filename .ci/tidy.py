@@ -87,7 +87,7 @@ def main() -> int:
     jobs += [
         [name, "--", "-Iinclude", *BOARD]
         for name in names
-        if name.startswith(("src/record/", "src/write/"))
+        if name.startswith(("src/format/", "src/record/", "src/write/"))
     ]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return 0 if all(list(pool.map(tidy, jobs))) else 1

@@ -10,8 +10,9 @@ MAIN ?= main.c
 FLAGS := $(ARCH_FLAGS) -std=c11 -Os -ffreestanding -ffunction-sections -fdata-sections \
          -Wall -Wextra -Wpedantic -Werror -I$(ROOT)/include
 LINK := -nostdlib -Wl,--gc-sections
-SOURCES := $(wildcard $(ROOT)/src/record/*.c $(ROOT)/src/write/*.c)
-HEADERS := $(wildcard $(ROOT)/include/etfast/*.h $(ROOT)/include/etfast/*/*.h $(ROOT)/src/record/*.h $(ROOT)/src/write/*.h)
+FOLDERS := $(addprefix $(ROOT)/src/,format record write)
+SOURCES := $(wildcard $(FOLDERS:=/*.c))
+HEADERS := $(wildcard $(ROOT)/include/etfast/*.h $(ROOT)/include/etfast/*/*.h $(FOLDERS:=/*.h))
 LIBRARY := $(OUT)/libetfast.a
 FIRMWARE := $(OUT)/$(notdir $(MAIN:.c=.elf))
 

@@ -10,7 +10,7 @@
 #include <string_view>
 
 extern "C" {
-#include "analyze/describe.h"
+#include "model/describe.h"
 #include "render/npy.h"
 }
 

@@ -1,7 +1,7 @@
 // A change counts if a rank test on the runs' times says so, and the median moved enough to matter.
 #include "analyze/diff.h"
 
-#include "record/bytes.h"
+#include "format/bytes.h"
 
 #include <math.h>
 #include <stdlib.h>

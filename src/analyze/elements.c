@@ -2,8 +2,8 @@
 // integers.
 #include "analyze/elements.h"
 
-#include "read/flatbuffer.h"
-#include "record/bytes.h"
+#include "base/flatbuffer.h"
+#include "format/bytes.h"
 
 #include <math.h>
 

@@ -2,8 +2,8 @@
 #ifndef ETF_ANALYZE_EVENT_ROWS_H
 #define ETF_ANALYZE_EVENT_ROWS_H
 
-#include "analyze/describe.h"
-#include "analyze/runs.h"
+#include "model/describe.h"
+#include "runs/runs.h"
 
 typedef struct etf_event_row {
   etf_event event;

@@ -1,7 +1,7 @@
 // The rules follow the Inspector of ExecuTorch 1.5; the tests hold each against the real one.
 #include "analyze/inspector.h"
 
-#include "read/text.h"
+#include "base/text.h"
 
 #include <math.h>
 

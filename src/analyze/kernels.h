@@ -3,8 +3,8 @@
 #ifndef ETF_ANALYZE_KERNELS_H
 #define ETF_ANALYZE_KERNELS_H
 
-#include "analyze/describe.h"
-#include "analyze/runs.h"
+#include "model/describe.h"
+#include "runs/runs.h"
 
 typedef struct etf_kernel_row {
   etf_text name, key, types; // No key for an operator that is declared and never called.

@@ -3,9 +3,9 @@
 #ifndef ETF_ANALYZE_REPORT_H
 #define ETF_ANALYZE_REPORT_H
 
-#include "analyze/describe.h"
-#include "analyze/runs.h"
 #include "analyze/statistics.h"
+#include "model/describe.h"
+#include "runs/runs.h"
 
 typedef enum etf_grouping { ETF_BY_OPERATOR, ETF_BY_INSTRUCTION, ETF_BY_RUN } etf_grouping;
 

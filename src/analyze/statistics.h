@@ -2,7 +2,7 @@
 #ifndef ETF_ANALYZE_STATISTICS_H
 #define ETF_ANALYZE_STATISTICS_H
 
-#include "read/array.h"
+#include "base/array.h"
 
 typedef ETF_ARRAY(double) etf_samples;
 

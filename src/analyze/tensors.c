@@ -2,7 +2,7 @@
 #include "analyze/tensors.h"
 
 #include "analyze/elements.h"
-#include "record/tensor_extent.h"
+#include "format/tensor_extent.h"
 
 #include <math.h>
 #include <stdlib.h>

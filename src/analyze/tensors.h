@@ -2,8 +2,8 @@
 #ifndef ETF_ANALYZE_TENSORS_H
 #define ETF_ANALYZE_TENSORS_H
 
-#include "analyze/describe.h"
-#include "analyze/runs.h"
+#include "model/describe.h"
+#include "runs/runs.h"
 
 typedef struct etf_tensor_row {
   int64_t number, block, run, chain, instruction;

@@ -1,9 +1,9 @@
 // Options may stand anywhere, as "--flag value" or "--flag=value".
 #include "cli/command_line.h"
 
-#include "options/parse.h"
-#include "record/bytes.h"
-#include "render/printer.h"
+#include "base/numbers.h"
+#include "base/printer.h"
+#include "format/bytes.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

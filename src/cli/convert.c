@@ -1,7 +1,7 @@
 // etfast convert
 #include "cli/commands.h"
 
-#include "analyze/rewrite.h"
+#include "render/rewrite.h"
 
 static int run(const etf_arguments *arguments) {
   if (!etf_argument(arguments, "--output"))

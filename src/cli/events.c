@@ -1,8 +1,8 @@
 // etfast events
 #include "cli/commands.h"
 
-#include "analyze/describe.h"
 #include "analyze/event_rows.h"
+#include "model/describe.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 // Opening traces, and an output file that an error or an interrupt leaves no half of.
 #include "cli/files.h"
 
+#include "base/numbers.h"
 #include "host/files.h"
-#include "options/parse.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,9 +2,9 @@
 #ifndef ETF_CLI_FILES_H
 #define ETF_CLI_FILES_H
 
-#include "analyze/runs.h"
 #include "cli/command_line.h"
 #include "render/table.h"
+#include "runs/runs.h"
 
 // --runs, --skip, --block and --tick-hz; and --pte and --method.
 extern const etf_option etf_selection_options[], etf_model_options[];

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/run_options.h"
-#include "record/bytes.h"
+#include "format/bytes.h"
 
 static const etf_command *const commands[] = {
     &etf_run_description, &etf_record_command, &etf_report_command,  &etf_diff_command,

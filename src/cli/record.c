@@ -1,9 +1,9 @@
 // etfast record: runs a program with the stand-in library in place of ExecuTorch's own.
 #include "cli/commands.h"
 
-#include "analyze/rewrite.h"
+#include "format/bytes.h"
 #include "host/drain.h"
-#include "record/bytes.h"
+#include "render/rewrite.h"
 
 #include <errno.h>
 #include <limits.h>

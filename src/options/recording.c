@@ -1,9 +1,9 @@
 // Parsing and applying the recording options.
 #include "options/recording.h"
 
-#include "options/parse.h"
-#include "read/error.h"
-#include "record/log_format.h"
+#include "base/error.h"
+#include "base/numbers.h"
+#include "format/log.h"
 
 #include <etfast/control.h>
 

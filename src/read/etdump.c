@@ -1,7 +1,7 @@
 // The same decoding serves the check and the accessors, so what passed one cannot fail the other.
 #include "read/etdump.h"
 
-#include "write/etdump_format.h"
+#include "format/etdump.h"
 
 enum { TEXT_EXPANSION = 256 };
 #define FREE_TEXT_BYTES (INT64_C(256) << 20)

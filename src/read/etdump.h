@@ -2,8 +2,8 @@
 #ifndef ETF_READ_ETDUMP_H
 #define ETF_READ_ETDUMP_H
 
-#include "read/error.h"
-#include "read/flatbuffer.h"
+#include "base/error.h"
+#include "base/flatbuffer.h"
 
 // Offsets may point to one table many times over, so a small file can describe a huge trace.
 // All dumps found in a file draw on one budget, in proportion to the file's size.

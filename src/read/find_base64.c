@@ -1,5 +1,5 @@
 // Finds plain base64 in text: a whole file of it, or a dump's lines among a console's other output.
-#include "read/base64.h"
+#include "base/base64.h"
 #include "read/trace.h"
 
 #include <stdlib.h>

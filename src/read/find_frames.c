@@ -1,7 +1,7 @@
 // Reads etfast's framed lines out of a console capture.
-#include "read/base64.h"
+#include "base/base64.h"
+#include "format/frames.h"
 #include "read/trace.h"
-#include "write/frame_format.h"
 
 #include <stdlib.h>
 

@@ -2,10 +2,10 @@
 #ifndef ETF_READ_TRACE_H
 #define ETF_READ_TRACE_H
 
-#include "read/array.h"
+#include "base/array.h"
+#include "base/input.h"
+#include "format/etdump.h"
 #include "read/etdump.h"
-#include "read/input.h"
-#include "write/etdump_format.h"
 
 // The blocks of one dump that came from one recorder.
 typedef struct etf_part {

@@ -2,7 +2,7 @@
 #ifndef ETF_RECORD_CAPTURE_FILTER_H
 #define ETF_RECORD_CAPTURE_FILTER_H
 
-#include "record/log_format.h"
+#include "format/log.h"
 
 // Whether the operator patterns let a value through: a delegate's by `name` or `id`, and any
 // other, which has neither, by the span begun last.

@@ -2,7 +2,7 @@
 #ifndef ETF_RECORD_HASH_H
 #define ETF_RECORD_HASH_H
 
-#include "record/bytes.h"
+#include "format/bytes.h"
 
 #if ETF_HOSTED
 static inline uint32_t etf_hash(const char *text, size_t length, uint64_t seed) {

@@ -2,7 +2,7 @@
 #ifndef ETF_RECORD_LOG_H
 #define ETF_RECORD_LOG_H
 
-#include "record/log_format.h"
+#include "format/log.h"
 
 typedef struct etf_retention_hooks {
   // Evicts until `size_bytes` are free at the cursor, which it may wrap.

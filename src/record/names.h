@@ -2,7 +2,7 @@
 #ifndef ETF_RECORD_NAMES_H
 #define ETF_RECORD_NAMES_H
 
-#include "record/log_format.h"
+#include "format/log.h"
 
 ETF_INLINE etf_name_entry *etf_name_at(const etf_log_header *log, uint32_t id) {
   return (etf_name_entry *)((uint8_t *)log + log->size_bytes - id - ETF_NAME_LINKS_BYTES);

@@ -2,7 +2,7 @@
 #ifndef ETF_RECORD_OPEN_SPANS_H
 #define ETF_RECORD_OPEN_SPANS_H
 
-#include "record/log_format.h"
+#include "format/log.h"
 
 static inline void etf_open_span_push(etf_recorder *recorder, uint32_t name, int32_t chain,
                                       uint32_t instruction) {

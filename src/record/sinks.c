@@ -1,7 +1,7 @@
 // The two sinks that need no operating system.
 #include <etfast/sink.h>
 
-#include "record/bytes.h"
+#include "format/bytes.h"
 
 enum { DEFAULT_ALIGNMENT = 64 };
 

@@ -1,8 +1,8 @@
 // Logging values: shapes go to the log, tensor bytes to the sink.
+#include "format/tensor_extent.h"
 #include "record/capture_filter.h"
 #include "record/log.h"
 #include "record/names.h"
-#include "record/tensor_extent.h"
 #include "record/view.h"
 
 static size_t dtype_size(int32_t dtype) {

@@ -3,7 +3,7 @@
 #ifndef ETF_RECORD_VIEW_H
 #define ETF_RECORD_VIEW_H
 
-#include "record/log_format.h"
+#include "format/log.h"
 
 typedef struct ETF_MAY_ALIAS etf_view {
   etf_log_header header;

@@ -1,7 +1,7 @@
 // Names come from models and delegates, and must stay text wherever they are shown.
-#include "render/printer.h"
+#include "base/printer.h"
 
-#include "record/bytes.h"
+#include "format/bytes.h"
 
 // Control characters, and those that reorder or break a line.
 static bool is_unsafe(uint32_t c) {

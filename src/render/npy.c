@@ -2,7 +2,7 @@
 #include "render/npy.h"
 
 #include "analyze/elements.h"
-#include "record/bytes.h"
+#include "format/bytes.h"
 
 const char *etf_npy_type(int32_t dtype) {
   static const char *const types[] = {

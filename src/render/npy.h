@@ -3,7 +3,7 @@
 #define ETF_RENDER_NPY_H
 
 #include "analyze/tensors.h"
-#include "render/printer.h"
+#include "base/printer.h"
 
 // In logical order. Floats that NumPy lacks become float32, exactly; packed types stay bytes.
 void etf_print_npy(etf_printer *out, const etf_tensor_row *row);

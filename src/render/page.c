@@ -1,7 +1,7 @@
 // Fills page/index.html in with its style, its scripts and the data, as one JSON value.
 #include "render/page.h"
 
-#include "record/bytes.h"
+#include "format/bytes.h"
 #include "render/report_view.h"
 
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #define ETF_RENDER_PAGE_H
 
 #include "analyze/diff.h"
-#include "render/printer.h"
+#include "base/printer.h"
 
 typedef struct etf_page {
   etf_text titles[2];

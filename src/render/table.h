@@ -2,7 +2,7 @@
 #ifndef ETF_RENDER_TABLE_H
 #define ETF_RENDER_TABLE_H
 
-#include "render/printer.h"
+#include "base/printer.h"
 
 typedef enum etf_format { ETF_FORMAT_TABLE, ETF_FORMAT_CSV, ETF_FORMAT_JSON } etf_format;
 

@@ -1,7 +1,7 @@
 // Tables for programs: CSV and JSON.
 #include "render/table.h"
 
-#include "analyze/runs.h"
+#include "runs/runs.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // Tables for people.
 #include "render/table.h"
 
-#include "read/error.h"
-#include "record/bytes.h"
+#include "base/error.h"
+#include "format/bytes.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 // moves to a further lane.
 #include "render/timeline.h"
 
-#include "analyze/describe.h"
+#include "model/describe.h"
 #include "read/trace.h"
 
 #include <math.h>

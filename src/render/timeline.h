@@ -2,8 +2,8 @@
 #ifndef ETF_RENDER_TIMELINE_H
 #define ETF_RENDER_TIMELINE_H
 
-#include "analyze/runs.h"
-#include "render/printer.h"
+#include "base/printer.h"
+#include "runs/runs.h"
 
 // Streams the selected blocks, one at a time.
 etf_status etf_print_timeline(etf_printer *out, const etf_trace *trace,

@@ -4,8 +4,8 @@
 #ifndef ETF_WRITE_DUMP_H
 #define ETF_WRITE_DUMP_H
 
+#include "format/etdump.h"
 #include "record/view.h"
-#include "write/etdump_format.h"
 
 // All that stands before the count of blocks, but for the size prefix.
 extern const uint32_t etf_dump_header[ETF_BLOCK_COUNT_POSITION / 4 - 1];

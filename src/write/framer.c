@@ -2,8 +2,8 @@
 // capture lost or changed something.
 #include <etfast/writer.h>
 
-#include "record/bytes.h"
-#include "write/frame_format.h"
+#include "format/bytes.h"
+#include "format/frames.h"
 
 _Static_assert(sizeof ETF_FRAME_PREFIX + 1 + ETF_FRAME_PAYLOAD_BYTES / 3 * 4 +
                        ETF_FRAME_HEX_DIGITS + 2 <=

@@ -1,5 +1,5 @@
 // The tables of logged values.
-#include "write/etdump_format.h"
+#include "format/etdump.h"
 #include "write/tables.h"
 
 #define VALUE_VTABLE(member)                                                                       \

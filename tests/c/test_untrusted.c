@@ -2,7 +2,7 @@
 #include "harness.h"
 
 #include "../fuzz/exercise.h"
-#include "read/input.h"
+#include "base/input.h"
 
 enum { DUMP, LOG, TEXT, FORMS };
 

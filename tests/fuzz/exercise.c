@@ -3,10 +3,10 @@
 
 #include "analyze/event_rows.h"
 #include "analyze/kernels.h"
-#include "analyze/rewrite.h"
 #include "render/npy.h"
 #include "render/page.h"
 #include "render/report_view.h"
+#include "render/rewrite.h"
 #include "render/timeline.h"
 
 #include <stdlib.h>

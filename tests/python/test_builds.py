@@ -83,7 +83,8 @@ def test_the_shared_library_exports_the_headers_functions_and_no_others():
 
 
 def test_dependencies_point_one_way():
-    layers = ["record", "write", "host", "read", "analyze", "render", "options", "cli"]
+    layers = ["format", "record", "write", "os", "host", "base", "read", "model", "runs"]
+    layers += ["analyze", "render", "options", "cli"]
     for path in (ROOT / "src").glob("*/*.[ch]"):
         for used in re.findall(r'#include "(\w+)/', path.read_text()):
             assert layers.index(used) <= layers.index(path.parent.name), path

@@ -1,0 +1,24 @@
+// Growable arrays of any type. A zeroed one is empty; free() its items.
+#ifndef ETF_BASE_ARRAY_H
+#define ETF_BASE_ARRAY_H
+
+#include <etfast/types.h>
+
+#define ETF_ARRAY(type)                                                                            \
+  struct {                                                                                         \
+    type *items;                                                                                   \
+    size_t count, capacity;                                                                        \
+  }
+
+// `items` is the address of the array's pointer.
+bool etf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_bytes);
+
+// Both are false when memory runs out.
+#define ETF_RESERVE(array, wanted)                                                                 \
+  ((wanted) <= (array).capacity ||                                                                 \
+   etf_array_grow((void *)&(array).items, &(array).capacity, (wanted), sizeof *(array).items))
+#define ETF_APPEND(array, ...)                                                                     \
+  (ETF_RESERVE(array, (array).count + 1) &&                                                        \
+   ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
+
+#endif

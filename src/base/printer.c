@@ -1,0 +1,95 @@
+// The buffer, and numbers. A trace has millions of them, so the common ones avoid printf.
+#include "base/printer.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+
+enum { FILE_BUFFER_BYTES = 128 << 10 };
+
+void etf_print_flush(etf_printer *out) {
+  if (!out->file)
+    return;
+  if (!out->error && out->bytes.count &&
+      (fwrite(out->bytes.items, 1, out->bytes.count, out->file) != out->bytes.count ||
+       fflush(out->file) != 0))
+    out->error = errno;
+  out->bytes.count = 0;
+}
+
+void etf_print_slowly(etf_printer *out, const char *data, size_t size_bytes) {
+  etf_print_flush(out);
+  if (!ETF_RESERVE(out->bytes,
+                   out->bytes.count + size_bytes + (out->file ? FILE_BUFFER_BYTES : 1))) {
+    out->error = ENOMEM;
+    return;
+  }
+  if (size_bytes)
+    memcpy(out->bytes.items + out->bytes.count, data, size_bytes);
+  out->bytes.count += size_bytes;
+}
+
+void etf_printf(etf_printer *out, const char *format, ...) {
+  char line[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(line, sizeof line, format, arguments);
+  va_end(arguments);
+  etf_print(out, line);
+}
+
+void etf_print_unsigned(etf_printer *out, uint64_t number) {
+  char digits[20], *first = digits + sizeof digits;
+  do
+    *--first = (char)('0' + number % 10);
+  while (number /= 10);
+  etf_print_bytes(out, first, (size_t)(digits + sizeof digits - first));
+}
+
+void etf_print_signed(etf_printer *out, int64_t number) {
+  if (number < 0)
+    etf_print(out, "-");
+  etf_print_unsigned(out, number < 0 ? 0 - (uint64_t)number : (uint64_t)number);
+}
+
+void etf_print_thousandths(etf_printer *out, uint64_t thousandths) {
+  unsigned rest = (unsigned)(thousandths % 1000);
+  const char fraction[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
+                           (char)('0' + rest % 10)};
+  etf_print_unsigned(out, thousandths / 1000);
+  etf_print_bytes(out, fraction, rest % 10 ? 4 : rest % 100 ? 3 : rest ? 2 : 0);
+}
+
+void etf_print_number(etf_printer *out, double number) {
+  // Most are whole nanoseconds, in microseconds, with rounding error from being summed.
+  double thousandths = number * 1000, whole = rint(thousandths);
+  if (number >= 0 && thousandths < 1e15 && fabs(thousandths - whole) <= whole * 1e-12) {
+    etf_print_thousandths(out, (uint64_t)whole);
+    return;
+  }
+  char digits[32];
+  snprintf(digits, sizeof digits, "%.15g", number);
+  char *comma = strchr(digits, ',');
+  if (comma)
+    *comma = '.';
+  etf_print(out, digits);
+}
+
+void etf_print_duration(etf_printer *out, double us) {
+  static const char *const units[] = {"ns", "us", "ms", "s"};
+  double value = us * 1000;
+  size_t unit = 0;
+  for (; unit < 3 && fabs(value) >= 999.5; unit++)
+    value /= 1000;
+  etf_printf(out, "%.*f %s",
+             !unit || fabs(value) >= 99.95 ? 0
+             : fabs(value) >= 9.995        ? 1
+                                           : 2,
+             value, units[unit]);
+}
+
+void etf_print_style(etf_printer *out, etf_style style) {
+  static const char *const codes[] = {"\033[0m", "\033[1m", "\033[2m"};
+  if (out->colour)
+    etf_print(out, codes[style]);
+}

@@ -1,0 +1,149 @@
+// Text is drafted piece by piece, and then kept once however often it comes up.
+#include "model/describe.h"
+
+#include "format/bytes.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *etf_dtype_name(int32_t dtype) {
+  static const char *const names[] = {[ETF_UINT8] = "uint8",
+                                      [ETF_INT8] = "int8",
+                                      [ETF_INT16] = "int16",
+                                      [ETF_INT32] = "int32",
+                                      [ETF_INT64] = "int64",
+                                      [ETF_FLOAT16] = "float16",
+                                      [ETF_FLOAT32] = "float32",
+                                      [ETF_FLOAT64] = "float64",
+                                      [ETF_BOOL] = "bool",
+                                      [ETF_QINT8] = "qint8",
+                                      [ETF_QUINT8] = "quint8",
+                                      [ETF_QINT32] = "qint32",
+                                      [ETF_BFLOAT16] = "bfloat16",
+                                      [ETF_QUINT4X2] = "quint4x2",
+                                      [ETF_QUINT2X4] = "quint2x4",
+                                      [ETF_BITS16] = "bits16",
+                                      [ETF_FLOAT8_E5M2] = "float8_e5m2",
+                                      [ETF_FLOAT8_E4M3FN] = "float8_e4m3fn",
+                                      [ETF_FLOAT8_E5M2FNUZ] = "float8_e5m2fnuz",
+                                      [ETF_FLOAT8_E4M3FNUZ] = "float8_e4m3fnuz",
+                                      [ETF_UINT16] = "uint16",
+                                      [ETF_UINT32] = "uint32",
+                                      [ETF_UINT64] = "uint64"};
+  return (uint32_t)dtype < ETF_COUNT_OF(names) && names[dtype] ? names[dtype] : "unknown";
+}
+
+void etf_describer_free(etf_describer *describer) {
+  etf_dictionary_free(&describer->texts);
+  free(describer->draft.items);
+}
+
+static void add_text(etf_describer *describer, etf_text text) {
+  if (!ETF_RESERVE(describer->draft, describer->draft.count + text.size_bytes + 1)) {
+    describer->failed = true;
+    return;
+  }
+  if (text.size_bytes)
+    memcpy(describer->draft.items + describer->draft.count, text.data, text.size_bytes);
+  describer->draft.count += text.size_bytes;
+}
+
+static void add(etf_describer *describer, const char *text) {
+  add_text(describer, etf_text_of(text));
+}
+
+static void add_number(etf_describer *describer, const char *before, int64_t number) {
+  char digits[24];
+  snprintf(digits, sizeof digits, "%" PRId64, number);
+  add(describer, before);
+  add(describer, digits);
+}
+
+static etf_text finish(etf_describer *describer) {
+  etf_text text = etf_dictionary_keep(&describer->texts,
+                                      (etf_text){describer->draft.items, describer->draft.count});
+  describer->failed |= !text.data;
+  describer->draft.count = 0;
+  return text;
+}
+
+etf_text etf_describe_operator(etf_describer *describer, etf_text name, etf_text overload) {
+  add_text(describer, name);
+  add(describer, overload.size_bytes ? "." : "");
+  add_text(describer, overload);
+  return finish(describer);
+}
+
+static void add_dim_order(etf_describer *describer, const char *before,
+                          const etf_tensor_argument *tensor) {
+  add(describer, before);
+  for (size_t i = 0; i < tensor->dim_order_count; i++)
+    add_number(describer, i ? "," : "", tensor->dim_order[i]);
+}
+
+etf_text etf_describe_shapes(etf_describer *describer, const etf_program *program,
+                             const etf_instruction *instruction) {
+  size_t count = instruction->argument_count;
+  const etf_tensor_argument *tensors =
+      count ? &program->arguments.items[instruction->first_argument] : NULL;
+  // A kernel's last argument repeats its output.
+  if (count > 1 && instruction->kind == ETF_INSTRUCTION_KERNEL &&
+      tensors[count - 1].value == tensors[count - 2].value)
+    count--;
+  for (size_t k = 0; k < count; k++) {
+    add(describer, k ? " " : "");
+    add(describer, etf_dtype_name(tensors[k].dtype));
+    add(describer, "[");
+    for (size_t i = 0; i < tensors[k].rank; i++)
+      add_number(describer, i ? "," : "", (int32_t)etf_load32(tensors[k].sizes + 4 * i));
+    add(describer, "]");
+    size_t plain = 0;
+    while (plain < tensors[k].dim_order_count && tensors[k].dim_order[plain] == plain)
+      plain++;
+    if (plain < tensors[k].dim_order_count)
+      add_dim_order(describer, "@", &tensors[k]);
+  }
+  return finish(describer);
+}
+
+etf_text etf_describe_kernel_key(etf_describer *describer, const etf_program *program,
+                                 const etf_instruction *instruction) {
+  add(describer, "v1");
+  for (size_t k = 0; k < instruction->argument_count; k++) {
+    const etf_tensor_argument *tensor = &program->arguments.items[instruction->first_argument + k];
+    add_number(describer, k ? "|" : "/", tensor->dtype);
+    add_dim_order(describer, ";", tensor);
+  }
+  return finish(describer);
+}
+
+static bool same_type(const etf_tensor_argument *a, const etf_tensor_argument *b) {
+  return a->dtype == b->dtype && a->dim_order_count == b->dim_order_count &&
+         memcmp(a->dim_order, b->dim_order, a->dim_order_count) == 0;
+}
+
+etf_text etf_describe_kernel_types(etf_describer *describer, const etf_program *program,
+                                   const etf_instruction *instruction) {
+  for (size_t k = 0, repeats; k < instruction->argument_count; k += repeats) {
+    const etf_tensor_argument *tensor = &program->arguments.items[instruction->first_argument + k];
+    for (repeats = 1;
+         k + repeats < instruction->argument_count && same_type(tensor, tensor + repeats);)
+      repeats++;
+    add(describer, k ? ", " : "");
+    add(describer, etf_dtype_name(tensor->dtype));
+    add_dim_order(describer, "(", tensor);
+    add(describer, ")");
+    if (repeats > 1)
+      add_number(describer, " x", (int64_t)repeats);
+  }
+  return finish(describer);
+}
+
+etf_text etf_describe_list(etf_describer *describer, const int64_t *items, size_t count) {
+  add(describer, "[");
+  for (size_t i = 0; i < count; i++)
+    add_number(describer, i ? "," : "", items[i]);
+  add(describer, "]");
+  return finish(describer);
+}

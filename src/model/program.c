@@ -1,0 +1,185 @@
+// Reads ExecuTorch's program.fbs, as untrusted input.
+#include "model/program.h"
+
+#include "format/bytes.h"
+
+#include <stdlib.h>
+
+// A field's number is its place in its table; a union takes two, its tag first.
+enum { PROGRAM_PLANS = 1 };
+enum { PLAN_NAME = 0, PLAN_VALUES = 2, PLAN_CHAINS = 5, PLAN_OPERATORS = 6, PLAN_DELEGATES = 7 };
+enum { CHAIN_INSTRUCTIONS = 2 };
+enum { UNION_TAG, UNION_MEMBER };
+enum { CALL_INDEX, CALL_ARGUMENTS };
+enum { OPERATOR_NAME, OPERATOR_OVERLOAD };
+enum { TENSOR_DTYPE = 0, TENSOR_SIZES = 2, TENSOR_DIM_ORDER = 3 };
+enum { VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
+enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, MAX_NAME_BYTES = 1024 };
+
+typedef struct parser {
+  etf_program *program;
+  etf_fb fb;
+  int64_t budget; // Shared tables must not make the work outgrow the file.
+  bool out_of_memory;
+  etf_fb_vector values, operators, delegates;
+} parser;
+
+static bool can_go_on(parser *p) {
+  return --p->budget >= 0 && !p->fb.damaged && !p->out_of_memory;
+}
+
+static etf_fb_table item_at(parser *p, etf_fb_vector vector, int32_t index) {
+  p->fb.damaged |= (uint32_t)index >= vector.count;
+  return (uint32_t)index < vector.count ? etf_fb_item(&p->fb, vector.at, (size_t)index)
+                                        : (etf_fb_table){0};
+}
+
+static etf_text name_of(parser *p, etf_fb_table table, uint32_t field) {
+  etf_text name = etf_fb_string(&p->fb, table, field);
+  p->fb.damaged |= name.size_bytes > MAX_NAME_BYTES;
+  return name.data ? name : (etf_text){"", 0};
+}
+
+static int32_t int_at(const parser *p, etf_fb_vector vector, size_t index) {
+  return (int32_t)etf_load32(p->fb.data + vector.at + 4 * index);
+}
+
+static bool add_if_tensor(parser *p, int32_t index) {
+  etf_fb *fb = &p->fb;
+  etf_fb_table value = item_at(p, p->values, index);
+  if (etf_fb_scalar(fb, value, UNION_TAG, 1, 0) != VALUE_TENSOR)
+    return false;
+  etf_fb_table tensor = etf_fb_child(fb, value, UNION_MEMBER);
+  etf_fb_vector sizes = etf_fb_vector_of(fb, tensor, TENSOR_SIZES, 4),
+                order = etf_fb_vector_of(fb, tensor, TENSOR_DIM_ORDER, 1);
+  fb->damaged |= sizes.count > ETF_MAX_RANK || order.count > ETF_MAX_RANK;
+  int32_t dtype = (int32_t)etf_fb_scalar(fb, tensor, TENSOR_DTYPE, 1, 0);
+  p->out_of_memory |= !ETF_APPEND(p->program->arguments,
+                                  (etf_tensor_argument){index, dtype, sizes.count, order.count,
+                                                        fb->data + sizes.at, fb->data + order.at});
+  return true;
+}
+
+static void add_argument(parser *p, int32_t index) {
+  etf_fb_table value = item_at(p, p->values, index);
+  uint64_t tag = etf_fb_scalar(&p->fb, value, UNION_TAG, 1, 0);
+  if (tag != VALUE_TENSOR_LIST && tag != VALUE_OPTIONAL_TENSOR_LIST) {
+    add_if_tensor(p, index);
+    return;
+  }
+  etf_fb_vector items = etf_fb_vector_of(&p->fb, etf_fb_child(&p->fb, value, UNION_MEMBER), 0, 4);
+  for (size_t i = 0; i < items.count && can_go_on(p); i++)
+    if (int_at(p, items, i) != -1 && add_if_tensor(p, int_at(p, items, i)))
+      return;
+}
+
+static etf_instruction parse_instruction(parser *p, etf_fb_table table) {
+  etf_instruction instruction = {
+      .kind = (etf_instruction_kind)etf_fb_scalar(&p->fb, table, UNION_TAG, 1, 0),
+      .name = {"", 0},
+      .first_argument = p->program->arguments.count};
+  if (instruction.kind != ETF_INSTRUCTION_KERNEL && instruction.kind != ETF_INSTRUCTION_DELEGATE)
+    return instruction;
+  bool is_kernel = instruction.kind == ETF_INSTRUCTION_KERNEL;
+  etf_fb_table call = etf_fb_child(&p->fb, table, UNION_MEMBER);
+  etf_fb_table target =
+      item_at(p, is_kernel ? p->operators : p->delegates, etf_fb_int(&p->fb, call, CALL_INDEX, 0));
+  instruction.name = name_of(p, target, OPERATOR_NAME);
+  if (is_kernel)
+    instruction.overload = name_of(p, target, OPERATOR_OVERLOAD);
+  etf_fb_vector arguments = etf_fb_vector_of(&p->fb, call, CALL_ARGUMENTS, 4);
+  for (size_t i = 0; i < arguments.count && can_go_on(p); i++)
+    add_argument(p, int_at(p, arguments, i));
+  instruction.argument_count = p->program->arguments.count - instruction.first_argument;
+  return instruction;
+}
+
+static void parse_method(parser *p, etf_fb_table plan) {
+  etf_program *program = p->program;
+  etf_fb *fb = &p->fb;
+  p->values = etf_fb_vector_of(fb, plan, PLAN_VALUES, 4);
+  p->operators = etf_fb_vector_of(fb, plan, PLAN_OPERATORS, 4);
+  p->delegates = etf_fb_vector_of(fb, plan, PLAN_DELEGATES, 4);
+  for (size_t i = 0; i < p->operators.count && can_go_on(p); i++) {
+    etf_fb_table table = etf_fb_item(fb, p->operators.at, i);
+    const etf_operator entry = {name_of(p, table, OPERATOR_NAME),
+                                name_of(p, table, OPERATOR_OVERLOAD)};
+    p->out_of_memory |= !ETF_APPEND(program->operators, entry);
+  }
+  etf_fb_vector chains = etf_fb_vector_of(fb, plan, PLAN_CHAINS, 4);
+  etf_method method = {name_of(p, plan, PLAN_NAME), program->chain_starts.count, chains.count, 0,
+                       false};
+  for (size_t chain = 0; chain < chains.count && can_go_on(p); chain++) {
+    p->out_of_memory |= !ETF_APPEND(program->chain_starts, program->instructions.count);
+    etf_fb_vector list =
+        etf_fb_vector_of(fb, etf_fb_item(fb, chains.at, chain), CHAIN_INSTRUCTIONS, 4);
+    for (size_t i = 0; i < list.count && can_go_on(p); i++, method.instruction_count++) {
+      const etf_instruction instruction = parse_instruction(p, etf_fb_item(fb, list.at, i));
+      method.has_jumps |= instruction.kind == ETF_INSTRUCTION_JUMP;
+      p->out_of_memory |= !ETF_APPEND(program->instructions, instruction);
+    }
+  }
+  p->out_of_memory |= !ETF_APPEND(program->chain_starts, program->instructions.count) ||
+                      !ETF_APPEND(program->methods, method);
+}
+
+etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t size_bytes,
+                             etf_error *error) {
+  if (size_bytes < 8 || memcmp(data + 4, "ET12", 4) != 0)
+    return ETF_FAIL(error, ETF_ERROR_FORMAT,
+                    "is not an ExecuTorch model: a .pte file has the identifier ET12 at byte 4");
+  // Weights follow the FlatBuffer, and are not needed here.
+  uint64_t program_bytes = size_bytes;
+  if (size_bytes >= PROGRAM_SIZE_AT + 8 && memcmp(data + EXTENDED_HEADER_AT, "eh", 2) == 0)
+    program_bytes = etf_load(data + PROGRAM_SIZE_AT, 8);
+  if (program_bytes > size_bytes)
+    return ETF_FAIL(error, ETF_ERROR_FORMAT,
+                    "cut short: the header promises %s bytes, the file has %s",
+                    ETF_GROUPED(program_bytes), ETF_GROUPED(size_bytes));
+  parser p = {.program = program,
+              .fb = {data, (uint32_t)ETF_MIN(program_bytes, INT32_MAX), 0, false}};
+  p.budget = p.fb.size_bytes + INT64_C(1000000);
+  etf_fb_vector plans = etf_fb_vector_of(&p.fb, etf_fb_root(&p.fb), PROGRAM_PLANS, 4);
+  for (size_t i = 0; i < plans.count && can_go_on(&p); i++)
+    parse_method(&p, etf_fb_item(&p.fb, plans.at, i));
+  if (p.out_of_memory)
+    return ETF_NO_MEMORY(error);
+  if (p.fb.damaged || !plans.count)
+    return ETF_FAIL(
+        error, ETF_ERROR_FORMAT,
+        "the model is damaged or cut short: it points outside itself; export or copy it again");
+  if (p.budget < 0)
+    return ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
+                    "the model describes far more instructions than a file of its size holds");
+  return ETF_OK;
+}
+
+etf_status etf_program_open(etf_program *program, const char *path, etf_error *error) {
+  *program = (etf_program){0};
+  etf_status status = etf_input_open(&program->input, path, error);
+  if (status == ETF_OK)
+    status = etf_program_parse(program, program->input.data, program->input.size_bytes, error);
+  if (status != ETF_OK)
+    etf_error_name_file(error, path);
+  return status;
+}
+
+void etf_program_close(etf_program *program) {
+  etf_input_close(&program->input);
+  free(program->methods.items);
+  free(program->chain_starts.items);
+  free(program->instructions.items);
+  free(program->arguments.items);
+  free(program->operators.items);
+  *program = (etf_program){0};
+}
+
+const etf_instruction *etf_program_instruction(const etf_program *program, const etf_method *method,
+                                               int32_t chain, int32_t index) {
+  if (!method || chain < 0 || index < 0 || (size_t)chain >= method->chain_count)
+    return NULL;
+  const size_t *starts = &program->chain_starts.items[method->first_chain + (size_t)chain];
+  return (size_t)index < starts[1] - starts[0]
+             ? &program->instructions.items[starts[0] + (size_t)index]
+             : NULL;
+}

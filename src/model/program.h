@@ -1,0 +1,62 @@
+// The parts of a .pte file that name an instruction: its operator or backend, and its tensors.
+#ifndef ETF_MODEL_PROGRAM_H
+#define ETF_MODEL_PROGRAM_H
+
+#include "base/array.h"
+#include "base/flatbuffer.h"
+#include "base/input.h"
+
+// The numbers are those of the schema's InstructionArguments.
+typedef enum etf_instruction_kind {
+  ETF_INSTRUCTION_KERNEL = 1,
+  ETF_INSTRUCTION_DELEGATE = 2,
+  ETF_INSTRUCTION_MOVE = 3,
+  ETF_INSTRUCTION_JUMP = 4,
+  ETF_INSTRUCTION_FREE = 5
+} etf_instruction_kind;
+
+typedef struct etf_instruction {
+  etf_instruction_kind kind;
+  etf_text name, overload; // "aten::add" and "out"; or a backend's id.
+  size_t first_argument, argument_count;
+} etf_instruction;
+
+// A tensor argument. A list stands for its first tensor, as in ExecuTorch's kernel keys.
+typedef struct etf_tensor_argument {
+  int32_t value; // Its index among the method's values.
+  int32_t dtype;
+  uint32_t rank, dim_order_count;
+  const uint8_t *sizes; // 32-bit, at any alignment.
+  const uint8_t *dim_order;
+} etf_tensor_argument;
+
+typedef struct etf_operator {
+  etf_text name, overload;
+} etf_operator;
+
+typedef struct etf_method {
+  etf_text name;
+  size_t first_chain, chain_count, instruction_count;
+  bool has_jumps;
+} etf_method;
+
+typedef struct etf_program {
+  etf_input input;
+  ETF_ARRAY(etf_method) methods;
+  ETF_ARRAY(size_t) chain_starts; // Into `instructions`; a method's end follows its last chain.
+  ETF_ARRAY(etf_instruction) instructions;
+  ETF_ARRAY(etf_tensor_argument) arguments;
+  ETF_ARRAY(etf_operator) operators; // Every method's table, with repeats.
+} etf_program;
+
+// Close the program whatever these return. `data` must outlive it.
+etf_status etf_program_open(etf_program *program, const char *path, etf_error *error);
+etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t size_bytes,
+                             etf_error *error);
+void etf_program_close(etf_program *program);
+
+// Null if the method has no such instruction.
+const etf_instruction *etf_program_instruction(const etf_program *program, const etf_method *method,
+                                               int32_t chain, int32_t index);
+
+#endif
