@@ -39,7 +39,7 @@ static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
   etf_describer *describer = &c->report->describer;
   bool by_instruction = c->report->options.by == ETF_BY_INSTRUCTION;
   etf_row row = {.label = c->run.label,
-                 .name = etf_dictionary_keep(&describer->texts, etf_node_name(&c->runs, node)),
+                 .name = etf_dictionary_keep(&describer->texts, etf_node_name(&c->runs.tree, node)),
                  .chain = by_instruction ? node->chain : ETF_ABSENT,
                  .instruction = by_instruction && node->chain >= 0 ? node->instruction : ETF_ABSENT,
                  .foreign_ticks = key->kind == ETF_ROW_FOREIGN ? 0 : NAN,
@@ -74,7 +74,8 @@ static row_key key_for(collector *c, const etf_node *node, etf_row_kind kind, ui
     key.title = etf_dictionary_add(&c->stems, instruction->name);
     key.method = etf_dictionary_add(&c->stems, instruction->overload);
   } else if (kind == ETF_ROW_INNER) {
-    key.name = etf_dictionary_add(&c->stems, etf_without_number(etf_node_name(&c->runs, node)));
+    key.name =
+        etf_dictionary_add(&c->stems, etf_without_number(etf_node_name(&c->runs.tree, node)));
   }
   c->report->describer.failed |=
       key.name == ETF_NONE || key.title == ETF_NONE || key.method == ETF_NONE;
@@ -94,8 +95,8 @@ static etf_row *row_for(collector *c, const etf_node *node, etf_row_kind kind, u
   }
   etf_row *row = &rows->items[c->last_row];
   // A row that stands for several numbered operators loses the number.
-  if (kind == ETF_ROW_INNER && !etf_text_same(row->name, etf_node_name(&c->runs, node))) {
-    row->name.size_bytes = etf_without_number(etf_node_name(&c->runs, node)).size_bytes;
+  if (kind == ETF_ROW_INNER && !etf_text_same(row->name, etf_node_name(&c->runs.tree, node))) {
+    row->name.size_bytes = etf_without_number(etf_node_name(&c->runs.tree, node)).size_bytes;
     row->title = row->name;
   }
   return row;

@@ -28,7 +28,7 @@ static bool next_block(etf_event_rows *rows) {
 static void fill_span(const etf_event_rows *rows, etf_event_row *row, const etf_node *node) {
   const etf_runs *runs = &rows->runs;
   row->node = node;
-  row->name = etf_node_name(runs, node);
+  row->name = etf_node_name(&runs->tree, node);
   row->foreign = node->foreign;
   if (node->parent != ETF_NONE)
     row->parent = rows->first_number + runs->tree.nodes.items[node->parent].event;

@@ -137,7 +137,7 @@ static bool print_slice(timeline *t, const slice *next) {
     name_track(t, kind, index);
   lanes[index].is_named = true;
   begin_event(t, "X", kind, index);
-  etf_print_json_text(t->out, etf_node_name(&t->runs, node));
+  etf_print_json_text(t->out, etf_node_name(&t->runs.tree, node));
   etf_print(t->out, ",\"ts\":");
   etf_print_thousandths(t->out, next->start_ns);
   etf_print(t->out, ",\"dur\":");

@@ -2,9 +2,12 @@
 #ifndef ETF_RUNS_MODEL_MATCH_H
 #define ETF_RUNS_MODEL_MATCH_H
 
-#include "runs/runs.h"
+#include "model/program.h"
+#include "runs/span_tree.h"
 
-// Sets the current block's method, or says where the block and the model disagree.
-etf_status etf_match_method(etf_runs *runs);
+// Finds the method that ran the block whose spans are in `tree`, or says where the two disagree.
+// `wanted` is the user's choice, or null. On entry `*method` is the last block's, or null.
+etf_status etf_match_method(const etf_program *program, const etf_span_tree *tree, etf_text label,
+                            const char *wanted, const etf_method **method, etf_error *error);
 
 #endif

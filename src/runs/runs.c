@@ -90,7 +90,8 @@ bool etf_runs_next(etf_runs *runs) {
     if (!is_selected(runs))
       continue;
     if (runs->selection.program && (roles & CALL_ROLES))
-      runs->status = etf_match_method(runs);
+      runs->status = etf_match_method(runs->selection.program, &runs->tree, runs->block.name,
+                                      runs->selection.method, &runs->method, runs->error);
     return runs->status == ETF_OK;
   }
   return false;

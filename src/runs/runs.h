@@ -57,10 +57,6 @@ bool etf_runs_out_of_memory(etf_runs *runs);
 // Frees the walk, and returns its status. A selection that matched no run is an error.
 etf_status etf_runs_end(etf_runs *runs);
 
-static inline etf_text etf_node_name(const etf_runs *runs, const etf_node *node) {
-  return runs->tree.names.keys.items[node->name];
-}
-
 // The model's instruction behind a span, or null.
 static inline const etf_instruction *etf_node_instruction(const etf_runs *runs,
                                                           const etf_node *node) {

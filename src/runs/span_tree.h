@@ -57,6 +57,10 @@ typedef struct etf_span_tree {
   bool wrapped;
 } etf_span_tree;
 
+static inline etf_text etf_node_name(const etf_span_tree *tree, const etf_node *node) {
+  return tree->names.keys.items[node->name];
+}
+
 // False when memory runs out.
 bool etf_span_tree_build(etf_span_tree *tree, const etf_block *block);
 void etf_span_tree_free(etf_span_tree *tree);

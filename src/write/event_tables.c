@@ -20,11 +20,6 @@ void etf_put_shared_vtables(etf_output *out) {
 
 enum { PROFILE_VTABLE_BYTES = sizeof(uint16_t[10]) };
 
-void etf_put_event(etf_output *out, uint32_t vtable) {
-  etf_put_table(out, vtable);
-  etf_put32(out, 4);
-}
-
 static void put_profile(etf_output *out, const etf_block_record *block, const etf_span_record *span,
                         uint32_t vtables) {
   uint64_t start = span->start, end = span->end;
@@ -36,7 +31,7 @@ static void put_profile(etf_output *out, const etf_block_record *block, const et
   }
 #endif
   (void)block;
-  etf_put_event(out, ETF_VTABLE(first_field));
+  etf_put_holder(out, ETF_VTABLE(first_field));
   etf_put_table(out, vtables + (span->name ? PROFILE_VTABLE_BYTES : 0));
   etf_put_name(out, span->name);
   etf_put64(out, start);
@@ -59,7 +54,7 @@ static void put_delegate(etf_output *out, const etf_block_record *block,
 }
 
 static void put_allocation(etf_output *out, const etf_allocation_record *allocation) {
-  etf_put_event(out, ETF_VTABLE(second_field));
+  etf_put_holder(out, ETF_VTABLE(second_field));
   etf_put_table(out, ETF_VTABLE(allocation));
   etf_put32(out, allocation->allocator_id);
   etf_put64(out, allocation->size_bytes);

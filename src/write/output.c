@@ -51,3 +51,8 @@ void etf_put_name(etf_output *out, uint32_t id) {
 void etf_put_table(etf_output *out, uint32_t vtable) {
   etf_put32(out, out->position - (out->vtables + vtable));
 }
+
+void etf_put_holder(etf_output *out, uint32_t vtable) {
+  etf_put_table(out, vtable);
+  etf_put32(out, 4);
+}

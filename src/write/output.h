@@ -29,4 +29,7 @@ void etf_put_name(etf_output *out, uint32_t id);
 // Starts a table whose vtable lies `vtable` bytes into the shared ones.
 void etf_put_table(etf_output *out, uint32_t vtable);
 
+// A table with one field, which points to what follows it: an Event, or a TensorList.
+void etf_put_holder(etf_output *out, uint32_t vtable);
+
 #endif

@@ -26,9 +26,6 @@ typedef struct etf_value_vtables {
 
 void etf_put_shared_vtables(etf_output *out);
 
-// Starts an Event whose only member follows it.
-void etf_put_event(etf_output *out, uint32_t vtable);
-
 // Writes the tables of the block's events. In memory, `slots` is the vector that points to them,
 // which is filled in the same walk; otherwise it is null.
 void etf_put_events(etf_output *out, const etf_block_record *block, etf_walk *walk, uint8_t *slots);

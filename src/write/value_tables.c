@@ -62,7 +62,7 @@ static void put_tensor(etf_output *out, const etf_tensor_record *tensor) {
 
 static void put_list(etf_output *out, const etf_value_record *value) {
   uint32_t position = out->position + ETF_LIST_TABLE_BYTES(value->tensor_count);
-  etf_put_event(out, ETF_VTABLE(first_field));
+  etf_put_holder(out, ETF_VTABLE(first_field));
   etf_put32(out, value->tensor_count);
   const etf_tensor_record *tensor = (const etf_tensor_record *)(value + 1);
   for (uint32_t i = 0; i < value->tensor_count; i++, tensor = etf_next_tensor(tensor)) {
@@ -74,7 +74,7 @@ static void put_list(etf_output *out, const etf_value_record *value) {
 
 void etf_put_value(etf_output *out, const etf_value_record *value) {
   bool has_output = value->output != ETF_OUTPUT_ABSENT;
-  etf_put_event(out, VALUE_VTABLE(third_field));
+  etf_put_holder(out, VALUE_VTABLE(third_field));
   etf_put_table(out, VALUE_VTABLE(debug) + DEBUG_VTABLE_BYTES * ((value->name ? 1U : 0U) +
                                                                  (value->id_name ? 2U : 0U)));
   etf_put32(out, value->instruction);

@@ -1,0 +1,14 @@
+// A table in the format that was asked for.
+#include "render/table.h"
+
+void etf_print_rows(etf_printer *out, etf_table table, etf_format format) {
+  if (format == ETF_FORMAT_TABLE) {
+    etf_print_table(out, table);
+  } else if (format == ETF_FORMAT_CSV) {
+    etf_print_csv(out, table);
+  } else {
+    etf_print(out, "{\"rows\": ");
+    etf_print_json_array(out, table);
+    etf_print(out, "}\n");
+  }
+}
