@@ -16,4 +16,8 @@ etf_status etf_input_open(etf_input *input, const char *path, etf_error *error);
 etf_status etf_input_read(etf_input *input, const char *path, etf_error *error);
 void etf_input_close(etf_input *input);
 
+static inline etf_text etf_input_bytes(const etf_input *input) {
+  return (etf_text){(const char *)input->data, input->size_bytes};
+}
+
 #endif

@@ -24,6 +24,11 @@ static inline bool etf_text_starts_with(etf_text text, const char *prefix) {
          memcmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool etf_text_has_at(etf_text text, size_t offset, const char *mark) {
+  return text.size_bytes >= offset + strlen(mark) &&
+         memcmp(text.data + offset, mark, strlen(mark)) == 0;
+}
+
 static inline etf_text etf_text_from(etf_text text, size_t offset) {
   return (etf_text){text.data + offset, text.size_bytes - offset};
 }

@@ -1,6 +1,6 @@
 // Finds plain base64 in text: a whole file of it, or a dump's lines among a console's other output.
 #include "base/base64.h"
-#include "read/trace.h"
+#include "read/finders.h"
 
 #include <stdlib.h>
 
@@ -110,7 +110,8 @@ static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, size_t width,
   return true;
 }
 
-static etf_status find_among_lines(etf_trace *trace, etf_text text, etf_error *error) {
+static etf_status find_among_lines(etf_trace *trace, etf_text text,
+                                   etf_decoded_reader *read_decoded, etf_error *error) {
   etf_status status = ETF_SKIPPED;
   while (text.size_bytes && status <= ETF_SKIPPED) {
     bool may_wrap =
@@ -129,7 +130,7 @@ static etf_status find_among_lines(etf_trace *trace, etf_text text, etf_error *e
         return ETF_NO_MEMORY(error);
       }
       may_wrap &= is_closed;
-      etf_status found = etf_find_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
+      etf_status found = read_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
       status = found == ETF_SKIPPED ? status : found;
     }
   }
@@ -150,19 +151,22 @@ static bool is_evenly_wrapped(etf_text text) {
   return true;
 }
 
-static etf_status find_in_whole(etf_trace *trace, etf_text text, etf_error *error) {
+static etf_status find_in_whole(etf_trace *trace, etf_text text, etf_decoded_reader *read_decoded,
+                                etf_error *error) {
   etf_base64 decoder = {0};
   if (!etf_base64_add(&decoder, text))
     return ETF_NO_MEMORY(error);
-  return etf_find_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
+  return read_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
 }
 
-etf_status etf_find_base64(etf_trace *trace, etf_text text, etf_error *error) {
+etf_status etf_find_base64(etf_trace *trace, etf_text text, etf_decoded_reader *read_decoded,
+                           etf_error *error) {
   // Plain words are valid base64 too, so only an encoder's regular output is decoded as one.
   bool all_base64 = is_all_base64(text), regular = all_base64 && is_evenly_wrapped(text);
-  etf_status status = regular ? find_in_whole(trace, text, error) : ETF_SKIPPED;
+  etf_status status = regular ? find_in_whole(trace, text, read_decoded, error) : ETF_SKIPPED;
   if (status == ETF_SKIPPED)
-    status = find_among_lines(trace, text, error);
-  return status == ETF_SKIPPED && all_base64 && !regular ? find_in_whole(trace, text, error)
-                                                         : status;
+    status = find_among_lines(trace, text, read_decoded, error);
+  return status == ETF_SKIPPED && all_base64 && !regular
+             ? find_in_whole(trace, text, read_decoded, error)
+             : status;
 }

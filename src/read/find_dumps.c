@@ -1,6 +1,6 @@
 // Finds dumps anywhere in a file by their identifier: with or without a size prefix, padded,
 // appended, or inside a memory image.
-#include "read/trace.h"
+#include "read/finders.h"
 
 enum { IDENTIFIER_AT = 4, MAX_HEADER_BYTES = 4096 };
 
@@ -91,7 +91,7 @@ etf_status etf_find_dumps(etf_trace *trace, etf_text *rest, etf_error *error) {
       trace->form = dump.has_prefix ? "a dump inside other data" : "a dump without a size prefix";
     claimed = from = root + dump.size_bytes;
     found++;
-    if (etf_starts_as_log(claimed, (size_t)(end - claimed))) {
+    if (etf_starts_as_log((etf_text){(const char *)claimed, (size_t)(end - claimed)})) {
       *rest = (etf_text){(const char *)claimed, (size_t)(end - claimed)};
       break;
     }

@@ -1,7 +1,7 @@
 // Reads etfast's framed lines out of a console capture.
 #include "base/base64.h"
 #include "format/frames.h"
-#include "read/trace.h"
+#include "read/finders.h"
 
 #include <stdlib.h>
 
@@ -27,7 +27,7 @@ static etf_status damaged(etf_error *error, size_t line, const char *cause) {
 
 // `frame` is what follows the prefix: kind, payload and checksum.
 static etf_status read_frame(etf_trace *trace, capture *state, etf_text frame, size_t line,
-                             etf_error *error) {
+                             etf_decoded_reader *read_decoded, etf_error *error) {
   const char *colon = frame.size_bytes > 2 && frame.data[1] == ':'
                           ? memchr(frame.data + 2, ':', frame.size_bytes - 2)
                           : NULL;
@@ -58,7 +58,7 @@ static etf_status read_frame(etf_trace *trace, capture *state, etf_text frame, s
     return damaged(error, line, "the closing line does not match the data");
   uint8_t *bytes = state->decoded.bytes.items;
   *state = (capture){0};
-  etf_status status = etf_find_decoded(trace, bytes, before, error);
+  etf_status status = read_decoded(trace, bytes, before, error);
   return status == ETF_SKIPPED
              ? ETF_FAIL(error, ETF_ERROR_FORMAT,
                         "the capture that ends at line %zu is whole, but holds no dump or log",
@@ -66,7 +66,8 @@ static etf_status read_frame(etf_trace *trace, capture *state, etf_text frame, s
              : status;
 }
 
-etf_status etf_find_frames(etf_trace *trace, etf_text text, etf_error *error) {
+etf_status etf_find_frames(etf_trace *trace, etf_text text, etf_decoded_reader *read_decoded,
+                           etf_error *error) {
   const size_t mark_bytes = strlen(ETF_FRAME_MARK);
   capture state = {0};
   etf_status status = ETF_SKIPPED;
@@ -78,7 +79,7 @@ etf_status etf_find_frames(etf_trace *trace, etf_text text, etf_error *error) {
       line = etf_text_from(frame, mark_bytes);
       if (etf_text_starts_with(frame, ETF_FRAME_PREFIX))
         status = read_frame(trace, &state, etf_text_from(frame, strlen(ETF_FRAME_PREFIX)), number,
-                            error);
+                            read_decoded, error);
       else if (line.size_bytes && etf_text_starts_with(etf_text_from(line, 1), ":B::"))
         status = ETF_FAIL(
             error, ETF_ERROR_FORMAT,

@@ -1,6 +1,6 @@
 // Finds raw logs, and turns each into a dump. A log may be torn, or still being written: it is
 // copied first, checked record by record, and only then shown to the writer, which trusts it.
-#include "read/trace.h"
+#include "read/finders.h"
 
 #include "record/names.h"
 #include "write/dump.h"

@@ -38,22 +38,4 @@ etf_status etf_trace_keep(etf_trace *trace, uint8_t *data, size_t size_bytes, et
 // Adds a checked dump, and reads its footer.
 etf_status etf_trace_add_dump(etf_trace *trace, const etf_dump *dump, etf_error *error);
 
-// The finders add what they find, and return ETF_SKIPPED if the bytes hold nothing of their kind.
-etf_status etf_find_binary(etf_trace *trace, const uint8_t *data, size_t size_bytes,
-                           etf_error *error);
-// These two stop where the other kind was appended, and leave the rest in `*rest`.
-etf_status etf_find_dumps(etf_trace *trace, etf_text *rest, etf_error *error);
-etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error);
-etf_status etf_find_in_text(etf_trace *trace, const uint8_t *data, size_t size_bytes,
-                            etf_error *error);
-etf_status etf_find_frames(etf_trace *trace, etf_text text, etf_error *error);
-etf_status etf_find_base64(etf_trace *trace, etf_text text, etf_error *error);
-
-static inline bool etf_starts_as_log(const uint8_t *data, size_t size_bytes) {
-  return size_bytes >= 8 && etf_load(data, 8) == ETF_LOG_MAGIC;
-}
-
-// Keeps decoded bytes, and looks for dumps and logs in them.
-etf_status etf_find_decoded(etf_trace *trace, uint8_t *data, size_t size_bytes, etf_error *error);
-
 #endif

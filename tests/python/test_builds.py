@@ -1,5 +1,6 @@
 """Other ways of compiling against etfast, and the samples in the docs."""
 
+import graphlib
 import re
 import sys
 from pathlib import Path
@@ -88,6 +89,25 @@ def test_dependencies_point_one_way():
     for path in (ROOT / "src").glob("*/*.[ch]"):
         for used in re.findall(r'#include "(\w+)/', path.read_text()):
             assert layers.index(used) <= layers.index(path.parent.name), path
+
+
+def test_no_two_files_depend_on_each_other():
+    objects = [
+        path
+        for target in ("etfast_objects", "etfast_tools")
+        for source in (ROOT / "src").glob("*/*.c")
+        for path in (BUILD / "CMakeFiles" / f"{target}.dir").glob(f"{source.relative_to(ROOT)}.o")
+    ]
+    assert len(objects) > 50
+
+    def symbols(path, kind):
+        return run("nm", "--extern-only", kind, "-j", path).stdout.split()
+
+    homes = {name: path for path in objects for name in symbols(path, "--defined-only")}
+    uses = {
+        path: {homes[name] for name in symbols(path, "-u") if name in homes} for path in objects
+    }
+    assert len(list(graphlib.TopologicalSorter(uses).static_order())) == len(objects)
 
 
 def samples(language):
