@@ -78,6 +78,8 @@ def main() -> int:
     if not Path("/usr/bin/flatc").exists() and "tests/verifier/verify.cpp" in names:
         names.remove("tests/verifier/verify.cpp")
         print("clang-tidy: verify.cpp is left out; it needs Debian's flatbuffers-compiler")
+    # It needs Apple's headers.
+    names = [name for name in names if name != "src/os/apple.c"]
     jobs = [
         [name, "-p", "build/tidy"]
         if str(ROOT / name) in entries

@@ -3,6 +3,7 @@
 #include "stand_in/session.hpp"
 
 #include "host/drain.h"
+#include "os/system.h"
 #include "stand_in/notes.h"
 #include "stand_in/spool.h"
 
@@ -12,7 +13,6 @@
 #include <memory>
 #include <new>
 #include <pthread.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace etfast::stand_in {
@@ -49,8 +49,8 @@ const char *numbered(const char *path, unsigned number, char (&storage)[PATH_MAX
   return storage;
 }
 
-pid_t this_thread() {
-  static thread_local const auto id = static_cast<pid_t>(syscall(SYS_gettid));
+uint64_t this_thread() {
+  static thread_local const uint64_t id = etf_system_thread();
   return id;
 }
 
@@ -170,8 +170,7 @@ void Session::finish_all() {
 
 // Whether the thread that last began a block is this one, or has ended.
 bool Session::owner_is_idle() const {
-  return thread_ == this_thread() ||
-         (syscall(SYS_tgkill, process_, thread_, 0) != 0 && errno == ESRCH);
+  return thread_ == this_thread() || etf_system_thread_has_ended(thread_);
 }
 
 void Session::save() {

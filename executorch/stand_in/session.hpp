@@ -26,7 +26,8 @@ private:
   bool owner_is_idle() const;
 
   Session *next_ = nullptr, *previous_ = nullptr;
-  pid_t process_ = 0, thread_ = 0;
+  pid_t process_ = 0;
+  uint64_t thread_ = 0;
   bool in_buffer_ = false, has_news_ = false, noted_ = false;
 };
 

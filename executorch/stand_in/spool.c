@@ -1,7 +1,7 @@
 // One whole dump after another, under a lock.
 #include "stand_in/spool.h"
 
-#include "host/files.h"
+#include "os/files.h"
 #include "stand_in/notes.h"
 
 #include <etfast/writer.h>

@@ -2,7 +2,7 @@
 #include "cli/files.h"
 
 #include "base/numbers.h"
-#include "host/files.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <signal.h>

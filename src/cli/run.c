@@ -1,6 +1,8 @@
 // etfast run: the front door of etfast-run, which links ExecuTorch so that this program need not.
 #include "cli/commands.h"
 
+#include "os/system.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -8,17 +10,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
-#include <mach-o/dyld.h>
-#endif
-
 char *etf_installed_file(const char *name) {
-  char self[PATH_MAX] = "/proc/self/exe", path[2 * PATH_MAX];
-#ifdef __APPLE__
-  uint32_t size = sizeof self;
-  _NSGetExecutablePath(self, &size);
-#endif
-  char *folder = realpath(self, NULL), *found = NULL;
+  char path[2 * PATH_MAX], *folder = etf_system_program_path(), *found = NULL;
   if (!folder)
     return NULL;
   *strrchr(folder, '/') = '\0';

@@ -6,26 +6,11 @@
 
 #include <etfast/host.h>
 
-#include <fcntl.h>
-#include <string.h>
-#include <time.h>
-#include <unistd.h>
-
 #if ETF_HAS_COUNTER && defined(__x86_64__)
 #include <cpuid.h>
 #endif
 
 #define NANOSECOND_HZ UINT64_C(1000000000)
-
-uint64_t etf_monotonic_ns(void) {
-  struct timespec now;
-#ifdef __APPLE__
-  clock_gettime(CLOCK_MONOTONIC_RAW, &now); // What libc++'s steady_clock reads there.
-#else
-  clock_gettime(CLOCK_MONOTONIC, &now);
-#endif
-  return (uint64_t)now.tv_sec * NANOSECOND_HZ + (uint64_t)now.tv_nsec;
-}
 
 void etf_set_clock(etf_recorder *recorder, etf_clock clock, uint64_t tick_hz, etf_clock_mode mode) {
   etf_detail_host *host = &recorder->host;
@@ -53,19 +38,12 @@ static const double SCALE_ONE = 4294967296.0;
 
 static bool counter_is_invariant(void) {
 #ifdef __x86_64__
-  // Linux withdraws the TSC when it sees it drift between cores, and vouches for it by using it.
-  char sources[256] = "";
-  int file = open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
-                  O_RDONLY | O_CLOEXEC);
-  if (file >= 0) {
-    ssize_t length = read(file, sources, sizeof sources - 1);
-    close(file);
-    if (length > 0 && !strstr(sources, "tsc"))
-      return false;
-  }
+  etf_tsc_verdict verdict = etf_system_judge_tsc();
+  if (verdict != ETF_TSC_UNKNOWN)
+    return verdict == ETF_TSC_STEADY;
+  enum { POWER_LEAF = 7, INVARIANT_TSC = 1 << 8 };
   unsigned eax, ebx, ecx, edx;
-  return strncmp(sources, "tsc ", 4) == 0 ||
-         (__get_cpuid(0x80000007, &eax, &ebx, &ecx, &edx) && (edx & 1U << 8));
+  return __get_cpuid(0x80000000 + POWER_LEAF, &eax, &ebx, &ecx, &edx) && (edx & INVARIANT_TSC);
 #else
   return true; // The architecture requires it of cntvct_el0.
 #endif

@@ -2,9 +2,8 @@
 #ifndef ETF_HOST_COUNTER_H
 #define ETF_HOST_COUNTER_H
 
+#include "os/system.h"
 #include "record/log.h"
-
-uint64_t etf_monotonic_ns(void);
 
 // Fits the open block's mapping to a fresh reading of both clocks. If `closing`, the next block
 // starts from that reading.

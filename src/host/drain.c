@@ -4,7 +4,7 @@
 // write, so the file is valid whenever the process dies.
 #include "host/drain.h"
 
-#include "host/files.h"
+#include "os/files.h"
 #include "record/retention.h"
 #include "write/dump.h"
 

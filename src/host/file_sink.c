@@ -1,7 +1,7 @@
 // A buffered file for tensors. Writes go to fixed offsets, so a failed one can be tried again.
 #include <etfast/host.h>
 
-#include "host/files.h"
+#include "os/files.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

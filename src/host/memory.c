@@ -1,43 +1,36 @@
 // Growing memory and the mapped log file.
 #include "host/memory.h"
 
-#include "host/files.h"
+#include "os/memory.h"
+#include "os/system.h"
 
 #include <etfast/host.h>
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 enum {
-  GRAIN_BYTES = 64 << 10, // A multiple of every page size in use.
+  GRAIN_BYTES = ETF_PAGE_GRAIN_BYTES,
   STEP_BYTES = 256 << 10,
-  TOUCH_STRIDE_BYTES = 4096,
   // Of a limited address space, the host keeps the rest.
   ADDRESS_SPACE_SHARE = 16
 };
 
 static size_t default_reservation(void) {
   size_t size_bytes = sizeof(void *) >= 8 ? ETF_MAX_LOG_BYTES : ETF_MAX_LOG_BYTES / 8;
-  struct rlimit limit;
-  if (getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur / ADDRESS_SPACE_SHARE < size_bytes)
-    size_bytes = ETF_ALIGN((size_t)(limit.rlim_cur / ADDRESS_SPACE_SHARE) + 1, GRAIN_BYTES);
+  uint64_t share_bytes = etf_pages_limit_bytes() / ADDRESS_SPACE_SHARE;
+  if (share_bytes < size_bytes)
+    size_bytes = ETF_ALIGN((size_t)share_bytes + 1, GRAIN_BYTES);
   return size_bytes;
 }
 
 static bool allow_writes(etf_detail_host *host, size_t begin, size_t end) {
   begin = begin / GRAIN_BYTES * GRAIN_BYTES;
   return host->mapped_file ||
-         mprotect((uint8_t *)host->mapping + begin, end - begin, PROT_READ | PROT_WRITE) == 0;
+         etf_pages_make_writable((uint8_t *)host->mapping + begin, end - begin);
 }
 
 etf_status etf_memory_reserve(etf_detail_host *host, size_t limit_bytes) {
   size_t size_bytes = limit_bytes ? ETF_MIN(limit_bytes, ETF_MAX_LOG_BYTES) : default_reservation();
   void *mapping;
-  while ((mapping = mmap(NULL, size_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) ==
-         MAP_FAILED) {
+  while (!(mapping = etf_pages_reserve(size_bytes))) {
     if (limit_bytes || size_bytes <= STEP_BYTES)
       return ETF_ERROR_MEMORY;
     size_bytes /= 2;
@@ -53,38 +46,11 @@ etf_status etf_memory_reserve(etf_detail_host *host, size_t limit_bytes) {
   return ETF_ERROR_MEMORY;
 }
 
-// Real blocks, not a hole: a store to a page that the disk has no room for would be a SIGBUS.
-static bool preallocate(int file, size_t size_bytes) {
-  if (!etf_file_size_allowed(size_bytes))
-    return false;
-#ifdef __linux__
-  errno = posix_fallocate(file, 0, (off_t)size_bytes);
-  if (errno != EOPNOTSUPP && errno != EINVAL)
-    return errno == 0;
-#endif
-  static const uint8_t zeros[4096];
-  for (size_t at = 0; at < size_bytes; at += sizeof zeros)
-    if (etf_file_write_at(file, zeros, ETF_MIN(sizeof zeros, size_bytes - at), at) != ETF_OK)
-      return false;
-  return true;
-}
-
 etf_status etf_memory_map_file(etf_detail_host *host, const char *path, size_t size_bytes) {
   size_bytes = ETF_MIN(size_bytes, ETF_MAX_LOG_BYTES);
-  int file = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  if (file < 0)
-    return errno == EEXIST ? ETF_ERROR_EXISTS : ETF_ERROR_IO;
-  void *mapping = preallocate(file, size_bytes)
-                      ? mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
-                      : MAP_FAILED;
-  int cause = errno;
-  close(file);
-  if (mapping == MAP_FAILED) {
-    unlink(path);
-    errno = cause;
-    return ETF_ERROR_IO;
-  }
-  host->mapping = mapping;
+  etf_status status = etf_pages_map_new_file(path, size_bytes, &host->mapping);
+  if (status != ETF_OK)
+    return status;
   host->mapping_bytes = size_bytes;
   host->mapped_file = true;
   host->writable = host->names_writable = (uint32_t)ETF_MIN(size_bytes, GRAIN_BYTES);
@@ -93,18 +59,8 @@ etf_status etf_memory_map_file(etf_detail_host *host, const char *path, size_t s
 
 void etf_memory_release(etf_detail_host *host) {
   if (host->mapping)
-    munmap(host->mapping, host->mapping_bytes);
+    etf_pages_unmap(host->mapping, host->mapping_bytes);
   host->mapping = NULL;
-}
-
-static void touch(const etf_detail_host *host, uint32_t begin, uint32_t end) {
-  uint8_t *mapping = host->mapping;
-#ifdef MADV_POPULATE_WRITE
-  if (madvise(mapping + begin, end - begin, MADV_POPULATE_WRITE) == 0)
-    return;
-#endif
-  for (volatile uint8_t *page = mapping + begin; page < mapping + end; page += TOUCH_STRIDE_BYTES)
-    *page = *page;
 }
 
 static bool obtain(etf_detail_host *host, size_t end) {
@@ -116,7 +72,7 @@ static bool obtain(etf_detail_host *host, size_t end) {
       return false;
     host->writable = (uint32_t)end;
   }
-  touch(host, host->touched, (uint32_t)end);
+  etf_pages_touch((uint8_t *)host->mapping + host->touched, end - host->touched);
   host->touched = (uint32_t)end;
   return true;
 }
@@ -150,7 +106,7 @@ static void release_evicted(etf_detail_host *host, const etf_log_header *log) {
   uint32_t begin = ETF_MAX(host->released, front), end = log->tail / STEP_BYTES * STEP_BYTES;
   if (end > begin) {
     host->released = end;
-    madvise((uint8_t *)host->mapping + begin, end - begin, MADV_DONTNEED);
+    etf_pages_discard((uint8_t *)host->mapping + begin, end - begin);
   }
 }
 

@@ -1,7 +1,7 @@
 // Replays the events into a recorder for each thread, and lets the one writer do the rest.
 #include "render/rewrite.h"
 
-#include "host/counter.h"
+#include "os/system.h"
 #include "read/trace.h"
 #include "record/log.h"
 #include "record/names.h"

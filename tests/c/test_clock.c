@@ -1,7 +1,7 @@
 // The raw counter, and clocks that are not the system's.
 #include "harness.h"
 
-#include "host/counter.h"
+#include "os/system.h"
 
 #include <time.h>
 

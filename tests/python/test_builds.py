@@ -91,6 +91,12 @@ def test_dependencies_point_one_way():
             assert layers.index(used) <= layers.index(path.parent.name), path
 
 
+def test_only_the_os_folder_asks_which_system_it_is():
+    for path in (ROOT / "src").glob("*/*.[ch]"):
+        if path.parent.name != "os":
+            assert not re.search(r"__linux__|__APPLE__|__ANDROID__|_WIN32", path.read_text()), path
+
+
 def test_no_two_files_depend_on_each_other():
     objects = [
         path

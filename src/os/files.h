@@ -1,6 +1,6 @@
 // Writing files without surprises: no SIGXFSZ, no short writes, no half-written result.
-#ifndef ETF_HOST_FILES_H
-#define ETF_HOST_FILES_H
+#ifndef ETF_OS_FILES_H
+#define ETF_OS_FILES_H
 
 #include <etfast/types.h>
 

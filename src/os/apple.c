@@ -1,0 +1,50 @@
+// macOS and iOS.
+#include "os/system.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <mach-o/dyld.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <time.h>
+
+uint64_t etf_monotonic_ns(void) {
+  return clock_gettime_nsec_np(CLOCK_MONOTONIC_RAW);
+}
+
+etf_tsc_verdict etf_system_judge_tsc(void) {
+  return ETF_TSC_UNKNOWN;
+}
+
+bool etf_system_populate(void *memory, size_t size_bytes) {
+  (void)memory;
+  (void)size_bytes;
+  return false;
+}
+
+int etf_system_allocate_blocks(int file, uint64_t offset, uint64_t size_bytes) {
+  (void)file;
+  (void)offset;
+  (void)size_bytes;
+  return EOPNOTSUPP;
+}
+
+// No address is known to be constant, so names are always compared by their text.
+etf_segment etf_system_find_segment(uintptr_t address) {
+  (void)address;
+  return (etf_segment){.end = UINTPTR_MAX};
+}
+
+char *etf_system_program_path(void) {
+  char path[PATH_MAX];
+  uint32_t size_bytes = sizeof path;
+  return _NSGetExecutablePath(path, &size_bytes) == 0 ? realpath(path, NULL) : NULL;
+}
+
+uint64_t etf_system_thread(void) {
+  return pthread_mach_thread_np(pthread_self());
+}
+
+bool etf_system_thread_has_ended(uint64_t thread) {
+  return !pthread_from_mach_thread_np((mach_port_t)thread);
+}

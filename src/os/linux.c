@@ -1,0 +1,90 @@
+// Linux and Android.
+#include "os/system.h"
+
+#include "format/bytes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+uint64_t etf_monotonic_ns(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+// Linux withdraws the TSC when it sees it drift between cores, and vouches for it by using it.
+etf_tsc_verdict etf_system_judge_tsc(void) {
+  int file = open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                  O_RDONLY | O_CLOEXEC);
+  if (file < 0)
+    return ETF_TSC_UNKNOWN;
+  char sources[256] = "";
+  ssize_t length = read(file, sources, sizeof sources - 1);
+  close(file);
+  if (length > 0 && !strstr(sources, "tsc"))
+    return ETF_TSC_DRIFTS;
+  return strncmp(sources, "tsc ", 4) == 0 ? ETF_TSC_STEADY : ETF_TSC_UNKNOWN;
+}
+
+bool etf_system_populate(void *memory, size_t size_bytes) {
+  enum { POPULATE_WRITE = 23 }; // Of Linux 5.14, which older headers lack.
+  return madvise(memory, size_bytes, POPULATE_WRITE) == 0;
+}
+
+int etf_system_allocate_blocks(int file, uint64_t offset, uint64_t size_bytes) {
+  int cause = posix_fallocate(file, (off_t)offset, (off_t)size_bytes);
+  return cause == EINVAL ? EOPNOTSUPP : cause;
+}
+
+typedef struct search {
+  uintptr_t address;
+  etf_segment found; // Shrinks to the gap around the address, if no segment has it.
+  size_t modules_seen;
+} search;
+
+static int visit_module(struct dl_phdr_info *module, size_t size, void *context) {
+  search *state = context;
+  (void)size;
+  for (size_t i = 0; i < module->dlpi_phnum; i++) {
+    const ElfW(Phdr) *segment = &module->dlpi_phdr[i];
+    if (segment->p_type != PT_LOAD || (segment->p_flags & PF_W))
+      continue;
+    uintptr_t begin = module->dlpi_addr + segment->p_vaddr, end = begin + segment->p_memsz;
+    if (state->address < begin) {
+      state->found.end = ETF_MIN(state->found.end, begin);
+    } else if (state->address >= end) {
+      state->found.begin = ETF_MAX(state->found.begin, end);
+    } else {
+      state->found =
+          (etf_segment){begin, end, true, state->modules_seen ? module->dlpi_name : NULL};
+      return 1;
+    }
+  }
+  state->modules_seen++;
+  return 0;
+}
+
+etf_segment etf_system_find_segment(uintptr_t address) {
+  search state = {.address = address, .found.end = UINTPTR_MAX};
+  dl_iterate_phdr(visit_module, &state);
+  return state.found;
+}
+
+char *etf_system_program_path(void) {
+  return realpath("/proc/self/exe", NULL);
+}
+
+uint64_t etf_system_thread(void) {
+  return (uint64_t)syscall(SYS_gettid);
+}
+
+bool etf_system_thread_has_ended(uint64_t thread) {
+  return syscall(SYS_tgkill, getpid(), (pid_t)thread, 0) != 0 && errno == ESRCH;
+}

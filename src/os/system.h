@@ -1,0 +1,42 @@
+// What differs from one system to the next. Each has one file that defines all of this.
+#ifndef ETF_OS_SYSTEM_H
+#define ETF_OS_SYSTEM_H
+
+#include <etfast/types.h>
+
+ETF_BEGIN_DECLS
+
+// The clock that the C++ library's steady_clock reads, and so ExecuTorch's.
+uint64_t etf_monotonic_ns(void);
+
+// What the system has found out about x86's time-stamp counter.
+typedef enum etf_tsc_verdict { ETF_TSC_UNKNOWN, ETF_TSC_DRIFTS, ETF_TSC_STEADY } etf_tsc_verdict;
+etf_tsc_verdict etf_system_judge_tsc(void);
+
+enum { ETF_PAGE_GRAIN_BYTES = 64 << 10 }; // A multiple of every page size in use.
+
+// Faults whole pages in at once. False if the system cannot.
+bool etf_system_populate(void *memory, size_t size_bytes);
+
+// Gives a range of the file real blocks. 0, or an errno; EOPNOTSUPP if zeros must be written.
+int etf_system_allocate_blocks(int file, uint64_t offset, uint64_t size_bytes);
+
+// A read-only segment of the program or a library; or a range of addresses that has none.
+typedef struct etf_segment {
+  uintptr_t begin, end;
+  bool is_read_only;
+  const char *library; // Null for the program itself.
+} etf_segment;
+
+etf_segment etf_system_find_segment(uintptr_t address);
+
+// The running program's file, which free() releases; or null.
+char *etf_system_program_path(void);
+
+// A number for the calling thread, and whether such a thread of this process has ended.
+uint64_t etf_system_thread(void);
+bool etf_system_thread_has_ended(uint64_t thread);
+
+ETF_END_DECLS
+
+#endif
