@@ -9,7 +9,7 @@
 #include <etfast/values.h>
 #include <etfast/writer.h>
 
-#if ETF_HOSTED
+#if ETF_HAS_OS
 #include <etfast/host.h>
 #endif
 

@@ -1,7 +1,7 @@
 // Byte operations for targets without a C library.
 #include "format/bytes.h"
 
-#if !ETF_HOSTED
+#if !ETF_FAVOUR_SPEED
 
 void etf_copy(void *to, const void *from, size_t size_bytes) {
   while (size_bytes--)

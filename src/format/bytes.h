@@ -13,7 +13,7 @@
 // Keeps the compiler from reordering stores to the log, which may be read after any instruction.
 #define ETF_PUBLISH() __asm__ volatile("" ::: "memory")
 
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
 #define etf_copy __builtin_memmove
 #define etf_zero(to, size) __builtin_memset((to), 0, (size))
 #define etf_text_length __builtin_strlen

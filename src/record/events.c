@@ -3,7 +3,7 @@
 #include "record/names.h"
 #include "record/open_spans.h"
 
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
 #define HOT static inline __attribute__((always_inline))
 #else
 #define HOT static __attribute__((noinline))
@@ -22,14 +22,15 @@ HOT uint64_t now(etf_recorder *recorder) {
 HOT uint64_t start_span(etf_recorder *recorder, uint32_t name, int32_t chain,
                         uint32_t instruction) {
   if (recorder->open_span)
-    (ETF_HOSTED ? etf_open_span_push : recorder->open_span)(recorder, name, chain, instruction);
+    (ETF_FAVOUR_SPEED ? etf_open_span_push : recorder->open_span)(recorder, name, chain,
+                                                                  instruction);
   return now(recorder);
 }
 
 HOT uint64_t end_span(etf_recorder *recorder, uint32_t name, uint32_t instruction) {
   uint64_t end = now(recorder);
   if (recorder->close_span)
-    (ETF_HOSTED ? etf_open_span_pop : recorder->close_span)(recorder, name, instruction);
+    (ETF_FAVOUR_SPEED ? etf_open_span_pop : recorder->close_span)(recorder, name, instruction);
   return end;
 }
 
@@ -65,7 +66,7 @@ etf_status etf_detail_end(etf_recorder *recorder, uint32_t name, uint32_t seal, 
   if ((name ^ seal) != recorder->token)
     return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_STALE);
   uint64_t end = end_span(recorder, name, instruction);
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
   if (etf_detail_try_append(recorder, name, chain, instruction, start, end)) {
     ETF_PUBLISH();
     recorder->log->cursor = (uint32_t)(recorder->cursor - (uint8_t *)recorder->log);

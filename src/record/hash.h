@@ -4,7 +4,7 @@
 
 #include "format/bytes.h"
 
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
 static inline uint32_t etf_hash(const char *text, size_t length, uint64_t seed) {
   const uint64_t multiplier = UINT64_C(0x9e3779b97f4a7c15);
   uint64_t hash = length ^ seed, word = 0;

@@ -16,7 +16,7 @@ etf_status etf_log_refuse(etf_recorder *recorder) {
                       recorder->run_state == ETF_DETAIL_NO_RUN ? ETF_ERROR_NO_RUN : ETF_ERROR_FULL);
 }
 
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
 void etf_log_settle(etf_recorder *recorder) {
   uint32_t bytes = (uint32_t)(recorder->cursor - recorder->settled);
   if (bytes) {
@@ -45,8 +45,10 @@ void etf_log_refresh(etf_recorder *recorder) {
   bool recording = recorder->run_state == ETF_DETAIL_RECORDING;
   uint32_t end = room_end(recorder);
   recorder->cursor = log + recorder->log->cursor;
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
   recorder->settled = recorder->cursor;
+#endif
+#if ETF_HAS_OS
   end = ETF_MIN(end, recorder->host.writable);
   recorder->fast_spans =
       recording && recorder->counter && !recorder->open_span && !recorder->now.operator_pattern;
@@ -66,7 +68,7 @@ bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes) {
   const etf_log_header *log = recorder->log;
   bool fits = room_end(recorder) - log->cursor >= size_bytes ||
               (recorder->retention && recorder->retention->make_room(recorder, size_bytes));
-#if ETF_HOSTED
+#if ETF_HAS_OS
   if (fits && log->cursor + size_bytes > recorder->host.writable)
     fits = recorder->hooks->grow_records(recorder, log->cursor + size_bytes);
 #endif

@@ -43,7 +43,7 @@ etf_status etf_log_lose(etf_recorder *recorder, size_t loss, etf_status status);
 etf_status etf_log_refuse(etf_recorder *recorder);
 
 // Adds inlined spans to the open block's totals, and publishes the cursor.
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
 void etf_log_settle(etf_recorder *recorder);
 #else
 #define etf_log_settle(recorder) ((void)0) // Nothing is inlined here.
@@ -79,7 +79,7 @@ static inline void etf_log_commit(etf_recorder *recorder, uint32_t size_bytes,
   block->records_bytes += size_bytes;
   block->event_count += table_bytes != 0;
   block->table_bytes += table_bytes;
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
   recorder->settled += size_bytes;
 #endif
   recorder->cursor += size_bytes;
@@ -114,8 +114,8 @@ static inline etf_delegate_record *etf_log_reserve_delegate(etf_recorder *record
   etf_delegate_record *record = etf_log_reserve(recorder, size_bytes);
   if (!record)
     return NULL;
-  etf_zero(record, ETF_HOSTED && !metadata_bytes ? sizeof *record : size_bytes);
-  if (!ETF_HOSTED || metadata_bytes)
+  etf_zero(record, ETF_FAVOUR_SPEED && !metadata_bytes ? sizeof *record : size_bytes);
+  if (!ETF_FAVOUR_SPEED || metadata_bytes)
     etf_copy(record + 1, metadata, metadata_bytes);
   record->span.head = ETF_HEAD(head, size_bytes);
   record->metadata_bytes = metadata_bytes;

@@ -6,10 +6,10 @@
 #include "record/log.h"
 
 static bool holds(const etf_name_entry *entry, const char *text, size_t length) {
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
   return entry->length == length && __builtin_memcmp(entry->text, text, length) == 0;
 #else
-  // A board has no reader, so all its text is terminated.
+  // Only a reader has text without a terminator, and it favours speed.
   (void)length;
   return etf_text_equal(entry->text, text);
 #endif
@@ -22,7 +22,7 @@ static bool make_room_for_name(etf_recorder *recorder, uint32_t size_bytes) {
   uint32_t names_bytes = log->names_bytes + size_bytes;
   if (names_bytes > log->size_bytes - records_top)
     return false;
-#if ETF_HOSTED
+#if ETF_HAS_OS
   return names_bytes <= ETF_MAX_NAMES_BYTES &&
          (!recorder->hooks || recorder->hooks->grow_names(recorder, names_bytes));
 #else
@@ -64,7 +64,7 @@ ETF_INLINE uint32_t intern(etf_recorder *recorder, const char *text, size_t leng
   return ETF_LOST_NAME_ID;
 }
 
-#if ETF_HOSTED
+#if ETF_HAS_OS
 uint32_t etf_names_intern_bytes(etf_recorder *recorder, const char *text, size_t length) {
   return intern(recorder, text, length);
 }
@@ -80,7 +80,7 @@ uint32_t etf_names_intern(etf_recorder *recorder, const char *text) {
 static bool is_constant(etf_recorder *recorder, uintptr_t address) {
   if (address >= recorder->constant_begin && address < recorder->constant_end)
     return true;
-#if ETF_HOSTED
+#if ETF_HAS_OS
   return recorder->hooks && recorder->hooks->is_constant(recorder, address);
 #else
   return false;
@@ -117,7 +117,7 @@ void etf_set_constant_range(etf_recorder *recorder, const void *begin, const voi
 uint32_t etf_detail_find_name(etf_recorder *recorder, const char *text) {
   if (!text)
     return 0;
-  if (ETF_HOSTED)
+  if (ETF_FAVOUR_SPEED)
     return find_cached_name(recorder, text);
   return (recorder->find_cached_name ? recorder->find_cached_name : etf_names_intern)(recorder,
                                                                                       text);

@@ -5,7 +5,7 @@
 
 etf_status etf_recorder_init(etf_recorder *recorder, const etf_config *config) {
   etf_zero(recorder, sizeof *recorder);
-#if ETF_HOSTED
+#if ETF_HAS_OS
   recorder->fast_token = UINT32_C(0x7f4a7c17); // No span's: a token has its top bit.
 #endif
   if (!config || !config->memory || !config->clock)
@@ -30,7 +30,7 @@ etf_status etf_recorder_init(etf_recorder *recorder, const etf_config *config) {
   recorder->bundled_input_index = -1;
   recorder->run_state = ETF_DETAIL_NO_RUN;
   recorder->sampled = recorder->operators = true;
-#if ETF_HOSTED
+#if ETF_HAS_OS
   recorder->host.writable = UINT32_MAX;
 #endif
   etf_names_intern(recorder, ETF_LOST_NAME);
@@ -45,7 +45,7 @@ etf_status etf_reserve_dump_room(etf_recorder *recorder) {
   const etf_log_header *log = recorder->log;
   if (!etf_log_is_fresh(recorder) || log->records_begin != sizeof *log || recorder->dump_room)
     return ETF_ERROR_ARGUMENT;
-#if ETF_HOSTED
+#if ETF_HAS_OS
   if (recorder->host.mapping)
     return ETF_ERROR_ARGUMENT;
 #endif
@@ -62,7 +62,7 @@ etf_status etf_reserve_dump_room(etf_recorder *recorder) {
 
 void etf_log_close_block(etf_recorder *recorder) {
   etf_log_settle(recorder);
-#if ETF_HOSTED
+#if ETF_HAS_OS
   if (recorder->hooks)
     recorder->hooks->close_block(recorder);
 #endif
@@ -82,7 +82,7 @@ void etf_recorder_reset(etf_recorder *recorder) {
   recorder->run_state = ETF_DETAIL_NO_RUN;
   recorder->sampled = recorder->operators = true;
 
-#if ETF_HOSTED
+#if ETF_HAS_OS
   // A drain loses nothing, so its runs and losses go to disk rather than away.
   if (recorder->hooks && recorder->hooks->drain) {
     if (recorder->hooks->drain(recorder))
@@ -117,7 +117,7 @@ etf_status etf_block_begin(etf_recorder *recorder, const char *name, etf_block_k
   if (recorder->choose_detail && !recorder->choose_detail(recorder, is_run))
     return ETF_SKIPPED;
 
-#if ETF_HOSTED
+#if ETF_HAS_OS
   etf_block_mapping mapping = {0, 0};
   if (recorder->hooks)
     mapping = recorder->hooks->prepare_block(recorder);
@@ -132,7 +132,7 @@ etf_status etf_block_begin(etf_recorder *recorder, const char *name, etf_block_k
   block->name = name_id;
   block->bundled_input_index = recorder->bundled_input_index;
   block->base = recorder->base;
-#if ETF_HOSTED
+#if ETF_HAS_OS
   block->origin_ticks = mapping.origin_ticks;
   block->scale = mapping.scale;
 #endif

@@ -79,7 +79,7 @@ void etf_ring_release(etf_recorder *recorder, uint32_t count) {
 static bool free_some(etf_recorder *recorder) {
   if (!has_finished_block(recorder))
     return false;
-#if ETF_HOSTED
+#if ETF_HAS_OS
   if (recorder->hooks && recorder->hooks->drain)
     return recorder->hooks->drain(recorder);
 #endif
@@ -168,7 +168,7 @@ void etf_ring_enable(etf_recorder *recorder) {
 etf_status etf_set_keep_last(etf_recorder *recorder, uint32_t count) {
   if (!recorder->log)
     return ETF_ERROR_ARGUMENT;
-#if ETF_HOSTED
+#if ETF_HAS_OS
   if (count && recorder->host.drain)
     return ETF_ERROR_ARGUMENT;
 #endif

@@ -212,7 +212,7 @@ void etf_set_sink(etf_recorder *recorder, etf_sink *sink) {
   recorder->settle_values = sink && sink->flush ? void_unstored_values : NULL;
 }
 
-#if !ETF_HOSTED
+#if !ETF_FAVOUR_SPEED
 // Never read. It makes the linker take the writer's part for values from the archive, which is
 // then kept only if the firmware also writes dumps.
 extern const char etf_value_tables_anchor;

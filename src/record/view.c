@@ -9,7 +9,7 @@ etf_status etf_view_take(etf_recorder *recorder, etf_view *view) {
   etf_log_settle(recorder);
   if (recorder->settle_values)
     recorder->settle_values(recorder);
-#if ETF_HOSTED
+#if ETF_HAS_OS
   if (recorder->hooks)
     recorder->hooks->before_view(recorder);
 #endif

@@ -12,7 +12,7 @@ typedef struct ETF_MAY_ALIAS etf_view {
 } etf_view;
 
 // Room for the view that a dump is written from, until the calling function returns.
-#if ETF_HOSTED
+#if ETF_HAS_OS
 #define ETF_VIEW_STORAGE(recorder) (&(etf_view){.log = NULL})
 #else
 #define ETF_VIEW_STORAGE(recorder) ((etf_view *)(recorder)->view)
@@ -50,7 +50,7 @@ static inline etf_record *etf_walk_record(etf_walk *walk) {
 
 // Maps a reading of the block's clock to ticks. It never decreases, so children stay in parents.
 ETF_INLINE uint64_t etf_block_ticks(const etf_block_record *block, uint64_t count) {
-#if ETF_HOSTED
+#if ETF_HAS_OS
   if (block->scale) {
     int64_t counts = (int64_t)(count - block->base);
 #ifdef __SIZEOF_INT128__

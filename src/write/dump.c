@@ -4,7 +4,7 @@
 #include "write/tables.h"
 
 // A microcontroller's stack is scarce; on a host, fewer calls matter more.
-enum { STREAM_BUFFER_BYTES = ETF_HOSTED ? 8192 : 32 };
+enum { STREAM_BUFFER_BYTES = ETF_FAVOUR_SPEED ? 8192 : 32 };
 enum { BLOCK_FIXED_BYTES = 32, ALLOCATOR_TABLE_BYTES = 8 };
 
 const uint32_t etf_dump_header[] = {16,                  // To the root table.

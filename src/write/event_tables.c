@@ -23,7 +23,7 @@ enum { PROFILE_VTABLE_BYTES = sizeof(uint16_t[10]) };
 static void put_profile(etf_output *out, const etf_block_record *block, const etf_span_record *span,
                         uint32_t vtables) {
   uint64_t start = span->start, end = span->end;
-#if ETF_HOSTED
+#if ETF_HAS_OS
   if (block->scale && !(span->head & ETF_HEAD_SUPPLIED)) {
     // A counter can step back: across a suspend, or by a few counts between two cores.
     end = etf_block_ticks(block, ETF_MAX(start, end));
@@ -68,7 +68,7 @@ static void put_short_span(etf_output *out, const etf_block_record *block,
   put_profile(out, block, &whole, ETF_VTABLE(span));
 }
 
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
 // Nearly all of a dump is stretches of named short spans. This writes one as put_short_span
 // would, with its state in registers and no checks but the loop's.
 static uint8_t *put_short_spans(etf_output *out, const etf_block_record *shared_block,
@@ -137,7 +137,7 @@ void etf_put_events(etf_output *out, const etf_block_record *block, etf_walk *wa
       etf_store32(slots, (uint32_t)(table - slots));
       slots += 4;
     }
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
     slots = put_short_spans(out, block, walk, base, slots);
 #endif
   }

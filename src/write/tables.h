@@ -30,9 +30,9 @@ void etf_put_shared_vtables(etf_output *out);
 // which is filled in the same walk; otherwise it is null.
 void etf_put_events(etf_output *out, const etf_block_record *block, etf_walk *walk, uint8_t *slots);
 
-// Weak on a board: the linker then takes these from the archive only if the firmware logs values,
-// which it learns from the reference in record/values.c.
-#if ETF_HOSTED
+// Weak where size counts: the linker then takes these from the archive only if the firmware logs
+// values, which it learns from the reference in record/values.c.
+#if ETF_FAVOUR_SPEED
 #define ETF_IF_VALUES_ARE_LOGGED
 #else
 #define ETF_IF_VALUES_ARE_LOGGED __attribute__((weak))

@@ -105,6 +105,6 @@ void etf_put_value(etf_output *out, const etf_value_record *value) {
     put_tensor(out, tensor);
 }
 
-#if !ETF_HOSTED
+#if !ETF_FAVOUR_SPEED
 const char etf_value_tables_anchor = 0;
 #endif

@@ -53,6 +53,20 @@ def test_etf_disable_leaves_the_code_of_a_program_without_tracing(level, tmp_pat
     assert compiled(source, "-DETF_DISABLE") == compiled(stripped) != compiled(source)
 
 
+def test_builds_for_size_for_speed_and_for_a_system_record_the_same(tmp_path):
+    folders = ("format", "record", "write")
+    sources = [path for folder in folders for path in (ROOT / "src" / folder).glob("*.c")]
+    events = []
+    for has_os, speed in ((0, 0), (0, 1), (1, 1)):
+        flags = (f"-DETF_HAS_OS={has_os}", f"-DETF_FAVOUR_SPEED={speed}", INCLUDE, f"-I{ROOT}/src")
+        program = (ROOT / "tests/c/every_record.c", *sources, "-o", tmp_path / "program")
+        run("cc", "-std=c11", "-O1", "-Wall", "-Wextra", "-Werror", *flags, *program)
+        (tmp_path / "trace").write_bytes(run(tmp_path / "program", text=False).stdout)
+        events.append(etfast("events", tmp_path / "trace").stdout)
+    assert events[0] == events[1] == events[2]
+    assert events[0].count("Method::execute") > 10
+
+
 def test_the_adapter_records_aten_tensors(tmp_path):
     home = Path(torch.__file__).parent
     flags = [

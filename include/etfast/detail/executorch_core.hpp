@@ -50,7 +50,7 @@ public:
   }
 
   explicit TracerCore(const Options &options) {
-#if !ETF_HOSTED
+#if !ETF_HAS_OS
     if (!options.buffer.data()) {
       // Only here, so that firmware that passes a Span links no malloc.
       const size_t size_bytes = options.memory_limit_bytes ? options.memory_limit_bytes : 64 << 10;
@@ -70,7 +70,7 @@ public:
   TracerCore &operator=(const TracerCore &) = delete;
 
   ~TracerCore() {
-#if ETF_HOSTED
+#if ETF_HAS_OS
     etf_recorder_close(&recorder);
 #else
     if (release_)
@@ -257,7 +257,7 @@ private:
   static uint64_t pal_tick_hz() {
     const et_tick_ratio_t ns_per_tick = runtime::pal_ticks_to_ns_multiplier();
     // Boards' PALs give 1/1 whatever their clock is.
-    if (!ns_per_tick.numerator || (!ETF_HOSTED && ns_per_tick.numerator == ns_per_tick.denominator))
+    if (!ns_per_tick.numerator || (!ETF_HAS_OS && ns_per_tick.numerator == ns_per_tick.denominator))
       return 0;
     return UINT64_C(1000000000) * ns_per_tick.denominator / ns_per_tick.numerator;
   }
@@ -270,7 +270,7 @@ private:
     config.clock = runtime::pal_current_ticks;
     config.tick_hz = options.tick_hz;
     config.clock_bits = options.clock_bits;
-#if ETF_HOSTED
+#if ETF_HAS_OS
     tick_hz_ = options.tick_hz;
     force_pal_clock_ = options.force_pal_clock;
     const etf_host_config host = {config, ETF_CLOCK_EXACT, options.log_path, options.drain_path,
@@ -287,7 +287,7 @@ private:
       etf_track_open_spans(&recorder);
   }
 
-#if ETF_HOSTED
+#if ETF_HAS_OS
   // The PAL is not set up yet when a Module's tracer is made, and can be replaced later.
   void follow_pal() {
     const runtime::PalImpl *pal = runtime::get_pal_impl();

@@ -7,7 +7,7 @@
 #include <executorch/runtime/core/evalue.h>
 
 // Tensors on an accelerator have to be fetched before they can be logged.
-#if ETF_HOSTED && !defined(USE_ATEN_LIB) && __has_include(<executorch/runtime/core/device_allocator.h>)
+#if ETF_HAS_OS && !defined(USE_ATEN_LIB) && __has_include(<executorch/runtime/core/device_allocator.h>)
 #define ETF_DETAIL_DEVICE_TENSORS 1
 #include <cstdlib>
 #include <executorch/runtime/core/device_allocator.h>

@@ -34,7 +34,7 @@ ETF_INLINE const etf_detail_cached_name *etf_detail_cached(const etf_recorder *r
 }
 
 ETF_INLINE uint32_t etf_detail_name(etf_recorder *recorder, const char *text) {
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
   const etf_detail_cached_name *cached = etf_detail_cached(recorder, text);
   if (ETF_LIKELY(cached->key == (uintptr_t)text))
     return cached->id;

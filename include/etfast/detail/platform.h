@@ -8,14 +8,34 @@
 #error "etfast's log and writer are little-endian only"
 #endif
 
-// Keyed on the target rather than on -ffreestanding, so that every file agrees on layouts.
+// Both are keyed on the target rather than on -ffreestanding, so that every file agrees on layouts.
+// To choose otherwise, define them alike for the library and for its callers.
+
+// Whether <etfast/host.h> and the reader are there, which needs a file in src/os.
+#ifndef ETF_HAS_OS
 #if defined(__linux__) || defined(__APPLE__)
-#define ETF_HOSTED 1
+#define ETF_HAS_OS 1
 #else
-#define ETF_HOSTED 0
+#define ETF_HAS_OS 0
+#endif
 #endif
 
-#if ETF_HOSTED && (defined(__x86_64__) || defined(__aarch64__))
+// Whether to spend code, RAM and stack on speed, and call the C library's memory functions.
+#ifndef ETF_FAVOUR_SPEED
+#if ETF_HAS_OS || defined(_WIN32)
+#define ETF_FAVOUR_SPEED 1
+#else
+#define ETF_FAVOUR_SPEED 0
+#endif
+#endif
+
+#if ETF_HAS_OS && !ETF_FAVOUR_SPEED
+#error "ETF_HAS_OS needs ETF_FAVOUR_SPEED"
+#endif
+
+#define ETF_HOSTED ETF_HAS_OS // For programs that test it.
+
+#if ETF_HAS_OS && (defined(__x86_64__) || defined(__aarch64__))
 #define ETF_HAS_COUNTER 1
 #else
 #define ETF_HAS_COUNTER 0
@@ -29,7 +49,7 @@
 #define ETF_END_DECLS
 #endif
 
-#if ETF_HOSTED && !defined(ETF_HIDE_API)
+#if ETF_HAS_OS && !defined(ETF_HIDE_API)
 #define ETF_API __attribute__((visibility("default")))
 #else
 #define ETF_API

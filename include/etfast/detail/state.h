@@ -13,7 +13,7 @@ typedef struct ETF_MAY_ALIAS etf_detail_short_span {
   uint32_t end;
 } etf_detail_short_span;
 
-#if ETF_HOSTED
+#if ETF_FAVOUR_SPEED
 #define ETF_DETAIL_CACHE_SLOTS 512
 #define ETF_DETAIL_NAME_ROOTS 256
 #else
@@ -36,7 +36,7 @@ typedef struct etf_detail_settings {
   uint8_t off, method_only, debug_level;
 } etf_detail_settings;
 
-#if ETF_HOSTED
+#if ETF_HAS_OS
 #define ETF_DETAIL_KNOWN_RANGES 24
 
 typedef struct etf_detail_address_range {
@@ -118,7 +118,7 @@ typedef struct etf_recorder {
   uint8_t *dump_room;
   size_t dump_room_bytes;
 
-#if ETF_HOSTED
+#if ETF_HAS_OS
   const struct etf_host_hooks *hooks;
   etf_detail_host host;
 #else
