@@ -2,7 +2,7 @@
 // It is private to the package; python/etfast/_native.py mirrors its two structs.
 #include "analyze/event_rows.h"
 #include "read/trace.h"
-#include "render/report_view.h"
+#include "render/views.h"
 
 #include <stdlib.h>
 

@@ -67,7 +67,7 @@ static size_t group_end(const etf_tensors *tensors, size_t first, int64_t block,
   return first;
 }
 
-size_t etf_tensors_compare(etf_tensors *tensors, const etf_tensors *other) {
+etf_pairing etf_tensors_compare(etf_tensors *tensors, const etf_tensors *other, double tolerance) {
   etf_tensor_row *a = tensors->rows.items;
   const etf_tensor_row *b = other->rows.items;
   size_t i = 0, j = 0, pairs = 0, total = tensors->rows.count + other->rows.count;
@@ -86,5 +86,9 @@ size_t etf_tensors_compare(etf_tensors *tensors, const etf_tensors *other) {
     }
   }
   tensors->rows.count = pairs;
-  return total - 2 * pairs;
+  etf_pairing pairing = {.tolerance = tolerance, .unpaired = total - 2 * pairs};
+  for (size_t k = 0; k < pairs && !pairing.first_past_tolerance; k++)
+    if (a[k].max_error > tolerance)
+      pairing.first_past_tolerance = &a[k];
+  return pairing;
 }

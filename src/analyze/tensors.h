@@ -47,8 +47,14 @@ typedef struct etf_first_nan {
 
 etf_first_nan etf_tensors_first_nan(etf_tensors *tensors);
 
+typedef struct etf_pairing {
+  double tolerance;
+  size_t unpaired;                            // On both sides.
+  const etf_tensor_row *first_past_tolerance; // Or null.
+} etf_pairing;
+
 // Pairs the tensors by operator and shape, run by run, and measures each pair with `tensors` as the
-// reference. Rows without a partner are removed; returns how many, on both sides.
-size_t etf_tensors_compare(etf_tensors *tensors, const etf_tensors *other);
+// reference. Rows without a partner are removed.
+etf_pairing etf_tensors_compare(etf_tensors *tensors, const etf_tensors *other, double tolerance);
 
 #endif

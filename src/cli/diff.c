@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/comparison.h"
-#include "render/report_view.h"
+#include "render/views.h"
 
 #include <math.h>
 

@@ -1,64 +1,9 @@
 // etfast kernels
 #include "cli/commands.h"
 
-#include "analyze/kernels.h"
-
-#include <stdlib.h>
+#include "render/views.h"
 
 enum { FORMAT_YAML = ETF_FORMAT_JSON + 1 };
-
-#define KERNEL(...) ETF_COLUMN(etf_kernel_row, __VA_ARGS__)
-static const etf_column columns[] = {
-    KERNEL(name, "name", "operator", ETF_TEXT),
-    KERNEL(key, "kernel_key", NULL, ETF_TEXT),
-    KERNEL(types, "tensors", "tensors: dtype(dim order)", ETF_TEXT),
-    KERNEL(instructions, "instructions", "uses", ETF_COUNT),
-    KERNEL(calls, "calls", NULL, ETF_COUNT),
-    KERNEL(total_us, "total_us", "time", ETF_DURATION),
-    KERNEL(share_percent, "share_percent", "share", ETF_PERCENT),
-    KERNEL(reached, "reached", "reached", ETF_WORD)};
-
-static int compare_by_name(const void *left, const void *right) {
-  const etf_kernel_row *a = left, *b = right;
-  int by_name = etf_text_compare(a->name, b->name);
-  return by_name ? by_name : etf_text_compare(a->key, b->key);
-}
-
-// JSON's strings are valid YAML.
-static void print_yaml(etf_printer *out, etf_kernels *kernels, const char *model_path) {
-  etf_kernel_row *rows = kernels->rows.items;
-  size_t count = kernels->rows.count;
-  if (count)
-    qsort(rows, count, sizeof *rows, compare_by_name);
-  etf_print(out, "build_features: []\ncustom_classes: []\net_kernel_metadata:");
-  const etf_kernel_row *last = NULL;
-  for (size_t i = 0; i < count; i++) {
-    if (!rows[i].key.data)
-      continue;
-    if (!last || !etf_text_same(last->name, rows[i].name)) {
-      etf_print(out, "\n  ");
-      etf_print_json_text(out, rows[i].name);
-      etf_print(out, ":");
-    }
-    last = &rows[i];
-    etf_printf(out, "\n  - ");
-    etf_print_json_text(out, rows[i].key);
-  }
-  etf_print(out, last ? "" : " {}");
-  etf_print(out, "\ninclude_all_non_op_selectives: false\ninclude_all_operators: "
-                 "false\nkernel_metadata: {}\noperators:");
-  for (size_t i = 0; i < count; i++) {
-    if (i && etf_text_same(rows[i - 1].name, rows[i].name))
-      continue;
-    etf_print(out, "\n  ");
-    etf_print_json_text(out, rows[i].name);
-    etf_print(out, ":\n    debug_info:\n    - ");
-    etf_print_json_text(out, etf_text_of(model_path));
-    etf_print(out, "\n    include_all_overloads: false\n    is_root_operator: true\n    "
-                   "is_used_for_training: true");
-  }
-  etf_print(out, count ? "\n" : " {}\n");
-}
 
 static void drop_unreached(etf_kernels *kernels) {
   size_t kept = 0;
@@ -88,11 +33,9 @@ static int run(const etf_arguments *arguments) {
     drop_unreached(&kernels);
   etf_printer *out = etf_output_open(arguments);
   if (format == FORMAT_YAML)
-    print_yaml(out, &kernels, arguments->operands[0]);
-  else if (format == ETF_FORMAT_TABLE && !kernels.rows.count)
-    etf_print(out, "no kernels: delegates do all of this model's work\n");
+    etf_print_kernels_yaml(out, &kernels, arguments->operands[0]);
   else
-    etf_print_rows(out, ETF_TABLE(columns, kernels.rows), (etf_format)format);
+    etf_print_kernels(out, &kernels, (etf_format)format);
   etf_output_close();
   etf_kernels_free(&kernels);
   etf_source_close(&source);

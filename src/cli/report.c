@@ -1,7 +1,7 @@
 // etfast report
 #include "cli/commands.h"
 
-#include "render/report_view.h"
+#include "render/views.h"
 
 static int run(const etf_arguments *arguments) {
   etf_format format = etf_format_argument(arguments);

@@ -2,7 +2,7 @@
 #include "cli/run_options.h"
 
 #include "cli/files.h"
-#include "render/report_view.h"
+#include "render/views.h"
 
 #include <stdlib.h>
 

@@ -2,36 +2,13 @@
 #include "cli/commands.h"
 
 #include "render/npy.h"
-#include "render/report_view.h"
+#include "render/views.h"
 
 #include <errno.h>
 #include <limits.h>
 #include <sys/stat.h>
 
 #define DEFAULT_TOLERANCE 1e-3
-
-#define TENSOR(...) ETF_COLUMN(etf_tensor_row, __VA_ARGS__)
-#define IDENTITY                                                                                   \
-  TENSOR(number, "tensor", NULL, ETF_INDEX), TENSOR(run, "run", "run", ETF_INDEX),                 \
-      TENSOR(instruction, "instruction", "instr", ETF_INDEX),                                      \
-      TENSOR(name, "name", NULL, ETF_TEXT), TENSOR(title, "operator", "operator", ETF_TEXT),       \
-      TENSOR(is_output, "output", NULL, ETF_FLAG), TENSOR(dtype, "dtype", "dtype", ETF_WORD),      \
-      TENSOR(shape, "shape", "shape", ETF_LITERAL)
-
-static const etf_column statistics[] = {IDENTITY,
-                                        TENSOR(min, "min", "min", ETF_NUMBER),
-                                        TENSOR(max, "max", "max", ETF_NUMBER),
-                                        TENSOR(mean, "mean", "mean", ETF_NUMBER),
-                                        TENSOR(nan_count, "nan_count", "NaN", ETF_COUNT),
-                                        TENSOR(inf_count, "inf_count", "Inf", ETF_COUNT)};
-static const etf_column place[] = {IDENTITY, TENSOR(index, "index", "index", ETF_LITERAL)};
-static const etf_column errors[] = {IDENTITY,
-                                    TENSOR(other_instruction, "other_instruction", NULL, ETF_INDEX),
-                                    TENSOR(other_dtype, "other_dtype", NULL, ETF_WORD),
-                                    TENSOR(max_error, "max_error", "max error", ETF_NUMBER),
-                                    TENSOR(mse, "mse", "MSE", ETF_NUMBER),
-                                    TENSOR(snr_db, "snr_db", "SNR dB", ETF_NUMBER),
-                                    TENSOR(cosine, "cosine", "cosine", ETF_NUMBER)};
 
 typedef struct recording {
   etf_source source;
@@ -76,78 +53,16 @@ static void close_recording(recording *opened) {
   etf_source_close(&opened->source);
 }
 
-static void print_place(etf_printer *out, const char *heading, const etf_tensor_row *row) {
-  etf_print_heading(out, heading);
-  etf_printf(out, row->run == ETF_ABSENT ? "" : "run %lld, ", (long long)row->run);
-  etf_printf(out, row->instruction == ETF_ABSENT ? "" : "instruction %lld, ",
-             (long long)row->instruction);
-  etf_print_text(out, row->title);
-  etf_printf(out, ": %s%s", row->dtype, row->shape.data);
-  etf_printf(out, row->index.data ? " at %s\n" : "\n", row->index.data);
-}
-
-static void print_json_or_null(etf_printer *out, const char *key, etf_columns columns,
-                               const etf_tensor_row *row) {
-  etf_print(out, key);
-  if (row)
-    etf_print_json_object(out, columns, row);
-  else
-    etf_print(out, "null");
-}
-
-static int find_first_nan(etf_printer *out, etf_tensors *tensors, etf_format format) {
-  const etf_first_nan first = etf_tensors_first_nan(tensors);
-  const etf_tensor_row nowhere = {
-      .number = ETF_ABSENT, .run = ETF_ABSENT, .instruction = ETF_ABSENT};
-  if (format == ETF_FORMAT_JSON) {
-    etf_printf(out, "{\"found\": %s, ", first.has_nan ? "true" : "false");
-    etf_print_json_fields(out, ETF_COLUMNS(place), first.has_nan ? &first.nan : &nowhere);
-    print_json_or_null(out, ",\n\"first_inf\": ", ETF_COLUMNS(place),
-                       first.has_inf ? &first.inf : NULL);
-    etf_print(out, "}\n");
-  } else if (format == ETF_FORMAT_CSV) {
-    etf_print_csv(out,
-                  (etf_table){ETF_COLUMNS(place), &first.nan, sizeof first.nan, first.has_nan});
-  } else {
-    if (first.has_nan)
-      print_place(out, "first NaN", &first.nan);
-    else
-      etf_printf(out, "no NaN in %s tensors\n", ETF_GROUPED(tensors->rows.count));
-    if (first.has_inf)
-      print_place(out, first.has_nan ? "earlier Inf" : "first Inf", &first.inf);
-  }
-  return first.has_nan ? ETF_EXIT_FINDING : ETF_EXIT_OK;
-}
-
 static int compare(const etf_arguments *arguments, etf_tensors *tensors, etf_format format) {
   double tolerance = etf_number_argument(arguments, "--tolerance", "", DEFAULT_TOLERANCE);
   recording other;
   open_recording(&other, arguments, etf_argument(arguments, "--compare"), "--other-buffer");
-  size_t unpaired = etf_tensors_compare(tensors, &other.tensors);
+  const etf_pairing pairing = etf_tensors_compare(tensors, &other.tensors, tolerance);
   if (!tensors->rows.count)
     etf_die("the two dumps have no tensor with the same operator and shape");
-  const etf_tensor_row *first = NULL;
-  for (size_t i = tensors->rows.count; i--;)
-    first = tensors->rows.items[i].max_error > tolerance ? &tensors->rows.items[i] : first;
-  etf_printer *out = etf_output_open(arguments);
-  if (format == ETF_FORMAT_JSON) {
-    etf_printf(out, "{\"tolerance\": %.15g, \"unpaired\": %zu,\n", tolerance, unpaired);
-    print_json_or_null(out, "\"first_past_tolerance\": ", ETF_COLUMNS(errors), first);
-    etf_print(out, ",\n\"rows\": ");
-    etf_print_json_array(out, ETF_TABLE(errors, tensors->rows));
-    etf_print(out, "}\n");
-  } else {
-    etf_print_rows(out, ETF_TABLE(errors, tensors->rows), format);
-  }
-  if (format == ETF_FORMAT_TABLE) {
-    etf_printf(out, unpaired ? "\ntensors without a partner: %s\n" : "\n", ETF_GROUPED(unpaired));
-    etf_printf(out, first ? "the first with an error over %g:\n" : "no error is over %g\n",
-               tolerance);
-    if (first)
-      print_place(out, "", first);
-  }
+  etf_print_tensor_pairs(etf_output_open(arguments), tensors, &pairing, format);
   close_recording(&other);
-  return first ? ETF_EXIT_FINDING : ETF_EXIT_OK;
+  return pairing.first_past_tolerance ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }
 
 // No name from the dump becomes part of a path.
@@ -186,11 +101,13 @@ static int run(const etf_arguments *arguments) {
   if (compares) {
     status = compare(arguments, &own.tensors, format);
   } else if (searches) {
-    status = find_first_nan(etf_output_open(arguments), &own.tensors, format);
+    const etf_first_nan first = etf_tensors_first_nan(&own.tensors);
+    etf_print_first_nan(etf_output_open(arguments), &own.tensors, &first, format);
+    status = first.has_nan ? ETF_EXIT_FINDING : ETF_EXIT_OK;
   } else {
     for (size_t i = 0; i < own.tensors.rows.count; i++)
       etf_tensor_measure(&own.tensors.rows.items[i]);
-    etf_print_rows(etf_output_open(arguments), ETF_TABLE(statistics, own.tensors.rows), format);
+    etf_print_tensors(etf_output_open(arguments), &own.tensors, format);
   }
   etf_output_close();
   close_recording(&own);

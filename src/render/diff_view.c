@@ -1,5 +1,5 @@
 // The diff's columns, and its layout for a terminal.
-#include "render/report_view.h"
+#include "render/views.h"
 
 #include <math.h>
 

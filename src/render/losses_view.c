@@ -1,5 +1,5 @@
 // What a recording lost, and where its process died.
-#include "render/report_view.h"
+#include "render/views.h"
 
 #include "read/trace.h"
 

@@ -2,7 +2,7 @@
 #include "render/page.h"
 
 #include "format/bytes.h"
-#include "render/report_view.h"
+#include "render/views.h"
 
 #include <stdlib.h>
 

@@ -5,9 +5,9 @@
 #include "analyze/kernels.h"
 #include "render/npy.h"
 #include "render/page.h"
-#include "render/report_view.h"
 #include "render/rewrite.h"
 #include "render/timeline.h"
+#include "render/views.h"
 
 #include <stdlib.h>
 

@@ -1,0 +1,76 @@
+// What `check` found, for a terminal and as JSON.
+#include "render/views.h"
+
+#include "read/trace.h"
+
+static void print_counts(etf_printer *out, const char *verb, const etf_obstacle_text *texts,
+                         const uint64_t *counts, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    if (texts[i].key && counts[i]) {
+      etf_print_heading(out, "Inspector");
+      etf_printf(out, "%s %s (%s)\n", verb, texts[i].description, ETF_GROUPED(counts[i]));
+    }
+}
+
+static void print_for_people(etf_printer *out, const etf_check *check, etf_text title) {
+  const etf_trace *trace = check->trace;
+  etf_print_text(out, title);
+  etf_print(out, ": valid, with ");
+  etf_print_count(out, check->runs, "run");
+  etf_print(out, " and ");
+  etf_print_count(out, trace->info.event_count, "event");
+  etf_print(out, "\n\n");
+  etf_print_losses(out, trace);
+  if (!check->has_losses) {
+    etf_print_heading(out, "lost");
+    etf_print(out, trace->parts.items[0].has_footer
+                       ? "nothing\n"
+                       : "not known: only etfast's dumps count their losses\n");
+  }
+  print_counts(out, "fails on", etf_obstacle_texts, check->obstacles, ETF_OBSTACLE_COUNT);
+  print_counts(out, "misreads", etf_misreading_texts, check->misreadings, ETF_MISREADING_COUNT);
+  etf_print_heading(out, "Inspector");
+  if (!check->has_rows)
+    etf_print(out, "fails, since there is no event that it could show\n");
+  else if (check->has_obstacles)
+    etf_print(out, "loads it after `etfast convert --for-inspector`\n");
+  else
+    etf_printf(out,
+               trace->form ? "loads it after `etfast convert`, since this is %s\n" : "loads it\n",
+               trace->form);
+}
+
+static void print_counts_json(etf_printer *out, const etf_obstacle_text *texts,
+                              const uint64_t *counts, size_t count) {
+  const char *separator = "";
+  for (size_t i = 0; i < count; i++)
+    if (texts[i].key && counts[i]) {
+      etf_printf(out, "%s\"%s\": %llu", separator, texts[i].key, (unsigned long long)counts[i]);
+      separator = ", ";
+    }
+}
+
+static void print_json(etf_printer *out, const etf_check *check) {
+  const etf_trace *trace = check->trace;
+  etf_printf(out,
+             "{\"valid\": true, \"dumps\": %zu, \"blocks\": %zu, \"runs\": %llu, \"events\": %llu, "
+             "\"written_by_etfast\": %s,\n",
+             trace->info.dump_count, trace->info.block_count, (unsigned long long)check->runs,
+             (unsigned long long)trace->info.event_count,
+             trace->parts.items[0].has_footer ? "true" : "false");
+  etf_print_losses_json(out, trace);
+  etf_printf(out, ",\n\"inspector\": {\"loads\": %s, \"needs_convert\": %s, \"fails_on\": {",
+             check->has_obstacles || trace->form ? "false" : "true",
+             trace->form ? "true" : "false");
+  print_counts_json(out, etf_obstacle_texts, check->obstacles, ETF_OBSTACLE_COUNT);
+  etf_print(out, "}, \"misreads\": {");
+  print_counts_json(out, etf_misreading_texts, check->misreadings, ETF_MISREADING_COUNT);
+  etf_print(out, "}}}\n");
+}
+
+void etf_print_check(etf_printer *out, const etf_check *check, etf_text title, etf_format format) {
+  if (format == ETF_FORMAT_JSON)
+    print_json(out, check);
+  else
+    print_for_people(out, check, title);
+}

@@ -1,0 +1,48 @@
+// The result of each analysis, in each format. Every view has a file of its own.
+#ifndef ETF_RENDER_VIEWS_H
+#define ETF_RENDER_VIEWS_H
+
+#include "analyze/check.h"
+#include "analyze/diff.h"
+#include "analyze/kernels.h"
+#include "analyze/tensors.h"
+#include "render/table.h"
+
+// The rows of a table, unless the user asks for another number.
+enum { ETF_TABLE_ROWS = 25 };
+
+// `title` says what was read, and heads the table format.
+void etf_print_report(etf_printer *out, const etf_report *report, etf_text title,
+                      etf_format format);
+void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format);
+
+void etf_print_check(etf_printer *out, const etf_check *check, etf_text title, etf_format format);
+
+// Streams the selected blocks' events, as CSV or as JSON Lines.
+etf_status etf_print_events(etf_printer *out, const etf_trace *trace,
+                            const etf_selection *selection, etf_format format, etf_error *error);
+
+void etf_print_kernels(etf_printer *out, const etf_kernels *kernels, etf_format format);
+// ExecuTorch's selected_operators.yaml. It sorts the rows by name.
+void etf_print_kernels_yaml(etf_printer *out, etf_kernels *kernels, const char *model_path);
+
+// After etf_tensor_measure, etf_tensors_first_nan and etf_tensors_compare, in that order.
+void etf_print_tensors(etf_printer *out, const etf_tensors *tensors, etf_format format);
+void etf_print_first_nan(etf_printer *out, const etf_tensors *tensors, const etf_first_nan *first,
+                         etf_format format);
+void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
+                            const etf_pairing *pairing, etf_format format);
+
+// Parts of a report that other commands show too.
+
+// A line for each kind of loss, and for a crash.
+void etf_print_losses(etf_printer *out, const etf_trace *trace);
+// The keys "losses" and "unfinished".
+void etf_print_losses_json(etf_printer *out, const etf_trace *trace);
+
+// "1 run", "2 runs".
+void etf_print_count(etf_printer *out, uint64_t count, const char *noun);
+// A line's heading, in a column of its own.
+void etf_print_heading(etf_printer *out, const char *heading);
+
+#endif
