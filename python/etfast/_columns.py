@@ -51,23 +51,17 @@ def read_columns(handle: ctypes.c_void_p, query: _native.Query) -> dict[str, Col
     import numpy
 
     count = _native.library().etf_python_event_count(handle)
-    arrays = {name: numpy.empty(count, dtype) for name, dtype in _native.COLUMNS.items()}
-    addresses = (ctypes.c_void_p * len(arrays))(*(array.ctypes.data for array in arrays.values()))
-    texts = _native.call_for_json("etf_python_events", handle, ctypes.byref(query), addresses)
-    columns = {"event": Column(numpy.arange(count))}
-    untimed = numpy.isnan(arrays["duration_us"])
-    for name, values in arrays.items():
-        if name in _native.TEXT_COLUMNS:
-            columns[name] = _coded(values, texts[_native.TEXT_COLUMNS.index(name)])
-        elif name.endswith("_ticks"):
-            columns[name] = Column(values, untimed & ~arrays["foreign_clock"])
-        elif name.endswith("_us"):
-            columns[name] = Column(values, untimed)
-        else:
-            columns[name] = Column(
-                values, None if name in ("block", "foreign_clock") else values == -1
-            )
-    return columns
+    kinds = _native.call_for_json("etf_python_event_columns")
+    arrays = [(numpy.empty(count, kind["dtype"]), numpy.zeros(count, "bool")) for kind in kinds]
+    addresses = [array.ctypes.data for pair in arrays for array in pair]
+    pointers = (ctypes.c_void_p * len(addresses))(*addresses)
+    all_texts = _native.call_for_json("etf_python_events", handle, ctypes.byref(query), pointers)
+    return {
+        kind["key"]: Column(values, absent if kind["nullable"] else None)
+        if texts is None
+        else _coded(values, texts)
+        for kind, (values, absent), texts in zip(kinds, arrays, all_texts, strict=True)
+    }
 
 
 def add_origins(

@@ -1,4 +1,4 @@
-"""The C library, through ctypes. The structs mirror python/bridge.c."""
+"""The C library, through ctypes. The struct mirrors python/bridge.c."""
 
 import ctypes
 import functools
@@ -9,26 +9,6 @@ from typing import Any
 
 StrPath = str | os.PathLike[str]
 
-# The columns that C fills, in its order, with their NumPy types.
-COLUMNS = {
-    "block": "int32",
-    "run": "int32",
-    "label": "int32",
-    "thread": "int32",
-    "kind": "int32",
-    "name": "int32",
-    "chain": "int32",
-    "instruction": "int32",
-    "delegate_id": "int32",
-    "parent": "int64",
-    "start_ticks": "uint64",
-    "end_ticks": "uint64",
-    "duration_us": "float64",
-    "self_us": "float64",
-    "foreign_clock": "bool",
-    "allocation_bytes": "int64",
-}
-TEXT_COLUMNS = ("label", "thread", "kind", "name")
 _ERROR_BYTES = 768
 
 

@@ -8,13 +8,15 @@
 typedef struct etf_event_row {
   etf_event event;
   const char *kind_name;
-  etf_text label, thread, name;
+  etf_text label, thread, name, value;
+  etf_ticks start, end;
   int64_t number, parent; // Events are numbered through the selection, from 0.
   int64_t block, run, chain, instruction, delegate_id, allocation_bytes;
   double duration_us, self_us; // NaN in a foreign clock.
   bool foreign;
-  const etf_node *node; // Null unless it is a span or delegate event.
 } etf_event_row;
+
+extern const etf_columns etf_event_columns;
 
 typedef struct etf_event_rows {
   etf_runs runs;
@@ -22,6 +24,7 @@ typedef struct etf_event_rows {
   size_t next_event;
   int64_t first_number;
   char digits[ETF_ID_DIGITS];
+  etf_printer value;
 } etf_event_rows;
 
 void etf_event_rows_begin(etf_event_rows *rows, const etf_trace *trace,
@@ -30,8 +33,5 @@ void etf_event_rows_begin(etf_event_rows *rows, const etf_trace *trace,
 // The row lasts until the next call. False at the end or on an error.
 bool etf_event_rows_next(etf_event_rows *rows, etf_event_row *row);
 etf_status etf_event_rows_end(etf_event_rows *rows);
-
-// By etf_event_kind.
-extern const char *const etf_event_kind_names[ETF_EVENT_VALUE + 1];
 
 #endif

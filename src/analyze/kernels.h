@@ -18,6 +18,8 @@ typedef struct etf_kernels {
   etf_describer describer;
 } etf_kernels;
 
+extern const etf_columns etf_kernel_columns;
+
 // The model is the selection's; `trace` may be null. Free the list whatever this returns.
 etf_status etf_kernels_list(etf_kernels *kernels, const etf_trace *trace,
                             const etf_selection *selection, etf_error *error);

@@ -31,6 +31,9 @@ typedef struct etf_tensors {
   etf_describer describer;
 } etf_tensors;
 
+extern const etf_columns etf_tensor_statistic_columns, etf_tensor_place_columns,
+    etf_tensor_error_columns;
+
 // A tensor that the buffer does not hold whole is an error. Free the list whatever this returns.
 etf_status etf_tensors_list(etf_tensors *tensors, const etf_trace *trace,
                             const etf_selection *selection, const etf_input *buffer,

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <math.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 enum { FILE_BUFFER_BYTES = 128 << 10 };
 
@@ -15,6 +16,12 @@ void etf_print_flush(etf_printer *out) {
        fflush(out->file) != 0))
     out->error = errno;
   out->bytes.count = 0;
+}
+
+void etf_print_release(etf_printer *scratch, etf_printer *served) {
+  if (!served->error)
+    served->error = scratch->error;
+  free(scratch->bytes.items);
 }
 
 void etf_print_slowly(etf_printer *out, const char *data, size_t size_bytes) {
@@ -60,6 +67,15 @@ void etf_print_thousandths(etf_printer *out, uint64_t thousandths) {
   etf_print_bytes(out, fraction, rest % 10 ? 4 : rest % 100 ? 3 : rest ? 2 : 0);
 }
 
+void etf_print_digits(etf_printer *out, double number, int count) {
+  char digits[32];
+  snprintf(digits, sizeof digits, "%.*g", count, number);
+  char *comma = strchr(digits, ',');
+  if (comma)
+    *comma = '.';
+  etf_print(out, digits);
+}
+
 void etf_print_number(etf_printer *out, double number) {
   // Most are whole nanoseconds, in microseconds, with rounding error from being summed.
   double thousandths = number * 1000, whole = rint(thousandths);
@@ -67,12 +83,7 @@ void etf_print_number(etf_printer *out, double number) {
     etf_print_thousandths(out, (uint64_t)whole);
     return;
   }
-  char digits[32];
-  snprintf(digits, sizeof digits, "%.15g", number);
-  char *comma = strchr(digits, ',');
-  if (comma)
-    *comma = '.';
-  etf_print(out, digits);
+  etf_print_digits(out, number, 15);
 }
 
 void etf_print_duration(etf_printer *out, double us) {

@@ -1,4 +1,4 @@
-// Buffered output, to a file or to memory, and the one place where users' text is made safe.
+// Buffered output, to a file or to memory.
 #ifndef ETF_BASE_PRINTER_H
 #define ETF_BASE_PRINTER_H
 
@@ -34,11 +34,20 @@ __attribute__((format(printf, 2, 3))) void etf_printf(etf_printer *out, const ch
 
 void etf_print_flush(etf_printer *out);
 
+// What a printer to memory holds. It lasts until more is printed.
+static inline etf_text etf_printed(const etf_printer *out) {
+  return (etf_text){out->bytes.items, out->bytes.count};
+}
+
+// Frees a scratch printer, and passes its error on to the printer that it served.
+void etf_print_release(etf_printer *scratch, etf_printer *served);
+
 void etf_print_unsigned(etf_printer *out, uint64_t number);
 void etf_print_signed(etf_printer *out, int64_t number);
 // Thousandths, as "12.345" with no trailing zeros.
 void etf_print_thousandths(etf_printer *out, uint64_t thousandths);
-// To 15 digits, with a point in any locale.
+// Both have a point in any locale. The second has 15 digits.
+void etf_print_digits(etf_printer *out, double number, int count);
 void etf_print_number(etf_printer *out, double number);
 // "1.84 ms".
 void etf_print_duration(etf_printer *out, double us);
@@ -46,18 +55,5 @@ void etf_print_duration(etf_printer *out, double us);
 // Bold or dim, if the printer has colour.
 typedef enum etf_style { ETF_PLAIN, ETF_BOLD, ETF_DIM } etf_style;
 void etf_print_style(etf_printer *out, etf_style style);
-
-// For a terminal: control characters and invalid bytes appear as escapes such as \x1b.
-void etf_print_text(etf_printer *out, etf_text text);
-// The same, quoted, and with an apostrophe before what a spreadsheet would take for a formula.
-void etf_print_csv_text(etf_printer *out, etf_text text);
-// A JSON string that is also safe inside HTML. Invalid bytes become U+FFFD.
-void etf_print_json_text(etf_printer *out, etf_text text);
-void etf_print_hex(etf_printer *out, etf_text bytes);
-
-// The columns that valid, printable text takes in a terminal.
-size_t etf_text_columns(etf_text text);
-// Its longest start that takes no more than `columns`.
-etf_text etf_text_cut(etf_text text, size_t columns);
 
 #endif

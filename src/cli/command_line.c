@@ -2,8 +2,8 @@
 #include "cli/command_line.h"
 
 #include "base/numbers.h"
-#include "base/printer.h"
 #include "format/bytes.h"
+#include "render/escape.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Names come from models and delegates, and must stay text wherever they are shown.
-#include "base/printer.h"
+#include "render/escape.h"
 
 #include "format/bytes.h"
 
@@ -77,6 +77,12 @@ void etf_print_hex(etf_printer *out, etf_text bytes) {
                          "0123456789abcdef"[bytes.data[i] & 15]};
     etf_print_bytes(out, pair, sizeof pair);
   }
+}
+
+void etf_print_json_hex(etf_printer *out, etf_text bytes) {
+  etf_print(out, "\"");
+  etf_print_hex(out, bytes);
+  etf_print(out, "\"");
 }
 
 // wcwidth would tie the layout to the user's locale.

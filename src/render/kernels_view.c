@@ -3,22 +3,11 @@
 
 #include <stdlib.h>
 
-#define KERNEL(...) ETF_COLUMN(etf_kernel_row, __VA_ARGS__)
-static const etf_column columns[] = {
-    KERNEL(name, "name", "operator", ETF_TEXT),
-    KERNEL(key, "kernel_key", NULL, ETF_TEXT),
-    KERNEL(types, "tensors", "tensors: dtype(dim order)", ETF_TEXT),
-    KERNEL(instructions, "instructions", "uses", ETF_COUNT),
-    KERNEL(calls, "calls", NULL, ETF_COUNT),
-    KERNEL(total_us, "total_us", "time", ETF_DURATION),
-    KERNEL(share_percent, "share_percent", "share", ETF_PERCENT),
-    KERNEL(reached, "reached", "reached", ETF_WORD)};
-
 void etf_print_kernels(etf_printer *out, const etf_kernels *kernels, etf_format format) {
   if (format == ETF_FORMAT_TABLE && !kernels->rows.count)
     etf_print(out, "no kernels: delegates do all of this model's work\n");
   else
-    etf_print_rows(out, ETF_TABLE(columns, kernels->rows), format);
+    etf_print_rows(out, ETF_TABLE(etf_kernel_columns, kernels->rows), format);
 }
 
 static int compare_by_name(const void *left, const void *right) {

@@ -63,7 +63,7 @@ void etf_print_losses_json(etf_printer *out, const etf_trace *trace) {
       LOSS(dropped_runs), LOSS(dropped_events), LOSS(evicted_runs), LOSS(evicted_events),
       LOSS(fast_runs),    LOSS(lost_values),    LOSS(lost_names),   LOSS(bad_calls)};
   etf_print(out, "\"losses\": ");
-  etf_print_json_object(out, ETF_COLUMNS(columns), &trace->info.losses);
+  etf_print_json_object(out, (etf_columns)ETF_COLUMNS(columns), &trace->info.losses);
   etf_printf(out, ",\n\"damaged_dumps\": %zu,\n\"unfinished\": [", trace->damaged_count);
   for (size_t i = 0; i < trace->info.unfinished_count; i++) {
     const etf_unfinished_span *span = &trace->info.unfinished[i];

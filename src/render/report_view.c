@@ -1,115 +1,21 @@
-// The report's columns, and its layout for a terminal.
+// The report, for a terminal and for programs.
 #include "render/views.h"
 
 #include <math.h>
 
-static void print_title(etf_printer *out, const void *data) {
-  const etf_row *row = data;
-  etf_print(out, row->parent == ETF_NONE ? "" : "  ");
-  etf_print_text(out, row->title.size_bytes ? row->title : etf_text_of("(unnamed)"));
-  if (row->backend.data)
-    etf_print(out, " (delegate)");
-  else if (row->kind == ETF_ROW_OPERATOR && etf_text_same(row->title, row->name))
-    etf_print(out, " (no kernel span)");
-}
-
-#define ROW(...) ETF_COLUMN(etf_row, __VA_ARGS__)
-#define ROW_TITLE {NULL, "operator", ETF_TEXT, 0, print_title}
-
-static const etf_column row_data[] = {ROW(label, "label", NULL, ETF_TEXT),
-                                      ROW(name, "name", NULL, ETF_TEXT),
-                                      ROW(title, "operator", NULL, ETF_TEXT),
-                                      ROW(kind_name, "kind", NULL, ETF_WORD),
-                                      ROW(parent_title, "parent", NULL, ETF_TEXT),
-                                      ROW(chain, "chain", NULL, ETF_INDEX),
-                                      ROW(instruction, "instruction", NULL, ETF_INDEX),
-                                      ROW(calls, "calls", NULL, ETF_COUNT),
-                                      ROW(calls_per_run, "calls_per_run", NULL, ETF_NUMBER),
-                                      ROW(total_us, "total_us", NULL, ETF_DURATION),
-                                      ROW(self_us, "self_us", NULL, ETF_DURATION),
-                                      ROW(per_run_us, "per_run_us", NULL, ETF_DURATION),
-                                      ROW(share_percent, "share_percent", NULL, ETF_PERCENT),
-                                      ROW(call_us.mean, "mean_us", NULL, ETF_DURATION),
-                                      ROW(call_us.min, "min_us", NULL, ETF_DURATION),
-                                      ROW(call_us.p10, "p10_us", NULL, ETF_DURATION),
-                                      ROW(call_us.p50, "p50_us", NULL, ETF_DURATION),
-                                      ROW(call_us.p90, "p90_us", NULL, ETF_DURATION),
-                                      ROW(call_us.p99, "p99_us", NULL, ETF_DURATION),
-                                      ROW(call_us.max, "max_us", NULL, ETF_DURATION),
-                                      ROW(foreign_ticks, "foreign_ticks", NULL, ETF_NUMBER),
-                                      ROW(backend, "backend", NULL, ETF_TEXT),
-                                      ROW(shapes, "shapes", NULL, ETF_TEXT)};
-
-static const etf_column by_operator[] = {
-    ROW_TITLE, ROW(calls_per_run, NULL, "calls/run", ETF_NUMBER),
-    ROW(per_run_us, NULL, "time/run", ETF_DURATION), ROW(share_percent, NULL, "share", ETF_PERCENT),
-    ROW(share_percent, NULL, "", ETF_BAR)};
-
-static const etf_column by_instruction[] = {
-    ROW(instruction, NULL, "instr", ETF_INDEX),  ROW_TITLE,
-    ROW(calls, NULL, "calls", ETF_COUNT),        ROW(call_us.p50, NULL, "p50", ETF_DURATION),
-    ROW(call_us.p90, NULL, "p90", ETF_DURATION), ROW(share_percent, NULL, "share", ETF_PERCENT),
-    ROW(shapes, NULL, "tensors", ETF_TEXT)};
-
-static const etf_column foreign[] = {ROW(instruction, NULL, "instr", ETF_INDEX),
-                                     ROW(title, NULL, "in a delegate's own clock", ETF_TEXT),
-                                     ROW(calls, NULL, "calls", ETF_COUNT),
-                                     ROW(foreign_ticks, NULL, "total, in its unit", ETF_NUMBER)};
-
-#define RUN(...) ETF_COLUMN(etf_run_row, __VA_ARGS__)
-static const etf_column by_run[] = {RUN(run, "run", "run", ETF_INDEX),
-                                    RUN(label, "label", "label", ETF_TEXT),
-                                    RUN(thread, "thread", "thread", ETF_TEXT),
-                                    RUN(has_detail, "detailed", NULL, ETF_FLAG),
-                                    RUN(latency_us, "latency_us", "latency", ETF_DURATION),
-                                    RUN(kernels_us, "kernels_us", "kernels", ETF_DURATION),
-                                    RUN(delegates_us, "delegates_us", "delegates", ETF_DURATION),
-                                    RUN(framework_us, "framework_us", "framework", ETF_DURATION),
-                                    RUN(spans, "spans", "spans", ETF_COUNT)};
-
-#define ALLOCATOR(...) ETF_COLUMN(etf_allocator_row, __VA_ARGS__)
-static const etf_column allocators[] = {
-    ALLOCATOR(name, "name", "allocator", ETF_TEXT),
-    ALLOCATOR(count, "count", "allocations", ETF_COUNT),
-    ALLOCATOR(total_bytes, "total_bytes", "bytes in all", ETF_UNSIGNED)};
-
-#define SUMMARY(field, key, type) ETF_COLUMN(etf_summary, field, key, NULL, type)
-static const etf_column summary_data[] = {
-    SUMMARY(label, "label", ETF_TEXT),
-    SUMMARY(runs, "runs", ETF_COUNT),
-    SUMMARY(detailed_runs, "detailed_runs", ETF_COUNT),
-    SUMMARY(latency_runs, "latency_runs", ETF_COUNT),
-    SUMMARY(load_us, "load_us", ETF_DURATION),
-    SUMMARY(first_run_us, "first_run_us", ETF_DURATION),
-    SUMMARY(latency_us.p50, "latency_p50_us", ETF_DURATION),
-    SUMMARY(latency_us.p90, "latency_p90_us", ETF_DURATION),
-    SUMMARY(latency_us.p99, "latency_p99_us", ETF_DURATION),
-    SUMMARY(latency_us.mean, "latency_mean_us", ETF_DURATION),
-    SUMMARY(latency_us.min, "latency_min_us", ETF_DURATION),
-    SUMMARY(latency_us.max, "latency_max_us", ETF_DURATION),
-    SUMMARY(kernels_percent, "kernels_percent", ETF_PERCENT),
-    SUMMARY(delegates_percent, "delegates_percent", ETF_PERCENT),
-    SUMMARY(framework_tax_percent, "framework_tax_percent", ETF_PERCENT),
-    SUMMARY(tracer_ns_per_span, "tracer_cost_ns_per_span", ETF_NUMBER),
-    SUMMARY(tracer_percent, "tracer_cost_percent", ETF_PERCENT),
-    SUMMARY(tracer_cost_is_clear, "tracer_cost_significant", ETF_FLAG),
-    SUMMARY(tax_estimate_percent, "framework_tax_estimate_percent", ETF_PERCENT),
-    SUMMARY(tax_low_percent, "framework_tax_estimate_low_percent", ETF_PERCENT),
-    SUMMARY(tax_high_percent, "framework_tax_estimate_high_percent", ETF_PERCENT),
-    SUMMARY(hidden_rows, "hidden_rows", ETF_COUNT)};
-
 static void print_json(etf_printer *out, const etf_report *report) {
   etf_print(out, "{\"summary\": ");
-  etf_print_json_object(out, ETF_COLUMNS(summary_data), &report->summary);
+  etf_print_json_object(out, etf_summary_columns, &report->summary);
   etf_print(out, ",\n\"labels\": ");
-  etf_print_json_array(out, ETF_TABLE(summary_data, report->labels));
+  etf_print_json_array(out, ETF_TABLE(etf_summary_columns, report->labels));
   etf_print(out, ",\n\"rows\": ");
-  etf_print_json_array(out, report->options.by == ETF_BY_RUN ? ETF_TABLE(by_run, report->runs)
-                                                             : ETF_TABLE(row_data, report->rows));
+  etf_print_json_array(out, report->options.by == ETF_BY_RUN
+                                ? ETF_TABLE(etf_run_columns, report->runs)
+                                : ETF_TABLE(etf_row_columns, report->rows));
   etf_print(out, ",\n\"foreign_clock\": ");
-  etf_print_json_array(out, ETF_TABLE(row_data, report->foreign_rows));
+  etf_print_json_array(out, ETF_TABLE(etf_row_columns, report->foreign_rows));
   etf_print(out, ",\n\"allocators\": ");
-  etf_print_json_array(out, ETF_TABLE(allocators, report->allocators));
+  etf_print_json_array(out, ETF_TABLE(etf_allocator_columns, report->allocators));
   etf_print(out, ",\n\"tick_hz\": ");
   if (isnan(report->tick_hz) || report->rate_is_guessed)
     etf_print(out, "null");
@@ -174,16 +80,17 @@ static void print_summary(etf_printer *out, const etf_summary *summary, const et
 }
 
 // Prints the label's rows, which start at `*next`.
-static void print_rows_of(etf_printer *out, etf_columns columns, const etf_rows *rows, size_t label,
-                          size_t *next) {
+static void print_rows_of(etf_printer *out, const etf_shown *view, const etf_rows *rows,
+                          size_t label, size_t *next) {
   size_t first = *next;
   while (*next < rows->count && rows->items[*next].label_index == label)
     ++*next;
   if (*next == first)
     return;
   etf_print(out, "\n");
-  etf_print_table(out,
-                  (etf_table){columns, rows->items + first, sizeof *rows->items, *next - first});
+  etf_print_table(
+      out, (etf_table){etf_row_columns, rows->items + first, sizeof *rows->items, *next - first},
+      view);
 }
 
 static void print_hidden(etf_printer *out, int64_t count) {
@@ -233,21 +140,20 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     }
     if (lists_runs)
       continue;
-    print_rows_of(out,
-                  report->options.by == ETF_BY_OPERATOR ? ETF_COLUMNS(by_operator)
-                                                        : ETF_COLUMNS(by_instruction),
-                  &report->rows, i, &row);
+    print_rows_of(
+        out, report->options.by == ETF_BY_OPERATOR ? etf_rows_by_operator : etf_rows_by_instruction,
+        &report->rows, i, &row);
     print_hidden(out, label->hidden_rows);
-    print_rows_of(out, ETF_COLUMNS(foreign), &report->foreign_rows, i, &foreign_row);
+    print_rows_of(out, etf_foreign_rows, &report->foreign_rows, i, &foreign_row);
   }
   if (lists_runs && report->runs.count) {
     etf_print(out, "\n");
-    etf_print_table(out, ETF_TABLE(by_run, report->runs));
+    etf_print_table(out, ETF_TABLE(etf_run_columns, report->runs), NULL);
     print_hidden(out, report->summary.hidden_rows);
   }
   if (report->allocators.count) {
     etf_print(out, "\n");
-    etf_print_table(out, ETF_TABLE(allocators, report->allocators));
+    etf_print_table(out, ETF_TABLE(etf_allocator_columns, report->allocators), NULL);
   }
 }
 
@@ -258,9 +164,9 @@ void etf_print_report(etf_printer *out, const etf_report *report, etf_text title
   } else if (format == ETF_FORMAT_TABLE) {
     print_for_people(out, report, title);
   } else if (report->options.by == ETF_BY_RUN) {
-    etf_print_csv(out, ETF_TABLE(by_run, report->runs));
+    etf_print_csv(out, ETF_TABLE(etf_run_columns, report->runs));
   } else {
-    etf_print_csv(out, ETF_TABLE(row_data, report->rows));
-    etf_print_csv_rows(out, ETF_TABLE(row_data, report->foreign_rows));
+    etf_print_csv(out, ETF_TABLE(etf_row_columns, report->rows));
+    etf_print_csv_rows(out, ETF_TABLE(etf_row_columns, report->foreign_rows));
   }
 }

@@ -3,7 +3,7 @@
 
 void etf_print_rows(etf_printer *out, etf_table table, etf_format format) {
   if (format == ETF_FORMAT_TABLE) {
-    etf_print_table(out, table);
+    etf_print_table(out, table, NULL);
   } else if (format == ETF_FORMAT_CSV) {
     etf_print_csv(out, table);
   } else {

@@ -1,37 +1,15 @@
 // Tables for programs: CSV and JSON.
 #include "render/table.h"
 
-#include "runs/runs.h"
-
 #include <math.h>
-
-bool etf_cell_is_absent(const etf_column *column, const void *row) {
-  switch (column->type) {
-  case ETF_TEXT:
-  case ETF_LITERAL:
-  case ETF_BYTES:
-    return !ETF_CELL(etf_text, column, row).data;
-  case ETF_WORD:
-    return !ETF_CELL(const char *, column, row);
-  case ETF_FLAG:
-  case ETF_UNSIGNED:
-    return false;
-  case ETF_COUNT:
-  case ETF_INDEX:
-    return ETF_CELL(int64_t, column, row) == ETF_ABSENT;
-  default:
-    return isnan(ETF_CELL(double, column, row));
-  }
-}
 
 static void print_text_cell(etf_printer *out, const etf_column *column, const void *row,
                             bool json) {
-  etf_text text = column->type == ETF_WORD ? etf_text_of(ETF_CELL(const char *, column, row))
-                                           : ETF_CELL(etf_text, column, row);
-  if (column->type == ETF_BYTES) {
-    etf_print(out, json ? "\"" : "");
+  const etf_text text = etf_cell_text(column, row);
+  if (column->type == ETF_BYTES && json) {
+    etf_print_json_hex(out, text);
+  } else if (column->type == ETF_BYTES) {
     etf_print_hex(out, text);
-    etf_print(out, json ? "\"" : "");
   } else if (!json) {
     etf_print_csv_text(out, text);
   } else if (column->type == ETF_LITERAL) {
@@ -44,39 +22,36 @@ static void print_text_cell(etf_printer *out, const etf_column *column, const vo
 static void print_cell(etf_printer *out, const etf_column *column, const void *row, bool json) {
   // JSON has no infinity.
   if (etf_cell_is_absent(column, row) ||
-      (json && column->type >= ETF_NUMBER && isinf(ETF_CELL(double, column, row))))
+      (json && etf_holds_double(column->type) && isinf(ETF_CELL(double, column, row))))
     etf_print(out, json ? "null" : "");
-  else if (column->type <= ETF_WORD)
+  else if (etf_holds_text(column->type))
     print_text_cell(out, column, row, json);
   else if (column->type == ETF_FLAG)
     etf_print(out, ETF_CELL(bool, column, row) ? "true" : "false");
   else if (column->type == ETF_UNSIGNED)
     etf_print_unsigned(out, ETF_CELL(uint64_t, column, row));
-  else if (column->type < ETF_NUMBER)
-    etf_print_signed(out, ETF_CELL(int64_t, column, row));
-  else
+  else if (column->type == ETF_TICKS)
+    etf_print_unsigned(out, ETF_CELL(etf_ticks, column, row).count);
+  else if (etf_holds_double(column->type))
     etf_print_number(out, ETF_CELL(double, column, row));
+  else
+    etf_print_signed(out, ETF_CELL(int64_t, column, row));
 }
 
-// A null row stands for the header.
-void etf_print_csv_row(etf_printer *out, etf_columns columns, const void *row) {
-  const char *separator = "";
-  for (const etf_column *column = columns.items; column != columns.items + columns.count;
-       column++) {
-    if (!column->key)
-      continue;
-    etf_print(out, separator);
-    if (row)
-      print_cell(out, column, row, false);
-    else
-      etf_print(out, column->key);
-    separator = ",";
+void etf_print_csv_header(etf_printer *out, etf_columns columns) {
+  for (size_t i = 0; i < columns.count; i++) {
+    etf_print(out, i ? "," : "");
+    etf_print(out, columns.items[i].key);
   }
   etf_print(out, "\n");
 }
 
-void etf_print_csv_header(etf_printer *out, etf_columns columns) {
-  etf_print_csv_row(out, columns, NULL);
+void etf_print_csv_row(etf_printer *out, etf_columns columns, const void *row) {
+  for (size_t i = 0; i < columns.count; i++) {
+    etf_print(out, i ? "," : "");
+    print_cell(out, &columns.items[i], row, false);
+  }
+  etf_print(out, "\n");
 }
 
 void etf_print_csv_rows(etf_printer *out, etf_table table) {
@@ -90,16 +65,11 @@ void etf_print_csv(etf_printer *out, etf_table table) {
 }
 
 void etf_print_json_fields(etf_printer *out, etf_columns columns, const void *row) {
-  const char *separator = "\"";
-  for (const etf_column *column = columns.items; column != columns.items + columns.count;
-       column++) {
-    if (!column->key)
-      continue;
-    etf_print(out, separator);
-    etf_print(out, column->key);
+  for (size_t i = 0; i < columns.count; i++) {
+    etf_print(out, i ? ", \"" : "\"");
+    etf_print(out, columns.items[i].key);
     etf_print(out, "\": ");
-    print_cell(out, column, row, true);
-    separator = ", \"";
+    print_cell(out, &columns.items[i], row, true);
   }
 }
 

@@ -5,7 +5,6 @@
 #include "format/bytes.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { LINE_COLUMNS = 100, GAP = 2, NARROWEST_TEXT = 16, BAR_COLUMNS = 20, MAX_COLUMNS = 32 };
 
@@ -18,82 +17,118 @@ static void print_bar(etf_printer *out, double percent) {
 }
 
 static void print_real(etf_printer *out, etf_column_type type, double number) {
-  if (type == ETF_BAR)
-    print_bar(out, number);
-  else if (type == ETF_PERCENT || type == ETF_PERCENT_CHANGE)
-    etf_printf(out, type == ETF_PERCENT ? "%.1f%%" : "%+.1f%%", number);
-  else if (type == ETF_NUMBER && number >= 0 && number < 1e15 && number == rint(number))
+  const bool is_whole = number >= 0 && number < 1e15 && number == rint(number);
+  if (type == ETF_PERCENT) {
+    etf_printf(out, "%.1f%%", number);
+  } else if (type == ETF_PERCENT_CHANGE) {
+    etf_printf(out, "%+.1f%%", number);
+  } else if (type == ETF_NUMBER && is_whole) {
     etf_print(out, ETF_GROUPED(number));
-  else if (type == ETF_NUMBER)
+  } else if (type == ETF_NUMBER) {
     etf_printf(out, "%.4g", number);
-  else {
+  } else {
     etf_print(out, type == ETF_DURATION_CHANGE && number > 0 ? "+" : "");
     etf_print_duration(out, number);
   }
 }
 
-// The cell's text lasts until the next call. A null row stands for the header.
-static etf_text format_cell(etf_printer *cell, const etf_column *column, const void *row) {
-  cell->bytes.count = 0;
+typedef struct laid_out {
+  const etf_column *column;
+  const char *heading;
+  bool as_bar;
+  size_t width; // 0 hides a column whose cells are all absent.
+} laid_out;
+
+typedef struct layout {
+  etf_table table;
+  laid_out columns[MAX_COLUMNS];
+  size_t count;
+  etf_printer composed, cell;
+} layout;
+
+static void print_cell(layout *l, const laid_out *shown, const void *row) {
+  const etf_column *column = shown->column;
+  etf_printer *out = &l->cell;
+  if (column->compose) {
+    l->composed.bytes.count = 0;
+    column->compose(&l->composed, row);
+    etf_print_text(out, etf_printed(&l->composed));
+  } else if (etf_cell_is_absent(column, row)) {
+    return;
+  } else if (shown->as_bar) {
+    print_bar(out, ETF_CELL(double, column, row));
+  } else if (etf_holds_text(column->type)) {
+    etf_print_text(out, etf_cell_text(column, row));
+  } else if (etf_holds_double(column->type)) {
+    print_real(out, column->type, ETF_CELL(double, column, row));
+  } else if (column->type == ETF_FLAG) {
+    etf_print(out, ETF_CELL(bool, column, row) ? "yes" : "no");
+  } else if (column->type == ETF_INDEX) {
+    etf_print_signed(out, ETF_CELL(int64_t, column, row));
+  } else {
+    etf_print(out, ETF_GROUPED(ETF_CELL(uint64_t, column, row)));
+  }
+}
+
+// The text lasts until the next call. A null row stands for the header.
+static etf_text format_cell(layout *l, const laid_out *shown, const void *row) {
   if (!row)
-    etf_print(cell, column->title);
-  else if (column->print)
-    column->print(cell, row);
-  else if (etf_cell_is_absent(column, row))
-    etf_print(cell, "");
-  else if (column->type <= ETF_BYTES)
-    etf_print_text(cell, ETF_CELL(etf_text, column, row));
-  else if (column->type == ETF_WORD)
-    etf_print(cell, ETF_CELL(const char *, column, row));
-  else if (column->type == ETF_FLAG)
-    etf_print(cell, ETF_CELL(bool, column, row) ? "yes" : "no");
-  else if (column->type == ETF_INDEX)
-    etf_print_signed(cell, ETF_CELL(int64_t, column, row));
-  else if (column->type < ETF_NUMBER)
-    etf_print(cell, ETF_GROUPED(ETF_CELL(uint64_t, column, row)));
-  else
-    print_real(cell, column->type, ETF_CELL(double, column, row));
-  return (etf_text){cell->bytes.items, cell->bytes.count};
+    return etf_text_of(shown->heading);
+  l->cell.bytes.count = 0;
+  print_cell(l, shown, row);
+  return etf_printed(&l->cell);
 }
 
-// A width of 0 hides the column.
-static void choose_widths(etf_table table, etf_printer *cell, size_t *widths) {
-  const etf_column *columns = table.columns.items;
+static void choose_columns(layout *l, const etf_shown *view) {
+  const etf_columns columns = l->table.columns;
+  for (; view && view->key && l->count < MAX_COLUMNS; view++) {
+    const etf_column *column = etf_column_named(columns, view->key);
+    l->columns[l->count++] =
+        (laid_out){column, view->heading ? view->heading : column->heading, view->as_bar, 0};
+  }
+  for (size_t i = 0; !view && i < columns.count && l->count < MAX_COLUMNS; i++)
+    if (columns.items[i].heading)
+      l->columns[l->count++] = (laid_out){&columns.items[i], columns.items[i].heading, false, 0};
+}
+
+static laid_out *widest_text(layout *l) {
+  laid_out *widest = NULL;
+  for (laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
+    bool can_be_cut = shown->column->type == ETF_TEXT || shown->column->type == ETF_LITERAL;
+    if (can_be_cut && shown->width > (widest ? widest->width : NARROWEST_TEXT))
+      widest = shown;
+  }
+  return widest;
+}
+
+static void choose_widths(layout *l) {
   size_t total = 0;
-  for (size_t c = 0; c < table.columns.count; c++) {
-    for (size_t i = 0; columns[c].title && i < table.row_count; i++) {
-      size_t width = etf_text_columns(format_cell(cell, &columns[c], etf_table_row(table, i)));
-      widths[c] = ETF_MAX(widths[c], ETF_MIN(width, LINE_COLUMNS));
+  for (laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
+    for (size_t i = 0; i < l->table.row_count; i++) {
+      size_t width = etf_text_columns(format_cell(l, shown, etf_table_row(l->table, i)));
+      shown->width = ETF_MAX(shown->width, ETF_MIN(width, LINE_COLUMNS));
     }
-    if (widths[c] && columns[c].title)
-      widths[c] = ETF_MAX(widths[c], strlen(columns[c].title));
-    total += widths[c] ? widths[c] + GAP : 0;
+    if (shown->width) {
+      shown->width = ETF_MAX(shown->width, strlen(shown->heading));
+      total += shown->width + GAP;
+    }
   }
-  for (; total > LINE_COLUMNS + GAP; total--) {
-    size_t widest = MAX_COLUMNS;
-    for (size_t c = 0; c < table.columns.count; c++)
-      if (columns[c].type <= ETF_LITERAL && widths[c] > NARROWEST_TEXT &&
-          (widest == MAX_COLUMNS || widths[c] > widths[widest]))
-        widest = c;
-    if (widest == MAX_COLUMNS)
-      break;
-    widths[widest]--;
-  }
+  for (laid_out *widest; total > LINE_COLUMNS + GAP && (widest = widest_text(l)); total--)
+    widest->width--;
 }
 
-static void print_line(etf_printer *out, etf_table table, const void *row, const size_t *widths,
-                       etf_printer *cell) {
-  size_t spaces = 0;
-  for (size_t c = 0; c < table.columns.count; c++) {
-    const etf_column *column = &table.columns.items[c];
-    if (!widths[c])
+static void print_line(etf_printer *out, layout *l, const void *row) {
+  size_t spaces = 0; // Held back, so that no line ends in any.
+  for (const laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
+    if (!shown->width)
       continue;
-    etf_text text = format_cell(cell, column, row);
-    bool is_cut = etf_text_columns(text) > widths[c],
-         on_the_left = column->type <= ETF_FLAG || column->type == ETF_BAR;
+    const etf_column_type type = shown->column->type;
+    const bool on_the_left = etf_holds_text(type) || type == ETF_FLAG || shown->as_bar;
+    etf_text text = format_cell(l, shown, row);
+    const bool is_cut = etf_text_columns(text) > shown->width;
     if (is_cut)
-      text = etf_text_cut(text, widths[c] - 1);
-    size_t padding = widths[c] - etf_text_columns(text) - is_cut;
+      text = etf_text_cut(text, shown->width - 1);
+    size_t padding = shown->width - etf_text_columns(text) - is_cut;
     spaces += on_the_left ? 0 : padding;
     if (text.size_bytes) {
       etf_printf(out, "%*s", (int)spaces, "");
@@ -105,19 +140,18 @@ static void print_line(etf_printer *out, etf_table table, const void *row, const
   }
 }
 
-void etf_print_table(etf_printer *out, etf_table table) {
-  size_t widths[MAX_COLUMNS] = {0};
-  etf_printer cell = {0};
-  table.columns.count = ETF_MIN(table.columns.count, MAX_COLUMNS);
-  choose_widths(table, &cell, widths);
+void etf_print_table(etf_printer *out, etf_table table, const etf_shown *view) {
+  layout l = {.table = table};
+  choose_columns(&l, view);
+  choose_widths(&l);
   etf_print_style(out, ETF_BOLD);
-  print_line(out, table, NULL, widths, &cell);
+  print_line(out, &l, NULL);
   etf_print_style(out, ETF_PLAIN);
   for (size_t i = 0; i < table.row_count && !out->error; i++) {
     etf_print(out, "\n");
-    print_line(out, table, etf_table_row(table, i), widths, &cell);
+    print_line(out, &l, etf_table_row(table, i));
   }
   etf_print(out, "\n");
-  out->error = out->error ? out->error : cell.error;
-  free(cell.bytes.items);
+  etf_print_release(&l.composed, out);
+  etf_print_release(&l.cell, out);
 }

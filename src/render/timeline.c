@@ -5,6 +5,7 @@
 
 #include "model/describe.h"
 #include "read/trace.h"
+#include "render/escape.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -103,9 +104,8 @@ static void print_arguments(timeline *t, const etf_node *node) {
   if (node->role == ETF_ROLE_DELEGATE_EVENT &&
       etf_block_event(&t->runs.block, node->event, &event)) {
     if (event.metadata.size_bytes) {
-      etf_print(out, ",\"metadata\":\"");
-      etf_print_hex(out, event.metadata);
-      etf_print(out, "\"");
+      etf_print(out, ",\"metadata\":");
+      etf_print_json_hex(out, event.metadata);
       if (etf_text_is_utf8(event.metadata) && event.metadata.data[0] >= ' ')
         print_argument(out, ",\"metadata_text\":", event.metadata);
     }

@@ -3,11 +3,9 @@
 #ifndef ETF_RUNS_RUNS_H
 #define ETF_RUNS_RUNS_H
 
+#include "base/columns.h"
 #include "model/program.h"
 #include "runs/span_tree.h"
-
-// An integer that does not apply to a row.
-#define ETF_ABSENT INT64_MIN
 
 typedef struct etf_range {
   uint64_t first, last;

@@ -28,7 +28,8 @@ def test_rows_and_reports_equal_the_commands(write):
         allocation,
         value(3, val="Null"),
         kernel("mm", 2000, 5000, 3, margin=500),
-        delegate(7, 0, 2**64 - 1, 4),
+        value(3, val="Double", double_value={"double_val": 0.1}),
+        delegate(7, 0, 2**64 - 1, 4, [1, 255]),
         execute(1000, 9000),
     ]
     dump = write(load_block(), block(*events, allocators=[{"name": "arena"}]), odd_names_block())
@@ -40,9 +41,11 @@ def test_rows_and_reports_equal_the_commands(write):
     expected = [
         json.loads(line) for line in etfast("events", dump, "--format", "jsonl").stdout.splitlines()
     ]
-    assert table.to_pylist() == [{key: row[key] for key in table.column_names} for row in expected]
+    assert table.to_pylist() == expected
     assert frame.astype(object).where(frame.notna(), None).to_dict("records") == table.to_pylist()
     assert set(ODD_NAMES_IN_JSON) < set(frame["name"])
+    assert {"none", "double 0.10000000000000001"} < set(frame["value"])
+    assert "01ff" in set(frame["metadata"])
     assert object not in set(frame.dtypes)
     with pytest.raises(module.EtfastError, match="closed"):
         trace.report()

@@ -1,0 +1,39 @@
+// The diff's columns, and which of them each table shows.
+#include "analyze/diff.h"
+
+static void compose_title(etf_printer *out, const void *data) {
+  const etf_change *change = data;
+  etf_print_bytes(out, change->title.data, change->title.size_bytes);
+  etf_print(out, change->parent_title.data ? " (inner)" : "");
+}
+
+#define CHANGE(...) ETF_COLUMN(etf_change, __VA_ARGS__)
+static const etf_column operators[] = {
+    CHANGE(label, "label", "label", ETF_TEXT),
+    CHANGE(name, "name", NULL, ETF_TEXT),
+    CHANGE(title, "operator", "operator, median time/run", ETF_TEXT, .compose = compose_title),
+    CHANGE(parent_title, "parent", NULL, ETF_TEXT),
+    CHANGE(before_us, "before_us", "before", ETF_DURATION),
+    CHANGE(after_us, "after_us", "after", ETF_DURATION),
+    CHANGE(change_us, "change_us", "change", ETF_DURATION_CHANGE),
+    CHANGE(change_percent, "change_percent", "", ETF_PERCENT_CHANGE),
+    CHANGE(verdict, "verdict", "", ETF_WORD),
+    CHANGE(significant, "significant", NULL, ETF_FLAG),
+    CHANGE(before_calls, "before_calls_per_run", NULL, ETF_NUMBER),
+    CHANGE(after_calls, "after_calls_per_run", NULL, ETF_NUMBER)};
+const etf_columns etf_operator_change_columns = ETF_COLUMNS(operators);
+
+const etf_shown etf_changes_of_one_label[] = {
+    {"operator"}, {"before_us"}, {"after_us"}, {"change_us"}, {"change_percent"}, {"verdict"}, {0}};
+
+static const etf_column latencies[] = {
+    CHANGE(label, "label", NULL, ETF_TEXT),
+    CHANGE(before_calls, "before_runs", NULL, ETF_NUMBER),
+    CHANGE(after_calls, "after_runs", NULL, ETF_NUMBER),
+    CHANGE(before_us, "before_latency_p50_us", NULL, ETF_DURATION),
+    CHANGE(after_us, "after_latency_p50_us", NULL, ETF_DURATION),
+    CHANGE(change_us, "latency_change_us", NULL, ETF_DURATION_CHANGE),
+    CHANGE(change_percent, "latency_change_percent", NULL, ETF_PERCENT_CHANGE),
+    CHANGE(verdict, "verdict", NULL, ETF_WORD),
+    CHANGE(significant, "significant", NULL, ETF_FLAG)};
+const etf_columns etf_latency_change_columns = ETF_COLUMNS(latencies);

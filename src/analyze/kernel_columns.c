@@ -1,0 +1,14 @@
+// The columns of a model's kernels.
+#include "analyze/kernels.h"
+
+#define KERNEL(...) ETF_COLUMN(etf_kernel_row, __VA_ARGS__)
+static const etf_column columns[] = {
+    KERNEL(name, "name", "operator", ETF_TEXT),
+    KERNEL(key, "kernel_key", NULL, ETF_TEXT),
+    KERNEL(types, "tensors", "tensors: dtype(dim order)", ETF_TEXT),
+    KERNEL(instructions, "instructions", "uses", ETF_COUNT),
+    KERNEL(calls, "calls", NULL, ETF_COUNT),
+    KERNEL(total_us, "total_us", "time", ETF_DURATION),
+    KERNEL(share_percent, "share_percent", "share", ETF_PERCENT),
+    KERNEL(reached, "reached", "reached", ETF_WORD)};
+const etf_columns etf_kernel_columns = ETF_COLUMNS(columns);

@@ -1,0 +1,99 @@
+// The report's columns, and which of them each table shows.
+#include "analyze/report.h"
+
+static void compose_title(etf_printer *out, const void *data) {
+  const etf_row *row = data;
+  const etf_text title = row->title.size_bytes ? row->title : etf_text_of("(unnamed)");
+  etf_print(out, row->parent == ETF_NONE ? "" : "  ");
+  etf_print_bytes(out, title.data, title.size_bytes);
+  if (row->backend.data)
+    etf_print(out, " (delegate)");
+  else if (row->kind == ETF_ROW_OPERATOR && etf_text_same(row->title, row->name))
+    etf_print(out, " (no kernel span)");
+}
+
+#define ROW(...) ETF_COLUMN(etf_row, __VA_ARGS__)
+static const etf_column rows[] = {
+    ROW(label, "label", NULL, ETF_TEXT),
+    ROW(name, "name", NULL, ETF_TEXT),
+    ROW(title, "operator", "operator", ETF_TEXT, .compose = compose_title),
+    ROW(kind_name, "kind", NULL, ETF_WORD),
+    ROW(parent_title, "parent", NULL, ETF_TEXT),
+    ROW(chain, "chain", NULL, ETF_INDEX),
+    ROW(instruction, "instruction", "instr", ETF_INDEX),
+    ROW(calls, "calls", "calls", ETF_COUNT),
+    ROW(calls_per_run, "calls_per_run", "calls/run", ETF_NUMBER),
+    ROW(total_us, "total_us", NULL, ETF_DURATION),
+    ROW(self_us, "self_us", NULL, ETF_DURATION),
+    ROW(per_run_us, "per_run_us", "time/run", ETF_DURATION),
+    ROW(share_percent, "share_percent", "share", ETF_PERCENT),
+    ROW(call_us.mean, "mean_us", NULL, ETF_DURATION),
+    ROW(call_us.min, "min_us", NULL, ETF_DURATION),
+    ROW(call_us.p10, "p10_us", NULL, ETF_DURATION),
+    ROW(call_us.p50, "p50_us", "p50", ETF_DURATION),
+    ROW(call_us.p90, "p90_us", "p90", ETF_DURATION),
+    ROW(call_us.p99, "p99_us", NULL, ETF_DURATION),
+    ROW(call_us.max, "max_us", NULL, ETF_DURATION),
+    ROW(foreign_ticks, "foreign_ticks", "total, in its unit", ETF_NUMBER),
+    ROW(backend, "backend", NULL, ETF_TEXT),
+    ROW(shapes, "shapes", "tensors", ETF_TEXT)};
+const etf_columns etf_row_columns = ETF_COLUMNS(rows);
+
+const etf_shown etf_rows_by_operator[] = {{"operator"},
+                                          {"calls_per_run"},
+                                          {"per_run_us"},
+                                          {"share_percent"},
+                                          {"share_percent", "", .as_bar = true},
+                                          {0}};
+
+const etf_shown etf_rows_by_instruction[] = {{"instruction"}, {"operator"}, {"calls"},
+                                             {"p50_us"},      {"p90_us"},   {"share_percent"},
+                                             {"shapes"},      {0}};
+
+const etf_shown etf_foreign_rows[] = {
+    {"instruction"}, {"operator", "in a delegate's own clock"}, {"calls"}, {"foreign_ticks"}, {0}};
+
+#define RUN(...) ETF_COLUMN(etf_run_row, __VA_ARGS__)
+static const etf_column runs[] = {RUN(run, "run", "run", ETF_INDEX),
+                                  RUN(label, "label", "label", ETF_TEXT),
+                                  RUN(thread, "thread", "thread", ETF_TEXT),
+                                  RUN(has_detail, "detailed", NULL, ETF_FLAG),
+                                  RUN(latency_us, "latency_us", "latency", ETF_DURATION),
+                                  RUN(kernels_us, "kernels_us", "kernels", ETF_DURATION),
+                                  RUN(delegates_us, "delegates_us", "delegates", ETF_DURATION),
+                                  RUN(framework_us, "framework_us", "framework", ETF_DURATION),
+                                  RUN(spans, "spans", "spans", ETF_COUNT)};
+const etf_columns etf_run_columns = ETF_COLUMNS(runs);
+
+#define ALLOCATOR(...) ETF_COLUMN(etf_allocator_row, __VA_ARGS__)
+static const etf_column allocators[] = {
+    ALLOCATOR(name, "name", "allocator", ETF_TEXT),
+    ALLOCATOR(count, "count", "allocations", ETF_COUNT),
+    ALLOCATOR(total_bytes, "total_bytes", "bytes in all", ETF_UNSIGNED)};
+const etf_columns etf_allocator_columns = ETF_COLUMNS(allocators);
+
+#define SUMMARY(field, key, type) ETF_COLUMN(etf_summary, field, key, NULL, type)
+static const etf_column summaries[] = {
+    SUMMARY(label, "label", ETF_TEXT),
+    SUMMARY(runs, "runs", ETF_COUNT),
+    SUMMARY(detailed_runs, "detailed_runs", ETF_COUNT),
+    SUMMARY(latency_runs, "latency_runs", ETF_COUNT),
+    SUMMARY(load_us, "load_us", ETF_DURATION),
+    SUMMARY(first_run_us, "first_run_us", ETF_DURATION),
+    SUMMARY(latency_us.p50, "latency_p50_us", ETF_DURATION),
+    SUMMARY(latency_us.p90, "latency_p90_us", ETF_DURATION),
+    SUMMARY(latency_us.p99, "latency_p99_us", ETF_DURATION),
+    SUMMARY(latency_us.mean, "latency_mean_us", ETF_DURATION),
+    SUMMARY(latency_us.min, "latency_min_us", ETF_DURATION),
+    SUMMARY(latency_us.max, "latency_max_us", ETF_DURATION),
+    SUMMARY(kernels_percent, "kernels_percent", ETF_PERCENT),
+    SUMMARY(delegates_percent, "delegates_percent", ETF_PERCENT),
+    SUMMARY(framework_tax_percent, "framework_tax_percent", ETF_PERCENT),
+    SUMMARY(tracer_ns_per_span, "tracer_cost_ns_per_span", ETF_NUMBER),
+    SUMMARY(tracer_percent, "tracer_cost_percent", ETF_PERCENT),
+    SUMMARY(tracer_cost_is_clear, "tracer_cost_significant", ETF_FLAG),
+    SUMMARY(tax_estimate_percent, "framework_tax_estimate_percent", ETF_PERCENT),
+    SUMMARY(tax_low_percent, "framework_tax_estimate_low_percent", ETF_PERCENT),
+    SUMMARY(tax_high_percent, "framework_tax_estimate_high_percent", ETF_PERCENT),
+    SUMMARY(hidden_rows, "hidden_rows", ETF_COUNT)};
+const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);

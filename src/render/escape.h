@@ -1,0 +1,21 @@
+// The one place where users' text is made safe.
+#ifndef ETF_RENDER_ESCAPE_H
+#define ETF_RENDER_ESCAPE_H
+
+#include "base/printer.h"
+
+// For a terminal: control characters and invalid bytes appear as escapes such as \x1b.
+void etf_print_text(etf_printer *out, etf_text text);
+// The same, quoted, and with an apostrophe before what a spreadsheet would take for a formula.
+void etf_print_csv_text(etf_printer *out, etf_text text);
+// A JSON string that is also safe inside HTML. Invalid bytes become U+FFFD.
+void etf_print_json_text(etf_printer *out, etf_text text);
+void etf_print_hex(etf_printer *out, etf_text bytes);
+void etf_print_json_hex(etf_printer *out, etf_text bytes);
+
+// The columns that valid, printable text takes in a terminal.
+size_t etf_text_columns(etf_text text);
+// Its longest start that takes no more than `columns`.
+etf_text etf_text_cut(etf_text text, size_t columns);
+
+#endif
