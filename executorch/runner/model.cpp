@@ -58,8 +58,9 @@ void prepare_runtime() {
   ::executorch::runtime::runtime_init();
 }
 
-Model::Model(const ModelFiles &files, ::executorch::runtime::EventTracer *tracer)
-    : module_(files.path, files.data) {
+Model::Model(const etf_model_files &files, ::executorch::runtime::EventTracer *tracer)
+    : module_(files.path,
+              std::vector<std::string>(files.data.items, files.data.items + files.data.count)) {
   require(module_.load(::executorch::runtime::Program::Verification::InternalConsistency),
           "load the model");
   require(module_.load_method(files.method, nullptr, tracer), "load the method");
@@ -73,13 +74,13 @@ Model::Model(const ModelFiles &files, ::executorch::runtime::EventTracer *tracer
   size_t tensor_count = 0;
   for (size_t i = 0; i < meta.num_inputs(); i++)
     tensor_count += meta.input_tag(i).get() == ::executorch::runtime::Tag::Tensor;
-  if (!files.inputs.empty() && files.inputs.size() != tensor_count)
+  if (files.inputs.count && files.inputs.count != tensor_count)
     etf_die("the method has %zu tensor inputs, and --input was given %zu times", tensor_count,
-            files.inputs.size());
+            files.inputs.count);
   for (size_t i = 0; i < meta.num_inputs(); i++) {
     if (meta.input_tag(i).get() == ::executorch::runtime::Tag::Tensor) {
       add_tensor_input(meta.input_tensor_meta(i).get(),
-                       files.inputs.empty() ? nullptr : &files.inputs[tensors_.size()]);
+                       files.inputs.count ? files.inputs.items[tensors_.size()] : nullptr);
       inputs_.emplace_back(::executorch::aten::Tensor(tensors_.back().impl.get()));
     } else {
       // Any other input must have the value that it was exported with.
@@ -91,13 +92,12 @@ Model::Model(const ModelFiles &files, ::executorch::runtime::EventTracer *tracer
   }
 }
 
-void Model::add_tensor_input(const ::executorch::runtime::TensorInfo &info,
-                             const std::string *path) {
+void Model::add_tensor_input(const ::executorch::runtime::TensorInfo &info, const char *path) {
   TensorInput input;
   input.sizes.assign(info.sizes().begin(), info.sizes().end());
   input.dim_order.assign(info.dim_order().begin(), info.dim_order().end());
   const auto dtype = static_cast<int32_t>(info.scalar_type());
-  input.bytes = path ? read_input(*path, dtype, input.sizes, input.dim_order, info.nbytes())
+  input.bytes = path ? read_input(path, dtype, input.sizes, input.dim_order, info.nbytes())
                      : make_input(dtype, info.nbytes(), tensors_.size());
   input.strides = strides_of(input.sizes, input.dim_order);
   input.working_copy.resize(input.bytes.size() + kInputSlackBytes);

@@ -1,6 +1,8 @@
 // One method of a model, loaded on the real runtime with its inputs. Failures end the program.
 #pragma once
 
+#include "cli/run_job.h"
+
 #include <executorch/extension/module/module.h>
 
 #include <string>
@@ -8,17 +10,10 @@
 
 namespace etfast::runner {
 
-struct ModelFiles {
-  std::string path;
-  std::string method = "forward";
-  std::vector<std::string> inputs = {}; // One for each tensor input, or none to have them made up.
-  std::vector<std::string> data = {};
-};
-
 class Model {
 public:
   // The tracer, which may be null, must outlive the model.
-  Model(const ModelFiles &files, ::executorch::runtime::EventTracer *tracer);
+  Model(const etf_model_files &files, ::executorch::runtime::EventTracer *tracer);
 
   // Returns the wall-clock latency of Method::execute, in microseconds.
   double run();
@@ -32,7 +27,7 @@ private:
     std::unique_ptr<::executorch::aten::TensorImpl> impl;
   };
 
-  void add_tensor_input(const ::executorch::runtime::TensorInfo &info, const std::string *path);
+  void add_tensor_input(const ::executorch::runtime::TensorInfo &info, const char *path);
 
   ::executorch::extension::Module module_;
   ::executorch::runtime::Method *method_ = nullptr;

@@ -27,11 +27,7 @@ constexpr unsigned kMaxTracers = 1000;
 etf_recording read_environment() {
   etf_recording recording = {};
   etf_error error;
-  const auto value_of = [](const void *, const etf_option *option) -> const char * {
-    const char *value = std::getenv(option->variable);
-    return value && *value ? value : nullptr;
-  };
-  if (etf_recording_parse(&recording, value_of, nullptr, &error) == ETF_OK)
+  if (etf_recording_from_environment(&recording, &error) == ETF_OK)
     return recording;
   etf_note("error the ETFAST_ variables were ignored: %s", error.message);
   return {};

@@ -3,22 +3,31 @@
 
 #include "render/views.h"
 
-static int run(const etf_arguments *arguments) {
-  bool json = etf_choice_argument(arguments, "--format", "table|json");
+typedef struct check_flags {
+  etf_source_flags source;
+  const char *output;
+  int as_json;
+} check_flags;
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  const check_flags *flags = parsed;
   etf_source source;
-  etf_source_open(&source, arguments, arguments->operands, arguments->operand_count);
+  etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   etf_check check;
   etf_error error;
   etf_require(etf_check_trace(&check, source.trace, &source.selection, &error), &error);
-  etf_print_check(etf_output_open(arguments), &check, etf_text_of(source.title),
-                  json ? ETF_FORMAT_JSON : ETF_FORMAT_TABLE);
+  etf_print_check(etf_output_open(arguments, flags->output), &check, etf_text_of(source.title),
+                  flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_TABLE);
   etf_output_close();
   etf_source_close(&source);
   return check.has_losses || check.has_obstacles ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }
 
-static const etf_option options[] = {
-    {"--format", "FORMAT", "table (default) or json", NULL}, ETF_OUTPUT_OPTION, {0}};
+static const etf_option options[] = {{"--format", "FORMAT", "table (default) or json",
+                                      ETF_CHOICE_TYPE("table|json"),
+                                      offsetof(check_flags, as_json)},
+                                     ETF_OUTPUT_OPTION(check_flags),
+                                     {0}};
 
 const etf_command etf_check_command = {
     .name = "check",
@@ -29,6 +38,7 @@ const etf_command etf_check_command = {
                "fail on its events; with 2 if the file is not valid.",
     .examples = "  etfast check model.etdp\n"
                 "  etfast check model.etdp --pte model.pte --format json\n",
-    .options = {options, etf_model_options},
+    .groups = {{options}, {etf_model_options, offsetof(check_flags, source)}},
+    ETF_DEFAULT_FLAGS(check_flags, .output = NULL),
     .min_operands = 1,
     .run = run};

@@ -2,45 +2,45 @@
 #ifndef ETF_CLI_COMMAND_LINE_H
 #define ETF_CLI_COMMAND_LINE_H
 
-#include "options/recording.h"
+#include "options/option.h"
 
 ETF_BEGIN_DECLS
 
 enum { ETF_EXIT_OK = 0, ETF_EXIT_FINDING = 1, ETF_EXIT_BAD_INPUT = 2 };
 
-typedef struct etf_arguments etf_arguments;
+typedef struct etf_given_option {
+  const etf_option *option;
+  const char *text; // "1" for a switch.
+} etf_given_option;
+
+typedef struct etf_arguments {
+  const char **operands;   // Ends with null.
+  etf_given_option *given; // Only the last use of an option, unless it repeats.
+  size_t operand_count, given_count;
+} etf_arguments;
+
+// Options that fill in the struct at `offset` of a command's flags.
+typedef struct etf_option_group {
+  const etf_option *options;
+  size_t offset;
+} etf_option_group;
 
 typedef struct etf_command {
   const char *name, *summary, *operands, *details, *examples;
-  const etf_option *options[3]; // Lists that each end with a zeroed entry.
+  etf_option_group groups[3];
+  const void *defaults; // The command's own struct of flags. `run` gets a filled-in copy.
+  size_t flags_bytes;
   size_t min_operands, max_operands;
   bool ends_at_operand; // The first operand starts another program's command line.
-  int (*run)(const etf_arguments *arguments);
+  int (*run)(void *flags, const etf_arguments *arguments);
 } etf_command;
 
-typedef struct etf_given_option {
-  const char *flag, *value;
-} etf_given_option;
+#define ETF_DEFAULT_FLAGS(type, ...)                                                               \
+  .defaults = &(const type){__VA_ARGS__}, .flags_bytes = sizeof(type)
 
-struct etf_arguments {
-  const char **operands; // Ends with null.
-  etf_given_option *given;
-  size_t operand_count, given_count;
-};
-
-// Parses `words`, which follow the command's name, and runs it or shows its help.
+// Parses `words`, of which the first is the command's name, and runs it or shows its help.
 int etf_command_main(const etf_command *command, int count, char **words);
-
-// The option's last value; "1" for a switch; null if it was not given.
-const char *etf_argument(const etf_arguments *arguments, const char *flag);
-uint64_t etf_count_argument(const etf_arguments *arguments, const char *flag, uint64_t otherwise);
-double etf_number_argument(const etf_arguments *arguments, const char *flag, const char *unit,
-                           double otherwise);
-
-// The value's place among `choices`, which are separated by '|'; 0 if it was not given.
-int etf_choice_argument(const etf_arguments *arguments, const char *flag, const char *choices);
-
-void etf_recording_arguments(const etf_arguments *arguments, etf_recording *recording);
+void etf_command_show_help(const etf_command *command);
 
 // Both print "etfast: " and the message as plain text. The second exits with ETF_EXIT_BAD_INPUT.
 __attribute__((format(printf, 1, 2))) void etf_warn(const char *format, ...);

@@ -2,14 +2,15 @@
 #ifndef ETF_CLI_COMMANDS_H
 #define ETF_CLI_COMMANDS_H
 
-#include "cli/files.h"
+#include "cli/output.h"
+#include "cli/source.h"
 
 extern const etf_command etf_record_command, etf_report_command, etf_diff_command,
     etf_events_command, etf_check_command, etf_convert_command, etf_trace_command, etf_html_command,
     etf_tensors_command, etf_kernels_command;
 
 // Replaces this process with etfast-run.
-int etf_run_main(int count, char **words);
+__attribute__((noreturn)) void etf_start_runner(char **words);
 
 // The path of a file that is installed with this program, or null. free() releases it.
 char *etf_installed_file(const char *name);

@@ -3,7 +3,7 @@
 #define ETF_CLI_COMPARISON_H
 
 #include "analyze/diff.h"
-#include "cli/files.h"
+#include "cli/source.h"
 
 typedef struct etf_comparison {
   etf_source sources[2];
@@ -11,8 +11,8 @@ typedef struct etf_comparison {
   etf_diff diff;
 } etf_comparison;
 
-// Compares the two operands.
-void etf_comparison_open(etf_comparison *comparison, const etf_arguments *arguments);
+void etf_comparison_open(etf_comparison *comparison, const etf_source_flags *flags,
+                         const char *const paths[2]);
 void etf_comparison_close(etf_comparison *comparison);
 
 #endif

@@ -3,14 +3,20 @@
 
 #include "render/rewrite.h"
 
-static int run(const etf_arguments *arguments) {
-  if (!etf_argument(arguments, "--output"))
+typedef struct convert_flags {
+  etf_source_flags source;
+  const char *output;
+  bool for_inspector;
+} convert_flags;
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  const convert_flags *flags = parsed;
+  if (!flags->output)
     etf_die("name the dump to write: -o OUT.etdp");
   etf_source source;
-  etf_source_open(&source, arguments, arguments->operands, arguments->operand_count);
-  etf_rewrite rewrite = {.selection = source.selection,
-                         .for_inspector = etf_argument(arguments, "--for-inspector") != NULL};
-  etf_output_open(arguments);
+  etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
+  etf_rewrite rewrite = {.selection = source.selection, .for_inspector = flags->for_inspector};
+  etf_output_open(arguments, flags->output);
   const etf_stream stream = etf_output_stream();
   etf_error error;
   etf_require(etf_rewrite_trace(source.trace, &rewrite, &stream, &error), &error);
@@ -26,10 +32,11 @@ static int run(const etf_arguments *arguments) {
   return ETF_EXIT_OK;
 }
 
-static const etf_option options[] = {
-    ETF_OUTPUT_OPTION,
-    {"--for-inspector", NULL, "leave out what the Inspector cannot load, and say what", NULL},
-    {0}};
+static const etf_option options[] = {ETF_OUTPUT_OPTION(convert_flags),
+                                     {"--for-inspector", NULL,
+                                      "leave out what the Inspector cannot load, and say what",
+                                      &etf_switch_type, offsetof(convert_flags, for_inspector)},
+                                     {0}};
 
 const etf_command etf_convert_command = {
     .name = "convert",
@@ -39,6 +46,7 @@ const etf_command etf_convert_command = {
                "offsets, so\nthe same debug buffer serves.",
     .examples = "  etfast convert uart.log -o board.etdp\n"
                 "  etfast convert model.etdp --runs 10-19 --for-inspector -o ten.etdp\n",
-    .options = {options, etf_selection_options},
+    .groups = {{options}, {etf_selection_options, offsetof(convert_flags, source)}},
+    ETF_DEFAULT_FLAGS(convert_flags, .output = NULL),
     .min_operands = 1,
     .run = run};

@@ -3,13 +3,20 @@
 
 #include "render/views.h"
 
-static int run(const etf_arguments *arguments) {
-  bool json = etf_choice_argument(arguments, "--format", "csv|jsonl|json") > 0;
+typedef struct events_flags {
+  etf_source_flags source;
+  const char *output;
+  int as_json;
+} events_flags;
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  const events_flags *flags = parsed;
   etf_source source;
-  etf_source_open(&source, arguments, arguments->operands, arguments->operand_count);
+  etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   etf_error error;
-  etf_require(etf_print_events(etf_output_open(arguments), source.trace, &source.selection,
-                               json ? ETF_FORMAT_JSON : ETF_FORMAT_CSV, &error),
+  etf_require(etf_print_events(etf_output_open(arguments, flags->output), source.trace,
+                               &source.selection, flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_CSV,
+                               &error),
               &error);
   etf_output_close();
   etf_source_close(&source);
@@ -17,8 +24,9 @@ static int run(const etf_arguments *arguments) {
 }
 
 static const etf_option options[] = {
-    {"--format", "FORMAT", "csv (default), or jsonl for one JSON object a line", NULL},
-    ETF_OUTPUT_OPTION,
+    {"--format", "FORMAT", "csv (default), or jsonl for one JSON object a line",
+     ETF_CHOICE_TYPE("csv|jsonl|json"), offsetof(events_flags, as_json)},
+    ETF_OUTPUT_OPTION(events_flags),
     {0}};
 
 const etf_command etf_events_command = {
@@ -30,6 +38,7 @@ const etf_command etf_events_command = {
                "`self_us` rather than `duration_us`, which counts nested spans again.",
     .examples = "  etfast events model.etdp -o events.csv\n"
                 "  etfast events model.etdp --runs 0 --format jsonl\n",
-    .options = {options, etf_selection_options},
+    .groups = {{options}, {etf_selection_options, offsetof(events_flags, source)}},
+    ETF_DEFAULT_FLAGS(events_flags, .output = NULL),
     .min_operands = 1,
     .run = run};

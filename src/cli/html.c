@@ -6,17 +6,23 @@
 
 #include <unistd.h>
 
-static int run(const etf_arguments *arguments) {
+typedef struct html_flags {
+  etf_source_flags source;
+  const char *output;
+} html_flags;
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  const html_flags *flags = parsed;
   bool has_two = arguments->operand_count == 2;
-  if (!etf_argument(arguments, "--output") && isatty(STDOUT_FILENO))
+  if (!flags->output && isatty(STDOUT_FILENO))
     etf_die("name the page to write: -o report.html");
-  if (has_two && etf_argument(arguments, "--pte"))
+  if (has_two && flags->source.model_path)
     etf_die("--pte names one model, so it goes with one dump");
   etf_comparison comparison = {0};
   if (has_two)
-    etf_comparison_open(&comparison, arguments);
+    etf_comparison_open(&comparison, &flags->source, arguments->operands);
   else
-    etf_source_open(&comparison.sources[0], arguments, arguments->operands, 1);
+    etf_source_open(&comparison.sources[0], &flags->source, arguments->operands, 1);
   etf_error error;
   etf_report reports[2];
   etf_page page = {.diff = has_two ? &comparison.diff : NULL};
@@ -28,7 +34,7 @@ static int run(const etf_arguments *arguments) {
     page.titles[i] = etf_text_of(source->title);
     page.reports[i] = &reports[i];
   }
-  etf_require(etf_print_page(etf_output_open(arguments), &page, &error), &error);
+  etf_require(etf_print_page(etf_output_open(arguments, flags->output), &page, &error), &error);
   etf_output_close();
   for (size_t i = 0; i < (has_two ? 2U : 1U); i++)
     etf_report_free(&reports[i]);
@@ -36,7 +42,7 @@ static int run(const etf_arguments *arguments) {
   return ETF_EXIT_OK;
 }
 
-static const etf_option options[] = {ETF_OUTPUT_OPTION, {0}};
+static const etf_option options[] = {ETF_OUTPUT_OPTION(html_flags), {0}};
 
 const etf_command etf_html_command = {
     .name = "html",
@@ -46,7 +52,10 @@ const etf_command etf_html_command = {
                "the first\nto the second.",
     .examples = "  etfast html model.etdp -o report.html\n"
                 "  etfast html before.etdp after.etdp -o change.html\n",
-    .options = {options, etf_selection_options, etf_model_options},
+    .groups = {{options},
+               {etf_selection_options, offsetof(html_flags, source)},
+               {etf_model_options, offsetof(html_flags, source)}},
+    ETF_DEFAULT_FLAGS(html_flags, .output = NULL),
     .min_operands = 1,
     .max_operands = 2,
     .run = run};

@@ -5,6 +5,13 @@
 
 enum { FORMAT_YAML = ETF_FORMAT_JSON + 1 };
 
+typedef struct kernels_flags {
+  etf_source_flags source;
+  const char *output;
+  int format;
+  bool drops_unreached;
+} kernels_flags;
+
 static void drop_unreached(etf_kernels *kernels) {
   size_t kept = 0;
   for (size_t i = 0; i < kernels->rows.count; i++) {
@@ -18,24 +25,23 @@ static void drop_unreached(etf_kernels *kernels) {
   kernels->rows.count = kept;
 }
 
-static int run(const etf_arguments *arguments) {
-  int format = etf_choice_argument(arguments, "--format", "table|csv|json|yaml");
-  bool drops = etf_argument(arguments, "--drop-unreached");
-  if (drops && arguments->operand_count < 2)
+static int run(void *parsed, const etf_arguments *arguments) {
+  const kernels_flags *flags = parsed;
+  if (flags->drops_unreached && arguments->operand_count < 2)
     etf_die("--drop-unreached needs a dump, to tell what was reached");
   etf_source source;
-  etf_source_open(&source, arguments, arguments->operands + 1, arguments->operand_count - 1);
-  etf_source_use_model(&source, arguments->operands[0]);
+  const etf_source_flags with_model = {flags->source.selection, arguments->operands[0]};
+  etf_source_open(&source, &with_model, arguments->operands + 1, arguments->operand_count - 1);
   etf_kernels kernels;
   etf_error error;
   etf_require(etf_kernels_list(&kernels, source.trace, &source.selection, &error), &error);
-  if (drops)
+  if (flags->drops_unreached)
     drop_unreached(&kernels);
-  etf_printer *out = etf_output_open(arguments);
-  if (format == FORMAT_YAML)
+  etf_printer *out = etf_output_open(arguments, flags->output);
+  if (flags->format == FORMAT_YAML)
     etf_print_kernels_yaml(out, &kernels, arguments->operands[0]);
   else
-    etf_print_kernels(out, &kernels, (etf_format)format);
+    etf_print_kernels(out, &kernels, (etf_format)flags->format);
   etf_output_close();
   etf_kernels_free(&kernels);
   etf_source_close(&source);
@@ -43,10 +49,12 @@ static int run(const etf_arguments *arguments) {
 }
 
 static const etf_option options[] = {
-    {"--format", "FORMAT", "table (default), csv, json, or yaml for a selective build", NULL},
-    {"--drop-unreached", NULL, "leave out the kernels that no dump reached", NULL},
-    {"--method", "NAME", "the model's method, where several fit the dump", NULL},
-    ETF_OUTPUT_OPTION,
+    {"--format", "FORMAT", "table (default), csv, json, or yaml for a selective build",
+     ETF_CHOICE_TYPE("table|csv|json|yaml"), offsetof(kernels_flags, format)},
+    {"--drop-unreached", NULL, "leave out the kernels that no dump reached", &etf_switch_type,
+     offsetof(kernels_flags, drops_unreached)},
+    ETF_METHOD_OPTION(kernels_flags, source.selection.method),
+    ETF_OUTPUT_OPTION(kernels_flags),
     {0}};
 
 const etf_command etf_kernels_command = {
@@ -61,6 +69,7 @@ const etf_command etf_kernels_command = {
                "you never load.",
     .examples = "  etfast kernels model.pte model.etdp\n"
                 "  etfast kernels model.pte --format yaml -o selected_operators.yaml\n",
-    .options = {options, etf_selection_options},
+    .groups = {{options}, {etf_selection_options, offsetof(kernels_flags, source)}},
+    ETF_DEFAULT_FLAGS(kernels_flags, .output = NULL),
     .min_operands = 1,
     .run = run};

@@ -1,7 +1,7 @@
 // The etfast command.
 #include "cli/commands.h"
 
-#include "cli/run_options.h"
+#include "cli/run_job.h"
 #include "format/bytes.h"
 
 static const etf_command *const commands[] = {
@@ -47,14 +47,18 @@ int main(int count, char **words) {
     puts("etfast " ETF_VERSION);
     return ETF_EXIT_OK;
   }
-  if (strcmp(words[1], "help") == 0)
-    return etf_command_main(find_command(words[2]), 1, (char *[]){(char[]){"--help"}});
+  if (strcmp(words[1], "help") == 0) {
+    etf_command_show_help(find_command(words[2]));
+    return ETF_EXIT_OK;
+  }
   const etf_command *command = find_command(words[1]);
   if (command != &etf_run_description)
-    return etf_command_main(command, count - 2, words + 2);
+    return etf_command_main(command, count - 1, words + 1);
   // Its help needs no ExecuTorch.
   for (int i = 2; i < count; i++)
-    if (asks_for_help(words[i]))
-      return etf_command_main(command, 1, words + i);
-  return etf_run_main(count - 1, words + 1);
+    if (asks_for_help(words[i])) {
+      etf_command_show_help(command);
+      return ETF_EXIT_OK;
+    }
+  etf_start_runner(words + 1);
 }

@@ -3,6 +3,7 @@
 
 #include "format/bytes.h"
 #include "host/drain.h"
+#include "options/recording.h"
 #include "render/rewrite.h"
 
 #include <errno.h>
@@ -12,6 +13,11 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+typedef struct record_flags {
+  etf_recording recording;
+  const char *output;
+} record_flags;
 
 static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
 static volatile pid_t child;
@@ -28,12 +34,12 @@ static void export_path(const char *variable, const char *path) {
 }
 
 static void export_options(const etf_arguments *arguments) {
-  for (const etf_option *option = etf_recording_options; option->flag; option++) {
-    const char *value = etf_argument(arguments, option->flag);
-    if (value && option->value_name && strcmp(option->value_name, "FILE") == 0)
-      export_path(option->variable, value);
-    else if (value)
-      setenv(option->variable, value, 1);
+  for (size_t i = 0; i < arguments->given_count; i++) {
+    const etf_option *option = arguments->given[i].option;
+    if (option->variable && option->type->file)
+      export_path(option->variable, arguments->given[i].text);
+    else if (option->variable)
+      setenv(option->variable, arguments->given[i].text, 1);
   }
 }
 
@@ -179,10 +185,12 @@ static int die_alike(int signal_number) {
   return 128 + signal_number;
 }
 
-static int run(const etf_arguments *arguments) {
-  etf_recording recording = {0};
-  etf_recording_arguments(arguments, &recording);
-  const char *output = etf_argument(arguments, "--output");
+static int run(void *parsed, const etf_arguments *arguments) {
+  const record_flags *flags = parsed;
+  const etf_recording recording = flags->recording;
+  etf_error error;
+  etf_require(etf_recording_check(&recording, &error), &error);
+  const char *output = flags->output;
   if (output && recording.drain_path)
     etf_die("--drain writes its own dumps, so it cannot go with -o");
   char *first_drained = recording.drain_path ? etf_drain_file_path(recording.drain_path, 0) : NULL;
@@ -209,8 +217,10 @@ static int run(const etf_arguments *arguments) {
   return saved || WEXITSTATUS(status) ? WEXITSTATUS(status) : ETF_EXIT_BAD_INPUT;
 }
 
-static const etf_option options[] = {
-    {"--output", "FILE", "also write all that was recorded to FILE, at exit", NULL}, {0}};
+static const etf_option options[] = {{"--output", "FILE",
+                                      "also write all that was recorded to FILE, at exit",
+                                      &etf_output_file_type, offsetof(record_flags, output)},
+                                     {0}};
 
 const etf_command etf_record_command = {
     .name = "record",
@@ -224,7 +234,8 @@ const etf_command etf_record_command = {
     .examples = "  etfast record -- python profile.py\n"
                 "  etfast record --profile-every 8 -o app.etdp -- ./app --model model.pte\n"
                 "  etfast record --log app.log --keep-last 100 -- ./app\n",
-    .options = {options, etf_recording_options},
+    .groups = {{options}, {etf_recording_options, offsetof(record_flags, recording)}},
+    ETF_DEFAULT_FLAGS(record_flags, .output = NULL),
     .min_operands = 1,
     .ends_at_operand = true,
     .run = run};

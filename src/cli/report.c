@@ -3,22 +3,31 @@
 
 #include "render/views.h"
 
-static int run(const etf_arguments *arguments) {
-  etf_format format = etf_format_argument(arguments);
-  etf_report_options options = {
-      .by = (etf_grouping)etf_choice_argument(arguments, "--by", "op|instruction|run"),
-      .top =
-          etf_count_argument(arguments, "--top", format == ETF_FORMAT_TABLE ? ETF_TABLE_ROWS : 0)};
-  if (etf_argument(arguments, "--sort"))
-    options.order =
-        (etf_order)(ETF_SORT_TIME + etf_choice_argument(arguments, "--sort", ETF_ORDER_NAMES));
+enum { NO_ORDER = -1 };
+
+typedef struct report_flags {
+  etf_source_flags source;
+  const char *output;
+  int format, by, order;
+  etf_optional_count top;
+} report_flags;
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  const report_flags *flags = parsed;
+  etf_format format = (etf_format)flags->format;
+  etf_report_options options = {.by = (etf_grouping)flags->by, .top = flags->top.count};
+  if (!flags->top.is_given && format == ETF_FORMAT_TABLE)
+    options.top = ETF_TABLE_ROWS;
+  if (flags->order != NO_ORDER)
+    options.order = (etf_order)(ETF_SORT_TIME + flags->order);
   etf_source source;
-  etf_source_open(&source, arguments, arguments->operands, arguments->operand_count);
+  etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   options.selection = source.selection;
   etf_report report;
   etf_error error;
   etf_require(etf_report_build(&report, source.trace, &options, &error), &error);
-  etf_print_report(etf_output_open(arguments), &report, etf_text_of(source.title), format);
+  etf_print_report(etf_output_open(arguments, flags->output), &report, etf_text_of(source.title),
+                   format);
   etf_output_close();
   etf_report_free(&report);
   etf_source_close(&source);
@@ -26,11 +35,14 @@ static int run(const etf_arguments *arguments) {
 }
 
 static const etf_option options[] = {
-    {"--by", "WHAT", "a row for each op (default), instruction or run", NULL},
-    {"--sort", "KEY", "time (default), calls, mean, name or order; runs stand in order", NULL},
-    {"--top", "N", "only the first N rows; 0 for all (default: 25 in a table)", NULL},
-    ETF_FORMAT_OPTION,
-    ETF_OUTPUT_OPTION,
+    {"--by", "WHAT", "a row for each op (default), instruction or run",
+     ETF_CHOICE_TYPE("op|instruction|run"), offsetof(report_flags, by)},
+    {"--sort", "KEY", "time (default), calls, mean, name or order; runs stand in order",
+     ETF_CHOICE_TYPE(ETF_ORDER_NAMES), offsetof(report_flags, order)},
+    {"--top", "N", "only the first N rows; 0 for all (default: 25 in a table)",
+     &etf_optional_count_type, offsetof(report_flags, top)},
+    ETF_FORMAT_OPTION(report_flags),
+    ETF_OUTPUT_OPTION(report_flags),
     {0}};
 
 const etf_command etf_report_command = {
@@ -43,6 +55,9 @@ const etf_command etf_report_command = {
     .examples = "  etfast report model.etdp\n"
                 "  etfast report model.etdp --by instruction --pte model.pte\n"
                 "  etfast report uart.log --tick-hz 168MHz --format json\n",
-    .options = {options, etf_selection_options, etf_model_options},
+    .groups = {{options},
+               {etf_selection_options, offsetof(report_flags, source)},
+               {etf_model_options, offsetof(report_flags, source)}},
+    ETF_DEFAULT_FLAGS(report_flags, .order = NO_ORDER),
     .min_operands = 1,
     .run = run};

@@ -40,8 +40,7 @@ static bool starts(const char *runner) {
   return child < 0 || waitpid(child, &status, 0) < 0 || status == 0;
 }
 
-int etf_run_main(int count, char **words) {
-  (void)count;
+void etf_start_runner(char **words) {
   char *runner = etf_installed_file("etfast-run");
   if (!runner)
     etf_die("this etfast was built without ExecuTorch, so it reads dumps but cannot run a "

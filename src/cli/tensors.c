@@ -10,20 +10,28 @@
 
 #define DEFAULT_TOLERANCE 1e-3
 
+typedef struct tensors_flags {
+  etf_source_flags source;
+  const char *output;
+  const char *buffer, *other, *other_buffer, *save_folder;
+  int format;
+  bool finds_first_nan;
+  double tolerance;
+} tensors_flags;
+
 typedef struct recording {
   etf_source source;
   etf_input buffer;
   etf_tensors tensors;
 } recording;
 
-static void open_recording(recording *opened, const etf_arguments *arguments, const char *dump_path,
-                           const char *buffer_flag) {
-  const char *buffer_path = etf_argument(arguments, buffer_flag);
+static void open_recording(recording *opened, const etf_source_flags *flags, const char *dump_path,
+                           const char *buffer_path, const char *buffer_flag) {
   if (!buffer_path)
     etf_die("a dump holds only its tensors' offsets; name the file with their bytes: %s FILE",
             buffer_flag);
   etf_error error;
-  etf_source_open(&opened->source, arguments, &dump_path, 1);
+  etf_source_open(&opened->source, flags, &dump_path, 1);
   if (etf_input_open(&opened->buffer, buffer_path, &error) != ETF_OK)
     etf_die("%s: %s", buffer_path, error.message);
   const uint8_t *bytes = opened->buffer.data;
@@ -32,9 +40,6 @@ static void open_recording(recording *opened, const etf_arguments *arguments, co
     etf_die(
         "%s is a model or a dump; %s takes the debug buffer, the file of `etfast run --tensors`",
         buffer_path, buffer_flag);
-  // The model belongs to the first dump.
-  if (dump_path != arguments->operands[0])
-    opened->source.selection.program = NULL;
   if (etf_tensors_list(&opened->tensors, opened->source.trace, &opened->source.selection,
                        &opened->buffer, &error) != ETF_OK)
     etf_die("%s with %s: %s", dump_path, buffer_path, error.message);
@@ -53,14 +58,18 @@ static void close_recording(recording *opened) {
   etf_source_close(&opened->source);
 }
 
-static int compare(const etf_arguments *arguments, etf_tensors *tensors, etf_format format) {
-  double tolerance = etf_number_argument(arguments, "--tolerance", "", DEFAULT_TOLERANCE);
+static int compare(const tensors_flags *flags, const etf_arguments *arguments,
+                   etf_tensors *tensors) {
+  double tolerance = isnan(flags->tolerance) ? DEFAULT_TOLERANCE : flags->tolerance;
+  // The model belongs to the first dump.
+  const etf_source_flags without_model = {flags->source.selection, NULL};
   recording other;
-  open_recording(&other, arguments, etf_argument(arguments, "--compare"), "--other-buffer");
+  open_recording(&other, &without_model, flags->other, flags->other_buffer, "--other-buffer");
   const etf_pairing pairing = etf_tensors_compare(tensors, &other.tensors, tolerance);
   if (!tensors->rows.count)
     etf_die("the two dumps have no tensor with the same operator and shape");
-  etf_print_tensor_pairs(etf_output_open(arguments), tensors, &pairing, format);
+  etf_print_tensor_pairs(etf_output_open(arguments, flags->output), tensors, &pairing,
+                         (etf_format)flags->format);
   close_recording(&other);
   return pairing.first_past_tolerance ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }
@@ -84,30 +93,28 @@ static void save(const etf_tensors *tensors, const char *folder) {
   }
 }
 
-static int run(const etf_arguments *arguments) {
-  etf_format format = etf_format_argument(arguments);
-  bool compares = etf_argument(arguments, "--compare"),
-       searches = etf_argument(arguments, "--first-nan");
-  if (compares && searches)
+static int run(void *parsed, const etf_arguments *arguments) {
+  const tensors_flags *flags = parsed;
+  etf_format format = (etf_format)flags->format;
+  if (flags->other && flags->finds_first_nan)
     etf_die("choose one of --first-nan and --compare");
-  if (!compares &&
-      (etf_argument(arguments, "--other-buffer") || etf_argument(arguments, "--tolerance")))
+  if (!flags->other && (flags->other_buffer || !isnan(flags->tolerance)))
     etf_die("--other-buffer and --tolerance go with --compare OTHER");
   recording own;
-  open_recording(&own, arguments, arguments->operands[0], "--buffer");
-  if (etf_argument(arguments, "--save"))
-    save(&own.tensors, etf_argument(arguments, "--save"));
+  open_recording(&own, &flags->source, arguments->operands[0], flags->buffer, "--buffer");
+  if (flags->save_folder)
+    save(&own.tensors, flags->save_folder);
   int status = ETF_EXIT_OK;
-  if (compares) {
-    status = compare(arguments, &own.tensors, format);
-  } else if (searches) {
+  if (flags->other) {
+    status = compare(flags, arguments, &own.tensors);
+  } else if (flags->finds_first_nan) {
     const etf_first_nan first = etf_tensors_first_nan(&own.tensors);
-    etf_print_first_nan(etf_output_open(arguments), &own.tensors, &first, format);
+    etf_print_first_nan(etf_output_open(arguments, flags->output), &own.tensors, &first, format);
     status = first.has_nan ? ETF_EXIT_FINDING : ETF_EXIT_OK;
   } else {
     for (size_t i = 0; i < own.tensors.rows.count; i++)
       etf_tensor_measure(&own.tensors.rows.items[i]);
-    etf_print_tensors(etf_output_open(arguments), &own.tensors, format);
+    etf_print_tensors(etf_output_open(arguments, flags->output), &own.tensors, format);
   }
   etf_output_close();
   close_recording(&own);
@@ -115,15 +122,20 @@ static int run(const etf_arguments *arguments) {
 }
 
 static const etf_option options[] = {
-    {"--buffer", "BIN", "the debug buffer that was recorded with the dump", NULL},
+    {"--buffer", "BIN", "the debug buffer that was recorded with the dump", &etf_input_file_type,
+     offsetof(tensors_flags, buffer)},
     {"--first-nan", NULL, "find the first NaN, and an Inf before it; exit with 1 if there is one",
-     NULL},
-    {"--compare", "OTHER", "measure OTHER's tensors against these", NULL},
-    {"--other-buffer", "BIN", "OTHER's debug buffer", NULL},
-    {"--tolerance", "ERROR", "exit with 1 if an element differs by more (default 0.001)", NULL},
-    {"--save", "FOLDER", "write each tensor there as .npy", NULL},
-    ETF_FORMAT_OPTION,
-    ETF_OUTPUT_OPTION,
+     &etf_switch_type, offsetof(tensors_flags, finds_first_nan)},
+    {"--compare", "OTHER", "measure OTHER's tensors against these", &etf_input_file_type,
+     offsetof(tensors_flags, other)},
+    {"--other-buffer", "BIN", "OTHER's debug buffer", &etf_input_file_type,
+     offsetof(tensors_flags, other_buffer)},
+    {"--tolerance", "ERROR", "exit with 1 if an element differs by more (default 0.001)",
+     &etf_number_type, offsetof(tensors_flags, tolerance)},
+    {"--save", "FOLDER", "write each tensor there as .npy", &etf_text_type,
+     offsetof(tensors_flags, save_folder)},
+    ETF_FORMAT_OPTION(tensors_flags),
+    ETF_OUTPUT_OPTION(tensors_flags),
     {0}};
 
 const etf_command etf_tensors_command = {
@@ -137,7 +149,10 @@ const etf_command etf_tensors_command = {
                 "  etfast tensors model.etdp --buffer model.bin --first-nan\n"
                 "  etfast tensors fp32.etdp --buffer fp32.bin --compare fp16.etdp --other-buffer "
                 "fp16.bin\n",
-    .options = {options, etf_selection_options, etf_model_options},
+    .groups = {{options},
+               {etf_selection_options, offsetof(tensors_flags, source)},
+               {etf_model_options, offsetof(tensors_flags, source)}},
+    ETF_DEFAULT_FLAGS(tensors_flags, .tolerance = NAN),
     .min_operands = 1,
     .max_operands = 1,
     .run = run};

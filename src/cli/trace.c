@@ -3,19 +3,25 @@
 
 #include "render/timeline.h"
 
-static int run(const etf_arguments *arguments) {
+typedef struct trace_flags {
+  etf_source_flags source;
+  const char *output;
+} trace_flags;
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  const trace_flags *flags = parsed;
   etf_source source;
   etf_error error;
-  etf_source_open(&source, arguments, arguments->operands, arguments->operand_count);
-  etf_require(
-      etf_print_timeline(etf_output_open(arguments), source.trace, &source.selection, &error),
-      &error);
+  etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
+  etf_require(etf_print_timeline(etf_output_open(arguments, flags->output), source.trace,
+                                 &source.selection, &error),
+              &error);
   etf_output_close();
   etf_source_close(&source);
   return ETF_EXIT_OK;
 }
 
-static const etf_option options[] = {ETF_OUTPUT_OPTION, {0}};
+static const etf_option options[] = {ETF_OUTPUT_OPTION(trace_flags), {0}};
 
 const etf_command etf_trace_command = {
     .name = "trace",
@@ -25,6 +31,9 @@ const etf_command etf_trace_command = {
                "get tracks of\ntheir own.",
     .examples = "  etfast trace model.etdp -o trace.json\n"
                 "  etfast trace model.etdp --runs 10-12 --pte model.pte -o trace.json\n",
-    .options = {options, etf_selection_options, etf_model_options},
+    .groups = {{options},
+               {etf_selection_options, offsetof(trace_flags, source)},
+               {etf_model_options, offsetof(trace_flags, source)}},
+    ETF_DEFAULT_FLAGS(trace_flags, .output = NULL),
     .min_operands = 1,
     .run = run};

@@ -8,131 +8,106 @@
 #include <etfast/control.h>
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum {
-  PROFILE_EVERY,
-  SKIP,
-  LABEL,
-  KEEP_LAST,
-  SLOWER_THAN,
-  MEMORY_LIMIT,
-  LOG,
-  DRAIN,
-  DRAIN_FILE_SIZE,
-  CAPTURE_OPS,
-  CAPTURE_INSTRUCTIONS,
-  CAPTURE_RUNS,
-  PAL_CLOCK,
-  OPTION_COUNT
-};
-
-const etf_option etf_recording_options[OPTION_COUNT + 1] = {
-    [PROFILE_EVERY] = {"--profile-every", "N",
-                       "record operators in each Nth run, and only latency in the others",
-                       "ETFAST_PROFILE_EVERY"},
-    [SKIP] = {"--skip", "N", "do not record the first N runs", "ETFAST_SKIP"},
-    [LABEL] = {"--label", "NAME", "name the runs", "ETFAST_LABEL"},
-    [KEEP_LAST] = {"--keep-last", "N",
-                   "keep only the last N runs; 'fit' keeps as many as memory holds",
-                   "ETFAST_KEEP_LAST"},
-    [SLOWER_THAN] = {"--keep-slower-than", "TIME", "keep only runs that took longer, such as 12ms",
-                     "ETFAST_KEEP_SLOWER_THAN"},
-    [MEMORY_LIMIT] = {"--memory-limit", "SIZE", "the most that the log may take, such as 16M",
-                      "ETFAST_MEMORY_LIMIT"},
-    [LOG] = {"--log", "FILE", "keep the log in FILE, where it survives a crash (64M by default)",
-             "ETFAST_LOG"},
-    [DRAIN] = {"--drain", "FILE", "move finished runs to numbered dumps as the recording goes on",
-               "ETFAST_DRAIN"},
-    [DRAIN_FILE_SIZE] = {"--drain-file-size", "SIZE",
-                         "start the next drained dump before this size (default 2G)",
-                         "ETFAST_DRAIN_FILE_SIZE"},
-    [CAPTURE_OPS] = {"--capture-ops", "PATTERN",
-                     "log only these operators' values, such as 'conv*|addmm.out'",
-                     "ETFAST_CAPTURE_OPS"},
-    [CAPTURE_INSTRUCTIONS] = {"--capture-instructions", "A-B",
-                              "log only these instructions' values", "ETFAST_CAPTURE_INSTRUCTIONS"},
-    [CAPTURE_RUNS] = {"--capture-runs", "A-B", "log only these runs' values",
-                      "ETFAST_CAPTURE_RUNS"},
-    [PAL_CLOCK] = {"--pal-clock", NULL,
-                   "read the runtime's clock for each span, not the CPU's counter",
-                   "ETFAST_PAL_CLOCK"}};
-
-static bool parse_count32(const char *text, uint32_t least, uint32_t *count) {
-  uint64_t wide;
-  bool valid = etf_parse_count(text, &wide) && wide >= least && wide <= UINT32_MAX;
-  *count = (uint32_t)wide;
-  return valid;
+static etf_status parse_count32(const char *text, void *field) {
+  uint64_t count;
+  if (!etf_parse_count(text, &count) || count > UINT32_MAX)
+    return ETF_ERROR_ARGUMENT;
+  *(uint32_t *)field = (uint32_t)count;
+  return ETF_OK;
 }
 
-static bool parse_half_open(const char *text, uint32_t *first, uint32_t *end) {
-  uint64_t low, last;
-  if (!etf_parse_range(&text, &low, &last) || *text || low >= UINT32_MAX)
-    return false;
-  *first = (uint32_t)low;
-  *end = last >= UINT32_MAX ? 0 : (uint32_t)last + 1;
-  return true;
+static etf_status parse_positive(const char *text, void *field) {
+  return etf_valid_if(parse_count32(text, field) == ETF_OK && *(uint32_t *)field > 0);
 }
 
-// Null, or what the text should have been.
-static const char *parse_option(etf_recording *to, int option, const char *text) {
-  static const char *const range = "a range such as 3, 3-7 or 3-", *const positive =
-                                                                       "a whole number from 1 up";
-  to->has_filter |= option >= CAPTURE_OPS && option <= CAPTURE_RUNS;
-  switch (option) {
-  case PROFILE_EVERY:
-    return parse_count32(text, 1, &to->profile_every) ? NULL : positive;
-  case SKIP:
-    return parse_count32(text, 0, &to->skip_runs) ? NULL : "a whole number";
-  case KEEP_LAST:
-    to->keep_last = ETF_AS_MANY_AS_FIT;
-    return strcmp(text, "fit") == 0 || parse_count32(text, 1, &to->keep_last) ? NULL : positive;
-  case SLOWER_THAN:
-    return etf_parse_duration_ns(text, &to->slower_than_ns)
-               ? NULL
-               : "a time with its unit, such as 250us or 1.5ms";
-  case MEMORY_LIMIT:
-    return etf_parse_bytes(text, &to->memory_limit_bytes) && to->memory_limit_bytes >= 1024 &&
-                   to->memory_limit_bytes <= ETF_MAX_LOG_BYTES
-               ? NULL
-               : "a size from 1K to 1G";
-  case DRAIN_FILE_SIZE:
-    return etf_parse_bytes(text, &to->drain_file_bytes) && to->drain_file_bytes >= 1024
-               ? NULL
-               : "a size from 1K up";
-  case CAPTURE_INSTRUCTIONS:
-    return parse_half_open(text, &to->filter.first_instruction, &to->filter.end_instruction)
-               ? NULL
-               : range;
-  case CAPTURE_RUNS:
-    return parse_half_open(text, &to->filter.first_run, &to->filter.end_run) ? NULL : range;
-  case PAL_CLOCK:
-    to->force_pal_clock = strcmp(text, "0") != 0;
-    return NULL;
-  default:
-    *(option == LABEL   ? &to->label
-      : option == LOG   ? &to->log_path
-      : option == DRAIN ? &to->drain_path
-                        : &to->filter.operators) = text;
-    return *text ? NULL : "some text";
-  }
+static etf_status parse_keep_last(const char *text, void *field) {
+  *(uint32_t *)field = ETF_AS_MANY_AS_FIT;
+  return strcmp(text, "fit") == 0 ? ETF_OK : parse_positive(text, field);
 }
 
-etf_status etf_recording_parse(etf_recording *recording,
-                               const char *(*value_of)(const void *context,
-                                                       const etf_option *option),
-                               const void *context, etf_error *error) {
-  for (int i = 0; i < OPTION_COUNT; i++) {
-    const char *text = value_of(context, &etf_recording_options[i]),
-               *wanted = text ? parse_option(recording, i, text) : NULL;
-    if (wanted)
-      return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "%s takes %s, not '%s'",
-                      etf_recording_options[i].flag, wanted, text);
-  }
+static etf_status parse_name(const char *text, void *field) {
+  *(const char **)field = text;
+  return etf_valid_if(*text != '\0');
+}
+
+static etf_status parse_duration(const char *text, void *field) {
+  return etf_valid_if(etf_parse_duration_ns(text, field));
+}
+
+static etf_status parse_size(const char *text, void *field) {
+  return etf_valid_if(etf_parse_bytes(text, field) && *(uint64_t *)field >= 1024);
+}
+
+static etf_status parse_log_size(const char *text, void *field) {
+  return etf_valid_if(parse_size(text, field) == ETF_OK && *(uint64_t *)field <= ETF_MAX_LOG_BYTES);
+}
+
+static etf_status parse_range(const char *text, void *field) {
+  uint64_t first, last;
+  if (!etf_parse_range(&text, &first, &last) || *text || first >= UINT32_MAX)
+    return ETF_ERROR_ARGUMENT;
+  *(etf_capture_range *)field =
+      (etf_capture_range){(uint32_t)first, last >= UINT32_MAX ? 0 : (uint32_t)last + 1, true};
+  return ETF_OK;
+}
+
+static const etf_option_type count_type = {"a whole number", parse_count32};
+static const etf_option_type positive_type = {"a whole number from 1 up", parse_positive};
+static const etf_option_type keep_last_type = {"a whole number from 1 up", parse_keep_last};
+static const etf_option_type name_type = {"some text", parse_name};
+static const etf_option_type file_type = {"some text", parse_name, .file = ETF_FILE_WRITTEN};
+static const etf_option_type duration_type = {"a time with its unit, such as 250us or 1.5ms",
+                                              parse_duration};
+static const etf_option_type size_type = {"a size from 1K up", parse_size};
+static const etf_option_type log_size_type = {"a size from 1K to 1G", parse_log_size};
+static const etf_option_type range_type = {"a range such as 3, 3-7 or 3-", parse_range};
+
+#define FIELD(name) offsetof(etf_recording, name)
+
+const etf_option etf_recording_options[] = {
+    {"--profile-every", "N", "record operators in each Nth run, and only latency in the others",
+     &positive_type, FIELD(profile_every), "ETFAST_PROFILE_EVERY"},
+    {"--skip", "N", "do not record the first N runs", &count_type, FIELD(skip_runs), "ETFAST_SKIP"},
+    {"--label", "NAME", "name the runs", &name_type, FIELD(label), "ETFAST_LABEL"},
+    {"--keep-last", "N", "keep only the last N runs; 'fit' keeps as many as memory holds",
+     &keep_last_type, FIELD(keep_last), "ETFAST_KEEP_LAST"},
+    {"--keep-slower-than", "TIME", "keep only runs that took longer, such as 12ms", &duration_type,
+     FIELD(slower_than_ns), "ETFAST_KEEP_SLOWER_THAN"},
+    {"--memory-limit", "SIZE", "the most that the log may take, such as 16M", &log_size_type,
+     FIELD(memory_limit_bytes), "ETFAST_MEMORY_LIMIT"},
+    {"--log", "FILE", "keep the log in FILE, where it survives a crash (64M by default)",
+     &file_type, FIELD(log_path), "ETFAST_LOG"},
+    {"--drain", "FILE", "move finished runs to numbered dumps as the recording goes on", &file_type,
+     FIELD(drain_path), "ETFAST_DRAIN"},
+    {"--drain-file-size", "SIZE", "start the next drained dump before this size (default 2G)",
+     &size_type, FIELD(drain_file_bytes), "ETFAST_DRAIN_FILE_SIZE"},
+    {"--capture-ops", "PATTERN", "log only these operators' values, such as 'conv*|addmm.out'",
+     &name_type, FIELD(capture_operators), "ETFAST_CAPTURE_OPS"},
+    {"--capture-instructions", "A-B", "log only these instructions' values", &range_type,
+     FIELD(capture_instructions), "ETFAST_CAPTURE_INSTRUCTIONS"},
+    {"--capture-runs", "A-B", "log only these runs' values", &range_type, FIELD(capture_runs),
+     "ETFAST_CAPTURE_RUNS"},
+    {"--pal-clock", NULL, "read the runtime's clock for each span, not the CPU's counter",
+     &etf_switch_type, FIELD(force_pal_clock), "ETFAST_PAL_CLOCK"},
+    {0}};
+
+etf_status etf_recording_check(const etf_recording *recording, etf_error *error) {
   if (recording->keep_last && recording->drain_path)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                     "--drain keeps every run, so it cannot go with --keep-last");
   return ETF_OK;
+}
+
+etf_status etf_recording_from_environment(etf_recording *recording, etf_error *error) {
+  for (const etf_option *option = etf_recording_options; option->flag; option++) {
+    const char *text = getenv(option->variable);
+    if (text && *text && etf_option_set(option, text, recording, error) != ETF_OK)
+      return ETF_ERROR_ARGUMENT;
+  }
+  return etf_recording_check(recording, error);
 }
 
 etf_status etf_recording_apply(const etf_recording *recording, etf_recorder *recorder,
@@ -143,8 +118,12 @@ etf_status etf_recording_apply(const etf_recording *recording, etf_recorder *rec
     etf_set_keep_slower_than(recorder,
                              (uint64_t)((double)recording->slower_than_ns * tick_hz / 1e9));
   etf_status status = etf_set_keep_last(recorder, recording->keep_last);
+  const etf_capture_filter filter = {recording->capture_operators,
+                                     recording->capture_instructions.first,
+                                     recording->capture_instructions.end,
+                                     recording->capture_runs.first, recording->capture_runs.end};
   if (status == ETF_OK)
-    status = etf_set_capture_filter(recorder, &recording->filter);
+    status = etf_set_capture_filter(recorder, &filter);
   return status == ETF_OK ? etf_set_label(recorder, recording->label) : status;
 }
 

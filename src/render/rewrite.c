@@ -234,7 +234,7 @@ etf_status etf_rewrite_trace(const etf_trace *trace, etf_rewrite *rewrite, const
   const etf_selection *selection = &rewrite->selection;
   const etf_dump *dump = trace->dumps.items;
   if (trace->dumps.count > 1 || !dump->has_prefix || rewrite->for_inspector || selection->block ||
-      selection->skip || selection->run_range_count || selection->tick_hz > 0)
+      selection->skip || selection->runs.count || selection->tick_hz > 0)
     return rebuild(trace, rewrite, to, error);
   // One whole dump is copied, which also keeps any fields of a later schema.
   return to->write(to->context, dump->data - 4, (size_t)dump->size_bytes + 4);

@@ -61,10 +61,10 @@ static bool is_selected(etf_runs *runs) {
     return true;
   if (selection->block && !etf_text_is(runs->block.name, selection->block))
     return false;
-  bool listed = !selection->run_range_count;
-  for (size_t i = 0; i < selection->run_range_count && runs->run >= 0; i++)
-    listed |= (uint64_t)runs->run >= selection->runs[i].first &&
-              (uint64_t)runs->run <= selection->runs[i].last;
+  bool listed = !selection->runs.count;
+  for (size_t i = 0; i < selection->runs.count && runs->run >= 0; i++)
+    listed |= (uint64_t)runs->run >= selection->runs.items[i].first &&
+              (uint64_t)runs->run <= selection->runs.items[i].last;
   return listed && (runs->run < 0 || ++runs->skipped > selection->skip);
 }
 
@@ -110,7 +110,7 @@ etf_status etf_runs_end(etf_runs *runs) {
     return ETF_FAIL(runs->error, ETF_ERROR_ARGUMENT,
                     "no selected run is named '%s'; `etfast report --by run` lists the runs",
                     selection->block);
-  if (selection->run_range_count)
+  if (selection->runs.count)
     return ETF_FAIL(runs->error, ETF_ERROR_ARGUMENT,
                     "--runs selects no run: there are %s, counted from 0",
                     ETF_GROUPED(runs->run_count));

@@ -11,11 +11,12 @@ typedef struct etf_range {
   uint64_t first, last;
 } etf_range;
 
+typedef ETF_ARRAY(etf_range) etf_ranges;
+
 // A zeroed one selects everything.
 typedef struct etf_selection {
-  const char *block;     // Only blocks of this name.
-  const etf_range *runs; // Only these runs.
-  size_t run_range_count;
+  const char *block;          // Only blocks of this name.
+  etf_ranges runs;            // Only these runs.
   uint64_t skip;              // Not the first of the runs that are left.
   double tick_hz;             // Overrides the footer's.
   const etf_program *program; // The model that was run.

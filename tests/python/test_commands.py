@@ -227,6 +227,27 @@ def test_help_has_examples_and_bad_usage_exits_with_2(command):
     assert "--nope" in etfast(command, "--nope", "x", status=2).stderr
 
 
+def test_flags_stand_anywhere_in_any_usual_spelling(write, tmp_path):
+    dump = write(*noisy_runs(0))
+    expected = etfast("report", "--top", 1, "--by", "run", dump).stdout
+    for words in (
+        (dump, "--top=1", "--by=run"),
+        ("--top", "wrong", dump, "--by", "run", "--top", 1),
+        ("--top", 1, "--by", "run", "-o", "-", "--", dump),
+        ("--top", 1, dump, "--by", "run", "-o=-"),
+    ):
+        assert etfast("report", *words, env={"POSIXLY_CORRECT": 1}).stdout == expected
+    for words, cause in (
+        (["--to", 1], "no option --to;"),
+        (["--top"], "--top needs a value"),
+        (["--top", "--by", "run"], "--top needs a value"),
+        (["-o"], "--output needs a value"),
+        (["-x"], "no option -x;"),
+    ):
+        assert cause in etfast("report", dump, *words, status=2).stderr
+    assert "takes no value" in etfast("convert", dump, "--for-inspector=1", status=2).stderr
+
+
 def test_an_output_appears_whole_or_not_at_all(write, tmp_path):
     dump, out = write(*noisy_runs(0)), tmp_path / "out" / "trace.json"
     assert "No such file" in etfast("trace", dump, "-o", out, status=2).stderr

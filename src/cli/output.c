@@ -1,7 +1,6 @@
-// Opening traces, and an output file that an error or an interrupt leaves no half of.
-#include "cli/files.h"
+// An output file that an error or an interrupt leaves no half of.
+#include "cli/output.h"
 
-#include "base/numbers.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -9,70 +8,6 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-const etf_option etf_selection_options[] = {
-    {"--runs", "LIST", "only these runs, counted from 0, such as 3,10-19", NULL},
-    {"--block", "NAME", "only runs with this name or label", NULL},
-    {"--skip", "N", "leave out the first N runs, as a warm-up", NULL},
-    {"--tick-hz", "RATE", "the clock's rate, such as 168MHz (default: the dump's, or 1GHz)", NULL},
-    {0}};
-
-const etf_option etf_model_options[] = {
-    {"--pte", "MODEL.pte", "take operators, backends and shapes from the model", NULL},
-    {"--method", "NAME", "the model's method, where several fit the dump", NULL},
-    {0}};
-
-etf_format etf_format_argument(const etf_arguments *arguments) {
-  return (etf_format)etf_choice_argument(arguments, "--format", "table|csv|json");
-}
-
-static void read_selection(etf_source *source, const etf_arguments *arguments) {
-  const char *list = etf_argument(arguments, "--runs"),
-             *rate = etf_argument(arguments, "--tick-hz");
-  for (const char *rest = list; rest; rest = *rest ? rest + 1 : NULL) {
-    etf_range range;
-    if (!etf_parse_range(&rest, &range.first, &range.last))
-      etf_die("--runs takes runs and ranges such as 3,10-19, not '%s'", list);
-    if (!ETF_APPEND(source->ranges, range))
-      etf_die("out of memory");
-  }
-  source->selection = (etf_selection){.block = etf_argument(arguments, "--block"),
-                                      .runs = source->ranges.items,
-                                      .run_range_count = source->ranges.count,
-                                      .skip = etf_count_argument(arguments, "--skip", 0),
-                                      .method = etf_argument(arguments, "--method")};
-  if (rate && !etf_parse_hertz(rate, &source->selection.tick_hz))
-    etf_die("--tick-hz takes a rate such as 25000000 or 168MHz, not '%s'", rate);
-}
-
-void etf_source_use_model(etf_source *source, const char *path) {
-  etf_error error;
-  etf_require(etf_program_open(&source->program, path, &error), &error);
-  source->selection.program = &source->program;
-}
-
-void etf_source_open(etf_source *source, const etf_arguments *arguments, const char *const *paths,
-                     size_t count) {
-  *source = (etf_source){0};
-  read_selection(source, arguments);
-  if (etf_argument(arguments, "--pte"))
-    etf_source_use_model(source, etf_argument(arguments, "--pte"));
-  if (!count)
-    return;
-  etf_error error;
-  etf_require(etf_trace_open(paths, count, &source->trace, &error), &error);
-  const char *slash = strrchr(paths[0], '/'), *name = strcmp(paths[0], "-") == 0 ? "standard input"
-                                                      : slash                    ? slash + 1
-                                                                                 : paths[0];
-  snprintf(source->title, sizeof source->title, count > 1 ? "%.255s and %zu more" : "%.255s", name,
-           count - 1);
-}
-
-void etf_source_close(etf_source *source) {
-  etf_trace_close(source->trace);
-  etf_program_close(&source->program);
-  free(source->ranges.items);
-}
 
 static struct {
   etf_printer printer;
@@ -143,17 +78,15 @@ void etf_output_check_not_input(const etf_arguments *arguments, const char *path
     is_input |= is_same_file(path, arguments->operands[i]);
   for (size_t i = 0; path && i < arguments->given_count; i++) {
     const etf_given_option *given = &arguments->given[i];
-    bool names_file =
-        strstr("--pte --buffer --other-buffer --compare --input --data", given->flag) != NULL;
-    is_input |= names_file && is_same_file(path, given->value);
+    if (given->option->type->file == ETF_FILE_READ)
+      is_input |= is_same_file(path, given->text);
   }
   if (is_input)
     etf_die("%s is also an input, and would be lost; choose another output", path);
 }
 
-etf_printer *etf_output_open(const etf_arguments *arguments) {
-  const char *path = etf_argument(arguments, "--output"),
-             *extension = path ? strrchr(path, '.') : NULL;
+etf_printer *etf_output_open(const etf_arguments *arguments, const char *path) {
+  const char *extension = path ? strrchr(path, '.') : NULL;
   if (extension && strcmp(extension, ".pte") == 0)
     etf_die("-o %s would be written over, and no command writes a model; name another output",
             path);

@@ -1,0 +1,27 @@
+// Opens two recordings, and compares them.
+#include "cli/comparison.h"
+
+void etf_comparison_open(etf_comparison *comparison, const etf_source_flags *flags,
+                         const char *const paths[2]) {
+  etf_error error;
+  for (size_t i = 0; i < 2; i++) {
+    etf_source *source = &comparison->sources[i];
+    etf_source_open(source, flags, &paths[i], 1);
+    if (etf_trace_describe(source->trace)->losses.fast_runs)
+      etf_warn("%s holds only the runs over a latency threshold", paths[i]);
+    const etf_report_options options = {.selection = source->selection, .samples_per_run = true};
+    if (etf_report_build(&comparison->reports[i], source->trace, &options, &error) != ETF_OK)
+      etf_die("%s: %s", paths[i], error.message);
+  }
+  etf_require(
+      etf_diff_build(&comparison->diff, &comparison->reports[0], &comparison->reports[1], &error),
+      &error);
+}
+
+void etf_comparison_close(etf_comparison *comparison) {
+  etf_diff_free(&comparison->diff);
+  for (size_t i = 0; i < 2; i++) {
+    etf_report_free(&comparison->reports[i]);
+    etf_source_close(&comparison->sources[i]);
+  }
+}

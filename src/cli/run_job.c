@@ -1,0 +1,119 @@
+// The flags of `etfast run`, their defaults, and which go together.
+#include "cli/run_job.h"
+
+#include "cli/output.h"
+#include "cli/source.h"
+
+#include <stdlib.h>
+
+#define FIELD(name) offsetof(etf_run_job, name)
+
+static const etf_option options[] = {
+    {"--output", "FILE", "save the dump", &etf_output_file_type, FIELD(output)},
+    {"--runs", "N", "runs to record (default 50, or 1 with --tensors)", &etf_optional_count_type,
+     FIELD(runs)},
+    {"--warmup", "N", "runs before those, which are not recorded (default 3)", &etf_count_type,
+     FIELD(warmup)},
+    {"--method", "NAME", "the method to run (default forward)", &etf_text_type,
+     FIELD(model.method)},
+    {"--tracer", "NAME", "etfast (default), etdumpgen or none",
+     ETF_CHOICE_TYPE("etfast|etdumpgen|none"), FIELD(tracer)},
+    {"--compare", NULL, "first print the latency under all three tracers, interleaved",
+     &etf_switch_type, FIELD(compares)},
+    {"--input", "FILE", "the next tensor input, as .npy or raw bytes; give it once for each",
+     &etf_input_files_type, FIELD(model.inputs)},
+    {"--data", "FILE.ptd", "weights that were exported apart from the model", &etf_input_files_type,
+     FIELD(model.data)},
+    {"--tensors", "FILE", "log operators' outputs, and save their bytes to FILE",
+     &etf_output_file_type, FIELD(tensors_path)},
+    {0}};
+
+const etf_command etf_run_description = {
+    .name = "run",
+    .summary = "Profile a model on this machine",
+    .operands = "MODEL.pte",
+    .details =
+        "Runs the model on ExecuTorch's CPU kernels and XNNPACK, and prints the report. Without\n"
+        "--input, floats are the same random numbers in (0, 1) each time, and integers are 1.\n"
+        "--profile-every is 2 by default, which gives true latency and operator times at once;\n"
+        "with --tensors, --log or --keep-slower-than it is 1.",
+    .examples = "  etfast run model.pte -o model.etdp\n"
+                "  etfast run model.pte --input image.npy --tensors model.bin -o model.etdp\n"
+                "  etfast run model.pte --runs 1000000 --keep-slower-than 5ms --log model.log\n",
+    .groups = {{options}, {etf_recording_options, FIELD(recording)}},
+    ETF_DEFAULT_FLAGS(etf_run_job, .model.method = "forward", .warmup = 3),
+    .min_operands = 1,
+    .max_operands = 1};
+
+static void refuse_what_the_tracer_lacks(const etf_run_job *job, const etf_arguments *arguments) {
+  if (job->tracer == ETF_TRACER_NONE && (job->output || job->tensors_path))
+    etf_die("--tracer none records nothing, so it cannot go with %s",
+            job->output ? "--output" : "--tensors");
+  for (size_t i = 0; i < arguments->given_count; i++) {
+    const etf_option *option = arguments->given[i].option;
+    const bool is_for_recording = option->variable != NULL;
+    const bool is_etdumpgens_way =
+        strcmp(option->flag, "--profile-every") == 0 && job->recording.profile_every == 1;
+    if (is_for_recording && !is_etdumpgens_way)
+      etf_die("%s needs --tracer etfast", option->flag);
+  }
+}
+
+void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
+  etf_recording *recording = &job->recording;
+  job->model.path = arguments->operands[0];
+  if (job->tracer != ETF_TRACER_ETFAST)
+    refuse_what_the_tracer_lacks(job, arguments);
+  etf_error error;
+  etf_require(etf_recording_check(recording, &error), &error);
+  // Who hunts a NaN, a crash or a spike needs the operators of that very run.
+  const bool needs_every_run =
+      job->tensors_path || recording->log_path || recording->slower_than_ns;
+  if (!recording->profile_every)
+    recording->profile_every = needs_every_run ? 1 : 2;
+  if (!job->runs.is_given)
+    job->runs.count = job->tensors_path ? 1 : 50;
+  if (!job->runs.count)
+    etf_die("--runs takes a whole number from 1 up");
+  if (recording->skip_runs >= job->runs.count)
+    etf_die("--skip leaves none of the runs; raise --runs");
+  if (job->tensors_path && !job->output && !recording->log_path && !recording->drain_path)
+    etf_warn("the tensors can be read only with their dump; save it with -o FILE");
+  const bool has_filter = recording->capture_operators ||
+                          recording->capture_instructions.is_given ||
+                          recording->capture_runs.is_given;
+  if (has_filter && !job->tensors_path)
+    etf_die("the --capture options choose among tensors, so they need --tensors FILE");
+  if (recording->drain_path && job->output)
+    etf_die("--drain writes its own dumps, so it cannot go with -o");
+}
+
+static void check_model(const etf_model_files *model) {
+  etf_source source;
+  etf_source_open(&source, &(etf_source_flags){.model_path = model->path}, NULL, 0);
+  etf_printer names = {0};
+  bool found = false;
+  for (size_t i = 0; i < source.program.methods.count; i++) {
+    const etf_text name = source.program.methods.items[i].name;
+    found |= etf_text_is(name, model->method);
+    etf_print(&names, i ? ", " : "");
+    etf_print_bytes(&names, name.data, name.size_bytes);
+  }
+  if (!found)
+    etf_die("%s has no method '%s'; choose one with --method: %.*s", model->path, model->method,
+            (int)names.bytes.count, names.bytes.items);
+  free(names.bytes.items);
+  etf_source_close(&source);
+}
+
+void etf_run_job_check_files(const etf_run_job *job, const etf_arguments *arguments) {
+  check_model(&job->model);
+  const char *paths[] = {job->output, job->tensors_path, job->recording.log_path};
+  for (size_t i = 0; i < 3; i++) {
+    const char *next = paths[(i + 1) % 3];
+    if (paths[i] && next && strcmp(paths[i], next) == 0)
+      etf_die("%s is named for two outputs", next);
+    etf_output_check_not_input(arguments, paths[i]);
+    etf_output_check_writable(paths[i]);
+  }
+}

@@ -1,0 +1,212 @@
+// Which runs `etfast run` makes, under which tracer, and what it then saves and prints.
+#include "cli/runner.h"
+
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/source.h"
+#include "render/views.h"
+
+#include <etfast/control.h>
+#include <etfast/host.h>
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+static const etf_runtime *runtime;
+
+// A file sink that ends the program when it fails, since ETDumpGen would abort.
+typedef struct tensor_file {
+  etf_sink sink;
+  etf_file_sink file;
+  const char *path; // Null if no tensors are logged.
+} tensor_file;
+
+static void require_written(const tensor_file *tensors, etf_status status) {
+  if (status != ETF_OK)
+    etf_die("cannot write %s: %s", tensors->path, strerror(errno));
+}
+
+static etf_status write_tensor(etf_sink *sink, const void *data, size_t size_bytes,
+                               uint64_t *offset) {
+  tensor_file *tensors = (tensor_file *)sink;
+  require_written(tensors, tensors->file.sink.write(&tensors->file.sink, data, size_bytes, offset));
+  return ETF_OK;
+}
+
+static void repeat(etf_loaded_model *model, const char *what, uint64_t count) {
+  for (etf_progress loop = {what, count}; etf_progress_next(&loop);)
+    runtime->run(model);
+}
+
+static void make_recorded_runs(const etf_run_job *job, etf_loaded_model *model, etf_tracer *tracer,
+                               tensor_file *tensors) {
+  if (tensors->path)
+    runtime->log_tensors(tracer, &tensors->sink);
+  repeat(model, "run", job->runs.count);
+  if (tensors->path)
+    require_written(tensors, etf_file_sink_close(&tensors->file));
+  runtime->unload(model);
+}
+
+static void open_tensor_file(tensor_file *tensors, const char *path) {
+  *tensors = (tensor_file){.sink.write = write_tensor, .path = path};
+  if (path)
+    require_written(tensors, etf_file_sink_open(&tensors->file, path));
+}
+
+static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tensors) {
+  // A bad model or input must not leave a file behind that blocks the next try.
+  if (job->recording.log_path || job->recording.drain_path)
+    runtime->unload(runtime->load(&job->model, NULL));
+  etf_tracer *tracer = runtime->open_tracer(ETF_TRACER_ETFAST, &job->recording);
+  etf_recorder *recorder = runtime->recorder_of(tracer);
+  etf_status status = etf_recorder_status(recorder);
+  if (status == ETF_OK)
+    status = etf_recording_apply(&job->recording, recorder, 1e9);
+  if (status != ETF_OK) {
+    etf_error error;
+    etf_recording_explain(&job->recording, status, &error);
+    etf_die("%s", error.message);
+  }
+  open_tensor_file(tensors, job->tensors_path);
+  etf_loaded_model *model = runtime->load(&job->model, tracer);
+  etf_set_enabled(recorder, false);
+  repeat(model, "warm-up", job->warmup);
+  etf_set_enabled(recorder, true);
+  make_recorded_runs(job, model, tracer, tensors);
+  return tracer;
+}
+
+static etf_tracer *record_with_etdumpgen(const etf_run_job *job, tensor_file *tensors) {
+  open_tensor_file(tensors, job->tensors_path);
+  etf_tracer *tracer = runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL);
+  // ETDumpGen cannot be turned off, so another instance of the model warms the machine up.
+  if (job->warmup) {
+    etf_loaded_model *untraced = runtime->load(&job->model, NULL);
+    repeat(untraced, "warm-up", job->warmup);
+    runtime->unload(untraced);
+  }
+  make_recorded_runs(job, runtime->load(&job->model, tracer), tracer, tensors);
+  return tracer;
+}
+
+static void add_latency(etf_samples *latencies, double latency_us) {
+  if (!ETF_APPEND(*latencies, latency_us))
+    etf_die("out of memory");
+}
+
+static void time_without_tracer(const etf_run_job *job) {
+  etf_loaded_model *model = runtime->load(&job->model, NULL);
+  etf_samples latencies = {0};
+  repeat(model, "warm-up", job->warmup);
+  for (etf_progress loop = {"run", job->runs.count}; etf_progress_next(&loop);)
+    add_latency(&latencies, runtime->run(model));
+  runtime->unload(model);
+  etf_print_latencies(etf_output_open_path(NULL), (const char *[]){"latency"}, &latencies, 1);
+  etf_output_close();
+  free(latencies.items);
+}
+
+static void compare_tracers(const etf_run_job *job) {
+  enum { UNTRACED, STOCK, OURS, COUNT, RUNS_PER_DUMP = 64 };
+  static const char *const names[COUNT] = {"no tracer", "ETDumpGen", "etfast"};
+  etf_tracer *const tracers[COUNT] = {NULL, runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL),
+                                      runtime->open_tracer(ETF_TRACER_ETFAST, NULL)};
+  etf_loaded_model *models[COUNT];
+  etf_samples latencies[COUNT] = {{0}};
+  for (size_t i = 0; i < COUNT; i++)
+    models[i] = runtime->load(&job->model, tracers[i]);
+  for (etf_progress loop = {"round", job->warmup + job->runs.count}; etf_progress_next(&loop);) {
+    for (size_t i = 0; i < COUNT; i++) {
+      const size_t turn = (size_t)((loop.begun + i) % COUNT);
+      const double latency_us = runtime->run(models[turn]);
+      if (loop.begun > job->warmup)
+        add_latency(&latencies[turn], latency_us);
+    }
+    if (loop.begun % RUNS_PER_DUMP == 0) {
+      runtime->reset_tracer(tracers[STOCK]);
+      runtime->reset_tracer(tracers[OURS]);
+    }
+  }
+  etf_printer *out = etf_output_open_path(NULL);
+  etf_print_latencies(out, names, latencies, COUNT);
+  etf_print(out, "\n");
+  etf_output_close();
+  for (size_t i = 0; i < COUNT; i++) {
+    runtime->unload(models[i]);
+    runtime->close_tracer(tracers[i]);
+    free(latencies[i].items);
+  }
+}
+
+static void print_report(const etf_run_job *job, const void *dump, size_t size_bytes) {
+  const char *drain_path = job->recording.drain_path;
+  const etf_source_flags flags = {.selection.method = job->model.method,
+                                  .model_path = job->model.path};
+  etf_source source;
+  etf_error error;
+  etf_source_open(&source, &flags, &drain_path, drain_path != NULL);
+  if (!drain_path)
+    etf_require(etf_trace_open_memory(dump, size_bytes, &source.trace, &error), &error);
+  const etf_report_options options = {.selection = source.selection, .top = ETF_TABLE_ROWS};
+  etf_report report;
+  etf_require(etf_report_build(&report, source.trace, &options, &error), &error);
+  etf_print_report(etf_output_open_path(NULL), &report,
+                   etf_text_of(etf_file_title(job->model.path)), ETF_FORMAT_TABLE);
+  etf_output_close();
+  etf_report_free(&report);
+  etf_source_close(&source);
+}
+
+static void record(const etf_run_job *job) {
+  tensor_file tensors;
+  etf_tracer *tracer = job->tracer == ETF_TRACER_ETFAST ? record_with_etfast(job, &tensors)
+                                                        : record_with_etdumpgen(job, &tensors);
+  void *dump = NULL;
+  size_t size_bytes = 0;
+  if (job->recording.drain_path) {
+    etf_status status = etf_recorder_close(runtime->recorder_of(tracer));
+    if (status != ETF_OK)
+      etf_die("cannot drain to %s: %s", job->recording.drain_path,
+              status == ETF_ERROR_IO ? strerror(errno) : etf_status_message(status));
+  } else {
+    etf_status status = runtime->take_dump(tracer, &dump, &size_bytes);
+    if (status != ETF_OK)
+      etf_die("cannot write the dump: %s; use --drain, --keep-last or --profile-every",
+              etf_status_message(status));
+  }
+  runtime->close_tracer(tracer);
+  if (job->output) {
+    etf_output_open_path(job->output);
+    const etf_stream stream = etf_output_stream();
+    stream.write(stream.context, dump, size_bytes);
+    etf_output_close();
+  }
+  if (!job->output || strcmp(job->output, "-") != 0)
+    print_report(job, dump, size_bytes);
+  free(dump);
+}
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  etf_run_job *job = parsed;
+  etf_run_job_settle(job, arguments);
+  runtime->start();
+  etf_run_job_check_files(job, arguments);
+  etf_progress_catch_interrupt();
+  if (job->compares)
+    compare_tracers(job);
+  if (job->tracer == ETF_TRACER_NONE) {
+    time_without_tracer(job);
+    return ETF_EXIT_OK;
+  }
+  record(job);
+  return etf_progress_was_interrupted() ? 128 + SIGINT : ETF_EXIT_OK;
+}
+
+int etf_runner_main(const etf_runtime *given_runtime, int count, char **words) {
+  etf_command command = etf_run_description;
+  command.run = run;
+  runtime = given_runtime;
+  return etf_command_main(&command, count, words);
+}

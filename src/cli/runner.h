@@ -1,0 +1,37 @@
+// The work of etfast-run, in C. ExecuTorch comes in through a table of functions.
+#ifndef ETF_CLI_RUNNER_H
+#define ETF_CLI_RUNNER_H
+
+#include "cli/run_job.h"
+
+ETF_BEGIN_DECLS
+
+typedef struct etf_tracer etf_tracer;
+typedef struct etf_loaded_model etf_loaded_model;
+
+// A failure in any of these ends the program with a message.
+typedef struct etf_runtime {
+  // Comes before the others.
+  void (*start)(void);
+
+  // `recording` is for etfast's tracer, and may be null.
+  etf_tracer *(*open_tracer)(etf_tracer_kind kind, const etf_recording *recording);
+  etf_recorder *(*recorder_of)(etf_tracer *tracer);
+  void (*log_tensors)(etf_tracer *tracer, etf_sink *sink);
+  // free() releases the dump.
+  etf_status (*take_dump)(etf_tracer *tracer, void **dump, size_t *size_bytes);
+  void (*reset_tracer)(etf_tracer *tracer);
+  void (*close_tracer)(etf_tracer *tracer);
+
+  // The tracer, which may be null, must outlive the model.
+  etf_loaded_model *(*load)(const etf_model_files *files, etf_tracer *tracer);
+  // Returns the wall-clock latency of Method::execute, in microseconds.
+  double (*run)(etf_loaded_model *model);
+  void (*unload)(etf_loaded_model *model);
+} etf_runtime;
+
+int etf_runner_main(const etf_runtime *runtime, int count, char **words);
+
+ETF_END_DECLS
+
+#endif

@@ -1,0 +1,70 @@
+// Opening the trace and the model that a command names.
+#include "cli/source.h"
+
+#include "base/numbers.h"
+
+#include <stdlib.h>
+
+static etf_status parse_runs(const char *text, void *field) {
+  for (;; text++) {
+    etf_range range;
+    if (!etf_parse_range(&text, &range.first, &range.last))
+      return ETF_ERROR_ARGUMENT;
+    if (!ETF_APPEND(*(etf_ranges *)field, range))
+      return ETF_ERROR_MEMORY;
+    if (!*text)
+      return ETF_OK;
+  }
+}
+
+static void free_runs(void *field) {
+  free(((etf_ranges *)field)->items);
+}
+
+static const etf_option_type runs_type = {"runs and ranges such as 3,10-19", parse_runs, free_runs};
+
+#define FIELD(name) offsetof(etf_source_flags, name)
+
+const etf_option etf_selection_options[] = {
+    {"--runs", "LIST", "only these runs, counted from 0, such as 3,10-19", &runs_type,
+     FIELD(selection.runs)},
+    {"--block", "NAME", "only runs with this name or label", &etf_text_type,
+     FIELD(selection.block)},
+    {"--skip", "N", "leave out the first N runs, as a warm-up", &etf_count_type,
+     FIELD(selection.skip)},
+    {"--tick-hz", "RATE", "the clock's rate, such as 168MHz (default: the dump's, or 1GHz)",
+     &etf_rate_type, FIELD(selection.tick_hz)},
+    {0}};
+
+const etf_option etf_model_options[] = {{"--pte", "MODEL.pte",
+                                         "take operators, backends and shapes from the model",
+                                         &etf_input_file_type, FIELD(model_path)},
+                                        ETF_METHOD_OPTION(etf_source_flags, selection.method),
+                                        {0}};
+
+const char *etf_file_title(const char *path) {
+  if (strcmp(path, "-") == 0)
+    return "standard input";
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
+                     size_t count) {
+  etf_error error;
+  *source = (etf_source){.selection = flags->selection};
+  if (flags->model_path) {
+    etf_require(etf_program_open(&source->program, flags->model_path, &error), &error);
+    source->selection.program = &source->program;
+  }
+  if (!count)
+    return;
+  etf_require(etf_trace_open(paths, count, &source->trace, &error), &error);
+  snprintf(source->title, sizeof source->title, count > 1 ? "%.255s and %zu more" : "%.255s",
+           etf_file_title(paths[0]), count - 1);
+}
+
+void etf_source_close(etf_source *source) {
+  etf_trace_close(source->trace);
+  etf_program_close(&source->program);
+}

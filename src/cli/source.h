@@ -1,0 +1,35 @@
+// A command's input. Any failure here ends the command with a message.
+#ifndef ETF_CLI_SOURCE_H
+#define ETF_CLI_SOURCE_H
+
+#include "cli/command_line.h"
+#include "runs/runs.h"
+
+typedef struct etf_source_flags {
+  etf_selection selection;
+  const char *model_path;
+} etf_source_flags;
+
+// They fill in an etf_source_flags: --runs, --skip, --block and --tick-hz; and --pte and --method.
+extern const etf_option etf_selection_options[], etf_model_options[];
+
+#define ETF_METHOD_OPTION(flags, field)                                                            \
+  {"--method", "NAME", "the model's method, where several fit the dump", &etf_text_type,           \
+   offsetof(flags, field)}
+
+// A trace, with the selection and the model that the flags ask for. It must not be moved.
+typedef struct etf_source {
+  etf_trace *trace; // Null without paths.
+  etf_selection selection;
+  etf_program program;
+  char title[300];
+} etf_source;
+
+void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
+                     size_t count);
+void etf_source_close(etf_source *source);
+
+// The file's name without its folder.
+const char *etf_file_title(const char *path);
+
+#endif
