@@ -2,6 +2,7 @@
 #include "runner/model.hpp"
 
 #include "cli/command_line.h"
+#include "model/input_file.h"
 #include "runner/inputs.hpp"
 
 #include <executorch/runtime/platform/runtime.h>
@@ -97,9 +98,20 @@ void Model::add_tensor_input(const ::executorch::runtime::TensorInfo &info, cons
   input.sizes.assign(info.sizes().begin(), info.sizes().end());
   input.dim_order.assign(info.dim_order().begin(), info.dim_order().end());
   const auto dtype = static_cast<int32_t>(info.scalar_type());
-  input.bytes = path ? read_input(path, dtype, input.sizes, input.dim_order, info.nbytes())
-                     : make_input(dtype, info.nbytes(), tensors_.size());
-  input.strides = strides_of(input.sizes, input.dim_order);
+  input.bytes = make_input(dtype, info.nbytes(), tensors_.size());
+  const auto rank = static_cast<uint32_t>(input.sizes.size());
+  etf_model_input described = {dtype,
+                               rank,
+                               input.sizes.data(),
+                               input.dim_order.data(),
+                               input.bytes.data(),
+                               input.bytes.size()};
+  etf_error error;
+  if (path)
+    etf_require(etf_model_input_read(&described, path, &error), &error);
+  input.bytes.resize(described.size_bytes);
+  input.strides.resize(rank);
+  etf_model_input_strides(&described, input.strides.data());
   input.working_copy.resize(input.bytes.size() + kInputSlackBytes);
   input.impl = std::make_unique<::executorch::aten::TensorImpl>(
       info.scalar_type(), static_cast<ssize_t>(input.sizes.size()), input.sizes.data(),

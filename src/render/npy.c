@@ -3,16 +3,7 @@
 
 #include "analyze/elements.h"
 #include "format/bytes.h"
-
-const char *etf_npy_type(int32_t dtype) {
-  static const char *const types[] = {
-      [ETF_UINT8] = "|u1",    [ETF_INT8] = "|i1",     [ETF_INT16] = "<i2",   [ETF_INT32] = "<i4",
-      [ETF_INT64] = "<i8",    [ETF_FLOAT16] = "<f2",  [ETF_FLOAT32] = "<f4", [ETF_FLOAT64] = "<f8",
-      [ETF_BOOL] = "|b1",     [ETF_QINT8] = "|i1",    [ETF_QUINT8] = "|u1",  [ETF_QINT32] = "<i4",
-      [ETF_QUINT4X2] = "|u1", [ETF_QUINT2X4] = "|u1", [ETF_BITS16] = "<u2",  [ETF_UINT16] = "<u2",
-      [ETF_UINT32] = "<u4",   [ETF_UINT64] = "<u8"};
-  return (uint32_t)dtype < ETF_COUNT_OF(types) ? types[dtype] : NULL;
-}
+#include "read/npy.h"
 
 static void print_header(etf_printer *out, const char *type, const etf_stored_tensor *tensor) {
   enum { PREAMBLE_BYTES = 10, ALIGNMENT = 64 };

@@ -8,7 +8,4 @@
 // In logical order. Floats that NumPy lacks become float32, exactly; packed types stay bytes.
 void etf_print_npy(etf_printer *out, const etf_tensor_row *row);
 
-// NumPy's name for the dtype's stored form, such as "<f4"; or null if it has none.
-const char *etf_npy_type(int32_t dtype);
-
 #endif

@@ -36,6 +36,15 @@ def test_inputs_are_repeatable_and_files_give_the_same_in_any_layout(tmp_path):
         assert (
             cause in etfast("run", model("mlp"), "--input", tmp_path / "bad.npy", status=2).stderr
         )
+    whole = (tmp_path / "c.npy").read_bytes()
+    for size, cause in (
+        (30, "header is damaged"),
+        (-4, "promises 64 bytes of data, and it has 60"),
+    ):
+        (tmp_path / "cut.npy").write_bytes(whole[:size])
+        assert (
+            cause in etfast("run", model("mlp"), "--input", tmp_path / "cut.npy", status=2).stderr
+        )
 
 
 @pytest.mark.parametrize(
