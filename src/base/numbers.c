@@ -1,19 +1,21 @@
-// Parsed by hand: strtod follows the locale of whatever program we are loaded into.
+// strtoull and strtod, less the signs, spaces, hexadecimal and infinities that they also take.
 #include "base/numbers.h"
 
+#include <ctype.h>
+#include <errno.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 static bool take_count(const char **text, uint64_t *count) {
-  const char *first = *text;
-  for (*count = 0; is_digit(**text); ++*text)
-    if (__builtin_mul_overflow(*count, 10, count) ||
-        __builtin_add_overflow(*count, (uint64_t)(**text - '0'), count))
-      return false;
-  return *text != first;
+  if (!isdigit((unsigned char)**text))
+    return false;
+  char *end;
+  errno = 0;
+  *count = strtoull(*text, &end, 10);
+  *text = end;
+  return errno == 0;
 }
 
 bool etf_parse_count(const char *text, uint64_t *count) {
@@ -21,28 +23,21 @@ bool etf_parse_count(const char *text, uint64_t *count) {
 }
 
 bool etf_parse_number(const char *text, double *number, const char **unit) {
-  double digits = 0, divisor = 1;
-  int digit_count = 0;
-  for (bool in_fraction = false; is_digit(*text) || (*text == '.' && !in_fraction); text++) {
-    in_fraction |= *text == '.';
-    if (*text == '.')
-      continue;
-    digits = 10 * digits + (*text - '0');
-    divisor *= in_fraction ? 10 : 1;
-    digit_count++;
-  }
-  if (*text == 'e' || *text == 'E') {
-    bool negative = *++text == '-';
-    text += negative || *text == '+';
-    uint64_t exponent;
-    if (!take_count(&text, &exponent) || exponent > 99)
-      return false;
-    while (exponent--)
-      *(negative ? &divisor : &digits) *= 10;
-  }
-  *number = digits / divisor;
-  *unit = text + (*text == ' ');
-  return digit_count > 0 && digit_count < 99;
+  // The program that we are loaded into may write 1,5.
+  const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+  if (!plain)
+    return false;
+  const locale_t programs = uselocale(plain);
+  char *end;
+  errno = 0;
+  *number = strtod(text, &end);
+  const bool in_range = errno == 0;
+  uselocale(programs);
+  freelocale(plain);
+  *unit = end + (*end == ' ');
+  const size_t length = (size_t)(end - text);
+  return in_range && strspn(text, "0123456789.") && length &&
+         strspn(text, "0123456789.eE+-") >= length;
 }
 
 typedef struct unit {
@@ -93,7 +88,8 @@ bool etf_parse_range(const char **text, uint64_t *first, uint64_t *last) {
   *last = *first;
   if (**text == '-') {
     *last = UINT64_MAX;
-    if (is_digit(*++*text) && !take_count(text, last))
+    ++*text;
+    if (isdigit((unsigned char)**text) && !take_count(text, last))
       return false;
   }
   return *first <= *last && (!**text || **text == ',');
