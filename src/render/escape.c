@@ -1,7 +1,7 @@
 // Names come from models and delegates, and must stay text wherever they are shown.
 #include "render/escape.h"
 
-#include "format/bytes.h"
+#include <wchar.h>
 
 // Control characters, and those that reorder or break a line.
 static bool is_unsafe(uint32_t c) {
@@ -85,15 +85,9 @@ void etf_print_json_hex(etf_printer *out, etf_text bytes) {
   etf_print(out, "\"");
 }
 
-// wcwidth would tie the layout to the user's locale.
 static size_t columns_of(uint32_t c) {
-  static const uint32_t wide[][2] = {{0x1100, 0x115f}, {0x2e80, 0xa4cf},   {0xac00, 0xd7a3},
-                                     {0xf900, 0xfaff}, {0xfe30, 0xfe6f},   {0xff00, 0xff60},
-                                     {0xffe0, 0xffe6}, {0x1f300, 0x1faff}, {0x20000, 0x3fffd}};
-  for (size_t i = 0; i < ETF_COUNT_OF(wide) && c >= wide[i][0]; i++)
-    if (c <= wide[i][1])
-      return 2;
-  return (c >= 0x300 && c < 0x370) || (c >= 0x200b && c <= 0x200f) ? 0 : 1;
+  const int columns = wcwidth((wchar_t)c);
+  return columns < 0 ? 1 : (size_t)columns;
 }
 
 size_t etf_text_columns(etf_text text) {

@@ -285,6 +285,14 @@ def test_colour_needs_a_terminal_and_no_no_color(write, no_color):
     os.close(terminal)
 
 
+@pytest.mark.parametrize("locale", ["C", "POSIX", "xx_YY.ISO-8859-1"])
+def test_wide_and_combining_characters_line_up_in_any_locale(write, locale):
+    names = {"abcdefgh": 0, "畳み込み": 4, "e\u0301e\u0301abcdef": -2, "⌚⌚⌚⌚": 4}
+    dump = write(*timed_runs([[(name, 1000) for name in names]]))
+    lines = etfast("report", dump, env={"LC_ALL": locale}).stdout.splitlines()[-len(names) :]
+    assert len({line.index("us") + names[line.split()[0]] for line in lines}) == 1
+
+
 def test_a_gate_does_not_pass_a_label_with_too_few_runs(write):
     before, after = (
         write(*timed_runs([[("op", ns)]], "prefill"), *noisy_runs(0), name=str(ns))
