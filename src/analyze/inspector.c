@@ -2,6 +2,7 @@
 #include "analyze/inspector.h"
 
 #include "base/text.h"
+#include "format/etdump.h"
 
 #include <math.h>
 
@@ -23,7 +24,7 @@ static bool inspector_has_dtype(int32_t dtype) {
 }
 
 static etf_obstacle value_obstacle(const etf_stored_value *value) {
-  bool has_field = value->tag >= ETF_VALUE_INT && value->tag <= ETF_VALUE_TENSOR_LIST;
+  bool has_field = etf_value_has_field(value->tag);
   if (!value->is_present || (has_field && value->kind == ETF_VALUE_NONE) ||
       (value->kind == ETF_VALUE_TENSOR_LIST && !value->tensors.at))
     return ETF_OBSTACLE_INCOMPLETE_VALUE;

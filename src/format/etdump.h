@@ -42,7 +42,11 @@ enum {
 };
 enum { ETF_TENSOR_DTYPE, ETF_TENSOR_SIZES, ETF_TENSOR_STRIDES, ETF_TENSOR_OFFSET };
 
-// The field of Value that holds each etf_value_kind from ETF_VALUE_INT to ETF_VALUE_TENSOR_LIST.
+static inline bool etf_value_has_field(int32_t tag) {
+  return tag != ETF_VALUE_NONE && etf_is_storable_kind((uint32_t)tag);
+}
+
+// The field of Value that holds a kind that has one.
 static inline uint32_t etf_value_field(uint32_t kind) {
   static const uint8_t fields[] = {ETF_FIELD_TAG,   ETF_FIELD_INT,    ETF_FIELD_BOOL,
                                    ETF_FIELD_FLOAT, ETF_FIELD_DOUBLE, ETF_FIELD_TENSOR,

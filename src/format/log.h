@@ -175,9 +175,26 @@ ETF_INLINE uint32_t etf_record_bytes(const etf_record *record) {
   return record->head & ETF_HEAD_LONG ? record->head >> 8 << 3 : sizeof(etf_detail_short_span);
 }
 
+ETF_INLINE uint32_t etf_short_span_name(const etf_detail_short_span *span) {
+  return span->head & ~UINT32_C(3);
+}
+
+ETF_INLINE int32_t etf_short_span_chain(const etf_detail_short_span *span) {
+  return (int32_t)(span->head & 1) - 1;
+}
+
+// A record can hold any etf_value_kind but a string.
+ETF_INLINE bool etf_is_storable_kind(uint32_t kind) {
+  return kind <= ETF_VALUE_TENSOR_LIST;
+}
+
+ETF_INLINE bool etf_kind_has_tensors(uint32_t kind) {
+  return kind >= ETF_VALUE_TENSOR;
+}
+
 static inline uint32_t etf_value_table_bytes(const etf_value_record *value) {
   uint32_t bytes = ETF_VALUE_TABLE_BYTES + (value->output ? ETF_OUTPUT_TABLE_BYTES : 0);
-  if (value->member < ETF_VALUE_TENSOR)
+  if (!etf_kind_has_tensors(value->member))
     return bytes + (value->member ? ETF_SCALAR_TABLE_BYTES : 0);
   if (value->member == ETF_VALUE_TENSOR_LIST)
     bytes += ETF_LIST_TABLE_BYTES(value->tensor_count);

@@ -66,7 +66,7 @@ static void decode_value(etf_fb *fb, etf_fb_table debug, etf_event *event) {
                               .is_present = table.at != 0,
                               .has_output_flag = output.at != 0,
                               .is_output = etf_fb_scalar(fb, output, 0, 1, 0) != 0};
-  if (value->tag < ETF_VALUE_INT || value->tag > ETF_VALUE_TENSOR_LIST)
+  if (!etf_value_has_field(value->tag))
     return;
   etf_fb_table member = etf_fb_child(fb, table, etf_value_field((uint32_t)value->tag));
   if (member.at) {

@@ -67,11 +67,11 @@ static bool is_name_or_none(const loaded_log *log, uint32_t id) {
 
 static bool value_is_sound(const loaded_log *log, const etf_value_record *value,
                            uint32_t size_bytes) {
-  if (size_bytes < sizeof *value || value->member > ETF_VALUE_TENSOR_LIST ||
+  if (size_bytes < sizeof *value || !etf_is_storable_kind(value->member) ||
       !is_name_or_none(log, value->name) || !is_name_or_none(log, value->id_name))
     return false;
   size_t left = size_bytes - sizeof *value;
-  if (value->member < ETF_VALUE_TENSOR)
+  if (!etf_kind_has_tensors(value->member))
     return left == 8 && !value->tensor_count;
   const etf_tensor_record *tensor = (const etf_tensor_record *)(value + 1);
   for (uint32_t i = 0; i < value->tensor_count; i++, tensor = etf_next_tensor(tensor)) {
@@ -88,7 +88,7 @@ static bool record_is_sound(const loaded_log *log, const etf_record *record, uin
   const etf_delegate_record *delegate = (const etf_delegate_record *)record;
   switch (etf_record_kind(record)) {
   case ETF_RECORD_SHORT_SPAN:
-    return is_name_or_none(log, record->head & ~UINT32_C(3));
+    return is_name_or_none(log, etf_short_span_name((const etf_detail_short_span *)record));
   case ETF_RECORD_BLOCK:
     return size_bytes == sizeof(etf_block_record) && name && is_name_or_none(log, name);
   case ETF_RECORD_SPAN:

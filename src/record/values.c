@@ -122,10 +122,10 @@ static void store_scalar(const etf_value *value, uint8_t *to) {
 
 static etf_status append_value(etf_recorder *recorder, const etf_value *value, const char *name,
                                int32_t id, etf_value_role role) {
-  if (!value || (uint32_t)value->kind > ETF_VALUE_TENSOR_LIST)
+  if (!value || !etf_is_storable_kind(value->kind))
     return etf_log_lose(recorder, ETF_LOSS(lost_values),
                         value ? ETF_ERROR_UNSUPPORTED : ETF_ERROR_ARGUMENT);
-  bool has_tensors = value->kind >= ETF_VALUE_TENSOR;
+  bool has_tensors = etf_kind_has_tensors(value->kind);
   size_t count = value->kind == ETF_VALUE_TENSOR_LIST ? value->as.list.count : has_tensors;
   uint32_t size_bytes = sizeof(etf_value_record) + (has_tensors ? 0 : 8);
   etf_status status = measure_tensors(value, count, &size_bytes);

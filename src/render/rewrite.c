@@ -74,7 +74,7 @@ static void store_scalar(const etf_stored_value *value, uint8_t *to) {
 
 static void replay_value(replayer *r, const etf_event *event) {
   const etf_stored_value *value = &event->value;
-  uint64_t size_bytes = sizeof(etf_value_record) + (value->kind < ETF_VALUE_TENSOR ? 8 : 0);
+  uint64_t size_bytes = sizeof(etf_value_record) + (!etf_kind_has_tensors(value->kind) ? 8 : 0);
   etf_stored_tensor tensor;
   for (size_t i = 0; etf_value_tensor(value, i, &tensor); i++)
     size_bytes += ETF_TENSOR_RECORD_BYTES(tensor.rank);
@@ -97,7 +97,7 @@ static void replay_value(replayer *r, const etf_event *event) {
   if (!record)
     return;
   *record = fields;
-  if (value->kind < ETF_VALUE_TENSOR)
+  if (!etf_kind_has_tensors(value->kind))
     store_scalar(value, (uint8_t *)(record + 1));
   etf_tensor_record *stored = (etf_tensor_record *)(record + 1);
   for (size_t i = 0; etf_value_tensor(value, i, &tensor);

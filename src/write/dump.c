@@ -7,13 +7,24 @@
 enum { STREAM_BUFFER_BYTES = ETF_FAVOUR_SPEED ? 8192 : 32 };
 enum { BLOCK_FIXED_BYTES = 32, ALLOCATOR_TABLE_BYTES = 8 };
 
-const uint32_t etf_dump_header[] = {16,                  // To the root table.
-                                    ETF_DUMP_IDENTIFIER, //
-                                    8 | 12 << 16,        // Its vtable: the sizes,
-                                    4 | 8 << 16,         // and the places of version and run_data.
-                                    8,                   // The root table: back to its vtable,
-                                    0,                   // the version,
-                                    4};                  // and on to the blocks.
+typedef struct root_table {
+  uint32_t vtable, version, blocks;
+} root_table;
+
+typedef struct block_table {
+  uint32_t vtable, name, bundled_input_index, allocators, events;
+} block_table;
+
+enum { ROOT_VTABLE_BYTES = 8 };
+
+const uint32_t etf_dump_header[] = {
+    8 + ROOT_VTABLE_BYTES, // To the root table, behind its vtable.
+    ETF_DUMP_IDENTIFIER,
+    ETF_HALVES(ROOT_VTABLE_BYTES, sizeof(root_table)),
+    ETF_HALVES(offsetof(root_table, version), offsetof(root_table, blocks)),
+    ROOT_VTABLE_BYTES, // The root table: back to its vtable,
+    0,                 // the version,
+    4};                // and on to the blocks.
 
 static uint32_t vector_bytes(uint32_t count, uint32_t bytes_each) {
   return count ? 4 + count * bytes_each : 0;
@@ -92,9 +103,11 @@ static void rewind_block(etf_walk *walk, const etf_block_record *block) {
 // Empty vectors are left out: the Inspector skips a block without events, but raises on `[]`.
 static void put_block(etf_output *out, const etf_block_record *block, etf_walk *walk) {
   uint32_t tables = out->position + block_front_bytes(block);
-  etf_put32(out, ETF_BLOCK_TABLE_OFFSET | 20 << 16);
-  etf_put32(out, 4 | 8 << 16);
-  etf_put32(out, (block->allocator_count ? 12U : 0U) | (block->event_count ? 16U << 16 : 0U));
+  etf_put32(out, ETF_HALVES(ETF_BLOCK_TABLE_OFFSET, sizeof(block_table)));
+  etf_put32(out,
+            ETF_HALVES(offsetof(block_table, name), offsetof(block_table, bundled_input_index)));
+  etf_put32(out, ETF_HALVES(block->allocator_count ? offsetof(block_table, allocators) : 0, 0) |
+                     (block->event_count ? ETF_HALVES(0, offsetof(block_table, events)) : 0));
   etf_put32(out, ETF_BLOCK_TABLE_OFFSET);
   etf_put_name(out, block->name);
   etf_put32(out, (uint32_t)block->bundled_input_index);

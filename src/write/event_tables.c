@@ -1,19 +1,47 @@
 // The tables of spans, delegate events and allocations.
 #include "write/tables.h"
 
-// ProfileEvent: vtable 0, name 4, start 8, end 16, chain 24, instruction 28; and for a delegate
-// id 32, string id 36, metadata 40.
-#define SPAN_VTABLE(name) {20, 32, name, 24, 28, 0, 0, 0, 8, 16}
-#define DELEGATE_VTABLE(name, id_name) {20, 48, name, 24, 28, 32, id_name, 40, 8, 16}
+typedef struct span_table {
+  uint32_t vtable, name;
+  uint64_t start, end;
+  uint32_t chain, instruction;
+} span_table;
+
+typedef struct delegate_table {
+  span_table span;
+  uint32_t id, id_name, metadata, padding;
+} delegate_table;
+
+typedef struct allocation_table {
+  uint32_t vtable, allocator_id;
+  uint64_t size_bytes;
+} allocation_table;
+
+#define SPAN_PLACES(has_name)                                                                      \
+  ETF_PLACE_IF(has_name, ETF_PROFILE_NAME, span_table, name),                                      \
+      ETF_PLACE(ETF_PROFILE_CHAIN, span_table, chain),                                             \
+      ETF_PLACE(ETF_PROFILE_INSTRUCTION, span_table, instruction),                                 \
+      ETF_PLACE(ETF_PROFILE_START, span_table, start), ETF_PLACE(ETF_PROFILE_END, span_table, end)
+
+#define SPAN_VTABLE(has_name)                                                                      \
+  {ETF_VTABLE_SIZES(ETF_PROFILE_END + 1, span_table), SPAN_PLACES(has_name)}
+
+#define DELEGATE_VTABLE(has_name, has_id_name)                                                     \
+  {ETF_VTABLE_SIZES(ETF_PROFILE_END + 1, delegate_table), SPAN_PLACES(has_name),                   \
+   ETF_PLACE(ETF_PROFILE_ID, delegate_table, id),                                                  \
+   ETF_PLACE_IF(has_id_name, ETF_PROFILE_ID_NAME, delegate_table, id_name),                        \
+   ETF_PLACE(ETF_PROFILE_METADATA, delegate_table, metadata)}
 
 void etf_put_shared_vtables(etf_output *out) {
   static const etf_shared_vtables vtables = {
-      .first_field = {6, 8, 4},
-      .second_field = {8, 8, 0, 4},
-      .allocation = {8, 16, 4, 8},
-      .span = {SPAN_VTABLE(0), SPAN_VTABLE(4)},
-      .delegate = {DELEGATE_VTABLE(0, 0), DELEGATE_VTABLE(4, 0), DELEGATE_VTABLE(0, 36),
-                   DELEGATE_VTABLE(4, 36)}};
+      .first_field = ETF_HOLDER_VTABLE(ETF_EVENT_FIELD_PROFILE),
+      .second_field = ETF_HOLDER_VTABLE(ETF_EVENT_FIELD_ALLOCATION),
+      .allocation = {ETF_VTABLE_SIZES(ETF_ALLOCATION_SIZE + 1, allocation_table),
+                     ETF_PLACE(ETF_ALLOCATION_ID, allocation_table, allocator_id),
+                     ETF_PLACE(ETF_ALLOCATION_SIZE, allocation_table, size_bytes)},
+      .span = {SPAN_VTABLE(false), SPAN_VTABLE(true)},
+      .delegate = {DELEGATE_VTABLE(false, false), DELEGATE_VTABLE(true, false),
+                   DELEGATE_VTABLE(false, true), DELEGATE_VTABLE(true, true)}};
   _Static_assert(sizeof vtables % 8 == 0, "tables follow at a multiple of 8");
   etf_put_words(out, &vtables, sizeof vtables);
 }
@@ -46,7 +74,7 @@ static void put_delegate(etf_output *out, const etf_block_record *block,
               ETF_VTABLE(delegate) + (delegate->id_name ? 2 * PROFILE_VTABLE_BYTES : 0));
   etf_put32(out, (uint32_t)delegate->id);
   etf_put_name(out, delegate->id_name);
-  etf_put64(out, 12);
+  etf_put64(out, 12); // Past this field, the padding and the spare word, to the vector.
   // The record ends as the dump does: a spare word, then the metadata as a vector.
   etf_put_words(out, &delegate->reserved,
                 etf_record_bytes((const etf_record *)delegate) -
@@ -63,7 +91,7 @@ static void put_allocation(etf_output *out, const etf_allocation_record *allocat
 static void put_short_span(etf_output *out, const etf_block_record *block,
                            const etf_detail_short_span *span, uint64_t base) {
   const etf_span_record whole = {
-      ETF_RECORD_SPAN,   span->head & ~UINT32_C(3), (int32_t)(span->head & 1) - 1,
+      ETF_RECORD_SPAN,   etf_short_span_name(span), etf_short_span_chain(span),
       span->instruction, base + span->start,        base + span->end};
   put_profile(out, block, &whole, ETF_VTABLE(span));
 }
@@ -83,20 +111,22 @@ static uint8_t *put_short_spans(etf_output *out, const etf_block_record *shared_
                               *span = first;
   uint8_t *cursor = out->cursor;
   uint32_t to_vtables = out->position - out->vtables,
-           to_names = out->names_end - out->position - 12;
+           to_names = out->names_end - out->position -
+                      (uint32_t)(sizeof(etf_holder_table) + offsetof(span_table, name));
   for (; span != first + most && !(span->head & ETF_HEAD_LONG) && span->head > 1; span++) {
     const etf_detail_short_span record = *span;
     uint32_t end = block.scale ? ETF_MAX(record.start, record.end) : record.end;
     const uint64_t times[] = {etf_block_ticks(&block, base + record.start),
                               etf_block_ticks(&block, base + end)};
+    uint8_t *table = cursor + sizeof(etf_holder_table);
     etf_store32(cursor, to_vtables - ETF_VTABLE(first_field));
-    etf_store32(cursor + 4, 4);
-    etf_store32(cursor + 8, to_vtables + 8 - ETF_VTABLE(span[1]));
-    etf_store32(cursor + 12, to_names - (record.head & ~UINT32_C(3)));
-    etf_copy(cursor + 16, &times[0], 8);
-    etf_copy(cursor + 24, &times[1], 8);
-    etf_store32(cursor + 32, (record.head & 1) - 1);
-    etf_store32(cursor + 36, record.instruction);
+    etf_store32(cursor + offsetof(etf_holder_table, only_field), 4);
+    etf_store32(table, to_vtables + (uint32_t)sizeof(etf_holder_table) - ETF_VTABLE(span[1]));
+    etf_store32(table + offsetof(span_table, name), to_names - etf_short_span_name(&record));
+    etf_copy(table + offsetof(span_table, start), &times[0], 8);
+    etf_copy(table + offsetof(span_table, end), &times[1], 8);
+    etf_store32(table + offsetof(span_table, chain), (uint32_t)etf_short_span_chain(&record));
+    etf_store32(table + offsetof(span_table, instruction), record.instruction);
     if (slots) {
       etf_store32(slots, (uint32_t)(cursor - slots));
       slots += 4;
