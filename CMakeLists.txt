@@ -28,7 +28,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 include_directories(src)
 add_compile_options(-Wall -Wextra -Wshadow -ffunction-sections -fdata-sections
-                    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wconversion;-Wno-sign-conversion;-Wno-format-zero-length;-Wno-missing-field-initializers>")
+                    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wconversion;-Wno-sign-conversion;-Wno-missing-field-initializers>")
 if(ETFAST_WERROR)
   add_compile_options(-Werror)
 endif()

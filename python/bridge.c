@@ -74,11 +74,11 @@ ETF_API etf_status etf_python_events(const etf_trace *trace, const etf_python_qu
   etf_array_filler filler;
   etf_event_rows rows;
   etf_event_row row;
-  bool ok = etf_array_filler_begin(&filler, etf_event_columns, arrays);
+  etf_status status = etf_array_filler_begin(&filler, etf_event_columns, arrays);
   etf_event_rows_begin(&rows, trace, &selection, error);
-  while (ok && etf_event_rows_next(&rows, &row))
-    ok = etf_array_filler_add(&filler, &row);
-  if (!ok)
+  while (status == ETF_OK && etf_event_rows_next(&rows, &row))
+    status = etf_array_filler_add(&filler, &row);
+  if (status != ETF_OK)
     etf_runs_out_of_memory(&rows.runs);
   etf_printer out = {0};
   etf_array_filler_end(&filler, &out);

@@ -24,7 +24,9 @@ static int8_t dot(const int8_t *a, const int8_t *b, int length, int32_t divisor)
   for (int i = 0; i < length; i++)
     sum += a[i] * b[i];
   sum /= divisor;
-  return (int8_t)(sum > INT8_MAX ? INT8_MAX : sum < INT8_MIN ? INT8_MIN : sum);
+  if (sum > INT8_MAX)
+    return INT8_MAX;
+  return (int8_t)(sum < INT8_MIN ? INT8_MIN : sum);
 }
 
 static void conv1d(void) {
@@ -88,7 +90,8 @@ int main(void) {
     infer();
   }
   const int best = scores[1] > scores[0];
-  board_print(scores[2] > scores[best] ? "class 2\n" : best ? "class 1\n" : "class 0\n");
+  static const char *const classes[] = {"class 0\n", "class 1\n", "class 2\n"};
+  board_print(classes[scores[2] > scores[best] ? 2 : best]);
 
   static etf_framer framer;
   etf_status status =

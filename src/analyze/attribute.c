@@ -22,7 +22,8 @@ typedef struct scope {
 typedef struct row_key {
   uint32_t label, kind, name, parent;
   int32_t chain, instruction;
-  uint32_t method, title;
+  uint32_t method;                     // By instruction: its place in the model.
+  uint32_t model_name, model_overload; // By operator: what the model calls it.
 } row_key;
 
 typedef struct collector {
@@ -34,6 +35,11 @@ typedef struct collector {
   uint32_t last_row;
   etf_run_row run;
 } collector;
+
+// Such a row stands for instructions of the model, and covers all that happens within them.
+static bool is_instruction(etf_row_kind kind) {
+  return kind == ETF_ROW_KERNEL || kind == ETF_ROW_OPERATOR || kind == ETF_ROW_DELEGATE;
+}
 
 static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
   etf_describer *describer = &c->report->describer;
@@ -51,7 +57,7 @@ static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
   describer->failed |= !row.name.data;
   row.title = etf_short_name(row.name);
   const etf_instruction *instruction =
-      key->kind <= ETF_ROW_DELEGATE ? etf_node_instruction(&c->runs, node) : NULL;
+      is_instruction(key->kind) ? etf_node_instruction(&c->runs, node) : NULL;
   if (instruction)
     row.title = etf_describe_operator(describer, instruction->name, instruction->overload);
   if (instruction && key->kind == ETF_ROW_DELEGATE)
@@ -64,21 +70,21 @@ static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
 static row_key key_for(collector *c, const etf_node *node, etf_row_kind kind, uint32_t parent) {
   row_key key = {.label = c->run.label_index, .kind = kind, .name = node->name, .parent = parent};
   const etf_instruction *instruction =
-      kind <= ETF_ROW_DELEGATE ? etf_node_instruction(&c->runs, node) : NULL;
+      is_instruction(kind) ? etf_node_instruction(&c->runs, node) : NULL;
   if (c->report->options.by == ETF_BY_INSTRUCTION) {
     key.chain = node->chain;
     key.instruction = node->instruction;
     key.method =
         c->runs.method ? (uint32_t)(c->runs.method - c->runs.selection.program->methods.items) : 0;
   } else if (instruction && kind != ETF_ROW_KERNEL) {
-    key.title = etf_dictionary_add(&c->stems, instruction->name);
-    key.method = etf_dictionary_add(&c->stems, instruction->overload);
+    key.model_name = etf_dictionary_add(&c->stems, instruction->name);
+    key.model_overload = etf_dictionary_add(&c->stems, instruction->overload);
   } else if (kind == ETF_ROW_INNER) {
     key.name =
         etf_dictionary_add(&c->stems, etf_without_number(etf_node_name(&c->runs.tree, node)));
   }
   c->report->describer.failed |=
-      key.name == ETF_NONE || key.title == ETF_NONE || key.method == ETF_NONE;
+      key.name == ETF_NONE || key.model_name == ETF_NONE || key.model_overload == ETF_NONE;
   return key;
 }
 
@@ -117,7 +123,7 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
   etf_row *row = row_for(c, node, kind, kind == ETF_ROW_INNER ? outer.row : ETF_NONE);
   if (!row)
     return false;
-  bool covers_children = kind <= ETF_ROW_DELEGATE;
+  bool covers_children = is_instruction(kind);
   double self_us = (double)node->self_ticks * c->runs.us_per_tick;
   double time_us = covers_children ? (double)etf_node_ticks(node) * c->runs.us_per_tick : self_us;
   row->calls++;
@@ -131,17 +137,19 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
     parent->has_children = true;
     parent->total_us += outer.kind == SPAN ? time_us : 0;
   }
-  if (kind != ETF_ROW_INNER || outer.kind == SPAN)
-    *(kind == ETF_ROW_DELEGATE || node->role == ETF_ROLE_DELEGATE_EVENT ? &c->run.delegates_us
-                                                                        : &c->run.kernels_us) +=
-        time_us;
+  const bool is_counted_by_parent = kind == ETF_ROW_INNER && outer.kind != SPAN;
+  const bool is_delegated = kind == ETF_ROW_DELEGATE || node->role == ETF_ROLE_DELEGATE_EVENT;
+  if (!is_counted_by_parent && is_delegated)
+    c->run.delegates_us += time_us;
+  else if (!is_counted_by_parent)
+    c->run.kernels_us += time_us;
   c->run.work_spans++;
   return add_sample(c, row, time_us);
 }
 
 static bool attribute(collector *c, const etf_node *node, scope outer, scope *inner) {
   *inner = outer;
-  if (node->role == ETF_ROLE_LOAD && outer.kind <= FRAMEWORK)
+  if (node->role == ETF_ROLE_LOAD && outer.kind == FRAMEWORK)
     inner->kind = OUTSIDE;
   else if (node->role == ETF_ROLE_EXECUTE && outer.kind == OUTSIDE)
     inner->kind = FRAMEWORK;
@@ -234,7 +242,7 @@ static void note_block(etf_report *report, const etf_runs *runs) {
   report->backwards_spans += (int64_t)runs->tree.backwards_count;
   report->rate_is_guessed |= !has_rate && (runs->block.has_footer || runs->tree.wrapped);
   report->unfinished_runs += runs->run < 0 && !runs->is_load && runs->has_detail;
-  for (size_t i = 0; (runs->tree.role_mask & 1U << ETF_ROLE_LOAD) && i < runs->tree.nodes.count;
+  for (size_t i = 0; etf_role_in(ETF_ROLE_LOAD, runs->tree.role_mask) && i < runs->tree.nodes.count;
        i++) {
     const etf_node *node = &runs->tree.nodes.items[i];
     if (node->role == ETF_ROLE_LOAD && node->parent == ETF_NONE)

@@ -24,9 +24,9 @@ static void judge(etf_change *change, etf_samples *before, etf_samples *after, d
   } else {
     change->significant = fabs(change->change_us) > change->before_us * MIN_CHANGE_PERCENT / 100 &&
                           etf_samples_differ(before, after, level);
-    change->verdict = !change->significant    ? "unchanged"
-                      : change->change_us > 0 ? "slower"
-                                              : "faster";
+    change->verdict = "unchanged";
+    if (change->significant)
+      change->verdict = change->change_us > 0 ? "slower" : "faster";
   }
 }
 

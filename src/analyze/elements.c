@@ -61,7 +61,9 @@ static double small_float(uint32_t bits, int exponent_bits, int mantissa_bits, i
 static double half(uint32_t bits) {
   if ((bits & 0x7c00) != 0x7c00)
     return small_float(bits, 5, 10, 15);
-  return bits & 0x3ff ? NAN : bits & 0x8000 ? -INFINITY : INFINITY;
+  if (bits & 0x3ff)
+    return NAN;
+  return bits & 0x8000 ? -INFINITY : INFINITY;
 }
 
 static double single(uint32_t bits) {
@@ -130,7 +132,12 @@ bool etf_may_be_not_finite(int32_t dtype, const uint8_t *data, size_t extent_byt
     return has_full_exponent(data, extent_bytes, UINT64_C(0x7f807f807f807f80));
   case ETF_FLOAT16:
     return has_full_exponent(data, extent_bytes, UINT64_C(0x7c007c007c007c00));
+  case ETF_FLOAT8_E5M2:
+  case ETF_FLOAT8_E4M3FN:
+  case ETF_FLOAT8_E5M2FNUZ:
+  case ETF_FLOAT8_E4M3FNUZ:
+    return true;
   default:
-    return dtype >= ETF_FLOAT8_E5M2 && dtype <= ETF_FLOAT8_E4M3FNUZ;
+    return false;
   }
 }

@@ -19,8 +19,13 @@ const etf_obstacle_text etf_obstacle_texts[] = {
                                   "blocks with an empty list of events, or only outputs"}};
 
 static bool inspector_has_dtype(int32_t dtype) {
-  return (dtype >= ETF_UINT8 && dtype <= ETF_FLOAT64) || dtype == ETF_BOOL || dtype == ETF_BITS16 ||
-         dtype == ETF_UINT16;
+  static const int32_t known[] = {ETF_UINT8, ETF_INT8,    ETF_INT16,   ETF_INT32,
+                                  ETF_INT64, ETF_FLOAT16, ETF_FLOAT32, ETF_FLOAT64,
+                                  ETF_BOOL,  ETF_BITS16,  ETF_UINT16};
+  for (size_t i = 0; i < ETF_COUNT_OF(known); i++)
+    if (dtype == known[i])
+      return true;
+  return false;
 }
 
 static etf_obstacle value_obstacle(const etf_stored_value *value) {
@@ -56,9 +61,9 @@ etf_obstacle etf_event_obstacle(const etf_event *event) {
 }
 
 static etf_obstacle name_obstacle(etf_text name) {
-  return !name.data               ? ETF_OBSTACLE_NO_NAME
-         : etf_text_is_utf8(name) ? ETF_OBSTACLE_NONE
-                                  : ETF_OBSTACLE_NOT_UTF8;
+  if (!name.data)
+    return ETF_OBSTACLE_NO_NAME;
+  return etf_text_is_utf8(name) ? ETF_OBSTACLE_NONE : ETF_OBSTACLE_NOT_UTF8;
 }
 
 bool etf_count_obstacles(const etf_block *block, uint64_t counts[ETF_OBSTACLE_COUNT]) {

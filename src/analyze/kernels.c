@@ -49,8 +49,9 @@ static bool times_kernel(const etf_span_tree *tree, const etf_node *node) {
     return !node->has_span_child;
   uint8_t outer =
       node->parent == ETF_NONE ? ETF_ROLE_EXECUTE : tree->nodes.items[node->parent].role;
-  return (node->role == ETF_ROLE_KERNEL && outer <= ETF_ROLE_OPERATOR_CALL) ||
-         (node->role == ETF_ROLE_PLAIN && outer == ETF_ROLE_OPERATOR_CALL);
+  if (outer == ETF_ROLE_OPERATOR_CALL)
+    return node->role == ETF_ROLE_KERNEL || node->role == ETF_ROLE_PLAIN;
+  return node->role == ETF_ROLE_KERNEL && etf_role_in(outer, ETF_METHOD_ROLES);
 }
 
 static etf_status add_times(etf_kernels *kernels, const etf_trace *trace,

@@ -89,8 +89,9 @@ static void free_rows(etf_rows *rows) {
 
 static int compare_by_latency(const void *left, const void *right) {
   const etf_run_row *a = left, *b = right;
-  return a->latency_us != b->latency_us ? (a->latency_us > b->latency_us ? -1 : 1)
-                                        : (a->run > b->run) - (a->run < b->run);
+  if (a->latency_us != b->latency_us)
+    return a->latency_us > b->latency_us ? -1 : 1;
+  return (a->run > b->run) - (a->run < b->run);
 }
 
 static void arrange_runs(etf_report *report) {
@@ -103,7 +104,7 @@ static void arrange_runs(etf_report *report) {
   }
 }
 
-bool etf_report_arrange(etf_report *report) {
+static etf_status arrange(etf_report *report, etf_error *error) {
   etf_order order =
       report->options.order == ETF_SORT_DEFAULT ? ETF_SORT_TIME : report->options.order;
   etf_rows unordered = report->rows;
@@ -121,16 +122,16 @@ bool etf_report_arrange(etf_report *report) {
   free_rows(&unordered);
   if (report->options.by == ETF_BY_RUN)
     arrange_runs(report);
-  return ok;
+  return ok ? ETF_OK : ETF_NO_MEMORY(error);
 }
 
 etf_status etf_report_build(etf_report *report, const etf_trace *trace,
                             const etf_report_options *options, etf_error *error) {
   *report = (etf_report){.options = *options, .trace = trace};
   etf_status status = etf_report_collect(report, error);
-  if (status == ETF_OK && (!etf_report_summarise(report) || !etf_report_arrange(report)))
-    status = ETF_NO_MEMORY(error);
-  return status;
+  if (status == ETF_OK)
+    status = etf_report_summarise(report, error);
+  return status == ETF_OK ? arrange(report, error) : status;
 }
 
 void etf_report_free(etf_report *report) {

@@ -106,9 +106,8 @@ etf_status etf_report_build(etf_report *report, const etf_trace *trace,
                             const etf_report_options *options, etf_error *error);
 void etf_report_free(etf_report *report);
 
-// The steps of etf_report_build. The last two are false when memory runs out.
+// The steps of etf_report_build.
 etf_status etf_report_collect(etf_report *report, etf_error *error);
-bool etf_report_summarise(etf_report *report);
-bool etf_report_arrange(etf_report *report);
+etf_status etf_report_summarise(etf_report *report, etf_error *error);
 
 #endif

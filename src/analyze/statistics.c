@@ -24,7 +24,10 @@ static void select_kth(double *values, size_t count, size_t k) {
     }
     if ((ptrdiff_t)k > j && (ptrdiff_t)k < i)
       return;
-    *((ptrdiff_t)k <= j ? &high : &low) = (ptrdiff_t)k <= j ? j : i;
+    if ((ptrdiff_t)k <= j)
+      high = j;
+    else
+      low = i;
   }
 }
 

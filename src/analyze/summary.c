@@ -103,11 +103,11 @@ static bool add_unattributed_rows(etf_rows *rows) {
   return true;
 }
 
-bool etf_report_summarise(etf_report *report) {
+etf_status etf_report_summarise(etf_report *report, etf_error *error) {
   size_t label_count = report->labels.count;
   totals *sums = calloc(label_count + 1, sizeof *sums);
   if (!sums)
-    return false;
+    return ETF_NO_MEMORY(error);
   bool ok = add_unattributed_rows(&report->rows);
   for (size_t i = 0; ok && i < report->runs.count; i++) {
     const etf_run_row *run = &report->runs.items[i];
@@ -127,5 +127,5 @@ bool etf_report_summarise(etf_report *report) {
     finish_row(row, &report->labels.items[row->label_index], &sums[row->label_index]);
   }
   free(sums);
-  return ok;
+  return ok ? ETF_OK : ETF_NO_MEMORY(error);
 }

@@ -37,7 +37,10 @@ static void measure_pair(etf_tensor_row *row, const etf_tensor_row *other) {
   row->max_error = worst;
   row->mse = sides[0].done ? errors / (double)sides[0].done : 0;
   row->snr_db = errors > 0 ? 10 * log10(aa / errors) : INFINITY;
-  row->cosine = isinf(errors) ? NAN : errors == 0 ? 1 : ab / sqrt(aa) / sqrt(bb);
+  if (isinf(errors))
+    row->cosine = NAN;
+  else
+    row->cosine = errors == 0 ? 1 : ab / sqrt(aa) / sqrt(bb);
 }
 
 static bool are_partners(const etf_tensor_row *a, const etf_tensor_row *b) {

@@ -87,7 +87,7 @@ static void name_after_span(lister *l, size_t first, const etf_event *span) {
   for (size_t i = first; i < l->tensors->rows.count; i++) {
     etf_tensor_row *row = &l->tensors->rows.items[i];
     if (row->name.size_bytes || (span->chain >= 0 && row->instruction != span->instruction) ||
-        etf_role_of(span->name) <= ETF_ROLE_LOAD)
+        etf_role_in(etf_role_of(span->name), ETF_METHOD_ROLES))
       continue;
     row->name = span->name;
     row->title = instruction ? etf_describe_operator(&l->tensors->describer, instruction->name,
@@ -141,7 +141,10 @@ void etf_tensor_measure(etf_tensor_row *row) {
     double batch_sum = 0; // Summing in two steps keeps the rounding error small.
     for (size_t i = 0; i < length; i++) {
       if (!isfinite(batch[i])) {
-        ++*(isnan(batch[i]) ? &row->nan_count : &row->inf_count);
+        if (isnan(batch[i]))
+          row->nan_count++;
+        else
+          row->inf_count++;
         continue;
       }
       min = batch[i] < min ? batch[i] : min;

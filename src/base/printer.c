@@ -64,7 +64,10 @@ void etf_print_thousandths(etf_printer *out, uint64_t thousandths) {
   const char fraction[] = {'.', (char)('0' + rest / 100), (char)('0' + rest / 10 % 10),
                            (char)('0' + rest % 10)};
   etf_print_unsigned(out, thousandths / 1000);
-  etf_print_bytes(out, fraction, rest % 10 ? 4 : rest % 100 ? 3 : rest ? 2 : 0);
+  size_t length = rest ? sizeof fraction : 0;
+  while (length && fraction[length - 1] == '0')
+    length--;
+  etf_print_bytes(out, fraction, length);
 }
 
 void etf_print_digits(etf_printer *out, double number, int count) {
@@ -92,11 +95,10 @@ void etf_print_duration(etf_printer *out, double us) {
   size_t unit = 0;
   for (; unit < 3 && fabs(value) >= 999.5; unit++)
     value /= 1000;
-  etf_printf(out, "%.*f %s",
-             !unit || fabs(value) >= 99.95 ? 0
-             : fabs(value) >= 9.995        ? 1
-                                           : 2,
-             value, units[unit]);
+  int decimals = fabs(value) >= 9.995 ? 1 : 2;
+  if (!unit || fabs(value) >= 99.95)
+    decimals = 0;
+  etf_printf(out, "%.*f %s", decimals, value, units[unit]);
 }
 
 void etf_print_style(etf_printer *out, etf_style style) {

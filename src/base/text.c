@@ -11,7 +11,7 @@ uint32_t etf_text_take_character(etf_text *text) {
   static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
   const uint8_t *bytes = (const uint8_t *)text->data;
   uint32_t character = bytes[0];
-  size_t length = character < 0xc0 ? 1 : character < 0xe0 ? 2 : character < 0xf0 ? 3 : 4;
+  size_t length = 1U + (character >= 0xc0) + (character >= 0xe0) + (character >= 0xf0);
   bool valid =
       character < 0x80 || (character >= 0xc0 && character < 0xf8 && length <= text->size_bytes);
   if (length > 1)

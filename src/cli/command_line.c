@@ -17,7 +17,7 @@ enum { MAX_OPTIONS = 64 };
 typedef struct option_table {
   const etf_option *options[MAX_OPTIONS];
   struct option for_getopt[MAX_OPTIONS + 1];
-  int count, output_code;
+  int count, output_index;
 } option_table;
 
 static bool is_output(const etf_option *option) {
@@ -41,7 +41,7 @@ static void build_table(const etf_command *command, option_table *table) {
     for (const etf_option *option = command->groups[i].options; option && option->flag; option++) {
       const int code = FIRST_OPTION + table->count;
       if (is_output(option))
-        table->output_code = code;
+        table->output_index = table->count;
       table->options[table->count] = option;
       table->for_getopt[table->count++] =
           (struct option){option->flag + strlen("--"),
@@ -55,7 +55,7 @@ static const etf_option *option_for(const etf_command *command, const option_tab
                                     const char *word) {
   const int length = (int)strcspn(word, "=");
   if (code == 'o')
-    return table->options[table->output_code - FIRST_OPTION];
+    return table->options[table->output_index];
   if (code < FIRST_OPTION || table->options[code - FIRST_OPTION]->flag[length] != '\0')
     etf_die("%s has no option %.*s; see `etfast %s --help`", command->name, length, word,
             command->name);

@@ -81,12 +81,12 @@ static void save(const etf_tensors *tensors, const char *folder) {
   for (size_t i = 0; i < tensors->rows.count; i++) {
     const etf_tensor_row *row = &tensors->rows.items[i];
     char run[32] = "", instruction[40] = "", path[PATH_MAX];
-    snprintf(run, sizeof run, row->run == ETF_ABSENT ? "" : "_run%lld", (long long)row->run);
-    snprintf(instruction, sizeof instruction,
-             row->is_output                   ? "_output"
-             : row->instruction == ETF_ABSENT ? ""
-                                              : "_instruction%lld",
-             (long long)row->instruction);
+    if (row->run != ETF_ABSENT)
+      snprintf(run, sizeof run, "_run%lld", (long long)row->run);
+    if (row->is_output)
+      snprintf(instruction, sizeof instruction, "_output");
+    else if (row->instruction != ETF_ABSENT)
+      snprintf(instruction, sizeof instruction, "_instruction%lld", (long long)row->instruction);
     snprintf(path, sizeof path, "%s/%06zu%s%s.npy", folder, i, run, instruction);
     etf_print_npy(etf_output_open_path(path), row);
     etf_output_close();

@@ -3,8 +3,6 @@
 
 #include "format/bytes.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 const char *etf_dtype_name(int32_t dtype) {
@@ -36,17 +34,12 @@ const char *etf_dtype_name(int32_t dtype) {
 
 void etf_describer_free(etf_describer *describer) {
   etf_dictionary_free(&describer->texts);
-  free(describer->draft.items);
+  free(describer->draft.bytes.items);
 }
 
 static void add_text(etf_describer *describer, etf_text text) {
-  if (!ETF_RESERVE(describer->draft, describer->draft.count + text.size_bytes + 1)) {
-    describer->failed = true;
-    return;
-  }
   if (text.size_bytes)
-    memcpy(describer->draft.items + describer->draft.count, text.data, text.size_bytes);
-  describer->draft.count += text.size_bytes;
+    etf_print_bytes(&describer->draft, text.data, text.size_bytes);
 }
 
 static void add(etf_describer *describer, const char *text) {
@@ -54,17 +47,14 @@ static void add(etf_describer *describer, const char *text) {
 }
 
 static void add_number(etf_describer *describer, const char *before, int64_t number) {
-  char digits[24];
-  snprintf(digits, sizeof digits, "%" PRId64, number);
   add(describer, before);
-  add(describer, digits);
+  etf_print_signed(&describer->draft, number);
 }
 
 static etf_text finish(etf_describer *describer) {
-  etf_text text = etf_dictionary_keep(&describer->texts,
-                                      (etf_text){describer->draft.items, describer->draft.count});
-  describer->failed |= !text.data;
-  describer->draft.count = 0;
+  etf_text text = etf_dictionary_keep(&describer->texts, etf_printed(&describer->draft));
+  describer->failed |= !text.data || describer->draft.error;
+  describer->draft.bytes.count = 0;
   return text;
 }
 

@@ -3,6 +3,7 @@
 #define ETF_MODEL_DESCRIBE_H
 
 #include "base/dictionary.h"
+#include "base/printer.h"
 #include "model/program.h"
 
 // PyTorch's name for it, or "unknown".
@@ -11,7 +12,7 @@ const char *etf_dtype_name(int32_t dtype);
 // Holds the texts below, which are absent when memory runs out. Zero it first.
 typedef struct etf_describer {
   etf_dictionary texts;
-  ETF_ARRAY(char) draft;
+  etf_printer draft;
   bool failed;
 } etf_describer;
 

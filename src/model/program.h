@@ -15,6 +15,11 @@ typedef enum etf_instruction_kind {
   ETF_INSTRUCTION_FREE = 5
 } etf_instruction_kind;
 
+// Also the kinds of a later schema.
+static inline bool etf_is_control_flow(etf_instruction_kind kind) {
+  return kind >= ETF_INSTRUCTION_MOVE;
+}
+
 typedef struct etf_instruction {
   etf_instruction_kind kind;
   etf_text name, overload; // "aten::add" and "out"; or a backend's id.

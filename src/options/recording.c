@@ -130,10 +130,13 @@ etf_status etf_recording_apply(const etf_recording *recording, etf_recorder *rec
 void etf_recording_explain(const etf_recording *recording, etf_status status, etf_error *error) {
   const char *cause = status == ETF_ERROR_IO ? strerror(errno) : etf_status_message(status);
   const char *log = recording->log_path, *drain = recording->drain_path;
-  etf_error_set(error, "cannot start recording%s%s%s%s: %s", log ? " to the log " : "",
-                log ? log : "",
-                !drain ? ""
-                : log  ? " and the numbered dumps of "
-                       : " to the numbered dumps of ",
-                drain ? drain : "", cause);
+  if (log && drain)
+    etf_error_set(error, "cannot start recording to the log %s and the numbered dumps of %s: %s",
+                  log, drain, cause);
+  else if (log)
+    etf_error_set(error, "cannot start recording to the log %s: %s", log, cause);
+  else if (drain)
+    etf_error_set(error, "cannot start recording to the numbered dumps of %s: %s", drain, cause);
+  else
+    etf_error_set(error, "cannot start recording: %s", cause);
 }

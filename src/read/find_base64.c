@@ -74,6 +74,13 @@ static etf_text word_of_length(etf_text line, size_t digits) {
   return found;
 }
 
+// Whether a line in the middle of a dump, which lacks `missing` digits, is the console's own.
+static bool is_other_output(etf_text line, etf_text word, size_t width, uint64_t missing) {
+  if (word.size_bytes >= width || digits_in(word) == missing)
+    return false;
+  return word.size_bytes < missing || word.size_bytes != line.size_bytes;
+}
+
 // Adds the lines that continue a wrapped dump. They are as wide as the first, but for the last;
 // other lines are the console's own.
 static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, size_t width,
@@ -94,10 +101,7 @@ static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, size_t width,
     bool is_last = word.size_bytes < width && !size_bytes;
     if (missing < width && word_of_length(line, (size_t)missing).size_bytes)
       word = word_of_length(line, (size_t)missing);
-    else if (is_last ? !line.size_bytes
-                     : word.size_bytes < width &&
-                           (word.size_bytes < missing || word.size_bytes != line.size_bytes) &&
-                           digits_in(word) != missing)
+    else if (is_last ? !line.size_bytes : is_other_output(line, word, width, missing))
       continue;
     if (!etf_base64_add(decoder, word))
       return false;

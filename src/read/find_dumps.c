@@ -97,5 +97,7 @@ etf_status etf_find_dumps(etf_trace *trace, etf_text *rest, etf_error *error) {
     }
   }
   trace->damaged_count += found ? damaged : 0;
-  return found ? ETF_OK : damaged ? ETF_ERROR_FORMAT : ETF_SKIPPED;
+  if (found)
+    return ETF_OK;
+  return damaged ? ETF_ERROR_FORMAT : ETF_SKIPPED;
 }

@@ -49,11 +49,11 @@ static etf_status open_files(const char *const *paths, size_t count, bool copies
   etf_error unwanted;
   error = error ? error : &unwanted;
   *trace = calloc(1, sizeof **trace);
-  if (*trace)
-    (*trace)->copies_files = copies;
-  etf_status status = !*trace            ? ETF_NO_MEMORY(error)
-                      : !paths || !count ? ETF_FAIL(error, ETF_ERROR_ARGUMENT, "no file was named")
-                                         : ETF_OK;
+  if (!*trace)
+    return ETF_NO_MEMORY(error);
+  (*trace)->copies_files = copies;
+  etf_status status =
+      paths && count ? ETF_OK : ETF_FAIL(error, ETF_ERROR_ARGUMENT, "no file was named");
   for (size_t i = 0; i < count && status == ETF_OK; i++)
     status = paths[i] ? read_path(*trace, paths[i], error)
                       : ETF_FAIL(error, ETF_ERROR_ARGUMENT, "a path is null");

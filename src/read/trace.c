@@ -33,7 +33,10 @@ bool etf_trace_block(const etf_trace *trace, size_t index, etf_block *block) {
   size_t low = 0, high = trace->parts.count;
   while (high - low > 1) {
     size_t middle = low + (high - low) / 2;
-    *(trace->parts.items[middle].first_block <= index ? &low : &high) = middle;
+    if (trace->parts.items[middle].first_block <= index)
+      low = middle;
+    else
+      high = middle;
   }
   const etf_part *part = &trace->parts.items[low];
   etf_dump_block(&trace->dumps.items[part->dump], part->first_in_dump + index - part->first_block,

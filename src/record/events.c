@@ -91,7 +91,10 @@ HOT etf_status append_delegate(etf_recorder *recorder, const etf_span *span, con
   record->span.end = end;
   bool has_id = (span->name ^ span->seal) & ETF_SEAL_DELEGATE_ID;
   record->id = ETF_NO_ID;
-  *(has_id ? (uint32_t *)&record->id : &record->id_name) = span->name;
+  if (has_id)
+    record->id = (int32_t)span->name;
+  else
+    record->id_name = span->name;
   etf_log_commit_delegate(recorder, (uint32_t)metadata_bytes);
   return ETF_OK;
 }

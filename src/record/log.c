@@ -36,8 +36,7 @@ static uint32_t room_end(const etf_recorder *recorder) {
   // A wrapped cursor stops short of the tail, since cursor == tail means empty.
   if (log->cursor < log->tail)
     return log->tail - 8;
-  uint32_t end = ETF_MIN(recorder->records_end, log->size_bytes - log->names_bytes);
-  return end;
+  return ETF_MIN(recorder->records_end, log->size_bytes - log->names_bytes);
 }
 
 void etf_log_refresh(etf_recorder *recorder) {

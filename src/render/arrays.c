@@ -34,10 +34,10 @@ void etf_print_array_types(etf_printer *out, etf_columns columns) {
   etf_print(out, "]");
 }
 
-bool etf_array_filler_begin(etf_array_filler *filler, etf_columns columns,
-                            const etf_column_arrays *arrays) {
+etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns,
+                                  const etf_column_arrays *arrays) {
   *filler = (etf_array_filler){columns, arrays, calloc(columns.count, sizeof(etf_text_coder)), 0};
-  return filler->coders != NULL;
+  return filler->coders ? ETF_OK : ETF_ERROR_MEMORY;
 }
 
 static uint32_t code_of(etf_text_coder *coder, etf_text text) {
@@ -47,7 +47,7 @@ static uint32_t code_of(etf_text_coder *coder, etf_text text) {
   return *recent;
 }
 
-bool etf_array_filler_add(etf_array_filler *filler, const void *row) {
+etf_status etf_array_filler_add(etf_array_filler *filler, const void *row) {
   const size_t at = filler->row_count++;
   for (size_t i = 0; i < filler->columns.count; i++) {
     const etf_column *column = &filler->columns.items[i];
@@ -58,7 +58,7 @@ bool etf_array_filler_add(etf_array_filler *filler, const void *row) {
       absent = !text.data;
       const uint32_t code = absent ? ETF_NONE : code_of(&filler->coders[i], text);
       if (!absent && code == ETF_NONE)
-        return false;
+        return ETF_ERROR_MEMORY;
       ((uint32_t *)values)[at] = code;
     } else if (etf_holds_double(column->type)) {
       ((double *)values)[at] = ETF_CELL(double, column, row);
@@ -76,7 +76,7 @@ bool etf_array_filler_add(etf_array_filler *filler, const void *row) {
     if (absent)
       filler->arrays[i].absent[at] = true;
   }
-  return true;
+  return ETF_OK;
 }
 
 static void print_texts(etf_printer *out, const etf_column *column, const etf_dictionary *texts) {

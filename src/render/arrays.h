@@ -21,10 +21,10 @@ typedef struct etf_array_filler {
   size_t row_count;
 } etf_array_filler;
 
-// Both are false when memory runs out. End the filler whatever they return.
-bool etf_array_filler_begin(etf_array_filler *filler, etf_columns columns,
-                            const etf_column_arrays *arrays);
-bool etf_array_filler_add(etf_array_filler *filler, const void *row);
+// End the filler whatever these return.
+etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns,
+                                  const etf_column_arrays *arrays);
+etf_status etf_array_filler_add(etf_array_filler *filler, const void *row);
 
 // Prints a JSON list with, for each column, the texts that its codes stand for; or null.
 void etf_array_filler_end(etf_array_filler *filler, etf_printer *out);

@@ -16,11 +16,10 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
   etf_print_duration(out, change->before_us);
   etf_print(out, " -> ");
   etf_print_duration(out, change->after_us);
-  bool is_known = fmin(change->before_calls, change->after_calls) >= ETF_MIN_COMPARED_RUNS;
-  etf_printf(out, "   %+.1f%%, %s   (%s and %s runs)\n", change->change_percent,
-             change->significant ? change->verdict
-             : is_known          ? "within the noise"
-                                 : "too few runs to tell from noise",
+  const char *verdict = change->significant ? change->verdict : "within the noise";
+  if (fmin(change->before_calls, change->after_calls) < ETF_MIN_COMPARED_RUNS)
+    verdict = "too few runs to tell from noise";
+  etf_printf(out, "   %+.1f%%, %s   (%s and %s runs)\n", change->change_percent, verdict,
              ETF_GROUPED(change->before_calls), ETF_GROUPED(change->after_calls));
 }
 

@@ -23,8 +23,9 @@ typedef enum presence { LEFT_OUT, PLOTTED, WITH_FLAME } presence;
 
 static int compare_slowest_first(const void *left, const void *right) {
   const candidate *a = left, *b = right;
-  return a->latency_us != b->latency_us ? (a->latency_us > b->latency_us ? -1 : 1)
-                                        : (a->index > b->index) - (a->index < b->index);
+  if (a->latency_us != b->latency_us)
+    return a->latency_us > b->latency_us ? -1 : 1;
+  return (a->index > b->index) - (a->index < b->index);
 }
 
 static void add_flame(const etf_report *report, size_t index, uint8_t *presences, int64_t *budget) {

@@ -164,9 +164,9 @@ static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) 
       break;
     r->last_block = runs.block;
     etf_log_facts *facts = &r->recorder->log->facts;
-    uint64_t tick_hz = rewrite->selection.tick_hz > 0 ? (uint64_t)rewrite->selection.tick_hz
-                       : runs.block.has_footer        ? runs.block.tick_hz
-                                                      : (uint64_t)runs.tick_hz;
+    // A rate that the footer does not know stays unknown.
+    const bool keeps_footer = runs.block.has_footer && !(rewrite->selection.tick_hz > 0);
+    uint64_t tick_hz = keeps_footer ? runs.block.tick_hz : (uint64_t)runs.tick_hz;
     if (facts->block_count && facts->tick_hz != tick_hz)
       runs.status = ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                              "the dumps' clocks have different rates, so they cannot be one dump");

@@ -3,9 +3,10 @@
 
 static void print_place(etf_printer *out, const char *heading, const etf_tensor_row *row) {
   etf_print_heading(out, heading);
-  etf_printf(out, row->run == ETF_ABSENT ? "" : "run %lld, ", (long long)row->run);
-  etf_printf(out, row->instruction == ETF_ABSENT ? "" : "instruction %lld, ",
-             (long long)row->instruction);
+  if (row->run != ETF_ABSENT)
+    etf_printf(out, "run %lld, ", (long long)row->run);
+  if (row->instruction != ETF_ABSENT)
+    etf_printf(out, "instruction %lld, ", (long long)row->instruction);
   etf_print_text(out, row->title);
   etf_printf(out, ": %s%s", row->dtype, row->shape.data);
   etf_printf(out, row->index.data ? " at %s\n" : "\n", row->index.data);

@@ -67,12 +67,13 @@ static void name_track(timeline *t, size_t kind, size_t lane_index) {
   else
     etf_printf(&name, t->runs.block.thread ? "thread %zu" : "runtime", t->runs.block.thread);
   etf_print(&name, suffixes[kind]);
-  etf_printf(&name, lane_index ? " (overlapping, %zu)" : "", lane_index);
+  if (lane_index)
+    etf_printf(&name, " (overlapping, %zu)", lane_index);
   begin_event(t, "M", kind, lane_index);
   etf_print(t->out, "\"thread_name\",\"args\":{\"name\":");
   etf_print_json_text(t->out, (etf_text){name.bytes.items, name.bytes.count});
   etf_print(t->out, "}}");
-  free(name.bytes.items);
+  etf_print_release(&name, t->out);
 }
 
 static void print_argument(etf_printer *out, const char *key, etf_text text) {
@@ -82,18 +83,22 @@ static void print_argument(etf_printer *out, const char *key, etf_text text) {
 
 static void print_arguments(timeline *t, const etf_node *node) {
   etf_printer *out = t->out;
-  etf_print(out, node->chain >= 0   ? ",\"args\":{\"instruction\":"
-                 : t->runs.run >= 0 ? ",\"args\":{\"run\":"
-                                    : ",\"args\":{\"block\":");
-  etf_print_signed(out, node->chain >= 0   ? node->instruction
-                        : t->runs.run >= 0 ? t->runs.run
-                                           : (int64_t)t->runs.index);
+  if (node->chain >= 0) {
+    etf_print(out, ",\"args\":{\"instruction\":");
+    etf_print_signed(out, node->instruction);
+  } else if (t->runs.run >= 0) {
+    etf_print(out, ",\"args\":{\"run\":");
+    etf_print_signed(out, t->runs.run);
+  } else {
+    etf_print(out, ",\"args\":{\"block\":");
+    etf_print_unsigned(out, t->runs.index);
+  }
   if (node->chain > 0)
     etf_printf(out, ",\"chain\":%d", (int)node->chain);
   if (node->parent == ETF_NONE && node->chain < 0)
     print_argument(out, ",\"label\":", t->runs.block.name);
   const etf_instruction *instruction =
-      node->role <= ETF_ROLE_KERNEL ? etf_node_instruction(&t->runs, node) : NULL;
+      etf_role_in(node->role, ETF_OTHER_ROLES) ? NULL : etf_node_instruction(&t->runs, node);
   if (instruction && instruction->name.size_bytes) {
     print_argument(out, ",\"operator\":",
                    etf_describe_operator(&t->describer, instruction->name, instruction->overload));
@@ -124,12 +129,15 @@ static bool fits(lane *candidate, const slice *next) {
          candidate->open_ends.items[candidate->open_ends.count - 1] >= next->end_ns;
 }
 
+static size_t track_of(const etf_node *node) {
+  if (node->foreign)
+    return FOREIGN;
+  return node->role == ETF_ROLE_DELEGATE_EVENT ? DELEGATES : SPANS;
+}
+
 static bool print_slice(timeline *t, const slice *next) {
   const etf_node *node = &t->runs.tree.nodes.items[next->node];
-  size_t kind = node->foreign                           ? FOREIGN
-                : node->role == ETF_ROLE_DELEGATE_EVENT ? DELEGATES
-                                                        : SPANS,
-         index = 0;
+  size_t kind = track_of(node), index = 0;
   lane *lanes = t->current.lanes[kind];
   while (!fits(&lanes[index], next) && index + 1 < LANES)
     index++;

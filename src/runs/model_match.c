@@ -13,7 +13,7 @@ static bool agrees(const etf_span_tree *tree, const etf_node *node,
   if (node->role == ETF_ROLE_DELEGATE_CALL)
     return instruction->kind == ETF_INSTRUCTION_DELEGATE;
   if (node->role == ETF_ROLE_CONTROL)
-    return instruction->kind > ETF_INSTRUCTION_DELEGATE;
+    return etf_is_control_flow(instruction->kind);
   if (instruction->kind != ETF_INSTRUCTION_KERNEL)
     return false;
   // Other libraries' kernels may name their spans as they like.
@@ -23,20 +23,24 @@ static bool agrees(const etf_span_tree *tree, const etf_node *node,
                        etf_text_from(instruction->name, strlen("aten::")));
 }
 
+static etf_text name_of(const etf_instruction *instruction) {
+  if (!instruction)
+    return etf_text_of("nothing");
+  return instruction->name.size_bytes ? instruction->name : etf_text_of("a jump, move or free");
+}
+
 static bool fits(const etf_program *program, const etf_span_tree *tree, const etf_method *method,
                  etf_error *error) {
   const etf_node *nodes = tree->nodes.items;
   size_t calls = 0;
   for (const etf_node *node = nodes; node != nodes + tree->nodes.count; node++) {
-    if (node->role < ETF_ROLE_OPERATOR_CALL || node->role > ETF_ROLE_KERNEL || node->chain < 0)
+    if (!etf_role_in(node->role, ETF_INSTRUCTION_ROLES) || node->chain < 0)
       continue;
     calls += node->role != ETF_ROLE_KERNEL;
     const etf_instruction *instruction =
         etf_program_instruction(program, method, node->chain, node->instruction);
     if (!agrees(tree, node, instruction)) {
-      etf_text found = !instruction                   ? etf_text_of("nothing")
-                       : instruction->name.size_bytes ? instruction->name
-                                                      : etf_text_of("a jump, move or free");
+      const etf_text found = name_of(instruction);
       etf_error_set(error, "instruction %d ran %.100s, where method '%.*s' has %.*s",
                     (int)node->instruction, etf_node_name(tree, node).data,
                     (int)method->name.size_bytes, method->name.data, (int)found.size_bytes,
@@ -45,7 +49,7 @@ static bool fits(const etf_program *program, const etf_span_tree *tree, const et
     }
   }
   if (!calls || calls >= method->instruction_count || method->has_jumps ||
-      !(tree->role_mask & 1U << ETF_ROLE_EXECUTE))
+      !etf_role_in(ETF_ROLE_EXECUTE, tree->role_mask))
     return true;
   etf_error_set(error, "a run has %s instructions, where method '%.*s' has %s", ETF_GROUPED(calls),
                 (int)method->name.size_bytes, method->name.data,

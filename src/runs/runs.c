@@ -5,11 +5,6 @@
 #include "format/bytes.h"
 #include "runs/model_match.h"
 
-#define CALL_ROLES                                                                                 \
-  (1U << ETF_ROLE_OPERATOR_CALL | 1U << ETF_ROLE_DELEGATE_CALL | 1U << ETF_ROLE_CONTROL |          \
-   1U << ETF_ROLE_KERNEL)
-#define OTHER_WORK_ROLES (1U << ETF_ROLE_PLAIN | 1U << ETF_ROLE_DELEGATE_EVENT)
-
 // Backwards, since Method::execute ends last; an ExecuTorch trace is known after a few events.
 static void survey(etf_runs *runs) {
   etf_block block;
@@ -19,7 +14,7 @@ static void survey(etf_runs *runs) {
       etf_block_event(&block, k, &event);
       etf_role role = event.kind == ETF_EVENT_SPAN ? etf_role_of(event.name) : ETF_ROLE_PLAIN;
       runs->uses_execute |= role == ETF_ROLE_EXECUTE;
-      runs->uses_calls |= (1U << role & CALL_ROLES) != 0;
+      runs->uses_calls |= etf_role_in(role, ETF_INSTRUCTION_ROLES);
       if (runs->uses_execute && runs->uses_calls)
         return;
     }
@@ -52,7 +47,7 @@ static bool measure(etf_runs *runs) {
     }
   }
   runs->latency_ticks = first <= last ? last - first : executing;
-  return first <= last || (runs->tree.role_mask & 1U << ETF_ROLE_EXECUTE);
+  return first <= last || etf_role_in(ETF_ROLE_EXECUTE, runs->tree.role_mask);
 }
 
 static bool is_selected(etf_runs *runs) {
@@ -76,20 +71,21 @@ bool etf_runs_out_of_memory(etf_runs *runs) {
 bool etf_runs_next(etf_runs *runs) {
   while (runs->status == ETF_OK && etf_trace_block(runs->trace, runs->next_block, &runs->block)) {
     runs->index = runs->next_block++;
-    if (!etf_span_tree_build(&runs->tree, &runs->block))
-      return etf_runs_out_of_memory(runs);
+    runs->status = etf_span_tree_build(&runs->tree, &runs->block, runs->error);
+    if (runs->status != ETF_OK)
+      return false;
     uint32_t roles = runs->tree.role_mask;
     runs->run = measure(runs) ? (int64_t)runs->run_count++ : -1;
-    runs->is_load = runs->run < 0 && (roles & 1U << ETF_ROLE_LOAD);
+    runs->is_load = runs->run < 0 && etf_role_in(ETF_ROLE_LOAD, roles);
     // Some delegates log spans at any profiling level, which is no detail by itself.
-    runs->has_detail = roles & (runs->uses_calls ? CALL_ROLES : OTHER_WORK_ROLES);
-    runs->tick_hz = runs->selection.tick_hz > 0 ? runs->selection.tick_hz
-                    : runs->block.tick_hz       ? (double)runs->block.tick_hz
-                                                : 1e9;
+    runs->has_detail = roles & (runs->uses_calls ? ETF_INSTRUCTION_ROLES : ETF_OTHER_ROLES);
+    runs->tick_hz = runs->block.tick_hz ? (double)runs->block.tick_hz : 1e9;
+    if (runs->selection.tick_hz > 0)
+      runs->tick_hz = runs->selection.tick_hz;
     runs->us_per_tick = 1e6 / runs->tick_hz;
     if (!is_selected(runs))
       continue;
-    if (runs->selection.program && (roles & CALL_ROLES))
+    if (runs->selection.program && (roles & ETF_INSTRUCTION_ROLES))
       runs->status = etf_match_method(runs->selection.program, &runs->tree, runs->block.name,
                                       runs->selection.method, &runs->method, runs->error);
     return runs->status == ETF_OK;

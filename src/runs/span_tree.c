@@ -1,6 +1,7 @@
 // Builds the tree in one pass over the spans in the order of their ends, which is a dump's own.
 #include "runs/span_tree.h"
 
+#include "base/error.h"
 #include "format/log.h"
 
 #include <stdio.h>
@@ -80,7 +81,7 @@ static bool collect(etf_span_tree *tree, const etf_block *block) {
     if (name == ETF_NONE)
       return false;
     uint8_t role = event.kind == ETF_EVENT_SPAN ? tree->roles.items[name] : ETF_ROLE_DELEGATE_EVENT;
-    tree->role_mask |= 1U << role;
+    tree->role_mask |= ETF_ROLE_BIT(role);
     tree->wrapped |= event.kind == ETF_EVENT_SPAN && event.end_ticks < event.start_ticks &&
                      event.start_ticks <= UINT32_MAX &&
                      event.start_ticks - event.end_ticks > UINT32_MAX / 256;
@@ -136,9 +137,9 @@ static void place_delegate_events(etf_span_tree *tree, uint32_t clock_bits) {
     }
   if (whole.start > whole.end)
     whole = (etf_node){.end = UINT64_MAX};
-  uint64_t mask = tree->wrapped                   ? UINT32_MAX
-                  : clock_bits && clock_bits < 64 ? (UINT64_C(1) << clock_bits) - 1
-                                                  : UINT64_MAX;
+  if (tree->wrapped)
+    clock_bits = 32;
+  uint64_t mask = clock_bits && clock_bits < 64 ? (UINT64_C(1) << clock_bits) - 1 : UINT64_MAX;
   const etf_node *call = NULL;
   for (etf_node *node = nodes + tree->nodes.count; node-- != nodes;) {
     if (node->role == ETF_ROLE_DELEGATE_CALL)
@@ -152,10 +153,14 @@ static void place_delegate_events(etf_span_tree *tree, uint32_t clock_bits) {
   }
 }
 
+static bool is_inner_role(uint8_t role, uint8_t outer) {
+  return role > outer;
+}
+
 static bool can_hold(const etf_node *parent, const etf_node *child) {
   if (child->start < parent->start)
     return false;
-  bool parent_is_call = parent->role >= ETF_ROLE_OPERATOR_CALL && parent->role <= ETF_ROLE_KERNEL;
+  bool parent_is_call = etf_role_in(parent->role, ETF_INSTRUCTION_ROLES);
   if (parent_is_call && child->chain >= 0 &&
       (child->chain != parent->chain || child->instruction != parent->instruction))
     return false;
@@ -163,8 +168,11 @@ static bool can_hold(const etf_node *parent, const etf_node *child) {
   bool on_the_edge = child->end == parent->start;
   if (child->role == parent->role)
     return !on_the_edge;
-  return child->role > parent->role || (parent->role >= ETF_ROLE_PLAIN && !on_the_edge &&
-                                        child->end - child->start < parent->end - parent->start);
+  if (is_inner_role(child->role, parent->role))
+    return true;
+  // Users' and delegates' spans can hold anything that is shorter.
+  return etf_role_in(parent->role, ETF_OTHER_ROLES) && !on_the_edge &&
+         etf_node_ticks(child) < etf_node_ticks(parent);
 }
 
 static int compare_by_end(const void *left, const void *right) {
@@ -176,7 +184,7 @@ static int compare_by_end(const void *left, const void *right) {
   if (!a->foreign && a->start != b->start)
     return a->start > b->start ? -1 : 1;
   if (!a->foreign && a->role != b->role)
-    return a->role > b->role ? -1 : 1;
+    return is_inner_role(a->role, b->role) ? -1 : 1;
   return a->event < b->event ? -1 : 1;
 }
 
@@ -226,7 +234,7 @@ static bool nest(etf_span_tree *tree) {
   return true;
 }
 
-bool etf_span_tree_build(etf_span_tree *tree, const etf_block *block) {
+static bool build(etf_span_tree *tree, const etf_block *block) {
   tree->nodes.count = tree->allocation_count = tree->value_count = tree->backwards_count = 0;
   tree->role_mask = 0;
   tree->wrapped = false;
@@ -241,12 +249,16 @@ bool etf_span_tree_build(etf_span_tree *tree, const etf_block *block) {
       tree->backwards_count++;
       node->start = node->end;
     }
-  bool has_delegate_events = tree->role_mask & 1U << ETF_ROLE_DELEGATE_EVENT;
+  bool has_delegate_events = etf_role_in(ETF_ROLE_DELEGATE_EVENT, tree->role_mask);
   if (has_delegate_events)
     place_delegate_events(tree, block->clock_bits);
   if (!is_in_end_order(tree))
     qsort(tree->nodes.items, tree->nodes.count, sizeof *tree->nodes.items, compare_by_end);
   return (!has_delegate_events || link_foreign_events(tree, block->event_count)) && nest(tree);
+}
+
+etf_status etf_span_tree_build(etf_span_tree *tree, const etf_block *block, etf_error *error) {
+  return build(tree, block) ? ETF_OK : ETF_NO_MEMORY(error);
 }
 
 void etf_span_tree_free(etf_span_tree *tree) {

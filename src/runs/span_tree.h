@@ -19,6 +19,23 @@ typedef enum etf_role {
 
 etf_role etf_role_of(etf_text name);
 
+// Sets of roles.
+#define ETF_ROLE_BIT(role) (1U << (role))
+enum {
+  ETF_METHOD_ROLES = ETF_ROLE_BIT(ETF_ROLE_EXECUTE) | ETF_ROLE_BIT(ETF_ROLE_STEP) |
+      ETF_ROLE_BIT(ETF_ROLE_LOAD),
+  // The runtime's spans for one instruction.
+  ETF_INSTRUCTION_ROLES = ETF_ROLE_BIT(ETF_ROLE_OPERATOR_CALL) |
+      ETF_ROLE_BIT(ETF_ROLE_DELEGATE_CALL) | ETF_ROLE_BIT(ETF_ROLE_CONTROL) |
+      ETF_ROLE_BIT(ETF_ROLE_KERNEL),
+  // Those that ExecuTorch did not name.
+  ETF_OTHER_ROLES = ETF_ROLE_BIT(ETF_ROLE_PLAIN) | ETF_ROLE_BIT(ETF_ROLE_DELEGATE_EVENT)
+};
+
+static inline bool etf_role_in(unsigned role, unsigned roles) {
+  return (ETF_ROLE_BIT(role) & roles) != 0;
+}
+
 // A kernel's name without "native_call_".
 etf_text etf_short_name(etf_text name);
 
@@ -61,8 +78,7 @@ static inline etf_text etf_node_name(const etf_span_tree *tree, const etf_node *
   return tree->names.keys.items[node->name];
 }
 
-// False when memory runs out.
-bool etf_span_tree_build(etf_span_tree *tree, const etf_block *block);
+etf_status etf_span_tree_build(etf_span_tree *tree, const etf_block *block, etf_error *error);
 void etf_span_tree_free(etf_span_tree *tree);
 
 #endif

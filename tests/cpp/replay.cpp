@@ -70,8 +70,10 @@ private:
   }
 
   void note(const runtime::Result<bool> &result) {
-    results_ += result.ok() ? (result.get() ? "t" : "f")
-                            : "e" + std::to_string(static_cast<int>(result.error()));
+    if (result.ok())
+      results_ += result.get() ? "t" : "f";
+    else
+      results_ += "e" + std::to_string(static_cast<int>(result.error()));
   }
 
   template <typename Value> void log(const Value &value, const runtime::EValue &evalue) {
@@ -122,7 +124,9 @@ private:
   }
 
   void play_span(int depth) {
-    const char *text = below(10) == 0 ? nullptr : below(2) ? "Method::execute" : name();
+    const char *text = nullptr;
+    if (below(10))
+      text = below(2) ? "Method::execute" : name();
     const auto chain = static_cast<int32_t>(below(3) ? -1 : static_cast<int>(below(3)));
     const auto entry = tracer_.start_profiling(text, chain, static_cast<uint32_t>(random_()));
     play_calls(depth + 1);
@@ -150,7 +154,10 @@ private:
   }
 
   void play_block() {
-    tracer_.create_event_block(below(4) ? "Execute" : below(2) ? "Default" : name());
+    const char *text = "Execute";
+    if (!below(4))
+      text = below(2) ? "Default" : name();
+    tracer_.create_event_block(text);
     const uint64_t allocators = below(2) ? 0 : below(4);
     for (uint64_t i = 0; i < allocators; i++)
       results_ += std::to_string(tracer_.track_allocator(name()));

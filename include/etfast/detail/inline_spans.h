@@ -16,7 +16,8 @@ ETF_API etf_status etf_detail_append(etf_recorder *recorder, uint32_t name, int3
 
 ETF_END_DECLS
 
-enum { ETF_DETAIL_MUTED, ETF_DETAIL_NO_RUN, ETF_DETAIL_DROPPING, ETF_DETAIL_RECORDING };
+// Matches no token, since every token has its top bit; and is not 0, which would mean "skipped".
+enum { ETF_DETAIL_NO_SEAL = 3 };
 
 ETF_INLINE size_t etf_detail_cache_slot(const char *text) {
   return ((uintptr_t)text >> 3) & (ETF_DETAIL_CACHE_SLOTS - 1);
@@ -53,7 +54,7 @@ ETF_INLINE etf_span etf_detail_no_span(void) {
 
 ETF_INLINE etf_span etf_detail_stale_span(void) {
   etf_span span = etf_detail_no_span();
-  span.seal = 3;
+  span.seal = ETF_DETAIL_NO_SEAL;
   return span;
 }
 

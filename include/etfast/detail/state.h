@@ -73,11 +73,26 @@ typedef struct etf_detail_host {
 } etf_detail_host;
 #endif
 
+// What happens to an event. Each block decides anew as it begins.
+enum {
+  ETF_DETAIL_MUTED,    // Left out on request: recording is off, or the run is skipped.
+  ETF_DETAIL_NO_RUN,   // Counted as lost: no block has begun since set-up or the last reset.
+  ETF_DETAIL_DROPPING, // Counted as lost: the block, or an earlier event of it, did not fit.
+  ETF_DETAIL_RECORDING
+};
+
 // The order puts all that an inlined span touches in one cache line, and the most used fields
 // within reach of Thumb's short instructions.
 typedef struct etf_recorder {
   uint8_t *cursor, *room_end;
-  bool fast_spans, fast_operators, sampled, operators, counter, has_tensors;
+  // etf_log_refresh derives these two, whenever anything that they depend on has changed.
+  bool fast_spans;     // RECORDING on the counter, and neither open spans nor a filter need names.
+  bool fast_operators; // `fast_spans` and `operators`.
+  // These three are chosen as a block begins, and hold until the next.
+  bool sampled;   // It takes delegate events and intermediate values: not MUTED, nor latency only.
+  bool operators; // It takes operator spans: `sampled`, and the level is not "method only".
+  bool counter;   // It is timed with the raw counter, and not with `clock`.
+  bool has_tensors; // Set by the first tensor that reaches the sink, and cleared by a reset.
   uint8_t run_state;
   uint32_t token;      // Changes when open spans become meaningless.
   uint32_t fast_token; // `token` while spans may be appended inline, and no span's otherwise.
