@@ -60,13 +60,30 @@ static inline uint32_t etf_value_field(uint32_t kind) {
 // The footer ends where the size prefix says that the dump does. No table points to it.
 #define ETF_FOOTER_MAGIC UINT32_C(0x46465445) // "ETFF"
 #define ETF_FOOTER_VERSION 1
+#define ETF_FOOTER_VERSION_TAGGED 2 // Only for a footer that has sections.
 
-// One for each recorder, in the order of their blocks, followed by its open spans.
+static inline bool etf_is_known_footer(uint32_t version) {
+  return version == ETF_FOOTER_VERSION || version == ETF_FOOTER_VERSION_TAGGED;
+}
+
+// One for each recorder, in the order of their blocks, followed by its open spans and sections.
 typedef struct etf_footer_part {
   etf_log_facts facts;
   uint32_t names_back; // From this part back to the end of its name pool.
-  uint32_t reserved;
+  uint32_t section_bytes;
 } etf_footer_part;
+
+// A tagged record of the log. Its payload follows, and has a multiple of 8 bytes.
+typedef struct etf_footer_section {
+  uint32_t tag, payload_bytes;
+  uint32_t block; // Counted within the part; or ETF_WHOLE_PART.
+  uint32_t reserved;
+} etf_footer_section;
+
+#define ETF_WHOLE_PART UINT32_MAX
+
+_Static_assert(sizeof(etf_footer_section) == ETF_SECTION_BYTES(sizeof(etf_tagged_record)),
+               "stored format");
 
 typedef struct etf_footer_end {
   uint32_t part_count, footer_bytes, version, magic;

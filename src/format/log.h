@@ -1,6 +1,6 @@
 // The raw log's layout, for the recorder, the writer and the loader. See docs/formats.md.
 //
-//   header | open spans | records, growing up ->        <- names, growing down
+//   header | open spans | preamble | records, growing up ->        <- names, growing down
 //
 // The log holds offsets, never pointers, and is the same on 32- and 64-bit targets.
 #ifndef ETF_FORMAT_LOG_H
@@ -11,7 +11,9 @@
 #include <etfast/values.h>
 
 #define ETF_LOG_MAGIC UINT64_C(0x0a474f4c46544589) // "\x89ETFLOG\n"
+// A log has the lowest version that its content allows, so that older readers take most logs.
 #define ETF_LOG_VERSION 1
+#define ETF_LOG_VERSION_TAGGED 2 // It may have tagged records.
 #define ETF_MAX_LOG_BYTES (UINT32_C(1) << 30)
 #define ETF_MAX_NAMES_BYTES (UINT32_C(64) << 20)
 #define ETF_MAX_NAME_BYTES 65535
@@ -75,6 +77,7 @@ enum {
   ETF_RECORD_VALUE = 4 << 2 | ETF_HEAD_LONG,
   ETF_RECORD_ALLOCATOR = 5 << 2 | ETF_HEAD_LONG,
   ETF_RECORD_VOID = 6 << 2 | ETF_HEAD_LONG, // A value whose bytes the sink lost afterwards.
+  ETF_RECORD_TAGGED = 7 << 2 | ETF_HEAD_LONG,
   ETF_HEAD_KIND = 31,
   ETF_HEAD_SETUP = 32,   // On a block.
   ETF_HEAD_SUPPLIED = 32 // On a delegate event: its times are not ours to map.
@@ -87,7 +90,7 @@ typedef struct ETF_MAY_ALIAS etf_block_record {
   uint32_t head, name;
   int32_t bundled_input_index;
   uint32_t records_bytes, event_count, table_bytes, allocator_count;
-  uint32_t reserved;
+  uint32_t section_bytes; // What its tagged records will take in the footer.
   uint64_t base; // Short spans count from here, until a long span moves the base to its end.
   // If `scale` is not 0, ticks = origin_ticks + (count - base) * scale / 2^32.
   uint64_t origin_ticks, scale;
@@ -118,6 +121,27 @@ typedef struct ETF_MAY_ALIAS etf_allocation_record {
   uint32_t head, allocator_id;
   uint64_t size_bytes;
 } etf_allocation_record;
+
+// All that is added to the format from version 2 on: what ETDump has no field for. A payload
+// follows, zero-padded to the record's end. The writer copies it to the footer unread, and a reader
+// skips tags that it does not know.
+typedef struct ETF_MAY_ALIAS etf_tagged_record {
+  uint32_t head, tag;
+} etf_tagged_record;
+
+#define ETF_TAGGED_RECORD_BYTES(payload_bytes)                                                     \
+  ETF_ALIGN((uint32_t)sizeof(etf_tagged_record) + (payload_bytes), 8)
+#define ETF_SECTION_BYTES(record_bytes) ((record_bytes) + 8)
+
+// Tagged records about the whole log stand from here to records_begin, and are never evicted.
+#define ETF_PREAMBLE_BEGIN                                                                         \
+  ((uint32_t)(sizeof(etf_log_header) + sizeof(etf_open_span[ETF_MAX_OPEN_SPANS])))
+
+ETF_INLINE uint32_t etf_preamble_bytes(const etf_log_header *log) {
+  if (log->version < ETF_LOG_VERSION_TAGGED || log->records_begin < ETF_PREAMBLE_BEGIN)
+    return 0;
+  return log->records_begin - ETF_PREAMBLE_BEGIN;
+}
 
 enum { ETF_OUTPUT_ABSENT, ETF_OUTPUT_FALSE, ETF_OUTPUT_TRUE };
 

@@ -6,12 +6,12 @@ enum { IDENTIFIER_AT = 4, MAX_HEADER_BYTES = 4096 };
 
 // Our footer lies behind the names, further than anything points. Without a prefix, look for it.
 static uint32_t footer_end_after(const etf_dump *dump, uint32_t reach) {
-  const uint32_t marks[] = {ETF_FOOTER_VERSION, ETF_FOOTER_MAGIC}, identifier = ETF_DUMP_IDENTIFIER;
-  for (uint32_t at = ETF_ALIGN(reach, 4); at + sizeof marks <= dump->size_bytes; at += 4) {
-    if (memcmp(dump->data + at, marks, sizeof marks) == 0 &&
-        etf_load32(dump->data + at - 4) <= at + 8 - reach)
-      return at + (uint32_t)sizeof marks;
-    if (memcmp(dump->data + at, &identifier, sizeof identifier) == 0)
+  for (uint32_t at = ETF_ALIGN(reach, 4); at + 8 <= dump->size_bytes; at += 4) {
+    const uint8_t *version = dump->data + at;
+    if (etf_load32(version + 4) == ETF_FOOTER_MAGIC && etf_is_known_footer(etf_load32(version)) &&
+        etf_load32(version - 4) <= at + 8 - reach)
+      return at + 8;
+    if (etf_load32(version) == ETF_DUMP_IDENTIFIER)
       break;
   }
   return reach;

@@ -103,9 +103,23 @@ static bool record_is_sound(const loaded_log *log, const etf_record *record, uin
     return value_is_sound(log, (const etf_value_record *)record, size_bytes);
   case ETF_RECORD_ALLOCATOR:
     return size_bytes == sizeof(etf_allocator_record) && name && is_name_or_none(log, name);
+  case ETF_RECORD_TAGGED:
+    return log->header->version >= ETF_LOG_VERSION_TAGGED;
   default:
     return etf_record_kind(record) == ETF_RECORD_VOID;
   }
+}
+
+static bool preamble_is_sound(const etf_log_header *header) {
+  for (uint32_t at = 0, size_bytes; at < etf_preamble_bytes(header); at += size_bytes) {
+    const etf_record *record =
+        (const etf_record *)((const uint8_t *)header + ETF_PREAMBLE_BEGIN + at);
+    size_bytes = etf_record_bytes(record);
+    if (etf_record_kind(record) != ETF_RECORD_TAGGED || !size_bytes ||
+        size_bytes > etf_preamble_bytes(header) - at)
+      return false;
+  }
+  return true;
 }
 
 // Checks the records, and counts the blocks' totals afresh: the last block's may lag.
@@ -122,6 +136,7 @@ static bool recount(const loaded_log *log) {
     if (kind == ETF_RECORD_BLOCK) {
       block = (etf_block_record *)record;
       block->records_bytes = block->event_count = block->table_bytes = block->allocator_count = 0;
+      block->section_bytes = 0;
       header->facts.block_count++;
       continue;
     }
@@ -131,6 +146,7 @@ static bool recount(const loaded_log *log) {
     block->records_bytes += size_bytes;
     block->event_count += table_bytes != 0;
     block->allocator_count += kind == ETF_RECORD_ALLOCATOR;
+    block->section_bytes += kind == ETF_RECORD_TAGGED ? ETF_SECTION_BYTES(size_bytes) : 0;
     header->has_values |= kind == ETF_RECORD_VALUE;
   }
   const etf_open_span *open = (const etf_open_span *)(header + 1);
@@ -179,7 +195,7 @@ static etf_status load_log(etf_trace *trace, const uint8_t *data, etf_log_header
   etf_status status;
   if (!log.header || !log.is_name)
     status = ETF_NO_MEMORY(error);
-  else if (!index_names(&log) || !recount(&log))
+  else if (!index_names(&log) || !preamble_is_sound(log.header) || !recount(&log))
     status = ETF_FAIL(
         error, ETF_ERROR_FORMAT,
         "damaged: a raw log whose records do not add up; if its program still runs, stop it first");
@@ -204,16 +220,19 @@ etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
     etf_log_header header = {0};
     size_t left = (size_t)(end - at);
     memcpy(&header, at, ETF_MIN(left, sizeof header));
-    bool sound = header.version == ETF_LOG_VERSION && header_is_sound(&header);
+    const bool is_known =
+        header.version == ETF_LOG_VERSION || header.version == ETF_LOG_VERSION_TAGGED;
+    bool sound = is_known && header_is_sound(&header);
     // Firmware holds the magic as a constant, so inside an image only a sound header counts.
     if (!sound && at != data) {
       at++;
       continue;
     }
-    if (left >= sizeof header && header.version != ETF_LOG_VERSION)
-      return ETF_FAIL(error, ETF_ERROR_FORMAT,
-                      "a raw log of version %u, and this etfast reads version %d; use a later one",
-                      (unsigned)header.version, ETF_LOG_VERSION);
+    if (left >= sizeof header && !is_known)
+      return ETF_FAIL(
+          error, ETF_ERROR_FORMAT,
+          "a raw log of version %u, and this etfast reads up to version %d; use a later one",
+          (unsigned)header.version, ETF_LOG_VERSION_TAGGED);
     if (header.size_bytes > left || left < sizeof header)
       return ETF_FAIL(error, ETF_ERROR_FORMAT,
                       "cut short: the raw log has %s bytes, the file holds %s; save the recorder's "

@@ -1,6 +1,8 @@
 // Reads etfast's footer. A dump without one, or with a later version of it, reads all the same.
 #include "read/trace.h"
 
+#include "base/text.h"
+
 static bool read_name(const etf_dump *dump, uint32_t names_end, uint32_t id, etf_text *name) {
   *name = (etf_text){0};
   if (!id)
@@ -25,60 +27,107 @@ static etf_status add_part(etf_trace *trace, etf_part part, etf_error *error) {
   return ETF_APPEND(trace->parts, part) ? ETF_OK : ETF_NO_MEMORY(error);
 }
 
+bool etf_take_section(etf_text *sections, etf_section *section) {
+  etf_footer_section stored;
+  if (sections->size_bytes < sizeof stored)
+    return false;
+  memcpy(&stored, sections->data, sizeof stored);
+  if (stored.payload_bytes > sections->size_bytes - sizeof stored)
+    return false;
+  *section = (etf_section){
+      stored.tag, stored.block, {sections->data + sizeof stored, stored.payload_bytes}};
+  *sections = etf_text_from(*sections, sizeof stored + stored.payload_bytes);
+  return true;
+}
+
+static bool sections_are_whole(etf_text sections) {
+  etf_section section;
+  while (etf_take_section(&sections, &section)) {
+  }
+  return !sections.size_bytes;
+}
+
+typedef struct footer_reader {
+  etf_trace *trace;
+  const etf_dump *dump;
+  uint32_t version, at, limit;
+  etf_error *error;
+} footer_reader;
+
+// The footer's next bytes, or null if it has fewer.
+static const uint8_t *take(footer_reader *reader, size_t size_bytes) {
+  if (reader->limit - reader->at < size_bytes)
+    return NULL;
+  reader->at += (uint32_t)size_bytes;
+  return reader->dump->data + reader->at - size_bytes;
+}
+
+static etf_status read_open_span(footer_reader *reader, uint32_t names_end, size_t thread) {
+  etf_open_span open;
+  const uint8_t *stored = take(reader, sizeof open);
+  if (!stored)
+    return ETF_ERROR_FORMAT;
+  memcpy(&open, stored, sizeof open);
+  etf_unfinished_span span = {
+      .chain = open.chain, .instruction = (int32_t)open.instruction, .thread = thread};
+  if (!read_name(reader->dump, names_end, open.name, &span.name))
+    return ETF_ERROR_FORMAT;
+  reader->trace->budget.text_bytes -= (int64_t)span.name.size_bytes;
+  return ETF_APPEND(reader->trace->unfinished, span) ? ETF_OK : ETF_NO_MEMORY(reader->error);
+}
+
+static etf_status read_part(footer_reader *reader, etf_part *part) {
+  etf_footer_part stored;
+  const uint32_t at = reader->at;
+  if (!take(reader, sizeof stored))
+    return ETF_ERROR_FORMAT;
+  memcpy(&stored, reader->dump->data + at, sizeof stored);
+  part->facts = stored.facts;
+  const uint32_t names_end = at - stored.names_back;
+  if (stored.names_back > at || stored.facts.open_span_count > ETF_MAX_OPEN_SPANS ||
+      !read_name(reader->dump, names_end, stored.facts.thread_name, &part->thread_name))
+    return ETF_ERROR_FORMAT;
+  for (uint32_t i = 0; i < stored.facts.open_span_count; i++) {
+    etf_status status = read_open_span(reader, names_end, part->thread);
+    if (status != ETF_OK)
+      return status;
+  }
+  const size_t section_bytes = reader->version == ETF_FOOTER_VERSION ? 0 : stored.section_bytes;
+  part->sections = (etf_text){(const char *)take(reader, section_bytes), section_bytes};
+  return part->sections.data && sections_are_whole(part->sections) ? ETF_OK : ETF_ERROR_FORMAT;
+}
+
 static etf_status read_parts(etf_trace *trace, const etf_dump *dump, etf_footer_end end,
                              etf_error *error) {
-  uint32_t at = dump->size_bytes - end.footer_bytes,
-           limit = dump->size_bytes - (uint32_t)sizeof end;
+  footer_reader reader = {trace,
+                          dump,
+                          end.version,
+                          dump->size_bytes - end.footer_bytes,
+                          dump->size_bytes - (uint32_t)sizeof end,
+                          error};
   size_t first_in_dump = 0, longest_thread_name = 0;
   for (size_t thread = 0; thread < end.part_count; thread++) {
-    etf_footer_part stored;
-    if (limit - at < sizeof stored)
-      return ETF_ERROR_FORMAT;
-    memcpy(&stored, dump->data + at, sizeof stored);
-    uint32_t names_end = at - stored.names_back;
-    etf_part part = {.first_in_dump = first_in_dump,
-                     .thread = thread,
-                     .has_footer = true,
-                     .facts = stored.facts};
-    if (stored.names_back > at ||
-        !read_name(dump, names_end, stored.facts.thread_name, &part.thread_name))
-      return ETF_ERROR_FORMAT;
-    if (stored.facts.open_span_count > ETF_MAX_OPEN_SPANS)
-      return ETF_ERROR_FORMAT;
+    etf_part part = {.first_in_dump = first_in_dump, .thread = thread, .has_footer = true};
+    etf_status status = read_part(&reader, &part);
+    if (status != ETF_OK || (status = add_part(trace, part, error)) != ETF_OK)
+      return status;
     longest_thread_name = ETF_MAX(longest_thread_name, part.thread_name.size_bytes);
-    at += (uint32_t)sizeof stored;
-    for (uint32_t i = 0; i < stored.facts.open_span_count;
-         i++, at += (uint32_t)sizeof(etf_open_span)) {
-      etf_open_span open;
-      etf_text name;
-      if (limit - at < sizeof open)
-        return ETF_ERROR_FORMAT;
-      memcpy(&open, dump->data + at, sizeof open);
-      if (!read_name(dump, names_end, open.name, &name))
-        return ETF_ERROR_FORMAT;
-      trace->budget.text_bytes -= (int64_t)name.size_bytes;
-      if (!ETF_APPEND(trace->unfinished,
-                      (etf_unfinished_span){name, open.chain, (int32_t)open.instruction, thread}))
-        return ETF_NO_MEMORY(error);
-    }
-    if (add_part(trace, part, error) != ETF_OK)
-      return ETF_ERROR_MEMORY;
     // The last part has all blocks that are left, which lets a drained file grow.
-    first_in_dump += ETF_MIN(stored.facts.block_count, dump->blocks.count - first_in_dump);
+    first_in_dump += ETF_MIN(part.facts.block_count, dump->blocks.count - first_in_dump);
   }
   trace->budget.text_bytes -=
       (int64_t)(longest_thread_name * (dump->event_count + dump->blocks.count + end.part_count));
-  return trace->budget.text_bytes >= 0
-             ? ETF_OK
-             : ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
-                        "its footer repeats far more text than a file of this size holds");
+  if (trace->budget.text_bytes < 0)
+    return ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
+                    "its footer repeats far more text than a file of this size holds");
+  return ETF_OK;
 }
 
 static etf_status read_footer(etf_trace *trace, const etf_dump *dump, etf_error *error) {
   etf_footer_end end = {0};
   if (dump->size_bytes >= sizeof end)
     memcpy(&end, dump->data + dump->size_bytes - sizeof end, sizeof end);
-  if (end.magic != ETF_FOOTER_MAGIC || end.version != ETF_FOOTER_VERSION) {
+  if (end.magic != ETF_FOOTER_MAGIC || !etf_is_known_footer(end.version)) {
     trace->has_newer_footer |= end.magic == ETF_FOOTER_MAGIC;
     return add_part(trace, (etf_part){0}, error);
   }

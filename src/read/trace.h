@@ -14,7 +14,16 @@ typedef struct etf_part {
   bool has_footer;
   etf_text thread_name;
   etf_log_facts facts;
+  etf_text sections;
 } etf_part;
+
+typedef struct etf_section {
+  uint32_t tag, block;
+  etf_text payload; // At any alignment, and of any size: a later release may have added fields.
+} etf_section;
+
+// Takes the first section off a part's. False if there is no whole one.
+bool etf_take_section(etf_text *sections, etf_section *section);
 
 struct etf_trace {
   etf_trace_info info;

@@ -13,7 +13,9 @@ etf_status etf_track_open_spans(etf_recorder *recorder) {
   if (log->size_bytes < ETF_MIN_MEMORY_BYTES + stack_bytes)
     return ETF_ERROR_FULL;
   etf_zero(log + 1, stack_bytes);
-  log->records_begin = log->ring_begin = log->tail = log->cursor += stack_bytes;
+  // A preamble has left that room already.
+  log->records_begin = log->ring_begin = log->tail = log->cursor =
+      ETF_MAX(log->cursor, ETF_PREAMBLE_BEGIN);
   recorder->open_span = etf_open_span_push;
   recorder->close_span = etf_open_span_pop;
   etf_log_refresh(recorder);

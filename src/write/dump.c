@@ -1,6 +1,7 @@
 // The frame of a dump: its header, blocks, names and footer.
 #include "write/dump.h"
 
+#include "write/sections.h"
 #include "write/tables.h"
 
 // A microcontroller's stack is scarce; on a host, fewer calls matter more.
@@ -59,7 +60,8 @@ etf_status etf_dump_lay_out(etf_dump_plan *plan, const etf_view *views, size_t v
     plan->block_count += view->header.facts.block_count;
     plan->has_values |= view->header.has_values;
     names_bytes += ETF_ALIGN(view->header.names_bytes, 8);
-    footer_bytes += (uint32_t)sizeof(etf_footer_part) + open_spans_bytes(view);
+    footer_bytes +=
+        (uint32_t)sizeof(etf_footer_part) + open_spans_bytes(view) + etf_section_bytes(view);
     if (blocks_bytes + names_bytes + footer_bytes > ETF_MAX_DUMP_BYTES)
       return ETF_ERROR_TOO_LARGE;
   }
@@ -159,17 +161,21 @@ static void put_names_and_footer(etf_output *out, const etf_dump_plan *plan) {
       etf_put32(out, 0);
     etf_put_words(out, view->log + view->header.size_bytes - names_bytes, names_bytes);
   }
-  uint32_t names_end = plan->names;
+  uint32_t names_end = plan->names, version = ETF_FOOTER_VERSION;
   for (const etf_view *view = plan->views; view != end; view++) {
     names_end += ETF_ALIGN(view->header.names_bytes, 8);
     uint32_t names_back = out->position - names_end;
     etf_put_words(out, &view->header.facts, sizeof view->header.facts);
-    etf_put64(out, names_back);
+    const uint32_t section_bytes = etf_section_bytes(view);
+    if (section_bytes)
+      version = ETF_FOOTER_VERSION_TAGGED;
+    etf_put64(out, names_back | (uint64_t)section_bytes << 32);
     etf_put_words(out, view->log + sizeof(etf_log_header), open_spans_bytes(view));
+    etf_put_sections(out, view);
   }
   etf_put32(out, (uint32_t)plan->view_count);
   etf_put32(out, plan->size_bytes - plan->footer);
-  etf_put32(out, ETF_FOOTER_VERSION);
+  etf_put32(out, version);
   etf_put32(out, ETF_FOOTER_MAGIC);
 }
 
@@ -212,12 +218,13 @@ uint32_t etf_dump_blocks_that_fit(const etf_view *view, uint64_t capacity_bytes)
   uint64_t size_bytes = ETF_BLOCK_COUNT_POSITION + 8 + sizeof(etf_shared_vtables) +
                         (view->header.has_values ? sizeof(etf_value_vtables) : 0) +
                         ETF_ALIGN(view->header.names_bytes, 8) + sizeof(etf_footer_part) +
-                        open_spans_bytes(view) + sizeof(etf_footer_end);
+                        open_spans_bytes(view) + etf_preamble_section_bytes(view) +
+                        sizeof(etf_footer_end);
   uint32_t count = 0;
   etf_walk walk;
   etf_walk_begin(&walk, &view->header, view->log);
   for (const etf_block_record *block; (block = etf_walk_block(&walk)); count++) {
-    size_bytes += 4 + etf_block_dump_bytes(block);
+    size_bytes += 4 + etf_block_dump_bytes(block) + block->section_bytes;
     if (size_bytes > ETF_MIN(capacity_bytes, ETF_MAX_DUMP_BYTES))
       break;
   }

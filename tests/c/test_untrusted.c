@@ -3,10 +3,12 @@
 
 #include "../fuzz/exercise.h"
 #include "base/input.h"
+#include "record/tagged.h"
 
 enum { DUMP, LOG, TEXT, FORMS };
 
 static void record_everything(etf_recorder *recorder) {
+  etf_log_add_to_preamble(recorder, 0x7e57, "whole", 5);
   etf_set_thread_name(recorder, "main");
   etf_set_keep_last(recorder, ETF_AS_MANY_AS_FIT);
   etf_set_debug_level(recorder, ETF_DEBUG_INTERMEDIATES);
@@ -24,6 +26,7 @@ static void record_everything(etf_recorder *recorder) {
     etf_delegate_log(recorder, "gemm #1", ETF_NO_ID, run % 2 ? 0 : fake_ticks - 9, fake_ticks,
                      "meta", 4);
     ETF_KERNEL_END(recorder, call);
+    etf_log_add_tagged(recorder, 0x7e58, "run", 3);
     etf_run_end(recorder);
   }
 }

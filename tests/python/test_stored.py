@@ -2,7 +2,10 @@
 
 import struct
 
-from tests.support.programs import ROOT, etfast_json
+import pytest
+
+from tests.support.inspector import inspect
+from tests.support.programs import ROOT, etfast, etfast_json
 
 STORED = ROOT / "tests/stored"
 
@@ -24,7 +27,7 @@ def latencies_ms(report):
     return [row["latency_us"] / 1000 for row in report["rows"]]
 
 
-# In these two, run n has three spans of n + 1 ms, and the load takes 7 ms.
+# From here on, run n has three spans of n + 1 ms, and the load takes 7 ms.
 def test_a_drained_recording_of_version_1_opens_whole():
     report = etfast_json("report", STORED / "v1-drain.etdump", "--by", "run")
     assert latencies_ms(report) == [3 * (n + 1) for n in range(20)]
@@ -38,3 +41,12 @@ def test_a_wrapped_ring_of_version_1_opens_whole():
     assert latencies_ms(report) == [3 * (n + 1) for n in range(15, 25)]
     assert (report["summary"]["load_us"], report["losses"]["evicted_runs"]) == (7000, 15)
     assert [span["name"] for span in report["unfinished"]] == ["Method::execute", "conv"]
+
+
+@pytest.mark.parametrize("name", ["v2.log", "v2.etdump"])
+def test_version_2_opens_whole_and_its_unknown_tags_are_skipped(name, tmp_path):
+    assert (STORED / name).read_bytes().count(b"from a later etfast") == 6
+    report = etfast_json("report", STORED / name, "--by", "run")
+    assert (latencies_ms(report), report["tick_hz"]) == ([3, 6, 9, 12, 15], 1000)
+    etfast("convert", STORED / name, "-o", tmp_path / "run.etdp")
+    assert len(inspect(tmp_path / "run.etdp").event_blocks[1].events[0].perf_data.raw) == 5

@@ -1,0 +1,15 @@
+// Adding tagged records to a log. Firmware that adds none links none of this.
+#ifndef ETF_RECORD_TAGGED_H
+#define ETF_RECORD_TAGGED_H
+
+#include "record/log.h"
+
+// Adds one to the open block. ETF_SKIPPED if that is not being recorded, or is dropped for it.
+etf_status etf_log_add_tagged(etf_recorder *recorder, uint32_t tag, const void *payload,
+                              uint32_t payload_bytes);
+
+// Adds one to the preamble of a log that is fresh. Returns the stored payload, or null.
+void *etf_log_add_to_preamble(etf_recorder *recorder, uint32_t tag, const void *payload,
+                              uint32_t payload_bytes);
+
+#endif
