@@ -116,6 +116,8 @@ etf_status etf_tensors_list(etf_tensors *tensors, const etf_trace *trace,
         unnamed = tensors->rows.count;
       }
     }
+    if (tensors->describer.failed)
+      etf_runs_out_of_memory(&l.runs);
   }
   etf_status status = etf_runs_end(&l.runs);
   if (status == ETF_OK && !tensors->rows.count)
@@ -194,7 +196,7 @@ static void search(etf_tensors *tensors, const etf_tensor_row *row, etf_first_na
   }
 }
 
-etf_first_nan etf_tensors_first_nan(etf_tensors *tensors) {
+etf_status etf_tensors_first_nan(etf_tensors *tensors, etf_first_nan *found, etf_error *error) {
   etf_first_nan first = {0}, earliest = {0};
   for (size_t i = 0; i < tensors->rows.count && !first.has_nan; i++) {
     search(tensors, &tensors->rows.items[i], &first);
@@ -203,5 +205,6 @@ etf_first_nan etf_tensors_first_nan(etf_tensors *tensors) {
   }
   // An infinity in another run did not cause this NaN.
   first.has_inf = first.has_inf && first.inf.block == first.nan.block;
-  return first.has_nan ? first : earliest;
+  *found = first.has_nan ? first : earliest;
+  return tensors->describer.failed ? ETF_NO_MEMORY(error) : ETF_OK;
 }

@@ -48,7 +48,7 @@ typedef struct etf_first_nan {
   etf_tensor_row nan, inf; // The infinity is the first of the NaN's run, if it came before it.
 } etf_first_nan;
 
-etf_first_nan etf_tensors_first_nan(etf_tensors *tensors);
+etf_status etf_tensors_first_nan(etf_tensors *tensors, etf_first_nan *found, etf_error *error);
 
 typedef struct etf_pairing {
   double tolerance;

@@ -108,7 +108,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (flags->other) {
     status = compare(flags, arguments, &own.tensors);
   } else if (flags->finds_first_nan) {
-    const etf_first_nan first = etf_tensors_first_nan(&own.tensors);
+    etf_first_nan first;
+    etf_error error;
+    etf_require(etf_tensors_first_nan(&own.tensors, &first, &error), &error);
     etf_print_first_nan(etf_output_open(arguments, flags->output), &own.tensors, &first, format);
     status = first.has_nan ? ETF_EXIT_FINDING : ETF_EXIT_OK;
   } else {

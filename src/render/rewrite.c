@@ -19,24 +19,25 @@ typedef struct replayer {
   ETF_ARRAY(etf_recorder *) recorders; // One for each stretch of blocks from one thread.
   etf_recorder *recorder;
   etf_block last_block;
-  ETF_ARRAY(char) mended;
+  etf_printer mended;
   bool failed;
 } replayer;
 
 static uint32_t intern(replayer *r, etf_text name) {
   if (!name.data)
     return 0;
-  if (r->rewrite->for_inspector && !etf_text_is_utf8(name) &&
-      ETF_RESERVE(r->mended, 3 * name.size_bytes)) {
-    size_t length = 0;
-    for (etf_text rest = name; rest.size_bytes;) {
-      const char *from = rest.data;
-      bool valid = etf_text_take_character(&rest) != ETF_NOT_UTF8;
-      size_t size_bytes = valid ? (size_t)(rest.data - from) : 3;
-      memcpy(r->mended.items + length, valid ? from : "\xef\xbf\xbd", size_bytes);
-      length += size_bytes;
+  if (r->rewrite->for_inspector && !etf_text_is_utf8(name)) {
+    r->mended.bytes.count = 0;
+    while (name.size_bytes) {
+      const char *from = name.data;
+      if (etf_text_take_character(&name) == ETF_NOT_UTF8)
+        etf_print(&r->mended, "\xef\xbf\xbd");
+      else
+        etf_print_bytes(&r->mended, from, (size_t)(name.data - from));
     }
-    name = (etf_text){r->mended.items, length};
+    if (r->mended.error)
+      return ETF_LOST_NAME_ID;
+    name = etf_printed(&r->mended);
   }
   return etf_names_intern_bytes(r->recorder, name.data, name.size_bytes);
 }
@@ -179,6 +180,8 @@ static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) 
     rewrite->block_count++;
   }
   etf_status status = etf_runs_end(&runs);
+  if (r->mended.error)
+    return ETF_ERROR_MEMORY;
   return r->failed ? ETF_ERROR_TOO_LARGE : status;
 }
 
@@ -221,7 +224,7 @@ static etf_status rebuild(const etf_trace *trace, etf_rewrite *rewrite, const et
     free(r.recorders.items[i]);
   }
   free((void *)r.recorders.items);
-  free(r.mended.items);
+  free(r.mended.bytes.items);
   if (status == ETF_ERROR_TOO_LARGE)
     return ETF_FAIL(error, status,
                     "too much for one dump, which holds 2 GiB and names of up to 65,535 bytes; "
