@@ -1,8 +1,8 @@
 // Fixed buffers, full logs, and failures of the system.
+#include "failing_allocations.h"
 #include "harness.h"
 
 #include <errno.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -141,43 +141,6 @@ TEST(a_failed_write_can_be_retried_elsewhere) {
   CHECK_EQ(INFO(read_files("good.etdp")).event_count, 3001);
   etf_recorder_close(&recorder);
 }
-
-// The linker sends the library's calls here (--wrap).
-static long allocations_until_failure;
-static _Atomic long live_mappings;
-
-static bool fails_now(void) {
-  bool fails = allocations_until_failure > 0 && --allocations_until_failure == 0;
-  errno = fails ? ENOMEM : errno;
-  return fails;
-}
-
-// NOLINTBEGIN(bugprone-reserved-identifier)
-#define WRAP(type, name, failure, parameters, arguments)                                           \
-  type __real_##name parameters;                                                                   \
-  type __wrap_##name parameters {                                                                  \
-    return fails_now() ? (failure) : __real_##name arguments;                                      \
-  }
-WRAP(void *, malloc, NULL, (size_t size), (size))
-WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
-WRAP(void *, realloc, NULL, (void *memory, size_t size), (memory, size))
-WRAP(char *, strdup, NULL, (const char *text), (text))
-WRAP(int, mprotect, -1, (void *at, size_t size, int access), (at, size, access))
-
-void *__real_mmap64(void *at, size_t size, int access, int flags, int file, off_t offset);
-void *__wrap_mmap64(void *at, size_t size, int access, int flags, int file, off_t offset) {
-  void *mapping = fails_now() ? MAP_FAILED : __real_mmap64(at, size, access, flags, file, offset);
-  live_mappings += mapping != MAP_FAILED;
-  return mapping;
-}
-
-int __real_munmap(void *at, size_t size);
-int __wrap_munmap(void *at, size_t size) {
-  live_mappings--;
-  return __real_munmap(at, size);
-}
-
-// NOLINTEND(bugprone-reserved-identifier)
 
 // False once the failure lies past the last allocation.
 static bool record_with_failure(long nth, const etf_host_config *config) {

@@ -1,8 +1,9 @@
-// Seeded mutations of every stored form.
+// Seeded mutations of every stored form, and lack of memory while each is read and shown.
+#include "failing_allocations.h"
 #include "harness.h"
 
 #include "../fuzz/exercise.h"
-#include "base/input.h"
+#include "model/program.h"
 #include "record/tagged.h"
 
 enum { DUMP, LOG, TEXT, FORMS };
@@ -20,10 +21,11 @@ static void record_everything(etf_recorder *recorder) {
     ETF_KERNEL_BEGIN(recorder, call, run % 3 ? "OPERATOR_CALL" : "DELEGATE_CALL", 0);
     etf_span kernel = etf_span_begin(recorder, "native_call_add.out");
     ETF_LOG_TENSOR(recorder, ETF_INTERMEDIATE, ETF_FLOAT16, "0123456789ab", 2, 3);
+    ETF_LOG_TENSOR(recorder, ETF_INTERMEDIATE, ETF_FLOAT16, "01", 1);
     ETF_LOG_VALUE(recorder, ETF_PROGRAM_OUTPUT, &(etf_value){.kind = ETF_VALUE_DOUBLE});
     fake_ticks += 100;
     etf_span_end(recorder, kernel);
-    etf_delegate_log(recorder, "gemm #1", ETF_NO_ID, run % 2 ? 0 : fake_ticks - 9, fake_ticks,
+    etf_delegate_log(recorder, "gemm\xff #1", ETF_NO_ID, run % 2 ? 0 : fake_ticks - 9, fake_ticks,
                      "meta", 4);
     ETF_KERNEL_END(recorder, call);
     etf_log_add_tagged(recorder, 0x7e58, "run", 3);
@@ -49,20 +51,99 @@ static void make_seeds(collected seeds[FORMS]) {
   etf_recorder_close(&recorder);
 }
 
+// Two runs of the model's instructions, and then the model.
+static collected make_dump_and_model(void) {
+  static etf_recorder recorder;
+  etf_program program;
+  etf_error error;
+  CHECK_OK(etf_program_open(&program, DEMO_MODEL, &error));
+  open_on_fake_clock(&recorder, 0);
+  for (int run = 0; run < 2; run++) {
+    etf_run_begin(&recorder, "Execute");
+    for (uint32_t i = 0; i < program.instructions.count; i++) {
+      const etf_instruction *instruction = &program.instructions.items[i];
+      char name[64];
+      snprintf(name, sizeof name, "native_call_%s.out", strstr(instruction->name.data, "::") + 2);
+      ETF_KERNEL_BEGIN(&recorder, call, "OPERATOR_CALL", i);
+      etf_span kernel = etf_span_begin(&recorder, name);
+      fake_ticks += 10;
+      etf_span_end(&recorder, kernel);
+      ETF_KERNEL_END(&recorder, call);
+    }
+    etf_run_end(&recorder);
+  }
+  collected both = {0};
+  const etf_stream stream = collect_into(&both);
+  CHECK_OK(etf_write_etdump(&recorder, &stream));
+  CHECK_OK(stream.write(stream.context, program.input.data, program.input.size_bytes));
+  etf_recorder_close(&recorder);
+  etf_program_close(&program);
+  return both;
+}
+
+static collected twice(collected dump) {
+  collected both = {0};
+  const etf_stream stream = collect_into(&both);
+  for (int i = 0; i < 2; i++)
+    CHECK_OK(stream.write(stream.context, dump.data, dump.size_bytes));
+  return both;
+}
+
+static void accept_and_save(const char *name, collected seed,
+                            bool (*exercise)(const uint8_t *, size_t)) {
+  CHECK(exercise(seed.data, seed.size_bytes));
+  const char *folder = getenv("ETFAST_TEST_SEEDS");
+  if (folder) {
+    char path[4096];
+    snprintf(path, sizeof path, "%s/%s/seed", folder, name);
+    FILE *file = fopen(path, "wb");
+    CHECK(file && fwrite(seed.data, seed.size_bytes, 1, file) == 1 && fclose(file) == 0);
+  }
+  free(seed.data);
+}
+
 TEST(seeds_are_accepted) {
-  static const char *const names[] = {"dump", "log", "text"};
   collected seeds[FORMS] = {{0}};
   make_seeds(seeds);
-  for (size_t form = 0; form < FORMS; form++) {
-    CHECK(exercise_trace(seeds[form].data, seeds[form].size_bytes));
-    const char *folder = getenv("ETFAST_TEST_SEEDS");
-    char path[4096];
-    snprintf(path, sizeof path, "%s/%s/seed", folder ? folder : "", names[form]);
-    FILE *file = folder ? fopen(path, "wb") : NULL;
-    CHECK(!folder || (file && fwrite(seeds[form].data, seeds[form].size_bytes, 1, file) == 1 &&
-                      fclose(file) == 0));
-    free(seeds[form].data);
+  accept_and_save("compare", twice(seeds[DUMP]), exercise_pair);
+  accept_and_save("match", make_dump_and_model(), exercise_pair);
+  accept_and_save("dump", seeds[DUMP], exercise_trace);
+  accept_and_save("log", seeds[LOG], exercise_trace);
+  accept_and_save("text", seeds[TEXT], exercise_trace);
+}
+
+// Each failure must be reported, or make no difference to the output.
+static void fail_each_allocation(etf_text dump, etf_text other, const char *expected_words) {
+  etf_printer whole = {0};
+  CHECK(exercise_files(&whole, dump, other) && !whole.error);
+  CHECK(memmem(whole.bytes.items, whole.bytes.count, expected_words, strlen(expected_words)));
+  long nth = 0;
+  for (bool failed = true; failed;) {
+    etf_printer out = {0};
+    allocations_until_failure = ++nth;
+    exercise_files(&out, dump, other);
+    failed = allocations_until_failure == 0;
+    allocations_until_failure = 0;
+    if (!out.error)
+      CHECK_EQ(etf_text_same(etf_printed(&out), etf_printed(&whole)) ? 0 : nth, 0);
+    free(out.bytes.items);
   }
+  CHECK(nth > 300);
+  free(whole.bytes.items);
+}
+
+TEST(lack_of_memory_in_any_analysis_or_rendering_is_reported_and_leaks_nothing) {
+  collected seeds[FORMS] = {{0}};
+  make_seeds(seeds);
+  fail_each_allocation((etf_text){(char *)seeds[TEXT].data, seeds[TEXT].size_bytes},
+                       (etf_text){(char *)seeds[DUMP].data, seeds[DUMP].size_bytes}, "SNR dB");
+  for (size_t form = 0; form < FORMS; form++)
+    free(seeds[form].data);
+  const collected pair = make_dump_and_model();
+  const etf_text both = {(char *)pair.data, pair.size_bytes},
+                 dump = {both.data, 4 + (size_t)etf_load32(pair.data)};
+  fail_each_allocation(dump, etf_text_from(both, dump.size_bytes), "et_kernel_metadata");
+  free(pair.data);
 }
 
 // How many of the mutants were accepted. Each has a heap block of its exact size, for ASan.
@@ -103,6 +184,18 @@ TEST(mutated_models_are_refused_or_read_safely) {
   int accepted = mutate(model.data, model.size_bytes, 30000, 300, exercise_model);
   CHECK(accepted > 20 && accepted < 280);
   etf_input_close(&model);
+}
+
+TEST(mutated_pairs_are_compared_or_matched_safely) {
+  collected seeds[FORMS] = {{0}};
+  make_seeds(seeds);
+  const collected dumps = twice(seeds[DUMP]), with_model = make_dump_and_model();
+  CHECK(mutate(dumps.data, dumps.size_bytes, SIZE_MAX, 500, exercise_pair) > 50);
+  CHECK(mutate(with_model.data, with_model.size_bytes, 60000, 100, exercise_pair) > 10);
+  free(dumps.data);
+  free(with_model.data);
+  for (size_t form = 0; form < FORMS; form++)
+    free(seeds[form].data);
 }
 
 TEST(a_dump_cut_anywhere_is_refused) {

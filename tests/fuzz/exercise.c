@@ -2,97 +2,201 @@
 #include "exercise.h"
 
 #include "analyze/event_rows.h"
-#include "analyze/kernels.h"
 #include "render/npy.h"
 #include "render/page.h"
 #include "render/rewrite.h"
 #include "render/timeline.h"
 #include "render/views.h"
 
+#include <errno.h>
 #include <stdlib.h>
+
+// Lack of memory is kept in the printer, and any other error's message is printed.
+static bool went_well(etf_printer *out, etf_status status, const etf_error *error) {
+  if (status == ETF_ERROR_MEMORY)
+    out->error = ENOMEM;
+  else if (status != ETF_OK)
+    etf_print(out, error->message);
+  return status == ETF_OK;
+}
 
 static etf_status to_printer(void *out, const void *data, size_t size_bytes) {
   etf_print_bytes(out, data, size_bytes);
   return ETF_OK;
 }
 
-static void exercise_reports(const etf_trace *trace, etf_printer *out) {
-  etf_error error;
-  etf_report reports[3];
-  bool built = true;
-  for (size_t i = 0; i < 3; i++) {
-    const etf_report_options options = {.by = i == 2 ? ETF_BY_INSTRUCTION : ETF_BY_OPERATOR,
-                                        .samples_per_run = i < 2};
-    built &= etf_report_build(&reports[i], trace, &options, &error) == ETF_OK;
-    if (built)
-      etf_print_report(out, &reports[i], etf_text_of("title"), (etf_format)i);
+static void exercise_reports(etf_printer *out, const etf_trace *trace,
+                             const etf_selection *selection) {
+  static const etf_grouping groupings[] = {ETF_BY_OPERATOR, ETF_BY_INSTRUCTION, ETF_BY_RUN};
+  for (size_t i = 0; i < sizeof groupings / sizeof *groupings; i++) {
+    etf_error error;
+    etf_report report;
+    const etf_report_options options = {.selection = *selection, .by = groupings[i]};
+    if (went_well(out, etf_report_build(&report, trace, &options, &error), &error)) {
+      etf_print_report(out, &report, etf_text_of("title"), ETF_FORMAT_TABLE);
+      etf_print_report(out, &report, etf_text_of("title"), i ? ETF_FORMAT_CSV : ETF_FORMAT_JSON);
+    }
+    etf_report_free(&report);
   }
+}
+
+static void exercise_diff(etf_printer *out, const etf_trace *const traces[2]) {
+  const etf_report_options options = {.samples_per_run = true};
+  etf_error error;
+  etf_report reports[2] = {0};
   etf_diff diff = {0};
-  if (built && etf_diff_build(&diff, &reports[0], &reports[1], &error) == ETF_OK)
-    etf_print_page(out, &(etf_page){.reports = {&reports[0]}, .diff = &diff}, &error);
-  etf_diff_free(&diff);
-  for (size_t i = 0; i < 3; i++)
-    etf_report_free(&reports[i]);
-}
-
-static void exercise_tensors(const etf_trace *trace, const uint8_t *data, size_t size_bytes,
-                             etf_printer *out) {
-  etf_error error;
-  etf_tensors tensors;
-  const etf_input buffer = {(uint8_t *)data, size_bytes, false};
-  if (etf_tensors_list(&tensors, trace, &(etf_selection){0}, &buffer, &error) == ETF_OK) {
-    etf_tensors_first_nan(&tensors);
-    etf_tensor_measure(tensors.rows.items);
-    etf_print_npy(out, tensors.rows.items);
+  if (went_well(out, etf_report_build(&reports[0], traces[0], &options, &error), &error) &&
+      went_well(out, etf_report_build(&reports[1], traces[1], &options, &error), &error) &&
+      went_well(out, etf_diff_build(&diff, &reports[0], &reports[1], &error), &error)) {
+    etf_print_diff(out, &diff, ETF_FORMAT_TABLE);
+    went_well(out,
+              etf_print_page(out, &(etf_page){.reports = {&reports[0]}, .diff = &diff}, &error),
+              &error);
   }
-  etf_tensors_free(&tensors);
+  etf_diff_free(&diff);
+  etf_report_free(&reports[0]);
+  etf_report_free(&reports[1]);
 }
 
-static void exercise_rewrite(const etf_trace *trace) {
+// Each file serves as its own debug buffer.
+static void exercise_tensors(etf_printer *out, const etf_trace *const traces[2],
+                             const etf_text files[2], const etf_selection *selection) {
+  etf_error error;
+  etf_tensors sides[2] = {0};
+  bool listed = true;
+  for (size_t i = 0; listed && i < 2; i++) {
+    const etf_input buffer = {(uint8_t *)files[i].data, files[i].size_bytes, false};
+    listed =
+        went_well(out, etf_tensors_list(&sides[i], traces[i], selection, &buffer, &error), &error);
+  }
+  if (listed) {
+    etf_first_nan first;
+    if (went_well(out, etf_tensors_first_nan(&sides[0], &first, &error), &error))
+      etf_print_first_nan(out, &sides[0], &first, ETF_FORMAT_TABLE);
+    etf_tensor_measure(sides[0].rows.items);
+    etf_print_npy(out, sides[0].rows.items);
+    const etf_pairing pairing = etf_tensors_compare(&sides[0], &sides[1], 0.001);
+    etf_print_tensor_pairs(out, &sides[0], &pairing, ETF_FORMAT_TABLE);
+  }
+  etf_tensors_free(&sides[0]);
+  etf_tensors_free(&sides[1]);
+}
+
+static void exercise_rewrite(etf_printer *out, const etf_trace *trace) {
   etf_error error;
   etf_printer dump = {0};
-  etf_trace *again = NULL;
-  if (etf_rewrite_trace(trace, &(etf_rewrite){.for_inspector = true},
-                        &(etf_stream){to_printer, &dump}, &error) == ETF_OK &&
-      etf_trace_open_memory(dump.bytes.items, dump.bytes.count, &again, &error) != ETF_OK)
-    abort();
-  etf_trace_close(again);
-  free(dump.bytes.items);
+  const etf_stream stream = {to_printer, &dump};
+  if (went_well(out,
+                etf_rewrite_trace(trace, &(etf_rewrite){.for_inspector = true}, &stream, &error),
+                &error) &&
+      !dump.error) {
+    etf_trace *again;
+    if (!went_well(out, etf_trace_open_memory(dump.bytes.items, dump.bytes.count, &again, &error),
+                   &error) &&
+        !out->error)
+      abort();
+    etf_trace_close(again);
+    etf_print_hex(out, etf_printed(&dump));
+  }
+  etf_print_release(&dump, out);
 }
 
-bool exercise_trace(const uint8_t *data, size_t size_bytes) {
+static void exercise_events(etf_printer *out, const etf_trace *trace) {
   etf_error error;
-  etf_trace *trace;
-  if (etf_trace_open_memory(data, size_bytes, &trace, &error) != ETF_OK)
-    return false;
-  etf_printer out = {0};
-  exercise_reports(trace, &out);
-  exercise_tensors(trace, data, size_bytes, &out);
-  exercise_rewrite(trace);
-  etf_print_timeline(&out, trace, &(etf_selection){0}, &error);
   etf_event_rows rows;
   etf_event_row row;
   uint64_t count = 0;
-  for (etf_event_rows_begin(&rows, trace, &(etf_selection){0}, &error);
-       etf_event_rows_next(&rows, &row);)
-    count++;
-  if (etf_event_rows_end(&rows) != ETF_OK || count != etf_trace_describe(trace)->event_count)
+  etf_event_rows_begin(&rows, trace, &(etf_selection){0}, &error);
+  for (; etf_event_rows_next(&rows, &row); count++)
+    etf_print_csv_row(out, etf_event_columns, &row);
+  went_well(out, etf_event_rows_end(&rows), &error);
+  if (!out->error && count != etf_trace_describe(trace)->event_count)
     abort();
+}
+
+static void exercise_kernels(etf_printer *out, const etf_trace *trace,
+                             const etf_selection *selection) {
+  etf_error error;
+  etf_kernels kernels;
+  if (went_well(out, etf_kernels_list(&kernels, trace, selection, &error), &error)) {
+    etf_print_kernels(out, &kernels, ETF_FORMAT_TABLE);
+    etf_print_kernels_yaml(out, &kernels, "model.pte");
+  }
+  etf_kernels_free(&kernels);
+}
+
+static void exercise_commands(etf_printer *out, const etf_trace *const traces[2],
+                              const etf_text files[2], const etf_selection *selection) {
+  etf_error error;
+  etf_check check;
+  exercise_reports(out, traces[0], selection);
+  exercise_diff(out, traces);
+  exercise_tensors(out, traces, files, selection);
+  exercise_rewrite(out, traces[0]);
+  exercise_events(out, traces[0]);
+  went_well(out, etf_print_timeline(out, traces[0], selection, &error), &error);
+  if (went_well(out, etf_check_trace(&check, traces[0], selection, &error), &error))
+    etf_print_check(out, &check, etf_text_of("title"), ETF_FORMAT_TABLE);
+  if (selection->program)
+    exercise_kernels(out, traces[0], selection);
+}
+
+bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
+  etf_error error;
+  etf_trace *traces[2] = {NULL, NULL};
+  etf_program program = {0};
+  etf_selection selection = {0};
+  bool accepted =
+      went_well(out, etf_trace_open_memory(dump.data, dump.size_bytes, &traces[0], &error), &error);
+  if (accepted && etf_text_has_at(other, 4, "ET12")) {
+    selection.program = &program;
+    accepted = went_well(
+        out, etf_program_parse(&program, (const uint8_t *)other.data, other.size_bytes, &error),
+        &error);
+  } else if (accepted && other.data) {
+    accepted = went_well(
+        out, etf_trace_open_memory(other.data, other.size_bytes, &traces[1], &error), &error);
+  }
+  if (accepted)
+    exercise_commands(out, (const etf_trace *[]){traces[0], traces[1] ? traces[1] : traces[0]},
+                      (etf_text[]){dump, traces[1] ? other : dump}, &selection);
+  etf_program_close(&program);
+  etf_trace_close(traces[0]);
+  etf_trace_close(traces[1]);
+  return accepted;
+}
+
+static bool exercise_unseen(etf_text dump, etf_text other) {
+  etf_printer out = {0};
+  const bool accepted = exercise_files(&out, dump, other);
   free(out.bytes.items);
-  etf_trace_close(trace);
-  return true;
+  return accepted;
+}
+
+bool exercise_trace(const uint8_t *data, size_t size_bytes) {
+  return exercise_unseen((etf_text){(const char *)data, size_bytes}, (etf_text){0});
+}
+
+bool exercise_pair(const uint8_t *data, size_t size_bytes) {
+  if (size_bytes < 4 || etf_load32(data) > size_bytes - 4)
+    return false;
+  const etf_text both = {(const char *)data, size_bytes},
+                 dump = {both.data, 4 + (size_t)etf_load32(data)};
+  return exercise_unseen(dump, etf_text_from(both, dump.size_bytes));
 }
 
 bool exercise_model(const uint8_t *data, size_t size_bytes) {
   etf_error error;
   etf_program program = {0};
-  etf_kernels kernels = {0};
-  bool accepted =
-      etf_program_parse(&program, data, size_bytes, &error) == ETF_OK &&
-      etf_kernels_list(&kernels, NULL, &(etf_selection){.program = &program}, &error) == ETF_OK;
+  etf_describer describer = {0};
+  etf_printer out = {0};
+  const bool accepted = etf_program_parse(&program, data, size_bytes, &error) == ETF_OK;
+  if (accepted)
+    exercise_kernels(&out, NULL, &(etf_selection){.program = &program});
   for (size_t i = 0; accepted && i < program.instructions.count; i++)
-    etf_describe_shapes(&kernels.describer, &program, &program.instructions.items[i]);
-  etf_kernels_free(&kernels);
+    etf_describe_shapes(&describer, &program, &program.instructions.items[i]);
+  free(out.bytes.items);
+  etf_describer_free(&describer);
   etf_program_close(&program);
   return accepted;
 }

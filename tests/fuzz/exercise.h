@@ -3,10 +3,15 @@
 #ifndef TESTS_FUZZ_EXERCISE_H
 #define TESTS_FUZZ_EXERCISE_H
 
-#include <etfast/types.h>
+#include "base/printer.h"
 
 // Each is true if the input was accepted.
 bool exercise_trace(const uint8_t *data, size_t size_bytes);
 bool exercise_model(const uint8_t *data, size_t size_bytes);
+// A dump with its size prefix, and then a model to match it with or a dump to compare it to.
+bool exercise_pair(const uint8_t *data, size_t size_bytes);
+
+// Prints what every command would. `other` may be absent. Lack of memory sets the printer's error.
+bool exercise_files(etf_printer *out, etf_text dump, etf_text other);
 
 #endif

@@ -1,4 +1,4 @@
-// libFuzzer's entry. The dump, log and text targets share it, and differ in their seeds.
+// libFuzzer's entry. Targets with the same EXERCISE differ in their seeds.
 #include "exercise.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes) {
