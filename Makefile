@@ -29,14 +29,23 @@ install: build
 test: build .venv/test.ready
 	$(CMAKE) --build build --target test_programs
 	build/c_tests
+	build/store_order_tests
 	build/adapter_tests
 	$(PYTEST) tests/python
 
-test-sanitize: .venv/build.ready
-	$(CONFIGURE) -B build/asan -DCMAKE_BUILD_TYPE=Debug \
-	  -DCMAKE_C_FLAGS='-O1 -fsanitize=address,undefined -fno-sanitize-recover=all'
-	$(CMAKE) --build build/asan --target c_tests
+ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
+COMMAND_TESTS := $(patsubst %,tests/python/test_%.py,commands input_forms kernels report runner stand_in stored tensors)
+
+# The programs that `etfast record` starts have no sanitizer, so they get the plain libraries.
+test-sanitize: build .venv/test.ready
+	$(CMAKE) --build build --target test_programs
+	$(CONFIGURE) -B build/asan -DCMAKE_BUILD_TYPE=Debug -DETFAST_EXECUTORCH_DIR="$(SDK)" \
+	  -DCMAKE_C_FLAGS='$(ASAN)' -DCMAKE_CXX_FLAGS='$(ASAN)'
+	$(CMAKE) --build build/asan --target c_tests etfast_cli etfast_run
 	build/asan/c_tests
+	ln -sf ../libetfast_audit.so ../libetfast_etdump.so build/asan
+	ETFAST_TEST_COMMAND="$(CURDIR)/build/asan/etfast" ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
+	  $(PYTEST) $(COMMAND_TESTS)
 	$(CONFIGURE) -B build/tsan -DCMAKE_BUILD_TYPE=Debug -DETFAST_EXECUTORCH_DIR="$(SDK)" \
 	  -DCMAKE_C_FLAGS='-O1 -fsanitize=thread' -DCMAKE_CXX_FLAGS='-O1 -fsanitize=thread'
 	$(CMAKE) --build build/tsan --target c_tests adapter_tests

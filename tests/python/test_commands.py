@@ -25,7 +25,7 @@ from tests.support.dumps import (
     value,
 )
 from tests.support.inspector import inspect
-from tests.support.programs import BUILD, etfast, etfast_json
+from tests.support.programs import BUILD, ETFAST, etfast, etfast_json
 
 COMMANDS = [
     "run",
@@ -222,7 +222,10 @@ def test_help_has_examples_and_bad_usage_exits_with_2(command):
     text = etfast(command, "--help").stdout
     assert f"  etfast {command} " in text.partition("examples:")[2]
     assert max(map(len, text.splitlines())) <= 100
-    assert command in etfast("--help").stdout
+    listed = etfast("--help").stdout.partition("commands:")[2].partition("examples:")[0]
+    assert [command, text.partition("\n")[0]] in [
+        line.split(None, 1) for line in listed.splitlines()
+    ]
     assert "usage" in etfast(command, status=2).stderr
     assert "--nope" in etfast(command, "--nope", "x", status=2).stderr
 
@@ -265,7 +268,7 @@ def test_a_closed_pipe_ends_quietly(write):
     reader, writer = os.pipe()
     os.close(reader)
     result = subprocess.run(
-        [BUILD / "etfast", "events", write(*noisy_runs(0))], stdout=writer, stderr=subprocess.PIPE
+        [ETFAST, "events", write(*noisy_runs(0))], stdout=writer, stderr=subprocess.PIPE
     )
     os.close(writer)
     assert (result.returncode, result.stderr) == (0, b"")
@@ -275,7 +278,7 @@ def test_a_closed_pipe_ends_quietly(write):
 def test_colour_needs_a_terminal_and_no_no_color(write, no_color):
     screen, terminal = pty.openpty()
     subprocess.run(
-        [BUILD / "etfast", "report", write(block(GOOD))],
+        [ETFAST, "report", write(block(GOOD))],
         stdout=terminal,
         env={"NO_COLOR": no_color},
         check=True,

@@ -13,7 +13,7 @@ import pytest
 
 from tests.support.inspector import inspect, rows_without_times
 from tests.support.models import model
-from tests.support.programs import BUILD, DEMO_MODEL, SDK, decode, etfast, etfast_json, run
+from tests.support.programs import BUILD, DEMO_MODEL, ETFAST, SDK, decode, etfast, etfast_json, run
 
 PROGRAM = BUILD / "plain_program"
 SCRIPT = """
@@ -82,7 +82,7 @@ def test_output_status_and_signals_pass_through(tmp_path):
     assert "cannot run" in etfast("record", tmp_path / "missing", status=127).stderr
     script = "trap 'exit 9' TERM; echo ready; for i in $(seq 600); do sleep 0.05; done"
     with subprocess.Popen(
-        [BUILD / "etfast", "record", "sh", "-c", script], stdout=subprocess.PIPE
+        [ETFAST, "record", "sh", "-c", script], stdout=subprocess.PIPE
     ) as process:
         process.stdout.readline()
         process.terminate()

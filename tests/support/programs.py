@@ -10,6 +10,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
+# `make test-sanitize` names another build of the command.
+ETFAST = Path(os.environ.get("ETFAST_TEST_COMMAND", BUILD / "etfast"))
 DEMO_MODEL = ROOT / "examples" / "tiny_transformer.pte"
 SDK = Path(sysconfig.get_path("platlib")) / "executorch"
 SCHEMA = SDK / "devtools" / "etdump" / "etdump_schema_flatcc.fbs"
@@ -38,7 +40,7 @@ def run(*command, status=0, env=None, **options):
 
 
 def etfast(*arguments, **options):
-    return run(BUILD / "etfast", *arguments, **options)
+    return run(ETFAST, *arguments, **options)
 
 
 def etfast_json(*arguments, **options):
