@@ -17,8 +17,8 @@ typedef struct etf_column_arrays {
 typedef struct etf_array_filler {
   etf_columns columns;
   const etf_column_arrays *arrays;
-  struct etf_text_coder *coders;
-  size_t row_count;
+  struct etf_column_batch *batches;
+  size_t stored_rows, batched_rows;
 } etf_array_filler;
 
 // End the filler whatever these return.
