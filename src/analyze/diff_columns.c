@@ -26,6 +26,14 @@ const etf_columns etf_operator_change_columns = ETF_COLUMNS(operators);
 const etf_shown etf_changes_of_one_label[] = {
     {"operator"}, {"before_us"}, {"after_us"}, {"change_us"}, {"change_percent"}, {"verdict"}, {0}};
 
+const etf_shown etf_changes_on_page[] = {{"operator"},
+                                         {"before_us"},
+                                         {"after_us"},
+                                         {"change_us"},
+                                         {"change_percent", "%"},
+                                         {"verdict", "verdict"},
+                                         {0}};
+
 static const etf_column latencies[] = {
     CHANGE(label, "label", NULL, ETF_TEXT),
     CHANGE(before_calls, "before_runs", NULL, ETF_NUMBER),

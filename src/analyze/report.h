@@ -99,7 +99,8 @@ typedef struct etf_report {
 
 extern const etf_columns etf_summary_columns, etf_row_columns, etf_run_columns,
     etf_allocator_columns;
-extern const etf_shown etf_rows_by_operator[], etf_rows_by_instruction[], etf_foreign_rows[];
+extern const etf_shown etf_rows_by_operator[], etf_rows_by_instruction[], etf_foreign_rows[],
+    etf_rows_on_page[], etf_foreign_rows_on_page[];
 
 // Free the report whatever this returns.
 etf_status etf_report_build(etf_report *report, const etf_trace *trace,

@@ -53,6 +53,16 @@ const etf_shown etf_rows_by_instruction[] = {{"instruction"}, {"operator"}, {"ca
 const etf_shown etf_foreign_rows[] = {
     {"instruction"}, {"operator", "in a delegate's own clock"}, {"calls"}, {"foreign_ticks"}, {0}};
 
+const etf_shown etf_rows_on_page[] = {{"operator"},
+                                      {"calls_per_run"},
+                                      {"p50_us", "p50/call"},
+                                      {"max_us", "max/call"},
+                                      {"per_run_us"},
+                                      {"share_percent", .as_bar = true},
+                                      {0}};
+
+const etf_shown etf_foreign_rows_on_page[] = {{"name", "event"}, {"calls"}, {"foreign_ticks"}, {0}};
+
 #define RUN(...) ETF_COLUMN(etf_run_row, __VA_ARGS__)
 static const etf_column runs[] = {RUN(run, "run", "run", ETF_INDEX),
                                   RUN(label, "label", "label", ETF_TEXT),

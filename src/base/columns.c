@@ -1,9 +1,24 @@
-// Finding a column.
+// Which columns a view shows.
 #include "base/columns.h"
 
-const etf_column *etf_column_named(etf_columns columns, const char *key) {
-  for (size_t i = 0; i < columns.count; i++)
-    if (strcmp(columns.items[i].key, key) == 0)
-      return &columns.items[i];
-  return NULL;
+bool etf_view_next(etf_columns columns, const etf_shown *view, size_t *position,
+                   etf_shown_column *shown) {
+  if (!view) {
+    while (*position < columns.count) {
+      const etf_column *column = &columns.items[(*position)++];
+      *shown = (etf_shown_column){column, column->heading, false};
+      if (column->heading)
+        return true;
+    }
+    return false;
+  }
+  const etf_shown *next = &view[(*position)++];
+  for (size_t i = 0; next->key && i < columns.count; i++) {
+    const etf_column *column = &columns.items[i];
+    *shown =
+        (etf_shown_column){column, next->heading ? next->heading : column->heading, next->as_bar};
+    if (strcmp(column->key, next->key) == 0)
+      return true;
+  }
+  return false;
 }

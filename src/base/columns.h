@@ -69,8 +69,16 @@ typedef struct etf_shown {
   bool as_bar;
 } etf_shown;
 
-// Null if there is none.
-const etf_column *etf_column_named(etf_columns columns, const char *key);
+typedef struct etf_shown_column {
+  const etf_column *column;
+  const char *heading;
+  bool as_bar;
+} etf_shown_column;
+
+// Gives the view's next column; `*position` starts at 0. A null view shows every column that has a
+// heading.
+bool etf_view_next(etf_columns columns, const etf_shown *view, size_t *position,
+                   etf_shown_column *shown);
 
 typedef struct etf_table {
   etf_columns columns;

@@ -144,9 +144,50 @@ static etf_status print_runs(etf_printer *out, const etf_report *report, etf_err
   return etf_runs_end(&runs);
 }
 
+// The name of the page's function that shows such a cell.
+static const char *format_of(const etf_shown_column *shown) {
+  if (shown->as_bar)
+    return "bar";
+  switch (shown->column->type) {
+  case ETF_DURATION:
+    return "duration";
+  case ETF_DURATION_CHANGE:
+    return "durationChange";
+  case ETF_PERCENT:
+    return "percent";
+  case ETF_PERCENT_CHANGE:
+    return "percentChange";
+  default:
+    return etf_holds_text(shown->column->type) ? "text" : "count";
+  }
+}
+
+static void print_columns(etf_printer *out, const char *table, etf_columns columns,
+                          const etf_shown *view) {
+  etf_printf(out, "\"%s\":[", table);
+  const char *separator = "";
+  etf_shown_column shown;
+  for (size_t position = 0; etf_view_next(columns, view, &position, &shown); separator = ",")
+    etf_printf(out, "%s{\"key\":\"%s\",\"heading\":\"%s\",\"format\":\"%s\"}", separator,
+               shown.column->key, shown.heading, format_of(&shown));
+  etf_print(out, "]");
+}
+
+static void print_tables(etf_printer *out) {
+  print_columns(out, "operators", etf_row_columns, etf_rows_on_page);
+  etf_print(out, ",");
+  print_columns(out, "foreign", etf_row_columns, etf_foreign_rows_on_page);
+  etf_print(out, ",");
+  print_columns(out, "allocators", etf_allocator_columns, NULL);
+  etf_print(out, ",");
+  print_columns(out, "diff-table", etf_operator_change_columns, etf_changes_on_page);
+}
+
 static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *error) {
   etf_status status = ETF_OK;
-  etf_print(out, "{\"version\":\"" ETF_VERSION "\",\"dumps\":[");
+  etf_print(out, "{\"version\":\"" ETF_VERSION "\",\"tables\":{");
+  print_tables(out);
+  etf_print(out, "},\"dumps\":[");
   for (size_t i = 0; i < 2 && page->reports[i] && status == ETF_OK; i++) {
     etf_print(out, i ? ",{\"title\":" : "{\"title\":");
     etf_print_json_text(out, page->titles[i]);

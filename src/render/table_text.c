@@ -80,15 +80,10 @@ static etf_text format_cell(layout *l, const laid_out *shown, const void *row) {
 }
 
 static void choose_columns(layout *l, const etf_shown *view) {
-  const etf_columns columns = l->table.columns;
-  for (; view && view->key && l->count < MAX_COLUMNS; view++) {
-    const etf_column *column = etf_column_named(columns, view->key);
-    l->columns[l->count++] =
-        (laid_out){column, view->heading ? view->heading : column->heading, view->as_bar, 0};
-  }
-  for (size_t i = 0; !view && i < columns.count && l->count < MAX_COLUMNS; i++)
-    if (columns.items[i].heading)
-      l->columns[l->count++] = (laid_out){&columns.items[i], columns.items[i].heading, false, 0};
+  etf_shown_column next;
+  for (size_t position = 0;
+       l->count < MAX_COLUMNS && etf_view_next(l->table.columns, view, &position, &next);)
+    l->columns[l->count++] = (laid_out){next.column, next.heading, next.as_bar, 0};
 }
 
 static laid_out *widest_text(layout *l) {

@@ -1,7 +1,6 @@
 // Puts the embedded report on the page.
 
 const data = JSON.parse(byId("data").textContent);
-const column = (title, key, format) => ({ title, key, format });
 const currentDump = () => data.dumps[byId("dump").selectedIndex];
 
 function shareCell(value, row) {
@@ -12,28 +11,29 @@ function shareCell(value, row) {
   return cell;
 }
 
-const operators = new Table(
-  byId("operators"),
-  [
-    column("Operator", "operator", visible),
-    column("Calls/run", "calls_per_run", count),
-    column("p50/call", "p50_us", duration),
-    column("Max/call", "max_us", duration),
-    column("Time/run", "per_run_us", duration),
-    column("Share", "share_percent", shareCell),
-  ],
-  "per_run_us",
-);
-const foreign = new Table(byId("foreign"), [
-  column("Event", "name", visible),
-  column("Calls", "calls", count),
-  column("Total, in its unit", "foreign_ticks", count),
-]);
-const allocators = new Table(byId("allocators"), [
-  column("Allocator", "name", visible),
-  column("Allocations", "count", count),
-  column("Bytes in all", "total_bytes", count),
-]);
+const formats = {
+  text: visible,
+  count,
+  duration,
+  percent,
+  durationChange: (us) => signed(us, duration),
+  percentChange: (value) => signed(value, percent),
+  bar: shareCell,
+};
+
+// The columns come with the data. `special` has formats by key. A heading such as "p50" stays small.
+function tableOf(id, sortKey, special = {}) {
+  const columns = data.tables[id].map(({ key, heading, format }) => ({
+    key,
+    title: heading.replace(/^[a-z](?!\d)/, (letter) => letter.toUpperCase()),
+    format: special[key] ?? formats[format],
+  }));
+  return new Table(byId(id), columns, sortKey);
+}
+
+const operators = tableOf("operators", "per_run_us");
+const foreign = tableOf("foreign");
+const allocators = tableOf("allocators");
 const flame = new FlameChart(byId("flame"), byId("flame-detail"), byId("flame-range"));
 const plot = new LatencyPlot(byId("latency"), showRun);
 
@@ -157,14 +157,7 @@ function showDiff(diff) {
     const line = element("li", `${named(change)}Latency p50 ${before} → ${after} ${signed(change.latency_change_percent, percent)}, `);
     byId("diff-latency").appendChild(line).append(verdict(change.verdict));
   }
-  new Table(byId("diff-table"), [
-    column("Operator, median time/run", "operator", (name, row) => named(row) + visible(name)),
-    column("Before", "before_us", duration),
-    column("After", "after_us", duration),
-    column("Change", "change_us", (us) => signed(us, duration)),
-    column("%", "change_percent", (value) => signed(value, percent)),
-    column("Verdict", "verdict", verdict),
-  ]).show(diff.rows);
+  tableOf("diff-table", undefined, { operator: (name, row) => named(row) + visible(name), verdict }).show(diff.rows);
 }
 
 function redraw() {
