@@ -47,7 +47,11 @@ def flags_outside_the_build(name: str) -> list[str]:
             check=True,
         )
         return ["-std=c++17", "-isystembuild/generated"]
-    return ["-std=c++17", *SDK_FLAGS] if name.endswith(".cpp") else ["-DEXERCISE=exercise_trace"]
+    return (
+        ["-std=c++17", *SDK_FLAGS]
+        if name.endswith(".cpp")
+        else ["-Isrc", "-DEXERCISE=exercise_trace"]
+    )
 
 
 def tidy(arguments: list[str]) -> bool:
