@@ -53,7 +53,7 @@ function(etfast_add_library name type export_name)
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
   if(UNIX)
-    target_link_libraries(${name} PUBLIC ${CMAKE_DL_LIBS})
+    target_link_libraries(${name} PUBLIC ${CMAKE_DL_LIBS} -pthread)
   endif()
 endfunction()
 etfast_add_library(etfast STATIC etfast)

@@ -17,7 +17,7 @@ function(etfast_add_stand_in name type export_name)
   add_library(${name} ${type} $<TARGET_OBJECTS:etfast_stand_in_objects> $<TARGET_OBJECTS:etfast_objects>)
   add_library(etfast::${export_name} ALIAS ${name})
   set_target_properties(${name} PROPERTIES OUTPUT_NAME etfast_etdump EXPORT_NAME ${export_name} LINKER_LANGUAGE CXX)
-  target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:${runtime}> ${CMAKE_DL_LIBS})
+  target_link_libraries(${name} PUBLIC $<BUILD_INTERFACE:${runtime}> ${CMAKE_DL_LIBS} -pthread)
 endfunction()
 etfast_add_stand_in(etfast_etdump STATIC etdump)
 

@@ -2,7 +2,7 @@
 // wrong with them costs it neither its run nor its dump.
 #include "stand_in/session.hpp"
 
-#include "host/drain.h"
+#include "host/draining.h"
 #include "os/system.h"
 #include "stand_in/notes.h"
 #include "stand_in/spool.h"
@@ -156,10 +156,8 @@ void Session::finish_all() {
       continue;
     }
     session->save();
-    if (session->recorder.host.drain) {
-      etf_recorder_reset(&session->recorder);
-      etf_drain_write(&session->recorder, true);
-    }
+    if (session->recorder.host.drain)
+      etf_draining_finish(&session->recorder);
   }
   pthread_mutex_unlock(&registry_lock);
 }

@@ -58,7 +58,7 @@ static bool has_losses(const etf_trace *trace) {
   const etf_losses *losses = &trace->info.losses;
   return losses->dropped_runs || losses->dropped_events || losses->lost_values ||
          losses->lost_names || losses->bad_calls || trace->info.unfinished_count ||
-         trace->damaged_count;
+         etf_trace_has_gaps(trace);
 }
 
 etf_status etf_check_trace(etf_check *check, const etf_trace *trace, const etf_selection *selection,

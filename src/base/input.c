@@ -1,8 +1,8 @@
 // Getting at a file's bytes.
 #include "base/input.h"
 
-#include "base/array.h"
 #include "format/bytes.h"
+#include "os/memory.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -14,6 +14,12 @@
 
 #define MAX_PIPED_BYTES (UINT64_C(3) << 30) // A 2 GiB dump as base64.
 
+enum {
+  HEADER_BYTES = 256, // More than a dump's or a log's.
+  LARGEST_PAGE_BYTES = 64 << 10,
+  EVENTS_IN_MEMORY = 1 << 20
+};
+
 static etf_status read_whole(etf_input *input, int file, size_t known_bytes, etf_error *error) {
   ETF_ARRAY(uint8_t) bytes = {0};
   etf_status status = ETF_OK;
@@ -21,15 +27,40 @@ static etf_status read_whole(etf_input *input, int file, size_t known_bytes, etf
     if (bytes.count > MAX_PIPED_BYTES && bytes.count > known_bytes)
       status = ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
                         "more than 3 GiB came through a pipe; save it to a file");
-    else if (!ETF_RESERVE(bytes, ETF_MAX(bytes.count, known_bytes) + 65536))
+    else if (!ETF_RESERVE(bytes, bytes.count <= known_bytes && known_bytes ? known_bytes + 1
+                                                                           : bytes.count + 65536))
       status = ETF_NO_MEMORY(error);
     else if ((got = read(file, bytes.items + bytes.count, bytes.capacity - bytes.count)) >= 0)
       bytes.count += (size_t)got;
     else if (errno != EINTR)
       status = ETF_FAIL(error, ETF_ERROR_IO, "cannot read it: %s", strerror(errno));
   }
-  *input = (etf_input){bytes.items, bytes.count, false};
+  *input = (etf_input){bytes.items, bytes.count, false, input->id};
   return status;
+}
+
+// False if it cannot be mapped.
+static bool map_whole(etf_input *input, int file, size_t size_bytes, etf_text header) {
+  uint8_t *mapping = mmap(NULL, size_bytes, PROT_READ, MAP_PRIVATE, file, 0);
+  if (mapping == MAP_FAILED)
+    return false;
+  if (mprotect(mapping, header.size_bytes, PROT_READ | PROT_WRITE) == 0)
+    memcpy(mapping, header.data, ETF_MIN(header.size_bytes, size_bytes));
+  *input = (etf_input){mapping, size_bytes, true, input->id};
+  return true;
+}
+
+// A read can meet a write halfway, so it takes two that agree.
+static etf_text read_header(int file, char header[HEADER_BYTES]) {
+  char again[HEADER_BYTES];
+  for (int tries = 0;; tries++) {
+    const ssize_t got = pread(file, header, HEADER_BYTES, 0);
+    if (got <= 0)
+      return (etf_text){header, 0};
+    if (tries == 8 ||
+        (pread(file, again, HEADER_BYTES, 0) == got && memcmp(header, again, (size_t)got) == 0))
+      return (etf_text){header, (size_t)got};
+  }
 }
 
 static etf_status open_input(etf_input *input, const char *path, bool may_map, etf_error *error) {
@@ -38,19 +69,21 @@ static etf_status open_input(etf_input *input, const char *path, bool may_map, e
   int file = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
   if (file < 0)
     return ETF_FAIL(error, ETF_ERROR_IO, "cannot open it: %s", strerror(errno));
+  char first_bytes[HEADER_BYTES];
+  const etf_text header = is_stdin ? (etf_text){0} : read_header(file, first_bytes);
   struct stat info = {0};
-  void *mapping = MAP_FAILED;
   size_t known_bytes = 0;
-  if (fstat(file, &info) == 0 && !is_stdin && S_ISREG(info.st_mode) &&
-      (uint64_t)info.st_size <= SIZE_MAX / 2)
-    known_bytes = (size_t)info.st_size;
-  if (may_map && known_bytes)
-    mapping = mmap(NULL, known_bytes, PROT_READ, MAP_PRIVATE, file, 0);
+  if (fstat(file, &info) == 0 && S_ISREG(info.st_mode)) {
+    input->id = (etf_file_id){(uint64_t)info.st_dev, info.st_ino};
+    if (!is_stdin && (uint64_t)info.st_size <= SIZE_MAX / 2)
+      known_bytes = (size_t)info.st_size;
+  }
   etf_status status = ETF_OK;
-  if (mapping != MAP_FAILED)
-    *input = (etf_input){mapping, (size_t)info.st_size, true};
-  else
+  if (!may_map || !known_bytes || !map_whole(input, file, known_bytes, header)) {
     status = read_whole(input, file, known_bytes, error);
+    if (status == ETF_OK && known_bytes && input->size_bytes >= header.size_bytes && header.data)
+      memcpy(input->data, header.data, header.size_bytes);
+  }
   if (!is_stdin)
     close(file);
   if (status != ETF_OK)
@@ -72,4 +105,15 @@ void etf_input_close(etf_input *input) {
   else
     free(input->data);
   *input = (etf_input){0};
+}
+
+void etf_inputs_pace(const etf_inputs *inputs, size_t *unreleased, size_t events) {
+  *unreleased += events;
+  if (*unreleased < EVENTS_IN_MEMORY)
+    return;
+  *unreleased = 0;
+  // The first page has our copy of the header.
+  for (const etf_input *input = inputs->items; input != inputs->items + inputs->count; input++)
+    if (input->mapped && input->size_bytes > LARGEST_PAGE_BYTES)
+      etf_pages_evict(input->data + LARGEST_PAGE_BYTES, input->size_bytes - LARGEST_PAGE_BYTES);
 }

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "format/bytes.h"
-#include "host/drain.h"
+#include "host/paths.h"
 #include "options/recording.h"
 #include "render/rewrite.h"
 

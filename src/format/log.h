@@ -34,6 +34,16 @@ typedef struct ETF_MAY_ALIAS etf_log_facts {
   uint32_t reserved;
 } etf_log_facts;
 
+static inline void etf_losses_add(etf_losses *sum, const etf_losses *more) {
+  for (size_t at = 0; at < sizeof *sum; at += sizeof(uint64_t))
+    *(uint64_t *)((uint8_t *)sum + at) += *(const uint64_t *)((const uint8_t *)more + at);
+}
+
+static inline void etf_losses_subtract(etf_losses *rest, const etf_losses *less) {
+  for (size_t at = 0; at < sizeof *rest; at += sizeof(uint64_t))
+    *(uint64_t *)((uint8_t *)rest + at) -= *(const uint64_t *)((const uint8_t *)less + at);
+}
+
 // The records are [records_begin, ring_begin), which a ring never evicts, and then [tail, cursor);
 // or, if cursor < tail, [tail, wrap_at) and [ring_begin, cursor).
 typedef struct ETF_MAY_ALIAS etf_log_header {
@@ -124,7 +134,7 @@ typedef struct ETF_MAY_ALIAS etf_allocation_record {
 
 // All that is added to the format from version 2 on: what ETDump has no field for. A payload
 // follows, zero-padded to the record's end. The writer copies it to the footer unread, and a reader
-// skips tags that it does not know.
+// skips tags that it does not know. format/tags.h lists them.
 typedef struct ETF_MAY_ALIAS etf_tagged_record {
   uint32_t head, tag;
 } etf_tagged_record;

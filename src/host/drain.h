@@ -1,25 +1,41 @@
-// Moves finished runs from the log to numbered dumps on disk.
+// Writes blocks to numbered dumps on disk, a batch at a time.
 #ifndef ETF_HOST_DRAIN_H
 #define ETF_HOST_DRAIN_H
 
-#include <etfast/recorder.h>
-
-ETF_BEGIN_DECLS
+#include "format/tags.h"
+#include "record/view.h"
 
 typedef struct etf_drain etf_drain;
 
-// Creates the first file.
-etf_status etf_drain_open(etf_drain **drain, const char *path, uint64_t file_bytes);
+typedef struct etf_drain_config {
+  const char *path;
+  uint64_t file_bytes; // 0 for as large as a dump can be.
+  uint64_t recording;
+  unsigned first_number;
+} etf_drain_config;
 
-// Writes out and frees every block but the open one. On an error they stay in the log.
-// With `last`, no more will follow.
-etf_status etf_drain_write(etf_recorder *recorder, bool last);
+// Creates the first file. On any error of these functions, errno holds the cause.
+etf_status etf_drain_open(etf_drain **drain, const etf_drain_config *config);
 
-void etf_drain_close(etf_drain *drain);
+// Writes the blocks at the front of the view as one batch, with the view's losses, and takes them
+// off it. Its open spans and first extra record go with its last block. `is_last` says that little
+// more will follow. `progress`, which may be null, is told of the batch before it counts.
+etf_status etf_drain_take(etf_drain *drain, etf_view *rest, bool is_last,
+                          etf_drain_progress *progress);
 
-// The path of file `number`, which free() releases; or null.
-char *etf_drain_file_path(const char *path, unsigned number);
+// The same for the whole view.
+etf_status etf_drain_take_all(etf_drain *drain, etf_view *rest, bool is_last);
 
-ETF_END_DECLS
+// Says in the files whether they have all that was recorded. Taking more opens them again.
+etf_status etf_drain_set_closed(etf_drain *drain, bool is_closed);
+
+// Whether a file has been written that can carry its state.
+bool etf_drain_has_batch(const etf_drain *drain);
+
+// Changes the state in a drained file of `size_bytes`, by its size prefix.
+etf_status etf_drain_mark_file(int file, uint32_t size_bytes, etf_drain_state state);
+
+// Touches no file.
+void etf_drain_free(etf_drain *drain);
 
 #endif

@@ -30,7 +30,8 @@ etf_status etf_write_file(etf_recorder *recorder, const char *path) {
 
 // Faulting fresh pages in one by one would take longer than writing the dump does.
 static void prefault(void *memory, size_t size_bytes) {
-  const size_t grain = ETF_PAGE_GRAIN_BYTES, skipped = (0 - (uintptr_t)memory) % grain;
+  const size_t grain = 64 << 10; // A multiple of every page size.
+  const size_t skipped = (0 - (uintptr_t)memory) % grain;
   if (size_bytes > 16 * grain)
     etf_system_populate((uint8_t *)memory + skipped, (size_bytes - skipped) / grain * grain);
 }

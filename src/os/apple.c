@@ -6,6 +6,8 @@
 #include <mach-o/dyld.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 
 uint64_t etf_monotonic_ns(void) {
@@ -14,6 +16,20 @@ uint64_t etf_monotonic_ns(void) {
 
 etf_tsc_verdict etf_system_judge_tsc(void) {
   return ETF_TSC_UNKNOWN;
+}
+
+void *etf_system_remap(void *mapping, size_t size_bytes, size_t new_size_bytes, int file,
+                       uint64_t offset) {
+  void *moved =
+      file < 0
+          ? mmap(NULL, new_size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
+          : mmap(NULL, new_size_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)offset);
+  if (moved == MAP_FAILED)
+    return NULL;
+  if (file < 0)
+    memcpy(moved, mapping, size_bytes);
+  munmap(mapping, size_bytes);
+  return moved;
 }
 
 bool etf_system_populate(void *memory, size_t size_bytes) {

@@ -8,6 +8,32 @@
 
 ETF_BEGIN_DECLS
 
+// Tells a file from all others, whatever it is called.
+typedef struct etf_file_id {
+  uint64_t device, inode;
+} etf_file_id;
+
+static inline bool etf_same_file(etf_file_id a, etf_file_id b) {
+  return a.device == b.device && a.inode == b.inode;
+}
+
+// Both give a descriptor for reading and writing, or -1 with errno set. The first refuses a file
+// that exists, and the second one that was replaced.
+int etf_file_create(const char *path, etf_file_id *id);
+int etf_file_reopen(const char *path, etf_file_id id);
+
+// These two leave errno as it is.
+void etf_file_close(int file);
+void etf_file_remove(const char *path);
+
+// Calls `visit` with the name of each file in the folder of `path`, until that gives an error.
+// A folder that cannot be listed counts as empty.
+etf_status etf_list_beside(const char *path, etf_status (*visit)(void *context, const char *name),
+                           void *context);
+
+// A path that still leads to the same place after a chdir. free() releases it; null on an error.
+char *etf_absolute_path(const char *path);
+
 // False, with errno set, if a file of this size would get the process a SIGXFSZ.
 bool etf_file_size_allowed(uint64_t size_bytes);
 

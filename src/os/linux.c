@@ -33,6 +33,14 @@ etf_tsc_verdict etf_system_judge_tsc(void) {
   return strncmp(sources, "tsc ", 4) == 0 ? ETF_TSC_STEADY : ETF_TSC_UNKNOWN;
 }
 
+void *etf_system_remap(void *mapping, size_t size_bytes, size_t new_size_bytes, int file,
+                       uint64_t offset) {
+  (void)file;
+  (void)offset;
+  void *moved = mremap(mapping, size_bytes, new_size_bytes, MREMAP_MAYMOVE);
+  return moved == MAP_FAILED ? NULL : moved;
+}
+
 bool etf_system_populate(void *memory, size_t size_bytes) {
   enum { POPULATE_WRITE = 23 }; // Of Linux 5.14, which older headers lack.
   return madvise(memory, size_bytes, POPULATE_WRITE) == 0;

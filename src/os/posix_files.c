@@ -1,13 +1,80 @@
 // Writing files on any POSIX system.
 #include "os/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+static int open_with_id(const char *path, int flags, etf_file_id *id) {
+  const int file = open(path, O_RDWR | O_CLOEXEC | flags, 0666);
+  struct stat info = {0};
+  if (file >= 0)
+    fstat(file, &info);
+  *id = (etf_file_id){(uint64_t)info.st_dev, info.st_ino};
+  return file;
+}
+
+int etf_file_create(const char *path, etf_file_id *id) {
+  return open_with_id(path, O_CREAT | O_EXCL, id);
+}
+
+int etf_file_reopen(const char *path, etf_file_id id) {
+  etf_file_id found;
+  const int file = open_with_id(path, 0, &found);
+  if (file < 0 || etf_same_file(found, id))
+    return file;
+  close(file);
+  errno = ESTALE;
+  return -1;
+}
+
+void etf_file_close(int file) {
+  const int cause = errno;
+  close(file);
+  errno = cause;
+}
+
+void etf_file_remove(const char *path) {
+  const int cause = errno;
+  unlink(path);
+  errno = cause;
+}
+
+etf_status etf_list_beside(const char *path, etf_status (*visit)(void *context, const char *name),
+                           void *context) {
+  char *copy = strdup(path);
+  if (!copy)
+    return ETF_ERROR_MEMORY;
+  DIR *folder = opendir(dirname(copy));
+  free(copy);
+  if (!folder)
+    return errno == ENOMEM ? ETF_ERROR_MEMORY : ETF_OK;
+  etf_status status = ETF_OK;
+  for (const struct dirent *entry; status == ETF_OK && (entry = readdir(folder));)
+    status = visit(context, entry->d_name);
+  closedir(folder);
+  return status;
+}
+
+char *etf_absolute_path(const char *path) {
+  if (path[0] == '/')
+    return strdup(path);
+  char folder[PATH_MAX];
+  if (!getcwd(folder, sizeof folder))
+    return NULL;
+  const size_t size_bytes = strlen(folder) + strlen(path) + sizeof "/";
+  char *whole = malloc(size_bytes);
+  if (whole)
+    snprintf(whole, size_bytes, "%s/%s", folder, path);
+  return whole;
+}
 
 bool etf_file_size_allowed(uint64_t size_bytes) {
   struct rlimit limit;

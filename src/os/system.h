@@ -13,7 +13,9 @@ uint64_t etf_monotonic_ns(void);
 typedef enum etf_tsc_verdict { ETF_TSC_UNKNOWN, ETF_TSC_DRIFTS, ETF_TSC_STEADY } etf_tsc_verdict;
 etf_tsc_verdict etf_system_judge_tsc(void);
 
-enum { ETF_PAGE_GRAIN_BYTES = 64 << 10 }; // A multiple of every page size in use.
+// Grows a mapping, which may move. `file` is -1 for private memory. Null leaves the old one.
+void *etf_system_remap(void *mapping, size_t size_bytes, size_t new_size_bytes, int file,
+                       uint64_t offset);
 
 // Faults whole pages in at once. False if the system cannot.
 bool etf_system_populate(void *memory, size_t size_bytes);

@@ -6,10 +6,11 @@
 enum { TEXT_EXPANSION = 256 };
 #define FREE_TEXT_BYTES (INT64_C(256) << 20)
 
-etf_budget etf_budget_for(size_t file_bytes) {
+void etf_budget_renew(etf_budget *budget, const etf_inputs *inputs, size_t file_bytes) {
   // Every item has 4 bytes of its own, in a file that shares no vector.
-  return (etf_budget){(int64_t)file_bytes / 2 + 65536,
-                      (int64_t)file_bytes * TEXT_EXPANSION + FREE_TEXT_BYTES};
+  budget->items = (int64_t)file_bytes / 2 + 65536;
+  budget->text_bytes = (int64_t)file_bytes * TEXT_EXPANSION + FREE_TEXT_BYTES;
+  budget->inputs = inputs;
 }
 
 ETF_INLINE etf_fb buffer_of(etf_position position) {
@@ -184,6 +185,7 @@ static bool check_block(etf_fb *fb, etf_dump *dump, size_t index, etf_budget *bu
   }
   budget->text_bytes -= (int64_t)((uint64_t)block.name.size_bytes * (block.event_count + 1));
   dump->event_count += block.event_count;
+  etf_inputs_pace(budget->inputs, &budget->unreleased_events, block.event_count);
   for (size_t i = 0; i < block.event_count && !fb->damaged && !is_spent(budget); i++) {
     etf_event event;
     decode_event(fb, block.events.at, i, &event);

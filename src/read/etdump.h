@@ -4,14 +4,17 @@
 
 #include "base/error.h"
 #include "base/flatbuffer.h"
+#include "base/input.h"
 
 // Offsets may point to one table many times over, so a small file can describe a huge trace.
 // All dumps found in a file draw on one budget, in proportion to the file's size.
 typedef struct etf_budget {
   int64_t items, text_bytes;
+  const etf_inputs *inputs; // For etf_inputs_pace, which counts on from one file to the next.
+  size_t unreleased_events;
 } etf_budget;
 
-etf_budget etf_budget_for(size_t file_bytes);
+void etf_budget_renew(etf_budget *budget, const etf_inputs *inputs, size_t file_bytes);
 
 typedef struct etf_dump {
   const uint8_t *data; // From the root offset on; a size prefix stands before it.

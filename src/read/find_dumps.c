@@ -96,7 +96,7 @@ etf_status etf_find_dumps(etf_trace *trace, etf_text *rest, etf_error *error) {
       break;
     }
   }
-  trace->damaged_count += found ? damaged : 0;
+  trace->gaps.damaged_dumps += found ? (uint32_t)damaged : 0;
   if (found)
     return ETF_OK;
   return damaged ? ETF_ERROR_FORMAT : ETF_SKIPPED;

@@ -2,6 +2,7 @@
 // copied first, checked record by record, and only then shown to the writer, which trusts it.
 #include "read/finders.h"
 
+#include "read/headers.h"
 #include "record/names.h"
 #include "write/dump.h"
 
@@ -11,18 +12,6 @@ typedef struct loaded_log {
   etf_log_header *header;
   uint8_t *is_name; // One for each word of the name pool.
 } loaded_log;
-
-static bool header_is_sound(const etf_log_header *log) {
-  uint32_t names = log->size_bytes - log->names_bytes;
-  bool wrapped = log->cursor < log->tail;
-  return log->size_bytes <= ETF_MAX_LOG_BYTES && log->names_bytes <= log->size_bytes &&
-         log->names_bytes % 4 == 0 &&
-         (log->records_begin | log->ring_begin | log->tail | log->cursor | log->wrap_at) % 8 == 0 &&
-         log->facts.open_span_count <= ETF_MAX_OPEN_SPANS &&
-         log->records_begin >= sizeof *log + log->facts.open_span_count * sizeof(etf_open_span) &&
-         log->records_begin <= log->ring_begin && log->ring_begin <= log->cursor &&
-         log->cursor <= names && (!wrapped || (log->tail <= log->wrap_at && log->wrap_at <= names));
-}
 
 // Copies the log with its ring unrolled.
 static etf_log_header *copy_log(const uint8_t *data, etf_log_header header) {
@@ -110,18 +99,6 @@ static bool record_is_sound(const loaded_log *log, const etf_record *record, uin
   }
 }
 
-static bool preamble_is_sound(const etf_log_header *header) {
-  for (uint32_t at = 0, size_bytes; at < etf_preamble_bytes(header); at += size_bytes) {
-    const etf_record *record =
-        (const etf_record *)((const uint8_t *)header + ETF_PREAMBLE_BEGIN + at);
-    size_bytes = etf_record_bytes(record);
-    if (etf_record_kind(record) != ETF_RECORD_TAGGED || !size_bytes ||
-        size_bytes > etf_preamble_bytes(header) - at)
-      return false;
-  }
-  return true;
-}
-
 // Checks the records, and counts the blocks' totals afresh: the last block's may lag.
 static bool recount(const loaded_log *log) {
   etf_log_header *header = log->header;
@@ -157,7 +134,7 @@ static bool recount(const loaded_log *log) {
 }
 
 // A log can outgrow one dump. Its losses and open spans go with the last.
-static etf_status add_dumps(etf_trace *trace, etf_log_header *log, etf_error *error) {
+etf_status etf_trace_add_log(etf_trace *trace, etf_log_header *log, etf_error *error) {
   etf_view rest = {*log, (uint8_t *)log, 0};
   do {
     etf_view view = rest;
@@ -179,12 +156,7 @@ static etf_status add_dumps(etf_trace *trace, etf_log_header *log, etf_error *er
     etf_text bytes = {(const char *)dump, plan.size_bytes};
     if (status != ETF_OK || (status = etf_find_dumps(trace, &bytes, error)) != ETF_OK)
       return status;
-    etf_walk walk;
-    etf_walk_begin(&walk, &view.header, view.log);
-    while (etf_walk_block(&walk)) {
-    }
-    rest.header.tail = walk.next_block;
-    rest.header.facts.block_count -= fit;
+    etf_view_drop_front(&rest, fit);
   } while (rest.header.facts.block_count);
   return ETF_OK;
 }
@@ -195,12 +167,12 @@ static etf_status load_log(etf_trace *trace, const uint8_t *data, etf_log_header
   etf_status status;
   if (!log.header || !log.is_name)
     status = ETF_NO_MEMORY(error);
-  else if (!index_names(&log) || !preamble_is_sound(log.header) || !recount(&log))
+  else if (!index_names(&log) || !etf_log_preamble_is_sound(log.header) || !recount(&log))
     status = ETF_FAIL(
         error, ETF_ERROR_FORMAT,
         "damaged: a raw log whose records do not add up; if its program still runs, stop it first");
   else
-    status = add_dumps(trace, log.header, error);
+    status = etf_trace_add_log(trace, log.header, error);
   free(log.header);
   free(log.is_name);
   return status;
@@ -222,7 +194,7 @@ etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
     memcpy(&header, at, ETF_MIN(left, sizeof header));
     const bool is_known =
         header.version == ETF_LOG_VERSION || header.version == ETF_LOG_VERSION_TAGGED;
-    bool sound = is_known && header_is_sound(&header);
+    bool sound = is_known && etf_log_header_is_sound(&header);
     // Firmware holds the magic as a constant, so inside an image only a sound header counts.
     if (!sound && at != data) {
       at++;

@@ -10,6 +10,9 @@
 typedef etf_status etf_binary_finder(etf_trace *trace, etf_text *rest, etf_error *error);
 etf_binary_finder etf_find_dumps, etf_find_logs;
 
+// Adds a log that is known to be sound, with the totals of its blocks.
+etf_status etf_trace_add_log(etf_trace *trace, etf_log_header *log, etf_error *error);
+
 static inline bool etf_starts_as_dump(etf_text bytes) {
   return etf_text_has_at(bytes, 4, "ED00") || etf_text_has_at(bytes, 8, "ED00");
 }

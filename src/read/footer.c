@@ -14,13 +14,39 @@ static bool read_name(const etf_dump *dump, uint32_t names_end, uint32_t id, etf
   return length < id - 4 && length <= ETF_MAX_NAME_BYTES;
 }
 
+// Fields that the payload lacks are zero.
+static void read_payload(const etf_section *section, void *to, size_t size_bytes) {
+  memset(to, 0, size_bytes);
+  memcpy(to, section->payload.data, ETF_MIN(size_bytes, section->payload.size_bytes));
+}
+
+static void add_gaps(etf_gaps *gaps, const etf_section *section) {
+  if (section->tag == ETF_TAG_MEMBER) {
+    etf_member_tag member;
+    read_payload(section, &member, sizeof member);
+    gaps->unsaved_tracers += member.is_cut_short != 0;
+  } else if (section->tag == ETF_TAG_DRAIN) {
+    etf_drain_tag drain;
+    read_payload(section, &drain, sizeof drain);
+    gaps->unclosed_drains += drain.state == ETF_DRAIN_OPEN;
+  } else if (section->tag == ETF_TAG_GAPS) {
+    etf_gaps more;
+    read_payload(section, &more, sizeof more);
+    gaps->damaged_dumps += more.damaged_dumps;
+    gaps->unclosed_drains += more.unclosed_drains;
+    gaps->torn_batches += more.torn_batches;
+    gaps->missing_files += more.missing_files;
+    gaps->unsaved_tracers += more.unsaved_tracers;
+    gaps->uncounted_dumps += more.uncounted_dumps;
+  }
+}
+
 static etf_status add_part(etf_trace *trace, etf_part part, etf_error *error) {
-  uint64_t sums[sizeof(etf_losses) / 8], counts[sizeof(etf_losses) / 8];
-  memcpy(sums, &trace->info.losses, sizeof sums);
-  memcpy(counts, &part.facts.losses, sizeof counts);
-  for (size_t i = 0; i < ETF_COUNT_OF(sums); i++)
-    sums[i] += counts[i];
-  memcpy(&trace->info.losses, sums, sizeof sums);
+  etf_losses_add(&trace->info.losses, &part.facts.losses);
+  trace->gaps.uncounted_dumps += !part.has_footer;
+  etf_section section;
+  for (etf_text sections = part.sections; etf_take_section(&sections, &section);)
+    add_gaps(&trace->gaps, &section);
   part.dump = trace->dumps.count - 1;
   part.first_block = trace->info.block_count + part.first_in_dump;
   trace->info.thread_count = ETF_MAX(trace->info.thread_count, part.thread + 1);

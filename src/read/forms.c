@@ -101,7 +101,7 @@ etf_status etf_read_any_form(etf_trace *trace, etf_text bytes, etf_error *error)
   if (status != ETF_OK)
     return status;
   const size_t blocks_before = trace->info.block_count, parts_before = trace->parts.count;
-  trace->budget = etf_budget_for(bytes.size_bytes);
+  etf_budget_renew(&trace->budget, &trace->inputs, bytes.size_bytes);
   status = find_binary(trace, bytes, error);
   if (status == ETF_SKIPPED)
     status = find_in_text(trace, bytes, error);

@@ -1,38 +1,9 @@
 // Opening a trace from files or from memory.
 #include "read/forms.h"
 
-#include "host/drain.h"
+#include "read/files.h"
 
 #include <stdlib.h>
-#include <unistd.h>
-
-static etf_status read_file(etf_trace *trace, const char *path, etf_error *error) {
-  etf_input input;
-  etf_status status = (trace->copies_files ? etf_input_read : etf_input_open)(&input, path, error);
-  if (status == ETF_OK && !ETF_APPEND(trace->inputs, input)) {
-    etf_input_close(&input);
-    status = ETF_NO_MEMORY(error);
-  }
-  if (status == ETF_OK)
-    status = etf_read_any_form(trace, etf_input_bytes(&input), error);
-  if (status != ETF_OK)
-    etf_error_name_file(error, path);
-  return status;
-}
-
-static etf_status read_path(etf_trace *trace, const char *path, etf_error *error) {
-  unsigned number = 0;
-  etf_status status = ETF_OK;
-  for (bool more = strcmp(path, "-") != 0 && access(path, F_OK) != 0; more && status == ETF_OK;
-       number += more) {
-    char *numbered = etf_drain_file_path(path, number);
-    more = numbered && access(numbered, F_OK) == 0;
-    if (more)
-      status = read_file(trace, numbered, error);
-    free(numbered);
-  }
-  return number ? status : read_file(trace, path, error);
-}
 
 static etf_status finish(etf_trace **trace, etf_status status) {
   if (status != ETF_OK) {
@@ -51,12 +22,13 @@ static etf_status open_files(const char *const *paths, size_t count, bool copies
   *trace = calloc(1, sizeof **trace);
   if (!*trace)
     return ETF_NO_MEMORY(error);
-  (*trace)->copies_files = copies;
+  etf_file_reader reader = {*trace, copies, error};
   etf_status status =
       paths && count ? ETF_OK : ETF_FAIL(error, ETF_ERROR_ARGUMENT, "no file was named");
   for (size_t i = 0; i < count && status == ETF_OK; i++)
-    status = paths[i] ? read_path(*trace, paths[i], error)
+    status = paths[i] ? etf_read_path(&reader, paths[i])
                       : ETF_FAIL(error, ETF_ERROR_ARGUMENT, "a path is null");
+  etf_file_reader_free(&reader);
   return finish(trace, status);
 }
 

@@ -48,3 +48,9 @@ bool etf_trace_block(const etf_trace *trace, size_t index, etf_block *block) {
   block->clock_bits = part->facts.clock_bits;
   return true;
 }
+
+bool etf_trace_has_gaps(const etf_trace *trace) {
+  const etf_gaps *gaps = &trace->gaps;
+  return gaps->damaged_dumps || gaps->unclosed_drains || gaps->torn_batches ||
+         gaps->missing_files || gaps->unsaved_tracers;
+}

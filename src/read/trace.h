@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/input.h"
 #include "format/etdump.h"
+#include "format/tags.h"
 #include "read/etdump.h"
 
 // The blocks of one dump that came from one recorder.
@@ -27,14 +28,14 @@ bool etf_take_section(etf_text *sections, etf_section *section);
 
 struct etf_trace {
   etf_trace_info info;
-  ETF_ARRAY(etf_input) inputs; // Files, and whatever was decoded from them.
+  etf_inputs inputs; // Files, and whatever was decoded from them.
   ETF_ARRAY(etf_dump) dumps;
   ETF_ARRAY(etf_part) parts;
   ETF_ARRAY(etf_unfinished_span) unfinished;
   const char *form; // Null for one plain dump; otherwise what the Inspector would meet instead.
-  bool has_newer_footer, copies_files;
-  etf_budget budget;    // Of the file that is being read.
-  size_t damaged_count; // Dumps inside a memory image that were not whole.
+  bool has_newer_footer;
+  etf_budget budget; // Of the file that is being read.
+  etf_gaps gaps;
 };
 
 // etf_trace_open, for a trace that may stay open while its files are written again.
@@ -43,6 +44,9 @@ etf_status etf_trace_open_copies(const char *const *paths, size_t count, etf_tra
 
 // Takes over `data`, which free() releases, also on an error.
 etf_status etf_trace_keep(etf_trace *trace, uint8_t *data, size_t size_bytes, etf_error *error);
+
+// Whether anything is missing that the losses do not count.
+bool etf_trace_has_gaps(const etf_trace *trace);
 
 // Adds a checked dump, and reads its footer.
 etf_status etf_trace_add_dump(etf_trace *trace, const etf_dump *dump, etf_error *error);

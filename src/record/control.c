@@ -63,5 +63,9 @@ void etf_set_bundled_input_index(etf_recorder *recorder, int32_t index) {
 etf_status etf_set_thread_name(etf_recorder *recorder, const char *name) {
   if (!recorder->log)
     return ETF_ERROR_ARGUMENT;
-  return etf_names_keep(recorder, name, &recorder->log->facts.thread_name);
+  uint32_t id = 0;
+  const etf_status status = etf_names_keep(recorder, name, &id);
+  if (status == ETF_OK)
+    recorder->log->facts.thread_name = id;
+  return status;
 }

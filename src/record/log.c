@@ -48,7 +48,7 @@ void etf_log_refresh(etf_recorder *recorder) {
   recorder->settled = recorder->cursor;
 #endif
 #if ETF_HAS_OS
-  end = ETF_MIN(end, recorder->host.writable);
+  end = ETF_MIN(end, recorder->host.touched);
   recorder->fast_spans =
       recording && recorder->counter && !recorder->open_span && !recorder->now.operator_pattern;
   recorder->fast_operators = recorder->fast_spans && recorder->operators;
@@ -63,13 +63,21 @@ void etf_log_new_token(etf_recorder *recorder) {
   etf_log_forget_cached_names(recorder);
 }
 
+static bool has_room(const etf_recorder *recorder, uint32_t size_bytes) {
+  return room_end(recorder) - recorder->log->cursor >= size_bytes;
+}
+
 bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes) {
-  const etf_log_header *log = recorder->log;
-  bool fits = room_end(recorder) - log->cursor >= size_bytes ||
+#if ETF_HAS_OS
+  while (!has_room(recorder, size_bytes) && recorder->hooks &&
+         recorder->hooks->grow_for_record(recorder, size_bytes)) {
+  }
+#endif
+  bool fits = has_room(recorder, size_bytes) ||
               (recorder->retention && recorder->retention->make_room(recorder, size_bytes));
 #if ETF_HAS_OS
-  if (fits && log->cursor + size_bytes > recorder->host.writable)
-    fits = recorder->hooks->grow_records(recorder, log->cursor + size_bytes);
+  if (fits && recorder->log->cursor + size_bytes > recorder->host.touched)
+    recorder->hooks->touch(recorder, recorder->log->cursor + size_bytes);
 #endif
   etf_log_refresh(recorder);
   return fits;

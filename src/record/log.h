@@ -17,9 +17,11 @@ typedef struct etf_block_mapping {
 } etf_block_mapping;
 
 typedef struct etf_host_hooks {
-  // Make the log writable up to an offset, or the name pool for that many bytes.
-  bool (*grow_records)(etf_recorder *recorder, uint32_t end);
-  bool (*grow_names)(etf_recorder *recorder, uint32_t names_bytes);
+  // The first two make the log larger, and may move it, if that is allowed and the better way to
+  // room for a record at the cursor, or for a name; the third faults pages in up to an offset.
+  bool (*grow_for_record)(etf_recorder *recorder, uint32_t size_bytes);
+  bool (*grow_for_name)(etf_recorder *recorder, uint32_t size_bytes);
+  void (*touch)(etf_recorder *recorder, uint32_t end);
   bool (*is_constant)(etf_recorder *recorder, uintptr_t address);
   void (*close_block)(etf_recorder *recorder);
   etf_block_mapping (*prepare_block)(etf_recorder *recorder);
@@ -61,7 +63,8 @@ static inline void etf_log_forget_cached_names(etf_recorder *recorder) {
 // Makes open spans stale.
 void etf_log_new_token(etf_recorder *recorder);
 
-// Whether `size_bytes` are now free at the cursor of the settled log.
+// Whether `size_bytes` are now free at the cursor of the settled log. On a host, this, reserving
+// and interning may move the log.
 bool etf_log_make_room(etf_recorder *recorder, uint32_t size_bytes);
 
 // Room for a record in the open block, or null: then the caller returns etf_log_refuse.

@@ -23,8 +23,7 @@ static bool make_room_for_name(etf_recorder *recorder, uint32_t size_bytes) {
   if (names_bytes > log->size_bytes - records_top)
     return false;
 #if ETF_HAS_OS
-  return names_bytes <= ETF_MAX_NAMES_BYTES &&
-         (!recorder->hooks || recorder->hooks->grow_names(recorder, names_bytes));
+  return names_bytes <= ETF_MAX_NAMES_BYTES;
 #else
   return true;
 #endif
@@ -48,7 +47,8 @@ static uint32_t add_name(etf_recorder *recorder, const char *text, size_t length
   return id;
 }
 
-ETF_INLINE uint32_t intern(etf_recorder *recorder, const char *text, size_t length) {
+// 0 if it is new and does not fit.
+ETF_INLINE uint32_t find_or_add(etf_recorder *recorder, const char *text, size_t length) {
   uint32_t hash = etf_hash(text, length, 0);
   uint32_t *link = &recorder->name_roots[hash % ETF_DETAIL_NAME_ROOTS];
   for (hash /= ETF_DETAIL_NAME_ROOTS; *link; hash >>= 1) {
@@ -57,7 +57,17 @@ ETF_INLINE uint32_t intern(etf_recorder *recorder, const char *text, size_t leng
       return *link;
     link = &entry->links[hash & 1];
   }
-  uint32_t id = *link = add_name(recorder, text, length);
+  return *link = add_name(recorder, text, length);
+}
+
+ETF_INLINE uint32_t intern(etf_recorder *recorder, const char *text, size_t length) {
+  uint32_t id = find_or_add(recorder, text, length);
+#if ETF_HAS_OS
+  // The search starts over, since the log may have moved.
+  while (!id && length <= ETF_MAX_NAME_BYTES && recorder->hooks &&
+         recorder->hooks->grow_for_name(recorder, (uint32_t)ETF_NAME_ENTRY_BYTES(length)))
+    id = find_or_add(recorder, text, length);
+#endif
   if (id)
     return id;
   etf_log_lose(recorder, ETF_LOSS(lost_names), ETF_ERROR_FULL);

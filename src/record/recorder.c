@@ -31,7 +31,7 @@ etf_status etf_recorder_init(etf_recorder *recorder, const etf_config *config) {
   recorder->run_state = ETF_DETAIL_NO_RUN;
   recorder->sampled = recorder->operators = true;
 #if ETF_HAS_OS
-  recorder->host.writable = UINT32_MAX;
+  recorder->host.touched = UINT32_MAX;
 #endif
   etf_names_intern(recorder, ETF_LOST_NAME);
 
@@ -46,7 +46,7 @@ etf_status etf_reserve_dump_room(etf_recorder *recorder) {
   if (!etf_log_is_fresh(recorder) || log->records_begin != sizeof *log || recorder->dump_room)
     return ETF_ERROR_ARGUMENT;
 #if ETF_HAS_OS
-  if (recorder->host.mapping)
+  if (recorder->host.mapping_bytes)
     return ETF_ERROR_ARGUMENT;
 #endif
   uint32_t whole_bytes = log->size_bytes, log_bytes = whole_bytes / 4 / 8 * 8;
@@ -133,6 +133,7 @@ etf_status etf_block_begin(etf_recorder *recorder, const char *name, etf_block_k
   block->bundled_input_index = recorder->bundled_input_index;
   block->base = recorder->base;
 #if ETF_HAS_OS
+  log = recorder->log;
   block->origin_ticks = mapping.origin_ticks;
   block->scale = mapping.scale;
 #endif

@@ -153,6 +153,34 @@ static void apply(etf_recorder *recorder, etf_log_header *header) {
   }
 }
 
+static uint32_t ring_end(uint32_t size_bytes) {
+  return size_bytes - size_bytes / NAME_POOL_SHARE / 8 * 8;
+}
+
+bool etf_ring_can_wrap(const etf_recorder *recorder, uint32_t size_bytes) {
+  const etf_log_header *header = recorder->log;
+  return recorder->records_end != header->size_bytes && !is_wrapped(header) &&
+         header->tail > header->ring_begin + size_bytes;
+}
+
+void etf_ring_follow_growth(etf_recorder *recorder, uint32_t old_size_bytes) {
+  etf_log_header *header = recorder->log;
+  uint8_t *log = (uint8_t *)header;
+  const bool is_ring = recorder->records_end != old_size_bytes;
+  recorder->records_end = is_ring ? ring_end(header->size_bytes) : header->size_bytes;
+  recorder->names_floor = 0;
+  if (!is_wrapped(header))
+    return;
+  // The newer records move behind the older ones, where the room now is.
+  const uint32_t distance = header->wrap_at - header->ring_begin;
+  etf_copy(log + header->wrap_at, log + header->ring_begin, header->cursor - header->ring_begin);
+  uint8_t *block = (uint8_t *)recorder->block;
+  if (block && block >= log + header->ring_begin && block < log + header->cursor)
+    recorder->block = (etf_block_record *)(block + distance);
+  ETF_PUBLISH();
+  header->cursor += distance;
+}
+
 static const etf_retention_hooks hooks = {make_room, apply};
 
 void etf_ring_enable(etf_recorder *recorder) {
@@ -160,8 +188,7 @@ void etf_ring_enable(etf_recorder *recorder) {
   recorder->retention = &hooks;
   etf_log_settle(recorder);
   if (recorder->records_end == size_bytes)
-    recorder->records_end =
-        ETF_MAX(size_bytes - size_bytes / NAME_POOL_SHARE / 8 * 8, recorder->log->cursor);
+    recorder->records_end = ETF_MAX(ring_end(size_bytes), recorder->log->cursor);
   etf_log_refresh(recorder);
 }
 

@@ -6,6 +6,12 @@
 
 void etf_ring_enable(etf_recorder *recorder);
 
+// Whether a record would fit at the ring's front, with no eviction.
+bool etf_ring_can_wrap(const etf_recorder *recorder, uint32_t size_bytes);
+
+// Follows a log that has at least doubled, from `old_size_bytes`.
+void etf_ring_follow_growth(etf_recorder *recorder, uint32_t old_size_bytes);
+
 // Frees the oldest `count` blocks, without counting a loss.
 void etf_ring_release(etf_recorder *recorder, uint32_t count);
 

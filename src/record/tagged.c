@@ -39,3 +39,13 @@ void *etf_log_add_to_preamble(etf_recorder *recorder, uint32_t tag, const void *
   etf_log_refresh(recorder);
   return record + 1;
 }
+
+void *etf_log_find_in_preamble(const etf_log_header *log, uint32_t tag, uint32_t payload_bytes) {
+  for (uint32_t at = 0, size_bytes; at < etf_preamble_bytes(log); at += size_bytes) {
+    etf_tagged_record *record = (etf_tagged_record *)((uint8_t *)log + ETF_PREAMBLE_BEGIN + at);
+    size_bytes = etf_record_bytes((const etf_record *)record);
+    if (record->tag == tag && size_bytes >= ETF_TAGGED_RECORD_BYTES(payload_bytes))
+      return record + 1;
+  }
+  return NULL;
+}

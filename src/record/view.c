@@ -7,15 +7,18 @@ etf_status etf_view_take(etf_recorder *recorder, etf_view *view) {
   if (!recorder->log)
     return recorder->status ? recorder->status : ETF_ERROR_ARGUMENT;
   etf_log_settle(recorder);
-  if (recorder->settle_values)
-    recorder->settle_values(recorder);
 #if ETF_HAS_OS
   if (recorder->hooks)
     recorder->hooks->before_view(recorder);
 #endif
+  if (recorder->settle_values)
+    recorder->settle_values(recorder);
   etf_copy(&view->header, recorder->log, sizeof view->header);
   view->log = (uint8_t *)recorder->log;
   view->tensor_base = 0;
+#if ETF_HAS_OS
+  view->extra_records[0] = view->extra_records[1] = NULL;
+#endif
   // Spans that are open in a living process did not crash.
   view->header.facts.open_span_count = 0;
   if (recorder->retention)
@@ -45,3 +48,17 @@ etf_block_record *etf_walk_block(etf_walk *walk) {
     walk->next_block -= walk->wrap_at - header->ring_begin;
   return block;
 }
+
+#if ETF_HAS_OS
+void etf_view_drop_front(etf_view *view, uint32_t block_count) {
+  etf_log_header *header = &view->header;
+  etf_walk walk;
+  etf_walk_begin(&walk, header, view->log);
+  while (walk.blocks_seen < block_count)
+    etf_walk_block(&walk);
+  if (block_count > header->pinned_blocks)
+    header->tail = walk.next_block;
+  header->pinned_blocks = 0;
+  header->facts.block_count -= block_count;
+}
+#endif

@@ -9,6 +9,10 @@ typedef struct ETF_MAY_ALIAS etf_view {
   etf_log_header header;
   uint8_t *log;
   uint64_t tensor_base; // Added to tensor offsets, when sinks are joined.
+#if ETF_HAS_OS
+  // Optional, for the footer, after the log's own. The second is the drain's.
+  const etf_tagged_record *extra_records[2];
+#endif
 } etf_view;
 
 // Room for the view that a dump is written from, until the calling function returns.
@@ -21,6 +25,9 @@ _Static_assert(sizeof(etf_view) == sizeof((etf_recorder *)0)->view, "the view fi
 
 // Brings the log's totals, clock mapping and sink up to date, and views it.
 etf_status etf_view_take(etf_recorder *recorder, etf_view *view);
+
+// Takes that many blocks off its front: at least the pinned ones. For hosts.
+void etf_view_drop_front(etf_view *view, uint32_t block_count);
 
 typedef struct etf_walk {
   const etf_log_header *header;

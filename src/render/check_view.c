@@ -23,7 +23,7 @@ static void print_for_people(etf_printer *out, const etf_check *check, etf_text 
   etf_print_losses(out, trace);
   if (!check->has_losses) {
     etf_print_heading(out, "lost");
-    etf_print(out, trace->parts.items[0].has_footer
+    etf_print(out, !trace->gaps.uncounted_dumps
                        ? "nothing\n"
                        : "not known: only etfast's dumps count their losses\n");
   }

@@ -33,6 +33,17 @@ static void print_unfinished(etf_printer *out, const etf_trace_info *info) {
   }
 }
 
+static void print_gaps(etf_printer *out, const etf_gaps *gaps) {
+  print_loss(out, "lost", gaps->damaged_dumps, "damaged dump", "elsewhere in the file");
+  print_loss(out, "lost", gaps->missing_files, "file",
+             "missing between the others of this recording");
+  print_loss(out, "cut off", gaps->unclosed_drains, "drain",
+             "not closed: still running, killed, out of disk or without its last file");
+  print_loss(out, "cut off", gaps->torn_batches, "torn end",
+             "of a drain, half written and left out");
+  print_loss(out, "cut off", gaps->unsaved_tracers, "tracer", "whose later runs reached no file");
+}
+
 void etf_print_losses(etf_printer *out, const etf_trace *trace) {
   const etf_losses *losses = &trace->info.losses;
   print_unfinished(out, &trace->info);
@@ -45,7 +56,7 @@ void etf_print_losses(etf_printer *out, const etf_trace *trace) {
   print_loss(out, "lost", losses->lost_names, "name", "that did not fit, shown as " ETF_LOST_NAME);
   print_loss(out, "lost", losses->bad_calls, "bad call",
              "with a stale span, a null name or a wrong delegate id");
-  print_loss(out, "lost", trace->damaged_count, "damaged dump", "elsewhere in the file");
+  print_gaps(out, &trace->gaps);
   print_loss(out, "not kept", losses->evicted_runs, "older run", "that made way for newer ones");
   print_loss(out, "not kept", losses->fast_runs, "run", "under the latency threshold");
   if (trace->has_newer_footer) {
@@ -64,7 +75,15 @@ void etf_print_losses_json(etf_printer *out, const etf_trace *trace) {
       LOSS(fast_runs),    LOSS(lost_values),    LOSS(lost_names),   LOSS(bad_calls)};
   etf_print(out, "\"losses\": ");
   etf_print_json_object(out, (etf_columns)ETF_COLUMNS(columns), &trace->info.losses);
-  etf_printf(out, ",\n\"damaged_dumps\": %zu,\n\"unfinished\": [", trace->damaged_count);
+  const etf_gaps *gaps = &trace->gaps;
+  etf_printf(out,
+             ",\n\"losses_known\": %s, \"damaged_dumps\": %u, \"missing_files\": %u, "
+             "\"unclosed_drains\": %u, "
+             "\"torn_ends\": %u, \"unsaved_tracers\": %u,\n\"unfinished\": [",
+             gaps->uncounted_dumps || etf_trace_has_gaps(trace) ? "false" : "true",
+             (unsigned)gaps->damaged_dumps, (unsigned)gaps->missing_files,
+             (unsigned)gaps->unclosed_drains, (unsigned)gaps->torn_batches,
+             (unsigned)gaps->unsaved_tracers);
   for (size_t i = 0; i < trace->info.unfinished_count; i++) {
     const etf_unfinished_span *span = &trace->info.unfinished[i];
     etf_print(out, i ? ", {\"name\": " : "{\"name\": ");

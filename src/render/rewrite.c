@@ -10,12 +10,16 @@
 #include <etfast/control.h>
 #include <etfast/host.h>
 
+#include <errno.h>
 #include <stdlib.h>
 
-enum { MAX_THREADS = 4096 };
+enum { MAX_THREADS = 4096, BATCH_BYTES = 16 << 20 };
 
 typedef struct replayer {
   etf_rewrite *rewrite;
+  const etf_stream *stream; // Either this,
+  etf_drain *drain;         // or this.
+  size_t next_part;
   ETF_ARRAY(etf_recorder *) recorders; // One for each stretch of blocks from one thread.
   etf_recorder *recorder;
   etf_block last_block;
@@ -112,7 +116,12 @@ static void replay_value(replayer *r, const etf_event *event) {
 }
 
 static const char *terminated_name(replayer *r, etf_text name) {
-  return etf_name_at(r->recorder->log, intern(r, name.data ? name : etf_text_of("")))->text;
+  const uint32_t id = intern(r, name.data ? name : etf_text_of(""));
+  // Not the log's own copy, since the log may move.
+  r->mended.bytes.count = 0;
+  etf_print(&r->mended, etf_name_at(r->recorder->log, id)->text);
+  etf_print_bytes(&r->mended, "", 1);
+  return r->mended.error ? "" : r->mended.bytes.items;
 }
 
 static void replay_block(replayer *r, const etf_block *block) {
@@ -152,29 +161,58 @@ static etf_status add_recorder(replayer *r) {
   return status == ETF_OK ? etf_track_open_spans(recorder) : status;
 }
 
+// Blocks must be asked about in order.
+static bool was_cut(replayer *r, const etf_trace *trace, const etf_runs *runs) {
+  const etf_part *parts = trace->parts.items;
+  while (r->next_part < trace->parts.count && parts[r->next_part].first_block <= runs->index)
+    r->next_part++;
+  const size_t end =
+      r->next_part < trace->parts.count ? parts[r->next_part].first_block : trace->info.block_count;
+  return parts[r->next_part - 1].facts.open_span_count && runs->index + 1 == end && runs->run < 0 &&
+         !runs->is_load;
+}
+
+static etf_status choose_recorder(replayer *r, const etf_block *block) {
+  if (r->drain && r->recorder->log->cursor >= BATCH_BYTES) {
+    etf_view view;
+    etf_view_take(r->recorder, &view);
+    const etf_status status = etf_drain_take_all(r->drain, &view, false);
+    etf_recorder_reset(r->recorder);
+    return status;
+  }
+  const bool same_thread = block->thread == r->last_block.thread &&
+                           etf_text_same(block->thread_name, r->last_block.thread_name);
+  return same_thread || r->drain || !r->rewrite->block_count ? ETF_OK : add_recorder(r);
+}
+
+static etf_status take_over_facts(replayer *r, const etf_runs *runs) {
+  // A rate that the footer does not know stays unknown.
+  const bool keeps_footer = runs->block.has_footer && !(r->rewrite->selection.tick_hz > 0);
+  const uint64_t tick_hz = keeps_footer ? runs->block.tick_hz : (uint64_t)runs->tick_hz;
+  const uint32_t thread_name = intern(r, runs->block.thread_name);
+  etf_log_facts *facts = &r->recorder->log->facts;
+  if (facts->block_count && facts->tick_hz != tick_hz)
+    return ETF_FAIL(runs->error, ETF_ERROR_ARGUMENT,
+                    "the dumps' clocks have different rates, so they cannot be one dump");
+  // This clock is never read: it only carries the rate.
+  etf_set_clock(r->recorder, etf_monotonic_ns, tick_hz, ETF_CLOCK_EXACT);
+  facts->clock_bits = runs->block.clock_bits;
+  facts->thread_name = thread_name;
+  return ETF_OK;
+}
+
 static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) {
   etf_rewrite *rewrite = r->rewrite;
   etf_runs runs;
   etf_runs_begin(&runs, trace, &rewrite->selection, error);
   while (!r->failed && etf_runs_next(&runs)) {
-    if (rewrite->for_inspector && !etf_count_obstacles(&runs.block, rewrite->left_out))
+    if ((rewrite->drops_cut_runs && was_cut(r, trace, &runs)) ||
+        (rewrite->for_inspector && !etf_count_obstacles(&runs.block, rewrite->left_out)))
       continue;
-    bool same_thread = runs.block.thread == r->last_block.thread &&
-                       etf_text_same(runs.block.thread_name, r->last_block.thread_name);
-    if (rewrite->block_count && !same_thread && (runs.status = add_recorder(r)) != ETF_OK)
+    if ((runs.status = choose_recorder(r, &runs.block)) != ETF_OK ||
+        (runs.status = take_over_facts(r, &runs)) != ETF_OK)
       break;
     r->last_block = runs.block;
-    etf_log_facts *facts = &r->recorder->log->facts;
-    // A rate that the footer does not know stays unknown.
-    const bool keeps_footer = runs.block.has_footer && !(rewrite->selection.tick_hz > 0);
-    uint64_t tick_hz = keeps_footer ? runs.block.tick_hz : (uint64_t)runs.tick_hz;
-    if (facts->block_count && facts->tick_hz != tick_hz)
-      runs.status = ETF_FAIL(error, ETF_ERROR_ARGUMENT,
-                             "the dumps' clocks have different rates, so they cannot be one dump");
-    // This clock is never read: it only carries the rate.
-    etf_set_clock(r->recorder, etf_monotonic_ns, tick_hz, ETF_CLOCK_EXACT);
-    facts->clock_bits = runs.block.clock_bits;
-    facts->thread_name = intern(r, runs.block.thread_name);
     replay_block(r, &runs.block);
     r->failed |= etf_recorder_status(r->recorder) != ETF_OK;
     rewrite->block_count++;
@@ -185,60 +223,87 @@ static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) 
   return r->failed ? ETF_ERROR_TOO_LARGE : status;
 }
 
-// Losses and a crash stay on record, whichever runs were chosen.
-static etf_status write_dump(replayer *r, const etf_trace *trace, const etf_stream *to) {
-  size_t count = r->recorders.count,
-         open_count = ETF_MIN(trace->unfinished.count, ETF_MAX_OPEN_SPANS);
-  for (size_t i = 0; i < open_count; i++) {
-    const etf_unfinished_span *span =
-        &trace->unfinished.items[trace->unfinished.count - open_count + i];
-    ((etf_open_span *)(r->recorder->log + 1))[i] =
-        (etf_open_span){intern(r, span->name), span->chain, (uint32_t)span->instruction, 0};
+static uint32_t take_over_open_spans(replayer *r, const etf_trace *trace) {
+  const size_t count = ETF_MIN(trace->unfinished.count, ETF_MAX_OPEN_SPANS);
+  for (size_t i = 0; i < count; i++) {
+    const etf_unfinished_span *span = &trace->unfinished.items[trace->unfinished.count - count + i];
+    const etf_open_span open = {intern(r, span->name), span->chain, (uint32_t)span->instruction, 0};
+    ((etf_open_span *)(r->recorder->log + 1))[i] = open;
   }
+  return (uint32_t)count;
+}
+
+static etf_status write_views(const replayer *r, etf_view *views, size_t count) {
+  if (r->drain) {
+    const etf_status status = etf_drain_take_all(r->drain, views, true);
+    return status == ETF_OK ? etf_drain_set_closed(r->drain, true) : status;
+  }
+  etf_dump_plan plan;
+  const etf_status status = etf_dump_lay_out(&plan, views, count);
+  return status == ETF_OK ? etf_dump_to_stream(&plan, r->stream) : status;
+}
+
+// Losses, gaps and a crash stay on record, whichever runs were chosen.
+static etf_status write_rest(replayer *r, const etf_trace *trace) {
+  const uint32_t open_count = take_over_open_spans(r, trace);
+  const size_t count = r->recorders.count;
   etf_view *views = calloc(count + 1, sizeof *views);
   if (!views)
     return ETF_ERROR_MEMORY;
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < count; i++)
     etf_view_take(r->recorders.items[i], &views[i]);
-    if (i + 1 == count) {
-      views[i].header.facts.open_span_count = (uint32_t)open_count;
-      views[i].header.facts.losses = trace->info.losses;
-    }
-  }
-  etf_dump_plan plan;
-  etf_status status = etf_dump_lay_out(&plan, views, count);
-  if (status == ETF_OK)
-    status = etf_dump_to_stream(&plan, to);
+  struct {
+    etf_tagged_record head;
+    etf_gaps gaps;
+  } record = {{ETF_HEAD(ETF_RECORD_TAGGED, sizeof record), ETF_TAG_GAPS}, trace->gaps};
+  etf_view *last = &views[count ? count - 1 : 0];
+  last->header.facts.open_span_count = open_count;
+  last->header.facts.losses = trace->info.losses;
+  if (etf_trace_has_gaps(trace) || trace->gaps.uncounted_dumps)
+    last->extra_records[0] = &record.head;
+  const etf_status status = write_views(r, views, count);
   free(views);
   return status;
 }
 
-static etf_status rebuild(const etf_trace *trace, etf_rewrite *rewrite, const etf_stream *to,
-                          etf_error *error) {
-  replayer r = {.rewrite = rewrite};
-  etf_status status = add_recorder(&r);
-  if (status == ETF_OK && (status = replay(&r, trace, error)) == ETF_OK)
-    status = write_dump(&r, trace, to);
-  for (size_t i = 0; i < r.recorders.count; i++) {
-    etf_recorder_close(r.recorders.items[i]);
-    free(r.recorders.items[i]);
+static etf_status rebuild(const etf_trace *trace, replayer *r, etf_error *error) {
+  etf_status status = add_recorder(r);
+  if (status == ETF_OK && (status = replay(r, trace, error)) == ETF_OK)
+    status = write_rest(r, trace);
+  for (size_t i = 0; i < r->recorders.count; i++) {
+    etf_recorder_close(r->recorders.items[i]);
+    free(r->recorders.items[i]);
   }
-  free((void *)r.recorders.items);
-  free(r.mended.bytes.items);
+  free((void *)r->recorders.items);
+  free(r->mended.bytes.items);
   if (status == ETF_ERROR_TOO_LARGE)
     return ETF_FAIL(error, status,
                     "too much for one dump, which holds 2 GiB and names of up to 65,535 bytes; "
                     "choose fewer with --runs");
+  if (r->drain && (status == ETF_ERROR_IO || status == ETF_ERROR_EXISTS))
+    return ETF_FAIL(error, status, "%s", strerror(errno));
   return status == ETF_ERROR_MEMORY ? ETF_NO_MEMORY(error) : status;
+}
+
+static bool changes_nothing(const etf_trace *trace, const etf_rewrite *rewrite) {
+  const etf_selection *selection = &rewrite->selection;
+  const bool selects =
+      selection->block || selection->skip || selection->runs.count || selection->tick_hz > 0;
+  return !selects && !rewrite->for_inspector &&
+         !(rewrite->drops_cut_runs && trace->unfinished.count) && trace->dumps.count == 1 &&
+         trace->dumps.items[0].has_prefix && !etf_trace_has_gaps(trace);
 }
 
 etf_status etf_rewrite_trace(const etf_trace *trace, etf_rewrite *rewrite, const etf_stream *to,
                              etf_error *error) {
-  const etf_selection *selection = &rewrite->selection;
-  const etf_dump *dump = trace->dumps.items;
-  if (trace->dumps.count > 1 || !dump->has_prefix || rewrite->for_inspector || selection->block ||
-      selection->skip || selection->runs.count || selection->tick_hz > 0)
-    return rebuild(trace, rewrite, to, error);
+  if (!changes_nothing(trace, rewrite))
+    return rebuild(trace, &(replayer){.rewrite = rewrite, .stream = to}, error);
   // One whole dump is copied, which also keeps any fields of a later schema.
+  const etf_dump *dump = trace->dumps.items;
   return to->write(to->context, dump->data - 4, (size_t)dump->size_bytes + 4);
+}
+
+etf_status etf_rewrite_to_drain(const etf_trace *trace, etf_rewrite *rewrite, etf_drain *drain,
+                                etf_error *error) {
+  return rebuild(trace, &(replayer){.rewrite = rewrite, .drain = drain}, error);
 }

@@ -3,11 +3,13 @@
 #define ETF_RENDER_REWRITE_H
 
 #include "analyze/inspector.h"
+#include "host/drain.h"
 #include "runs/runs.h"
 
 typedef struct etf_rewrite {
   etf_selection selection;
   bool for_inspector;
+  bool drops_cut_runs; // Leaves out the block that was open when a process died.
   // Results.
   uint64_t block_count; // Not counted for a dump that is copied whole.
   uint64_t left_out[ETF_OBSTACLE_COUNT];
@@ -16,5 +18,9 @@ typedef struct etf_rewrite {
 // The message is not set for the stream's own errors, which come back as ETF_ERROR_IO.
 etf_status etf_rewrite_trace(const etf_trace *trace, etf_rewrite *rewrite, const etf_stream *to,
                              etf_error *error);
+
+// The same for a trace of any size, as numbered dumps, in which threads are not kept apart.
+etf_status etf_rewrite_to_drain(const etf_trace *trace, etf_rewrite *rewrite, etf_drain *drain,
+                                etf_error *error);
 
 #endif

@@ -41,7 +41,7 @@ void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
 
 // A line for each kind of loss, and for a crash.
 void etf_print_losses(etf_printer *out, const etf_trace *trace);
-// The keys "losses" and "unfinished".
+// The keys from "losses" to "unfinished".
 void etf_print_losses_json(etf_printer *out, const etf_trace *trace);
 
 // "1 run", "2 runs".

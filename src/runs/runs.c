@@ -3,6 +3,7 @@
 #include "runs/runs.h"
 
 #include "format/bytes.h"
+#include "read/trace.h"
 #include "runs/model_match.h"
 
 // Backwards, since Method::execute ends last; an ExecuTorch trace is known after a few events.
@@ -71,6 +72,7 @@ bool etf_runs_out_of_memory(etf_runs *runs) {
 bool etf_runs_next(etf_runs *runs) {
   while (runs->status == ETF_OK && etf_trace_block(runs->trace, runs->next_block, &runs->block)) {
     runs->index = runs->next_block++;
+    etf_inputs_pace(&runs->trace->inputs, &runs->unreleased_events, runs->block.event_count);
     runs->status = etf_span_tree_build(&runs->tree, &runs->block, runs->error);
     if (runs->status != ETF_OK)
       return false;

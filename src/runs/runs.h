@@ -27,7 +27,7 @@ typedef struct etf_runs {
   const etf_trace *trace;
   etf_selection selection;
   bool uses_execute, uses_calls; // Anywhere in the trace.
-  size_t next_block;
+  size_t next_block, unreleased_events;
   uint64_t run_count, skipped;
   etf_status status;
   etf_error *error;

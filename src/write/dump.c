@@ -218,7 +218,7 @@ uint32_t etf_dump_blocks_that_fit(const etf_view *view, uint64_t capacity_bytes)
   uint64_t size_bytes = ETF_BLOCK_COUNT_POSITION + 8 + sizeof(etf_shared_vtables) +
                         (view->header.has_values ? sizeof(etf_value_vtables) : 0) +
                         ETF_ALIGN(view->header.names_bytes, 8) + sizeof(etf_footer_part) +
-                        open_spans_bytes(view) + etf_preamble_section_bytes(view) +
+                        open_spans_bytes(view) + etf_whole_part_section_bytes(view) +
                         sizeof(etf_footer_end);
   uint32_t count = 0;
   etf_walk walk;

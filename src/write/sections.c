@@ -9,8 +9,11 @@ static const etf_record *preamble_record(const etf_view *view, uint32_t at) {
   return (const etf_record *)(view->log + ETF_PREAMBLE_BEGIN + at);
 }
 
-uint32_t etf_preamble_section_bytes(const etf_view *view) {
+uint32_t etf_whole_part_section_bytes(const etf_view *view) {
   uint32_t total = 0;
+  for (size_t i = 0; i < ETF_COUNT_OF(view->extra_records); i++)
+    if (view->extra_records[i])
+      total += ETF_SECTION_BYTES(etf_record_bytes((const etf_record *)view->extra_records[i]));
   for (uint32_t at = 0, size_bytes; at < etf_preamble_bytes(&view->header); at += size_bytes) {
     size_bytes = etf_record_bytes(preamble_record(view, at));
     total += ETF_SECTION_BYTES(size_bytes);
@@ -19,9 +22,9 @@ uint32_t etf_preamble_section_bytes(const etf_view *view) {
 }
 
 uint32_t etf_section_bytes(const etf_view *view) {
+  uint32_t total = etf_whole_part_section_bytes(view);
   if (view->header.version < ETF_LOG_VERSION_TAGGED)
-    return 0;
-  uint32_t total = etf_preamble_section_bytes(view);
+    return total;
   etf_walk walk;
   etf_walk_begin(&walk, &view->header, view->log);
   for (const etf_block_record *block; (block = etf_walk_block(&walk));)
@@ -51,6 +54,9 @@ void etf_put_sections(etf_output *out, const etf_view *view) {
       if (etf_record_kind(record) == ETF_RECORD_TAGGED)
         bytes_left -= put_section(out, record, walk.blocks_seen - 1);
   }
+  for (size_t i = 0; i < ETF_COUNT_OF(view->extra_records); i++)
+    if (view->extra_records[i])
+      put_section(out, (const etf_record *)view->extra_records[i], ETF_WHOLE_PART);
 }
 
 #endif

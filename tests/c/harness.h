@@ -48,6 +48,9 @@ void open_on_fake_clock(etf_recorder *recorder, size_t limit_bytes);
 // One run of `spans` spans named "op", 10 ticks each, and its Method::execute.
 void record_run(etf_recorder *recorder, uint32_t spans);
 
+// The same, with the bundled input's index as the run's serial number.
+void record_numbered_run(etf_recorder *recorder, int32_t number, uint32_t spans);
+
 // A stream into memory that fails from its `fail_at`th write on, unless that is 0.
 typedef struct collected {
   uint8_t *data;

@@ -123,3 +123,8 @@ bool text_is(etf_text text, const char *expected) {
   return text.data && text.size_bytes == strlen(expected) &&
          memcmp(text.data, expected, text.size_bytes) == 0;
 }
+
+void record_numbered_run(etf_recorder *recorder, int32_t number, uint32_t spans) {
+  etf_set_bundled_input_index(recorder, number);
+  record_run(recorder, spans);
+}

@@ -28,7 +28,7 @@ static void name_kernel(char name[16], int32_t run) {
 }
 
 // Times, names and metadata all follow from the run's number, so a torn record shows.
-static void record_numbered_run(etf_recorder *recorder, int32_t run) {
+static void record_checkable_run(etf_recorder *recorder, int32_t run) {
   char name[16];
   name_kernel(name, run);
   fake_ticks = 1000 * (uint64_t)run;
@@ -58,7 +58,7 @@ static void record(uint32_t keep_last) {
       shared->finished_runs = 0;
       etf_recorder_reset(&recorder);
     }
-    record_numbered_run(&recorder, run);
+    record_checkable_run(&recorder, run);
   }
   _exit(0);
 }

@@ -1,5 +1,5 @@
 // Fixed buffers, full logs, and failures of the system.
-#include "failing_allocations.h"
+#include "failures.h"
 #include "harness.h"
 
 #include <errno.h>
@@ -199,4 +199,44 @@ TEST(a_file_size_limit_is_an_error_and_no_signal) {
   etf_recorder_close(&recorder);
   CHECK_EQ(etf_recorder_open(&recorder, &(etf_host_config){.log_path = "crash.log"}), ETF_ERROR_IO);
   CHECK(access("crash.log", F_OK) != 0 && access("run.etdp", F_OK) != 0);
+}
+
+TEST(a_log_grows_under_names_and_a_ring_that_has_wrapped) {
+  enum { RUNS = 400, KEPT = 30 };
+  uint32_t spans[RUNS];
+  for (int keeps_last = 0; keeps_last < 2; keeps_last++) {
+    open_on_fake_clock(&recorder, 0);
+    CHECK_OK(etf_set_keep_last(&recorder, keeps_last ? KEPT : 0));
+    char name[2000] = "";
+    for (int32_t run = 0; run < RUNS; run++) {
+      // Now and then a run is far larger than any before it.
+      spans[run] = run % 97 == 96 ? (uint32_t)(run * run / 2) : random_below(60);
+      record_numbered_run(&recorder, run, spans[run]);
+      memset(name, 'a' + run % 26, (size_t)run * 4 + 1);
+      etf_span_end(&recorder, etf_span_begin(&recorder, name));
+      CHECK_OK(etf_set_thread_name(&recorder, name + (size_t)run * 3));
+      if (run % 97 < 95 && run % 20)
+        continue;
+      const etf_trace *trace = dump_of(&recorder);
+      const size_t count = INFO(trace).block_count;
+      CHECK_EQ(count, keeps_last && run >= KEPT ? KEPT : run + 1);
+      for (size_t i = 0; i < count; i++) {
+        const size_t number = (size_t)run + 1 - count + i;
+        CHECK_EQ(block_at(trace, i).event_count, spans[number] + 2);
+        CHECK_EQ(event_at(trace, i, spans[number] + 1).name.size_bytes, number * 4 + 1);
+      }
+      CHECK_EQ(block_at(trace, 0).thread_name.size_bytes, run + 1);
+    }
+    CHECK_OK(etf_recorder_status(&recorder));
+    etf_recorder_close(&recorder);
+  }
+}
+
+TEST(a_ring_takes_no_more_memory_than_its_runs_need) {
+  open_on_fake_clock(&recorder, 0);
+  CHECK_OK(etf_set_keep_last(&recorder, 10));
+  for (int run = 0; run < 5000; run++)
+    record_run(&recorder, 1000);
+  CHECK(recorder.host.mapping_bytes <= 4 * 10 * 16 * 1000);
+  etf_recorder_close(&recorder);
 }

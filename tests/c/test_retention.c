@@ -1,8 +1,7 @@
-// The ring, the latency threshold, the drain and the mapped log.
+// The ring, the latency threshold and the mapped log.
 #include "harness.h"
 
 #include <signal.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -13,12 +12,6 @@ static void record_load(void) {
   etf_span_end(&recorder, etf_span_begin(&recorder, "Method::init"));
 }
 
-// The bundled input's index serves as the run's serial number.
-static void record_numbered_run(int32_t number, uint32_t spans) {
-  etf_set_bundled_input_index(&recorder, number);
-  record_run(&recorder, spans);
-}
-
 TEST(a_ring_holds_the_load_block_and_the_newest_whole_runs) {
   for (uint32_t trial = 0; trial < 60; trial++) {
     uint32_t keep = trial % 2 ? ETF_AS_MANY_AS_FIT : 1 + trial % 7, spans[200];
@@ -26,7 +19,7 @@ TEST(a_ring_holds_the_load_block_and_the_newest_whole_runs) {
     record_load();
     CHECK_OK(etf_set_keep_last(&recorder, keep));
     for (int32_t run = 0; run < 200; run++) {
-      record_numbered_run(run, spans[run] = random_below(trial % 2 ? 60 : 8));
+      record_numbered_run(&recorder, run, spans[run] = random_below(trial % 2 ? 60 : 8));
       const etf_trace *trace = dump_of(&recorder);
       int32_t kept = (int32_t)INFO(trace).block_count - 1;
       CHECK(text_is(event_at(trace, 0, 0).name, "Method::init"));
@@ -46,9 +39,9 @@ TEST(a_run_larger_than_the_ring_is_dropped_and_the_ring_goes_on) {
   open_on_fake_clock(&recorder, 4096);
   CHECK_OK(etf_set_keep_last(&recorder, 5));
   record_load();
-  record_numbered_run(0, 10);
-  record_numbered_run(1, 1000);
-  record_numbered_run(2, 10);
+  record_numbered_run(&recorder, 0, 10);
+  record_numbered_run(&recorder, 1, 1000);
+  record_numbered_run(&recorder, 2, 10);
   const etf_trace *trace = dump_of(&recorder);
   const etf_losses losses = INFO(trace).losses;
   CHECK(INFO(trace).block_count == 2 && block_at(trace, 1).bundled_input_index == 2);
@@ -97,66 +90,12 @@ TEST(one_spike_in_a_million_runs_is_caught_with_its_detail) {
   CHECK_OK(etf_set_keep_last(&recorder, 1));
   record_load();
   for (int32_t run = 0; run < 1000000; run++)
-    record_numbered_run(run, run == 654321 ? 3 : 2);
+    record_numbered_run(&recorder, run, run == 654321 ? 3 : 2);
   const etf_trace *trace = dump_of(&recorder);
   CHECK(INFO(trace).block_count == 2 && block_at(trace, 1).bundled_input_index == 654321 &&
         block_at(trace, 1).event_count == 4);
   CHECK_EQ(INFO(trace).losses.fast_runs, 999999);
   etf_recorder_close(&recorder);
-}
-
-static void open_draining(size_t limit_bytes, uint64_t file_bytes) {
-  const etf_host_config config = {.recorder = {.size_bytes = limit_bytes, .clock = fake_clock},
-                                  .drain_path = "run.etdp",
-                                  .drain_file_bytes = file_bytes};
-  CHECK_OK(etf_recorder_open(&recorder, &config));
-}
-
-TEST(a_drain_loses_nothing_and_rolls_over) {
-  enum { RUNS = 3000, FILE_BYTES = 200000 };
-  static uint32_t spans[RUNS];
-  open_draining(16384, FILE_BYTES);
-  CHECK_EQ(etf_set_keep_last(&recorder, 1), ETF_ERROR_ARGUMENT);
-  for (int32_t run = 0; run < RUNS; run++) {
-    char name[32];
-    snprintf(name, sizeof name, "name %d", run);
-    record_numbered_run(run, spans[run] = random_below(run % 100 ? 40 : 800));
-    etf_span_end(&recorder, etf_span_begin(&recorder, name));
-    etf_span_end(&recorder, (etf_span){.seal = 1});
-    if (run == 1234)
-      etf_recorder_reset(&recorder);
-    if (run % 500 == 499)
-      CHECK(INFO(read_files("run.etdp")).block_count > (size_t)run - 100);
-  }
-  CHECK_OK(etf_recorder_close(&recorder));
-  const etf_trace *trace = read_files("run.etdp");
-  CHECK(INFO(trace).block_count == RUNS && INFO(trace).dump_count > 10);
-  CHECK(memcmp(&INFO(trace).losses, &(etf_losses){.bad_calls = RUNS}, sizeof(etf_losses)) == 0);
-  for (size_t run = 0; run < RUNS; run++) {
-    char name[32];
-    snprintf(name, sizeof name, "name %zu", run);
-    CHECK(block_at(trace, run).bundled_input_index == (int32_t)run &&
-          text_is(event_at(trace, run, spans[run] + 1).name, name));
-  }
-  struct stat file;
-  CHECK(stat("run.003.etdp", &file) == 0 && file.st_size <= FILE_BYTES &&
-        file.st_size > FILE_BYTES / 2);
-  CHECK_EQ(etf_recorder_open(&recorder, &(etf_host_config){.drain_path = "run.etdp"}),
-           ETF_ERROR_EXISTS);
-}
-
-TEST(a_drain_that_cannot_write_keeps_its_runs_and_tries_again) {
-  open_draining(16384, 20000);
-  CHECK(mkdir("run.001.etdp", 0777) == 0);
-  for (int32_t run = 0; run < 200; run++)
-    record_numbered_run(run, 20);
-  CHECK_EQ(etf_recorder_status(&recorder), ETF_ERROR_EXISTS);
-  CHECK(rmdir("run.001.etdp") == 0);
-  record_numbered_run(200, 20);
-  CHECK_OK(etf_recorder_close(&recorder));
-  const etf_trace_info info = INFO(read_files("run.etdp"));
-  CHECK(info.block_count > 40 && info.losses.dropped_runs > 0);
-  CHECK_EQ(info.block_count + info.losses.dropped_runs, 201);
 }
 
 TEST(a_mapped_log_survives_a_kill_and_names_the_open_spans) {
@@ -192,19 +131,4 @@ TEST(new_names_do_not_squeeze_the_runs_out_of_a_ring) {
   const etf_trace_info info = INFO(dump_of(&recorder));
   CHECK(info.block_count == 4 && info.losses.dropped_runs == 0);
   etf_recorder_close(&recorder);
-}
-
-TEST(a_drain_works_on_a_buffer_that_also_holds_its_dump) {
-  static uint8_t memory[16384];
-  CHECK_OK(etf_recorder_open(
-      &recorder, &(etf_host_config){.recorder = {.memory = memory, .size_bytes = sizeof memory},
-                                    .drain_path = "run.etdp"}));
-  CHECK_OK(etf_reserve_dump_room(&recorder));
-  for (int run = 0; run < 100; run++)
-    record_run(&recorder, 20);
-  void *dump;
-  size_t size_bytes;
-  CHECK_OK(etf_write_in_place(&recorder, &dump, &size_bytes));
-  CHECK_OK(etf_recorder_close(&recorder));
-  CHECK_EQ(INFO(read_files("run.etdp")).event_count, 100 * 21);
 }

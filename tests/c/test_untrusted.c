@@ -1,5 +1,5 @@
 // Seeded mutations of every stored form, and lack of memory while each is read and shown.
-#include "failing_allocations.h"
+#include "failures.h"
 #include "harness.h"
 
 #include "../fuzz/exercise.h"

@@ -60,16 +60,18 @@ typedef struct etf_detail_host {
   uint64_t step_counts, good_error_counts;
   uint32_t synced_bytes;
 
-  void *mapping;
-  size_t mapping_bytes;
-  bool mapped_file, unlimited;
-  uint32_t writable, names_writable, touched, released, last_cursor, largest_run_bytes;
+  uint32_t mapping_bytes, limit_bytes; // Both 0 on the caller's memory.
+  uint32_t touched, largest_run_bytes;
+  bool shares_address_space; // Its limit is the default, which leaves the host most addresses.
 
   uint32_t range_count, unknown_count;
   uintptr_t unknown[8];
   etf_detail_address_range ranges[ETF_DETAIL_KNOWN_RANGES];
+  struct etf_host_files *files; // Null without a log file or a drain.
   struct etf_drain *drain;
+  bool drain_has_failed;
   uint32_t failed_drain_serial;
+  int file_errno; // Of the first failure of either.
 } etf_detail_host;
 #endif
 

@@ -95,6 +95,10 @@ function showNotes(report) {
     [losses.evicted_runs, "older run", "made way for newer ones"],
     [losses.fast_runs, "run", "under the latency threshold, not kept"],
     [report.damaged_dumps, "damaged dump", "elsewhere in the file"],
+    [report.missing_files, "file", "missing between the others of this recording"],
+    [report.unclosed_drains, "drain", "not closed, so the last runs may be missing"],
+    [report.torn_ends, "torn end", "of a drain, half written and left out"],
+    [report.unsaved_tracers, "tracer", "whose later runs reached no file"],
   ].filter(([number]) => number).map(([number, noun, what]) => `${counted(number, noun)} ${what}.`);
   if (unfinished.length) notes.unshift(`The recording stopped in ${visible(unfinished.at(-1).name)}.`);
   if (report.tick_hz === null) notes.push("The clock's rate is not known, so ticks are shown as nanoseconds.");

@@ -1,0 +1,53 @@
+// The tags of tagged records and footer sections, and their payloads. See docs/formats.md.
+#ifndef ETF_FORMAT_TAGS_H
+#define ETF_FORMAT_TAGS_H
+
+#include "format/log.h"
+
+enum { ETF_TAG_MEMBER = 1, ETF_TAG_DRAIN = 2, ETF_TAG_DRAIN_PROGRESS = 3, ETF_TAG_GAPS = 4 };
+
+// Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
+// member of one recording.
+typedef struct ETF_MAY_ALIAS etf_member_tag {
+  uint64_t recording; // Tells these members from those that another start left under the name.
+  uint32_t number;
+  uint32_t is_cut_short; // Its file could not grow, so its tracer went on in memory.
+} etf_member_tag;
+
+typedef enum etf_drain_state {
+  ETF_DRAIN_OPEN = 1,      // Runs may be on their way to this file.
+  ETF_DRAIN_CONTINUED = 2, // The next file follows.
+  ETF_DRAIN_CLOSED = 3
+} etf_drain_state;
+
+// The last section of a drained file.
+typedef struct ETF_MAY_ALIAS etf_drain_tag {
+  uint64_t recording;
+  uint32_t state, reserved;
+} etf_drain_tag;
+
+// In a mapped log that is drained: tells what the drain has, if the process dies at any point.
+typedef struct ETF_MAY_ALIAS etf_drain_progress {
+  etf_losses drained_losses;
+  // The batch that is being written, unless `file_bytes` is 0. If that file has that size, the
+  // drain also has `losses`, and all blocks before `tail`.
+  etf_losses losses;
+  uint32_t file_number, file_bytes, tail, reserved;
+} etf_drain_progress;
+
+// What is known to be missing, and cannot be counted in runs. A converted dump carries it on.
+typedef struct ETF_MAY_ALIAS etf_gaps {
+  uint32_t damaged_dumps;   // Inside a memory image.
+  uint32_t unclosed_drains; // Still being written, left by a process that died, or without their
+                            // last file.
+  uint32_t torn_batches;    // Half written at a drain's end.
+  uint32_t missing_files;   // Between others of one name.
+  uint32_t unsaved_tracers; // Whose later runs reached no file.
+  uint32_t uncounted_dumps; // From ETDumpGen, which does not count its losses.
+} etf_gaps;
+
+_Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&
+                   sizeof(etf_drain_progress) == 144 && sizeof(etf_gaps) == 24,
+               "stored format");
+
+#endif
