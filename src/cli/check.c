@@ -16,7 +16,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_check check;
   etf_error error;
   etf_require(etf_check_trace(&check, source.trace, &source.selection, &error), &error);
-  etf_print_check(etf_output_open(arguments, flags->output), &check, etf_text_of(source.title),
+  etf_print_check(etf_output_open(flags->output), &check, etf_text_of(source.title),
                   flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_TABLE);
   etf_output_close();
   etf_source_close(&source);

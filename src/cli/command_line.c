@@ -2,6 +2,7 @@
 // "--flag=value".
 #include "cli/command_line.h"
 
+#include "cli/file_guard.h"
 #include "format/bytes.h"
 
 #include <getopt.h>
@@ -147,6 +148,7 @@ int etf_command_main(const etf_command *command, int count, char **words) {
   if (parse(command, count, words, &arguments)) {
     for (size_t i = 0; i < ETF_COUNT_OF(command->groups); i++)
       fill_flags(&command->groups[i], &arguments, flags);
+    etf_guard_arguments(command, &arguments);
     status = command->run(flags, &arguments);
   }
   for (size_t i = 0; i < ETF_COUNT_OF(command->groups); i++)

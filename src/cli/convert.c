@@ -16,7 +16,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source source;
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   etf_rewrite rewrite = {.selection = source.selection, .for_inspector = flags->for_inspector};
-  etf_output_open(arguments, flags->output);
+  etf_output_open(flags->output);
   const etf_stream stream = etf_output_stream();
   etf_error error;
   etf_require(etf_rewrite_trace(source.trace, &rewrite, &stream, &error), &error);

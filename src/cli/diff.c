@@ -24,7 +24,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_comparison comparison;
   etf_comparison_open(&comparison, &flags->source, arguments->operands);
   const etf_change latency = comparison.diff.latency;
-  etf_print_diff(etf_output_open(arguments, flags->output), &comparison.diff, format);
+  etf_print_diff(etf_output_open(flags->output), &comparison.diff, format);
   etf_output_close();
   if (latency_is_traced(&comparison.reports[0]) != latency_is_traced(&comparison.reports[1]))
     etf_warn("one latency includes the tracer's cost and the other does not; record both with the "

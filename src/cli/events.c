@@ -14,9 +14,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source source;
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   etf_error error;
-  etf_require(etf_print_events(etf_output_open(arguments, flags->output), source.trace,
-                               &source.selection, flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_CSV,
-                               &error),
+  etf_require(etf_print_events(etf_output_open(flags->output), source.trace, &source.selection,
+                               flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_CSV, &error),
               &error);
   etf_output_close();
   etf_source_close(&source);

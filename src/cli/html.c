@@ -34,7 +34,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
     page.titles[i] = etf_text_of(source->title);
     page.reports[i] = &reports[i];
   }
-  etf_require(etf_print_page(etf_output_open(arguments, flags->output), &page, &error), &error);
+  etf_require(etf_print_page(etf_output_open(flags->output), &page, &error), &error);
   etf_output_close();
   for (size_t i = 0; i < (has_two ? 2U : 1U); i++)
     etf_report_free(&reports[i]);

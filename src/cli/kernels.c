@@ -37,7 +37,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_require(etf_kernels_list(&kernels, source.trace, &source.selection, &error), &error);
   if (flags->drops_unreached)
     drop_unreached(&kernels);
-  etf_printer *out = etf_output_open(arguments, flags->output);
+  etf_printer *out = etf_output_open(flags->output);
   if (flags->format == FORMAT_YAML)
     etf_print_kernels_yaml(out, &kernels, arguments->operands[0]);
   else

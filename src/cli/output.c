@@ -1,6 +1,7 @@
 // An output file that an error or an interrupt leaves no half of.
 #include "cli/output.h"
 
+#include "cli/file_guard.h"
 #include "os/files.h"
 
 #include <errno.h>
@@ -9,102 +10,87 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { MAIN, SIDE };
+
 static struct {
-  etf_printer printer;
   etf_new_file file;
-  const char *path;
-} output;
+  const char *path; // Null unless the file is open.
+} outputs[ETF_UNFINISHED_FILES];
 
-static void discard_output(void) {
-  if (output.file.temporary_path)
-    unlink(output.file.temporary_path);
-}
+static etf_printer printer;
 
-static void discard_and_die(int signal_number) {
-  discard_output();
-  signal(signal_number, SIG_DFL);
-  raise(signal_number);
-}
-
-static void guard_output(void) {
-  static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
-  static bool guarded;
-  if (guarded)
-    return;
-  guarded = true;
-  atexit(discard_output);
-  for (size_t i = 0; i < sizeof endings / sizeof *endings; i++)
-    if (signal(endings[i], discard_and_die) == SIG_IGN)
-      signal(endings[i], SIG_IGN);
-}
-
-etf_printer *etf_output_open_path(const char *path) {
+static void open_file(size_t which, const char *path) {
   // Both then come back as errors of the write.
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
-  output.path = path && strcmp(path, "-") != 0 ? path : NULL;
-  if (output.path) {
-    guard_output();
-    if (etf_new_file_open(&output.file, path) != ETF_OK)
-      etf_die("cannot write %s: %s", path, strerror(errno));
-  }
-  const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
-  bool colour = !output.path && isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
-                !(terminal && strcmp(terminal, "dumb") == 0);
-  output.printer = (etf_printer){.file = output.path ? output.file.file : stdout, .colour = colour};
-  return &output.printer;
-}
-
-static bool is_same_file(const char *a, const char *b) {
-  struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-         first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-void etf_output_check_writable(const char *path) {
-  etf_new_file probe;
-  struct stat existing;
-  // Opening a pipe would end its reader's input.
-  if (!path || strcmp(path, "-") == 0 || (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode)))
+  outputs[which].path = path;
+  if (!path)
     return;
-  if (etf_new_file_open(&probe, path) != ETF_OK)
+  etf_guard_output(path);
+  if (etf_new_file_open(&outputs[which].file, path) != ETF_OK)
     etf_die("cannot write %s: %s", path, strerror(errno));
-  etf_new_file_finish(&probe, ETF_SKIPPED);
+  etf_guard_unfinished(which, outputs[which].file.temporary_path);
 }
 
-void etf_output_check_not_input(const etf_arguments *arguments, const char *path) {
-  bool is_input = false;
-  for (size_t i = 0; path && i < arguments->operand_count; i++)
-    is_input |= is_same_file(path, arguments->operands[i]);
-  for (size_t i = 0; path && i < arguments->given_count; i++) {
-    const etf_given_option *given = &arguments->given[i];
-    if (given->option->type->file == ETF_FILE_READ)
-      is_input |= is_same_file(path, given->text);
-  }
-  if (is_input)
-    etf_die("%s is also an input, and would be lost; choose another output", path);
+// Keeps the file unless `cause`, an errno, is set. Returns the first failure's.
+static int finish_file(size_t which, int cause) {
+  if (!outputs[which].path)
+    return cause;
+  outputs[which].path = NULL;
+  etf_guard_unfinished(which, NULL);
+  const bool is_kept =
+      etf_new_file_finish(&outputs[which].file, cause ? ETF_ERROR_IO : ETF_OK) == ETF_OK;
+  return cause || is_kept ? cause : errno;
 }
 
-etf_printer *etf_output_open(const etf_arguments *arguments, const char *path) {
-  const char *extension = path ? strrchr(path, '.') : NULL;
-  if (extension && strcmp(extension, ".pte") == 0)
-    etf_die("-o %s would be written over, and no command writes a model; name another output",
-            path);
-  etf_output_check_not_input(arguments, path);
-  return etf_output_open_path(path);
+static bool wants_colour(void) {
+  const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+  return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+         !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+etf_printer *etf_output_open(const char *path) {
+  const bool is_file = path && strcmp(path, "-") != 0;
+  open_file(MAIN, is_file ? path : NULL);
+  printer = (etf_printer){.file = is_file ? outputs[MAIN].file.file : stdout,
+                          .colour = !is_file && wants_colour()};
+  return &printer;
 }
 
 void etf_output_close(void) {
-  etf_print_flush(&output.printer);
-  int cause = output.printer.error;
-  free(output.printer.bytes.items);
-  output.printer = (etf_printer){0};
-  if (output.path && etf_new_file_finish(&output.file, cause ? ETF_ERROR_IO : ETF_OK) != ETF_OK &&
-      !cause)
-    cause = errno;
+  const char *path = outputs[MAIN].path;
+  etf_guard_inputs_are_whole();
+  etf_print_flush(&printer);
+  const int cause = finish_file(MAIN, printer.error);
+  etf_output_discard();
   if (cause && cause != EPIPE)
-    etf_die("cannot write %s: %s", output.path ? output.path : "to standard output",
-            strerror(cause));
+    etf_die("cannot write %s: %s", path ? path : "to standard output", strerror(cause));
+}
+
+void etf_output_discard(void) {
+  finish_file(MAIN, ECANCELED);
+  free(printer.bytes.items);
+  printer = (etf_printer){0};
+}
+
+bool etf_is_standard_output(const char *path) {
+  struct stat named, standard;
+  return strcmp(path, "-") == 0 ||
+         (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
+          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
+}
+
+const char *etf_side_output_open(const char *path) {
+  open_file(SIDE, path);
+  const char *temporary_path = outputs[SIDE].file.temporary_path;
+  return temporary_path ? temporary_path : path;
+}
+
+void etf_side_output_keep(void) {
+  const char *path = outputs[SIDE].path;
+  const int cause = finish_file(SIDE, 0);
+  if (cause)
+    etf_die("cannot write %s: %s", path, strerror(cause));
 }
 
 // Its errors are kept for etf_output_close to report.
@@ -118,5 +104,5 @@ static etf_status write_output(void *context, const void *data, size_t size_byte
 }
 
 etf_stream etf_output_stream(void) {
-  return (etf_stream){write_output, &output.printer};
+  return (etf_stream){write_output, &printer};
 }

@@ -13,14 +13,20 @@
   {"--format", "FORMAT", "table (default), csv or json", ETF_CHOICE_TYPE("table|csv|json"),        \
    offsetof(flags, format)}
 
-// The one output: the --output file, or standard output. A closed pipe ends the command quietly.
-etf_printer *etf_output_open(const etf_arguments *arguments, const char *path);
-etf_printer *etf_output_open_path(const char *path);
+// The one output: a file, or standard output for null or "-". A closed pipe ends the command
+// quietly.
+etf_printer *etf_output_open(const char *path);
 void etf_output_close(void);
+// Closes it, and leaves the file that was there.
+void etf_output_discard(void);
 
-// For a command that works long before it writes. A null path passes.
-void etf_output_check_writable(const char *path);
-void etf_output_check_not_input(const etf_arguments *arguments, const char *path);
+// Whether the path leads to standard output.
+bool etf_is_standard_output(const char *path);
+
+// A second file, which others write through the path that this returns. It too appears whole or not
+// at all.
+const char *etf_side_output_open(const char *path);
+void etf_side_output_keep(void);
 
 // The open output as a stream.
 etf_stream etf_output_stream(void);

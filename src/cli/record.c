@@ -64,7 +64,6 @@ static void export_hook(void) {
 static void check_new_file(const char *path) {
   if (path && access(path, F_OK) == 0)
     etf_die("%s: %s", path, etf_status_message(ETF_ERROR_EXISTS));
-  etf_output_check_writable(path);
 }
 
 static void make_scratch_file(char path[PATH_MAX], const char *start, const char *variable) {
@@ -164,7 +163,7 @@ static bool save_output(const char *spool, const char *path) {
              "use --log",
              path);
   } else if ((status = etf_trace_open(&spool, 1, &trace, &error)) == ETF_OK) {
-    etf_output_open_path(path);
+    etf_output_open(path);
     const etf_stream stream = etf_output_stream();
     if ((status = etf_rewrite_trace(trace, &(etf_rewrite){0}, &stream, &error)) == ETF_OK)
       etf_output_close();
@@ -194,7 +193,6 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (output && recording.drain_path)
     etf_die("--drain writes its own dumps, so it cannot go with -o");
   char *first_drained = recording.drain_path ? etf_drain_file_path(recording.drain_path, 0) : NULL;
-  etf_output_check_writable(output);
   check_new_file(recording.log_path);
   check_new_file(recording.drain_path);
   check_new_file(first_drained);

@@ -26,8 +26,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_report report;
   etf_error error;
   etf_require(etf_report_build(&report, source.trace, &options, &error), &error);
-  etf_print_report(etf_output_open(arguments, flags->output), &report, etf_text_of(source.title),
-                   format);
+  etf_print_report(etf_output_open(flags->output), &report, etf_text_of(source.title), format);
   etf_output_close();
   etf_report_free(&report);
   etf_source_close(&source);

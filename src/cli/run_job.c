@@ -1,7 +1,6 @@
 // The flags of `etfast run`, their defaults, and which go together.
 #include "cli/run_job.h"
 
-#include "cli/output.h"
 #include "cli/source.h"
 
 #include <stdlib.h>
@@ -88,7 +87,7 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
     etf_die("--drain writes its own dumps, so it cannot go with -o");
 }
 
-static void check_model(const etf_model_files *model) {
+void etf_model_files_check(const etf_model_files *model) {
   etf_source source;
   etf_source_open(&source, &(etf_source_flags){.model_path = model->path}, NULL, 0);
   etf_printer names = {0};
@@ -104,16 +103,4 @@ static void check_model(const etf_model_files *model) {
             (int)names.bytes.count, names.bytes.items);
   free(names.bytes.items);
   etf_source_close(&source);
-}
-
-void etf_run_job_check_files(const etf_run_job *job, const etf_arguments *arguments) {
-  check_model(&job->model);
-  const char *paths[] = {job->output, job->tensors_path, job->recording.log_path};
-  for (size_t i = 0; i < 3; i++) {
-    const char *next = paths[(i + 1) % 3];
-    if (paths[i] && next && strcmp(paths[i], next) == 0)
-      etf_die("%s is named for two outputs", next);
-    etf_output_check_not_input(arguments, paths[i]);
-    etf_output_check_writable(paths[i]);
-  }
 }

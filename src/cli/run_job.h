@@ -35,8 +35,8 @@ typedef struct etf_run_job {
 // Fills in the defaults that depend on other flags, and dies if flags contradict each other.
 void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments);
 
-// Dies unless the model is whole and has the method, and the outputs can be written.
-void etf_run_job_check_files(const etf_run_job *job, const etf_arguments *arguments);
+// Dies unless the model is whole and has the method.
+void etf_model_files_check(const etf_model_files *model);
 
 ETF_END_DECLS
 

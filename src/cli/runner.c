@@ -41,18 +41,19 @@ static void repeat(etf_loaded_model *model, const char *what, uint64_t count) {
 
 static void make_recorded_runs(const etf_run_job *job, etf_loaded_model *model, etf_tracer *tracer,
                                tensor_file *tensors) {
-  if (tensors->path)
+  *tensors = (tensor_file){.sink.write = write_tensor, .path = job->tensors_path};
+  if (tensors->path) {
+    require_written(tensors,
+                    etf_file_sink_open(&tensors->file, etf_side_output_open(tensors->path)));
+    // These two outlast a crash, and then their tensors should too.
+    if (job->recording.log_path || job->recording.drain_path)
+      etf_side_output_keep();
     runtime->log_tensors(tracer, &tensors->sink);
+  }
   repeat(model, "run", job->runs.count);
   if (tensors->path)
     require_written(tensors, etf_file_sink_close(&tensors->file));
   runtime->unload(model);
-}
-
-static void open_tensor_file(tensor_file *tensors, const char *path) {
-  *tensors = (tensor_file){.sink.write = write_tensor, .path = path};
-  if (path)
-    require_written(tensors, etf_file_sink_open(&tensors->file, path));
 }
 
 static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tensors) {
@@ -69,7 +70,6 @@ static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tenso
     etf_recording_explain(&job->recording, status, &error);
     etf_die("%s", error.message);
   }
-  open_tensor_file(tensors, job->tensors_path);
   etf_loaded_model *model = runtime->load(&job->model, tracer);
   etf_set_enabled(recorder, false);
   repeat(model, "warm-up", job->warmup);
@@ -79,7 +79,6 @@ static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tenso
 }
 
 static etf_tracer *record_with_etdumpgen(const etf_run_job *job, tensor_file *tensors) {
-  open_tensor_file(tensors, job->tensors_path);
   etf_tracer *tracer = runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL);
   // ETDumpGen cannot be turned off, so another instance of the model warms the machine up.
   if (job->warmup) {
@@ -103,7 +102,7 @@ static void time_without_tracer(const etf_run_job *job) {
   for (etf_progress loop = {"run", job->runs.count}; etf_progress_next(&loop);)
     add_latency(&latencies, runtime->run(model));
   runtime->unload(model);
-  etf_print_latencies(etf_output_open_path(NULL), (const char *[]){"latency"}, &latencies, 1);
+  etf_print_latencies(etf_output_open(NULL), (const char *[]){"latency"}, &latencies, 1);
   etf_output_close();
   free(latencies.items);
 }
@@ -129,7 +128,7 @@ static void compare_tracers(const etf_run_job *job) {
       runtime->reset_tracer(tracers[OURS]);
     }
   }
-  etf_printer *out = etf_output_open_path(NULL);
+  etf_printer *out = etf_output_open(NULL);
   etf_print_latencies(out, names, latencies, COUNT);
   etf_print(out, "\n");
   etf_output_close();
@@ -152,8 +151,8 @@ static void print_report(const etf_run_job *job, const void *dump, size_t size_b
   const etf_report_options options = {.selection = source.selection, .top = ETF_TABLE_ROWS};
   etf_report report;
   etf_require(etf_report_build(&report, source.trace, &options, &error), &error);
-  etf_print_report(etf_output_open_path(NULL), &report,
-                   etf_text_of(etf_file_title(job->model.path)), ETF_FORMAT_TABLE);
+  etf_print_report(etf_output_open(NULL), &report, etf_text_of(etf_file_title(job->model.path)),
+                   ETF_FORMAT_TABLE);
   etf_output_close();
   etf_report_free(&report);
   etf_source_close(&source);
@@ -178,12 +177,13 @@ static void record(const etf_run_job *job) {
   }
   runtime->close_tracer(tracer);
   if (job->output) {
-    etf_output_open_path(job->output);
+    etf_output_open(job->output);
     const etf_stream stream = etf_output_stream();
     stream.write(stream.context, dump, size_bytes);
     etf_output_close();
   }
-  if (!job->output || strcmp(job->output, "-") != 0)
+  etf_side_output_keep();
+  if (!job->output || !etf_is_standard_output(job->output))
     print_report(job, dump, size_bytes);
   free(dump);
 }
@@ -192,7 +192,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job *job = parsed;
   etf_run_job_settle(job, arguments);
   runtime->start();
-  etf_run_job_check_files(job, arguments);
+  etf_model_files_check(&job->model);
   etf_progress_catch_interrupt();
   if (job->compares)
     compare_tracers(job);

@@ -2,6 +2,8 @@
 #include "cli/source.h"
 
 #include "base/numbers.h"
+#include "cli/file_guard.h"
+#include "host/paths.h"
 
 #include <stdlib.h>
 
@@ -43,10 +45,7 @@ const etf_option etf_model_options[] = {{"--pte", "MODEL.pte",
                                         {0}};
 
 const char *etf_file_title(const char *path) {
-  if (strcmp(path, "-") == 0)
-    return "standard input";
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
+  return strcmp(path, "-") == 0 ? "standard input" : etf_path_name(path);
 }
 
 void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
@@ -60,6 +59,7 @@ void etf_source_open(etf_source *source, const etf_source_flags *flags, const ch
   if (!count)
     return;
   etf_require(etf_trace_open(paths, count, &source->trace, &error), &error);
+  etf_guard_trace(source->trace);
   snprintf(source->title, sizeof source->title, count > 1 ? "%.255s and %zu more" : "%.255s",
            etf_file_title(paths[0]), count - 1);
 }

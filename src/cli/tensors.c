@@ -1,6 +1,7 @@
 // etfast tensors
 #include "cli/commands.h"
 
+#include "read/finders.h"
 #include "render/npy.h"
 #include "render/views.h"
 
@@ -34,9 +35,8 @@ static void open_recording(recording *opened, const etf_source_flags *flags, con
   etf_source_open(&opened->source, flags, &dump_path, 1);
   if (etf_input_open(&opened->buffer, buffer_path, &error) != ETF_OK)
     etf_die("%s: %s", buffer_path, error.message);
-  const uint8_t *bytes = opened->buffer.data;
-  if (opened->buffer.size_bytes >= 12 &&
-      (memcmp(bytes + 4, "ET12", 4) == 0 || memcmp(bytes + 8, "ED00", 4) == 0))
+  const etf_text bytes = etf_input_bytes(&opened->buffer);
+  if (etf_starts_as_model(bytes) || etf_starts_as_dump(bytes))
     etf_die(
         "%s is a model or a dump; %s takes the debug buffer, the file of `etfast run --tensors`",
         buffer_path, buffer_flag);
@@ -58,8 +58,7 @@ static void close_recording(recording *opened) {
   etf_source_close(&opened->source);
 }
 
-static int compare(const tensors_flags *flags, const etf_arguments *arguments,
-                   etf_tensors *tensors) {
+static int compare(const tensors_flags *flags, etf_tensors *tensors) {
   double tolerance = isnan(flags->tolerance) ? DEFAULT_TOLERANCE : flags->tolerance;
   // The model belongs to the first dump.
   const etf_source_flags without_model = {flags->source.selection, NULL};
@@ -68,7 +67,7 @@ static int compare(const tensors_flags *flags, const etf_arguments *arguments,
   const etf_pairing pairing = etf_tensors_compare(tensors, &other.tensors, tolerance);
   if (!tensors->rows.count)
     etf_die("the two dumps have no tensor with the same operator and shape");
-  etf_print_tensor_pairs(etf_output_open(arguments, flags->output), tensors, &pairing,
+  etf_print_tensor_pairs(etf_output_open(flags->output), tensors, &pairing,
                          (etf_format)flags->format);
   close_recording(&other);
   return pairing.first_past_tolerance ? ETF_EXIT_FINDING : ETF_EXIT_OK;
@@ -88,7 +87,7 @@ static void save(const etf_tensors *tensors, const char *folder) {
     else if (row->instruction != ETF_ABSENT)
       snprintf(instruction, sizeof instruction, "_instruction%lld", (long long)row->instruction);
     snprintf(path, sizeof path, "%s/%06zu%s%s.npy", folder, i, run, instruction);
-    etf_print_npy(etf_output_open_path(path), row);
+    etf_print_npy(etf_output_open(path), row);
     etf_output_close();
   }
 }
@@ -106,17 +105,17 @@ static int run(void *parsed, const etf_arguments *arguments) {
     save(&own.tensors, flags->save_folder);
   int status = ETF_EXIT_OK;
   if (flags->other) {
-    status = compare(flags, arguments, &own.tensors);
+    status = compare(flags, &own.tensors);
   } else if (flags->finds_first_nan) {
     etf_first_nan first;
     etf_error error;
     etf_require(etf_tensors_first_nan(&own.tensors, &first, &error), &error);
-    etf_print_first_nan(etf_output_open(arguments, flags->output), &own.tensors, &first, format);
+    etf_print_first_nan(etf_output_open(flags->output), &own.tensors, &first, format);
     status = first.has_nan ? ETF_EXIT_FINDING : ETF_EXIT_OK;
   } else {
     for (size_t i = 0; i < own.tensors.rows.count; i++)
       etf_tensor_measure(&own.tensors.rows.items[i]);
-    etf_print_tensors(etf_output_open(arguments, flags->output), &own.tensors, format);
+    etf_print_tensors(etf_output_open(flags->output), &own.tensors, format);
   }
   etf_output_close();
   close_recording(&own);

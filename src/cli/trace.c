@@ -13,9 +13,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source source;
   etf_error error;
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
-  etf_require(etf_print_timeline(etf_output_open(arguments, flags->output), source.trace,
-                                 &source.selection, &error),
-              &error);
+  etf_require(
+      etf_print_timeline(etf_output_open(flags->output), source.trace, &source.selection, &error),
+      &error);
   etf_output_close();
   etf_source_close(&source);
   return ETF_EXIT_OK;

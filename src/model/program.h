@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/flatbuffer.h"
 #include "base/input.h"
+#include "base/text.h"
 
 // The numbers are those of the schema's InstructionArguments.
 typedef enum etf_instruction_kind {
@@ -53,6 +54,12 @@ typedef struct etf_program {
   ETF_ARRAY(etf_tensor_argument) arguments;
   ETF_ARRAY(etf_operator) operators; // Every method's table, with repeats.
 } etf_program;
+
+// A .pte file, a bundled program, or weights that were exported apart.
+static inline bool etf_starts_as_model(etf_text bytes) {
+  return etf_text_has_at(bytes, 4, "ET12") || etf_text_has_at(bytes, 4, "BP08") ||
+         etf_text_has_at(bytes, 4, "FT01");
+}
 
 // Close the program whatever these return. `data` must outlive it.
 etf_status etf_program_open(etf_program *program, const char *path, etf_error *error);

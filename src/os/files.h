@@ -39,8 +39,8 @@ bool etf_file_size_allowed(uint64_t size_bytes);
 
 etf_status etf_file_write_at(int file, const void *data, size_t size_bytes, uint64_t offset);
 
-// A file that is written beside its path and renamed onto it when whole. Devices and pipes are
-// written directly.
+// A file that is written beside its path and renamed onto it when whole. Devices, pipes and
+// links to a descriptor of ours are written directly.
 typedef struct etf_new_file {
   FILE *file;
   char *path, *temporary_path;

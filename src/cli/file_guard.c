@@ -1,0 +1,210 @@
+// The lists are global, since signal handlers need them.
+#include "cli/file_guard.h"
+
+#include "host/paths.h"
+#include "model/program.h"
+#include "read/finders.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+// A regular file; or, for one that is not there yet, its folder and name; or zero for a device.
+typedef struct place {
+  etf_file_id id;
+  const char *name;
+} place;
+
+typedef struct input {
+  place where;
+  const char *path; // Null if it was not named.
+  off_t size_bytes;
+} input;
+
+static ETF_ARRAY(input) inputs;
+static const char *volatile unfinished[ETF_UNFINISHED_FILES];
+
+static place place_of(const char *path, off_t *size_bytes) {
+  struct stat info;
+  *size_bytes = 0;
+  if (stat(path, &info) == 0) {
+    *size_bytes = info.st_size;
+    return S_ISREG(info.st_mode) ? (place){{(uint64_t)info.st_dev, info.st_ino}} : (place){{0}};
+  }
+  char folder[4096];
+  const char *name = etf_path_name(path);
+  snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
+  return stat(folder, &info) == 0 ? (place){{(uint64_t)info.st_dev, info.st_ino}, name}
+                                  : (place){{0}};
+}
+
+static bool is_same_place(place a, place b) {
+  return a.id.inode && etf_same_file(a.id, b.id) && (!a.name || strcmp(a.name, b.name) == 0);
+}
+
+static bool starts_as(const char *path, bool (*kind)(etf_text bytes)) {
+  char first[16];
+  off_t size_bytes;
+  FILE *file = place_of(path, &size_bytes).id.inode ? fopen(path, "rb") : NULL;
+  if (!file)
+    return false;
+  const etf_text bytes = {first, fread(first, 1, sizeof first, file)};
+  fclose(file);
+  return kind(bytes);
+}
+
+static void add_input(input next) {
+  if (!ETF_APPEND(inputs, next))
+    etf_die("out of memory");
+}
+
+static void add_named_input(const char *path) {
+  input next = {.path = path};
+  next.where = place_of(path, &next.size_bytes);
+  if (strcmp(path, "-") != 0)
+    add_input(next);
+}
+
+void etf_guard_trace(const etf_trace *trace) {
+  for (size_t i = 0; i < trace->inputs.count; i++)
+    if (trace->inputs.items[i].id.inode)
+      add_input((input){.where.id = trace->inputs.items[i].id});
+}
+
+void etf_guard_output(const char *path) {
+  off_t size_bytes;
+  const place output = place_of(path, &size_bytes);
+  for (size_t i = 0; i < inputs.count; i++)
+    if (is_same_place(output, inputs.items[i].where))
+      etf_die("%s is also an input, and would be lost; choose another output", path);
+  const char *extension = strrchr(path, '.');
+  if ((extension && strcmp(extension, ".pte") == 0) || starts_as(path, etf_starts_as_model))
+    etf_die("%s would be written over, and no command writes a model; name another output", path);
+}
+
+static void check_writable(const char *path) {
+  etf_new_file probe;
+  struct stat existing;
+  // Opening a pipe would end its reader's input.
+  if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
+    return;
+  if (etf_new_file_open(&probe, path) != ETF_OK)
+    etf_die("cannot write %s: %s", path, strerror(errno));
+  etf_new_file_finish(&probe, ETF_SKIPPED);
+}
+
+// A drain's name stands for its numbered files too.
+static bool is_written_by(const char *path, const etf_given_option *output) {
+  off_t size_bytes;
+  const place own = place_of(path, &size_bytes), other = place_of(output->text, &size_bytes);
+  etf_path_numbers numbers;
+  if (strcmp(output->option->flag, "--drain") == 0 && own.name && etf_same_file(own.id, other.id) &&
+      etf_path_is_of(output->text, own.name, &numbers) && numbers.is_drained)
+    return true;
+  return is_same_place(own, other);
+}
+
+static bool is_output(const etf_given_option *given) {
+  return given->option->type->file == ETF_FILE_WRITTEN;
+}
+
+static void check_outputs(const etf_arguments *arguments) {
+  const etf_given_option *end = arguments->given + arguments->given_count;
+  for (const etf_given_option *one = arguments->given; one != end; one++) {
+    if (!is_output(one) || strcmp(one->text, "-") == 0)
+      continue;
+    for (const etf_given_option *other = arguments->given; other != end; other++)
+      if (other != one && is_output(other) && is_written_by(one->text, other))
+        etf_die("%s is named for two outputs", one->text);
+    etf_guard_output(one->text);
+    check_writable(one->text);
+  }
+}
+
+static void remove_unfinished(void) {
+  for (size_t i = 0; i < ETF_UNFINISHED_FILES; i++)
+    if (unfinished[i])
+      unlink(unfinished[i]);
+}
+
+static void remove_and_die(int signal_number) {
+  remove_unfinished();
+  signal(signal_number, SIG_DFL);
+  raise(signal_number);
+}
+
+void etf_guard_unfinished(size_t slot, const char *path) {
+  static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
+  unfinished[slot] = path;
+  // A signal that the command catches or ignores does not end it.
+  for (size_t i = 0; i < ETF_COUNT_OF(endings); i++) {
+    struct sigaction now;
+    if (sigaction(endings[i], NULL, &now) == 0 && now.sa_handler == SIG_DFL)
+      signal(endings[i], remove_and_die);
+  }
+}
+
+static const char *shortened_input(void) {
+  struct stat info;
+  for (const input *one = inputs.items; one != inputs.items + inputs.count; one++)
+    if (one->path && stat(one->path, &info) == 0 && info.st_size < one->size_bytes &&
+        etf_same_file((etf_file_id){(uint64_t)info.st_dev, info.st_ino}, one->where.id))
+      return one->path;
+  return NULL;
+}
+
+#define WAS_CUT "was cut short while it was in use; try again when nothing else writes it"
+
+void etf_guard_inputs_are_whole(void) {
+  const char *path = shortened_input();
+  if (path)
+    etf_die("%s " WAS_CUT, path);
+}
+
+static void say_in_handler(const char *text) {
+  // Without a printer, whatever is not plain goes.
+  for (; *text; text++)
+    if (write(STDERR_FILENO, (uint8_t)*text >= ' ' && (uint8_t)*text < 0x7f ? text : "?", 1) != 1)
+      return;
+}
+
+static void on_bus_error(int signal_number, siginfo_t *info, void *context) {
+  (void)context;
+  if (info->si_code != BUS_ADRERR) {
+    remove_and_die(signal_number);
+    return;
+  }
+  remove_unfinished();
+  const char *path = shortened_input();
+  say_in_handler("etfast: ");
+  say_in_handler(path ? path : "a file");
+  static const char cause[] = " " WAS_CUT "\n";
+  const ssize_t written = write(STDERR_FILENO, cause, sizeof cause - 1);
+  (void)written;
+  _exit(ETF_EXIT_BAD_INPUT);
+}
+
+// Another program's words may name anything, such as the dump that it writes itself.
+static bool is_kept_by_program(const char *word) {
+  off_t size_bytes;
+  place_of(word, &size_bytes);
+  return size_bytes && !starts_as(word, etf_starts_as_dump);
+}
+
+void etf_guard_arguments(const etf_command *command, const etf_arguments *arguments) {
+  for (size_t i = 0; i < arguments->operand_count; i++)
+    if (!command->ends_at_operand || is_kept_by_program(arguments->operands[i]))
+      add_named_input(arguments->operands[i]);
+  for (size_t i = 0; i < arguments->given_count; i++)
+    if (arguments->given[i].option->type->file == ETF_FILE_READ)
+      add_named_input(arguments->given[i].text);
+  check_outputs(arguments);
+  // That program may do with its files what it likes.
+  if (command->ends_at_operand)
+    inputs.count = 0;
+  atexit(remove_unfinished);
+  sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
+            NULL);
+}
