@@ -50,6 +50,9 @@ target_link_libraries(adapter_tests PRIVATE test_harness etfast_executorch etfas
 add_executable(replay cpp/replay.cpp)
 target_link_libraries(replay PRIVATE etfast_executorch etfast_sdk::executorch_etdump etfast_sdk::executorch)
 
+add_executable(many_tracers cpp/many_tracers.cpp)
+target_link_libraries(many_tracers PRIVATE etfast_sdk::all)
+
 # One source: on the stock library, and with each form of the stand-in in its place.
 add_executable(plain_program cpp/plain_program.cpp)
 target_link_libraries(plain_program PRIVATE etfast_sdk::all)
@@ -59,4 +62,4 @@ foreach(library IN ITEMS etdump etdump_shared)
   target_link_options(plain_program_${library} PRIVATE LINKER:--no-as-needed)
 endforeach()
 
-add_custom_target(test_programs DEPENDS c_tests store_order_tests adapter_tests replay traced_kernels plain_program plain_program_etdump plain_program_etdump_shared)
+add_custom_target(test_programs DEPENDS c_tests store_order_tests adapter_tests replay many_tracers traced_kernels plain_program plain_program_etdump plain_program_etdump_shared)

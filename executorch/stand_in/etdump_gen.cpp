@@ -38,7 +38,7 @@ EventTracerEntry ETDumpGen::start_profiling(const char *name, runtime::ChainID c
 }
 
 void ETDumpGen::end_profiling(EventTracerEntry entry) {
-  session(builder_).end(entry);
+  session(builder_).end_span(entry);
 }
 
 EventTracerEntry ETDumpGen::start_profiling_delegate(const char *name, DelegateDebugIntId id) {

@@ -7,13 +7,11 @@
 #include "stand_in/notes.h"
 #include "stand_in/spool.h"
 
+#include <atomic>
 #include <cerrno>
-#include <climits>
-#include <cstdio>
 #include <memory>
 #include <new>
 #include <pthread.h>
-#include <unistd.h>
 
 namespace etfast::stand_in {
 
@@ -22,7 +20,8 @@ namespace {
 // Taken when a tracer is made or destroyed, never while recording.
 pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 Session *newest;
-constexpr unsigned kMaxTracers = 1000;
+unsigned forks; // Changes only in a child, before it has a second thread.
+thread_local uint64_t known_thread;
 
 etf_recording read_environment() {
   etf_recording recording = {};
@@ -33,21 +32,18 @@ etf_recording read_environment() {
   return {};
 }
 
-// Further tracers get "app-1.log", "app-2.log" and so on.
-const char *numbered(const char *path, unsigned number, char (&storage)[PATH_MAX]) {
-  if (!path || !number)
-    return path;
-  const char *slash = std::strrchr(path, '/'), *name = slash ? slash + 1 : path,
-             *dot = std::strrchr(name, '.');
-  const char *extension = dot && dot != name ? dot : name + std::strlen(name);
-  std::snprintf(storage, sizeof storage, "%.*s-%u%s", static_cast<int>(extension - path), path,
-                number, extension);
-  return storage;
+const char *output_by_hand() {
+  const char *path = std::getenv(ETF_OUTPUT_VARIABLE);
+  return path && *path ? path : nullptr;
 }
 
 uint64_t this_thread() {
-  static thread_local const uint64_t id = etf_system_thread();
-  return id;
+  return known_thread ? known_thread : known_thread = etf_system_thread();
+}
+
+void note_once(std::atomic<bool> &noted, const char *word) {
+  if (!noted.load(std::memory_order_relaxed) && !noted.exchange(true))
+    etf_note("%s", word);
 }
 
 void *place_for_idle_session() {
@@ -57,131 +53,194 @@ void *place_for_idle_session() {
 
 } // namespace
 
-Session *Session::make(const Options &options, void *place) {
-  return new (place) Session(options);
+void Session::apply(const etf_recording &recording) {
+  const et_tick_ratio_t ns_per_tick = ::executorch::runtime::pal_ticks_to_ns_multiplier();
+  etf_recording_apply(&recording, &recorder,
+                      1e9 * static_cast<double>(ns_per_tick.denominator) /
+                          static_cast<double>(ns_per_tick.numerator ? ns_per_tick.numerator : 1));
 }
 
-Session *Session::open(::executorch::runtime::Span<uint8_t> buffer) {
-  etf_recording recording = read_environment();
+Session *Session::make_in_memory(const etf_recording &recording, Buffer buffer) {
   Options options = to_options(recording);
-  if (buffer.data() && options.log_path) {
-    etf_note("error a tracer with a static buffer keeps its log there, and not in %s",
-             options.log_path);
-    options.log_path = recording.log_path = nullptr;
-  }
   void *place = buffer.data();
   size_t space = buffer.size();
   const bool in_buffer = place && space >= 2 * sizeof(Session) &&
                          std::align(alignof(Session), sizeof(Session), place, space);
-  options.buffer = in_buffer ? decltype(buffer)(static_cast<uint8_t *>(place) + sizeof(Session),
-                                                space - sizeof(Session))
-                             : buffer;
-  if (!in_buffer && !(place = std::malloc(sizeof(Session)))) {
+  options.buffer =
+      in_buffer ? Buffer(static_cast<uint8_t *>(place) + sizeof(Session), space - sizeof(Session))
+                : buffer;
+  if (!in_buffer && !(place = std::malloc(sizeof(Session))))
+    return nullptr;
+  auto *session = new (place) Session(options);
+  session->in_buffer_ = in_buffer;
+  session->apply(recording);
+  return session;
+}
+
+// A static buffer then only takes the dump.
+Session *Session::make_on_files(const etf_recording &recording, Buffer buffer) {
+  void *place = std::malloc(sizeof(Session));
+  if (!place)
+    return nullptr;
+  auto *session = new (place) Session(buffer);
+  session->open_files(recording);
+  return session;
+}
+
+void Session::open_files(const etf_recording &recording) {
+  slot_ = etf_slot_open(&recorder, &recording);
+  noted_failure_ = false;
+  start_anew(recording.force_pal_clock, dump_room_);
+  apply(recording);
+}
+
+// Goes on with an empty log, and leaves the old one where it is.
+void Session::reopen_files() {
+  const uint32_t skip_runs = recorder.skip_runs, sample_phase = recorder.sample_phase,
+                 run_index = recorder.run_index;
+  note_failed_file();
+  etf_slot_close(slot_, &recorder);
+  open_files(read_environment());
+  recorder.skip_runs = skip_runs;
+  recorder.sample_phase = sample_phase;
+  recorder.run_index = run_index;
+}
+
+Session *Session::open(Buffer buffer) {
+  static const bool registered =
+      std::atexit(finish_all) == 0 && pthread_atfork(nullptr, nullptr, forget_parent) == 0;
+  (void)registered;
+  const etf_recording recording = read_environment();
+  Session *session = etf_recording_has_files(&recording) ? make_on_files(recording, buffer)
+                                                         : make_in_memory(recording, buffer);
+  if (!session) {
     static uint8_t no_room;
-    static Session *const idle = make({{&no_room, size_t{0}}}, place_for_idle_session());
+    static auto *const idle =
+        new (place_for_idle_session()) Session(Options{{&no_room, size_t{0}}});
+    etf_note("unsaved a tracer recorded nothing, for lack of memory");
     return idle;
   }
-
-  Session *session = make(options, place);
-  char log_path[PATH_MAX], drain_path[PATH_MAX];
-  for (unsigned number = 1; session->status() == ETF_ERROR_EXISTS && number < kMaxTracers;
-       number++) {
-    options.log_path = numbered(recording.log_path, number, log_path);
-    options.drain_path = numbered(recording.drain_path, number, drain_path);
-    session->~Session();
-    session = make(options, place);
-    if (session->status() == ETF_OK)
-      etf_note("note a further tracer records to %s",
-               options.log_path ? options.log_path : options.drain_path);
-  }
-  if (session->status() != ETF_OK && (options.log_path || options.drain_path)) {
-    etf_error error;
-    etf_recording_explain(&recording, session->status(), &error);
-    etf_note("error %s; it was recorded in memory instead", error.message);
-    options.log_path = options.drain_path = nullptr;
-    session->~Session();
-    session = make(options, place);
-  }
-  const et_tick_ratio_t ns_per_tick = ::executorch::runtime::pal_ticks_to_ns_multiplier();
-  etf_recording_apply(&recording, &session->recorder,
-                      1e9 * static_cast<double>(ns_per_tick.denominator) /
-                          static_cast<double>(ns_per_tick.numerator ? ns_per_tick.numerator : 1));
-  session->in_buffer_ = in_buffer;
-  session->process_ = getpid();
-  etf_note("created");
-
-  // A caller's buffer may be gone, or hold another tracer, by the time that the process exits.
-  if (session->is_static())
-    return session;
-  static const int registered = std::atexit(finish_all);
-  (void)registered;
-  pthread_mutex_lock(&registry_lock);
-  if ((session->next_ = newest))
-    newest->previous_ = session;
-  newest = session;
-  pthread_mutex_unlock(&registry_lock);
+  static std::atomic<bool> noted;
+  note_once(noted, "created");
+  session->enlist();
   return session;
+}
+
+void Session::enlist() {
+  forks_ = forks;
+  // A caller's buffer may be gone, or hold another tracer, by the time that the process exits.
+  is_listed_ = has_files_ || !is_static();
+  if (!is_listed_)
+    return;
+  pthread_mutex_lock(&registry_lock);
+  previous_ = nullptr;
+  if ((next_ = newest))
+    newest->previous_ = this;
+  newest = this;
+  pthread_mutex_unlock(&registry_lock);
+}
+
+// Another thread may have held the lock, and it did not come along.
+void Session::forget_parent() {
+  pthread_mutex_init(&registry_lock, nullptr);
+  newest = nullptr;
+  known_thread = 0;
+  forks++;
+  etf_slots_forget();
+}
+
+// The runs so far are the parent's to save. Where nobody saves any, the child keeps its copy.
+void Session::go_on_as_child() {
+  if (has_files_)
+    reopen_files();
+  else if (output_by_hand())
+    reset();
+  enlist();
 }
 
 void Session::close(Session *session) {
   if (session == place_for_idle_session())
     return;
-  if (!session->is_static()) {
+  if (session->is_listed_ && session->forks_ == forks) {
     pthread_mutex_lock(&registry_lock);
-    (session->previous_ ? session->previous_->next_ : newest) = session->next_;
+    if (session->previous_)
+      session->previous_->next_ = session->next_;
+    else
+      newest = session->next_;
     if (session->next_)
       session->next_->previous_ = session->previous_;
     pthread_mutex_unlock(&registry_lock);
   }
   session->save();
-  // A forked child must leave its parent's files alone.
-  if (session->process_ != getpid())
-    return;
+  session->note_failed_file();
+  etf_slot_close(session->slot_, &session->recorder);
   const bool in_buffer = session->in_buffer_;
   session->~Session();
   if (!in_buffer)
     std::free(session);
 }
 
-// For tracers that the program never destroys. One whose thread may still be running a model is
-// left alone.
+// For a tracer that the program never destroys. One whose thread may still be running a model is
+// left alone; a mapped log has its finished runs anyway.
+void Session::finish() {
+  if (thread_ != this_thread() && !etf_system_thread_has_ended(thread_))
+    return;
+  save();
+  // Any steps are not in the file yet.
+  if (slot_)
+    etf_slot_outer_span_ended(&recorder, 0);
+  if (recorder.host.drain && etf_draining_finish(&recorder) != ETF_OK && !recorder.host.file_errno)
+    recorder.host.file_errno = errno;
+  note_failed_file();
+}
+
 void Session::finish_all() {
   pthread_mutex_lock(&registry_lock);
   for (Session *session = newest; session; session = session->next_) {
-    if (!session->has_news_ || session->process_ != getpid())
-      continue;
-    if (!session->owner_is_idle()) {
-      etf_note("error a tracer's thread was still alive at exit, so its last runs were not saved; "
-               "destroy the tracer first, or use --log");
-      continue;
-    }
-    session->save();
-    if (session->recorder.host.drain)
-      etf_draining_finish(&session->recorder);
+    if (!session->thread_)
+      session->thread_ = this_thread();
+    session->finish();
+    if (session->has_news_ && output_by_hand())
+      etf_note("error a tracer's thread was still alive at exit, so its last runs are not "
+               "in " ETF_OUTPUT_VARIABLE "; destroy the tracer first");
   }
   pthread_mutex_unlock(&registry_lock);
-}
-
-// Whether the thread that last began a block is this one, or has ended.
-bool Session::owner_is_idle() const {
-  return thread_ == this_thread() || etf_system_thread_has_ended(thread_);
+  etf_slots_trim();
 }
 
 void Session::save() {
-  const char *path = std::getenv(ETF_OUTPUT_VARIABLE);
-  if (path && *path && has_news_ && process_ == getpid())
-    etf_spool_append(&recorder, path);
+  if (has_news_ && forks_ == forks && output_by_hand())
+    etf_spool_append(&recorder, output_by_hand());
   has_news_ = false;
 }
 
+void Session::note_failed_file() {
+  if (recorder.host.file_errno && !noted_failure_)
+    etf_note_failed_file(&recorder);
+  noted_failure_ = recorder.host.file_errno != 0;
+}
+
 void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char *name) {
+  if (forks_ != forks && this != place_for_idle_session())
+    go_on_as_child();
   if (dumped())
-    save();
-  if (!noted_)
-    etf_note("recorded");
-  has_news_ = noted_ = true;
+    save_and_reset();
+  static std::atomic<bool> noted;
+  note_once(noted, "recorded");
+  has_news_ = true;
   thread_ = this_thread();
   create_block(tracer, name);
+  if (!slot_)
+    return;
+  note_failed_file();
+  if (name && std::strcmp(name, "Execute") == 0)
+    etf_slot_run_begins(&recorder);
+}
+
+void Session::end_outer_span(const detail::EventTracerEntry &entry) {
+  end(entry);
+  if (slot_ && entry.chain_id == ::executorch::runtime::kUnsetChainId)
+    etf_slot_outer_span_ended(&recorder, static_cast<uint32_t>(entry.event_id));
 }
 
 detail::ETDumpResult Session::save_and_dump() {
@@ -192,7 +251,12 @@ detail::ETDumpResult Session::save_and_dump() {
 
 void Session::save_and_reset() {
   save();
-  reset();
+  // A drain takes the runs as it is reset.
+  if (has_files_ && recorder.block_serial && !recorder.host.drain && forks_ == forks &&
+      etf_logs_are_collected())
+    reopen_files();
+  else
+    reset();
 }
 
 } // namespace etfast::stand_in

@@ -2,33 +2,56 @@
 #pragma once
 
 #include "recording.hpp"
-
-#include <sys/types.h>
+#include "stand_in/members.h"
 
 namespace etfast::stand_in {
 
 class Session : public detail::TracerCore {
 public:
+  using Buffer = ::executorch::runtime::Span<uint8_t>;
+
   // Never null: without memory, one that records nothing.
-  static Session *open(::executorch::runtime::Span<uint8_t> buffer);
+  static Session *open(Buffer buffer);
   static void close(Session *session);
 
   void begin_block(::executorch::runtime::EventTracer &tracer, const char *name);
   void save_and_reset();
   detail::ETDumpResult save_and_dump();
 
+  // The test of the chain takes the place of one in the inlined span, so it costs nothing.
+  __attribute__((always_inline)) void end_span(const detail::EventTracerEntry &entry) {
+    if (ETF_LIKELY(entry.chain_id == 0))
+      end(entry);
+    else
+      end_outer_span(entry);
+  }
+
 private:
   explicit Session(const Options &options) : TracerCore(options) {}
+  explicit Session(Buffer dump_room) : has_files_(true), dump_room_(dump_room) {}
 
-  static Session *make(const Options &options, void *place);
+  static Session *make_in_memory(const etf_recording &recording, Buffer buffer);
+  static Session *make_on_files(const etf_recording &recording, Buffer buffer);
   static void finish_all();
+  static void forget_parent();
+
+  void apply(const etf_recording &recording);
+  void open_files(const etf_recording &recording);
+  void reopen_files();
+  void enlist();
+  void go_on_as_child();
+  void end_outer_span(const detail::EventTracerEntry &entry);
+  void note_failed_file();
   void save();
-  bool owner_is_idle() const;
+  void finish();
 
   Session *next_ = nullptr, *previous_ = nullptr;
-  pid_t process_ = 0;
+  etf_slot *slot_ = nullptr;
+  unsigned forks_ = 0; // How many lay behind the process that this tracer belongs to.
   uint64_t thread_ = 0;
-  bool in_buffer_ = false, has_news_ = false, noted_ = false;
+  bool has_files_ = false, in_buffer_ = false, is_listed_ = false, has_news_ = false,
+       noted_failure_ = false;
+  Buffer dump_room_;
 };
 
 } // namespace etfast::stand_in

@@ -109,7 +109,9 @@ static etf_row *row_for(collector *c, const etf_node *node, etf_row_kind kind, u
 }
 
 static bool add_sample(collector *c, etf_row *row, double time_us) {
-  if (c->report->options.samples_per_run && row->last_run == c->run.run) {
+  if (c->report->options.samples == ETF_NO_SAMPLES)
+    return true;
+  if (c->report->options.samples == ETF_SAMPLES_PER_RUN && row->last_run == c->run.run) {
     row->samples.items[row->samples.count - 1] += time_us;
     return true;
   }

@@ -21,7 +21,7 @@ typedef struct etf_diff {
 extern const etf_columns etf_latency_change_columns, etf_operator_change_columns;
 extern const etf_shown etf_changes_of_one_label[], etf_changes_on_page[];
 
-// The reports must be by operator, with samples_per_run, and outlive the diff. Their samples are
+// The reports must be by operator, with samples per run, and outlive the diff. Their samples are
 // reordered. Free the diff whatever this returns.
 etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after, etf_error *error);
 void etf_diff_free(etf_diff *diff);

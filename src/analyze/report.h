@@ -21,12 +21,19 @@ typedef enum etf_order {
 // From ETF_SORT_TIME on.
 #define ETF_ORDER_NAMES "time|calls|mean|name|order"
 
+// What a row keeps for its percentiles: its time in each call or in each run, or nothing.
+typedef enum etf_sampling {
+  ETF_SAMPLES_PER_CALL,
+  ETF_SAMPLES_PER_RUN,
+  ETF_NO_SAMPLES
+} etf_sampling;
+
 typedef struct etf_report_options {
   etf_selection selection;
   etf_grouping by;
   etf_order order;
-  uint64_t top;         // Rows a label; 0 for all.
-  bool samples_per_run; // A row's samples are its time in each run, rather than in each call.
+  uint64_t top; // Rows a label; 0 for all.
+  etf_sampling samples;
 } etf_report_options;
 
 typedef struct etf_summary {

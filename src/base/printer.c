@@ -36,6 +36,15 @@ void etf_print_slowly(etf_printer *out, const char *data, size_t size_bytes) {
   out->bytes.count += size_bytes;
 }
 
+static etf_status print_streamed(void *out, const void *data, size_t size_bytes) {
+  etf_print_bytes(out, data, size_bytes);
+  return ETF_OK;
+}
+
+etf_stream etf_printer_stream(etf_printer *out) {
+  return (etf_stream){print_streamed, out};
+}
+
 void etf_printf(etf_printer *out, const char *format, ...) {
   char line[1024];
   va_list arguments;

@@ -39,6 +39,9 @@ static inline etf_text etf_printed(const etf_printer *out) {
   return (etf_text){out->bytes.items, out->bytes.count};
 }
 
+// Its errors stay in the printer.
+etf_stream etf_printer_stream(etf_printer *out);
+
 // Frees a scratch printer, and passes its error on to the printer that it served.
 void etf_print_release(etf_printer *scratch, etf_printer *served);
 

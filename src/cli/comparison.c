@@ -9,7 +9,8 @@ void etf_comparison_open(etf_comparison *comparison, const etf_source_flags *fla
     etf_source_open(source, flags, &paths[i], 1);
     if (etf_trace_describe(source->trace)->losses.fast_runs)
       etf_warn("%s holds only the runs over a latency threshold", paths[i]);
-    const etf_report_options options = {.selection = source->selection, .samples_per_run = true};
+    const etf_report_options options = {.selection = source->selection,
+                                        .samples = ETF_SAMPLES_PER_RUN};
     if (etf_report_build(&comparison->reports[i], source->trace, &options, &error) != ETF_OK)
       etf_die("%s: %s", paths[i], error.message);
   }

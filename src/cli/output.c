@@ -1,6 +1,7 @@
 // An output file that an error or an interrupt leaves no half of.
 #include "cli/output.h"
 
+#include "base/error.h"
 #include "cli/file_guard.h"
 #include "os/files.h"
 
@@ -57,14 +58,21 @@ etf_printer *etf_output_open(const char *path) {
   return &printer;
 }
 
-void etf_output_close(void) {
+etf_status etf_output_try_close(etf_error *error) {
   const char *path = outputs[MAIN].path;
   etf_guard_inputs_are_whole();
   etf_print_flush(&printer);
   const int cause = finish_file(MAIN, printer.error);
   etf_output_discard();
   if (cause && cause != EPIPE)
-    etf_die("cannot write %s: %s", path ? path : "to standard output", strerror(cause));
+    return ETF_FAIL(error, ETF_ERROR_IO, "cannot write %s: %s", path ? path : "to standard output",
+                    strerror(cause));
+  return ETF_OK;
+}
+
+void etf_output_close(void) {
+  etf_error error;
+  etf_require(etf_output_try_close(&error), &error);
 }
 
 void etf_output_discard(void) {

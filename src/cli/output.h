@@ -17,6 +17,8 @@
 // quietly.
 etf_printer *etf_output_open(const char *path);
 void etf_output_close(void);
+// The same, for a command that has more to do after a failure.
+etf_status etf_output_try_close(etf_error *error);
 // Closes it, and leaves the file that was there.
 void etf_output_discard(void);
 

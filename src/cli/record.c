@@ -1,16 +1,18 @@
 // etfast record: runs a program with the stand-in library in place of ExecuTorch's own.
 #include "cli/commands.h"
 
-#include "format/bytes.h"
+#include "cli/child.h"
+#include "cli/collect.h"
+#include "cli/numbered_dumps.h"
 #include "host/paths.h"
 #include "options/recording.h"
-#include "render/rewrite.h"
+#include "os/files.h"
+#include "read/listing.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,18 +21,11 @@ typedef struct record_flags {
   const char *output;
 } record_flags;
 
-static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
-static volatile pid_t child;
-static volatile bool leads_session;
-
 // The program may change its folder, so paths travel whole.
 static void export_path(const char *variable, const char *path) {
-  char folder[PATH_MAX], whole[2 * PATH_MAX];
-  if (path[0] != '/' && getcwd(folder, sizeof folder)) {
-    snprintf(whole, sizeof whole, "%s/%s", folder, path);
-    path = whole;
-  }
-  setenv(variable, path, 1);
+  char *whole = etf_absolute_path(path);
+  setenv(variable, whole ? whole : path, 1);
+  free(whole);
 }
 
 static void export_options(const etf_arguments *arguments) {
@@ -61,84 +56,107 @@ static void export_hook(void) {
 }
 
 // Better now than after the program has run.
-static void check_new_file(const char *path) {
+static void check_is_new(const char *path) {
   if (path && access(path, F_OK) == 0)
     etf_die("%s: %s", path, etf_status_message(ETF_ERROR_EXISTS));
 }
 
-static void make_scratch_file(char path[PATH_MAX], const char *start, const char *variable) {
-  snprintf(path, PATH_MAX, "%s.XXXXXX", start);
-  int file = mkstemp(path);
-  if (file < 0)
-    etf_die("cannot create %s: %s", path, strerror(errno));
-  close(file);
-  export_path(variable, path);
+static const char *variable_or_null(const char *variable) {
+  const char *text = getenv(variable);
+  return text && *text ? text : NULL;
 }
 
-// A terminal sends its signals to the whole group, so only those from a process are passed on.
-static void pass_on(int signal_number, siginfo_t *info, void *context) {
-  (void)context;
-  bool hangs_up_leader_alone = signal_number == SIGHUP && leads_session;
-  if ((info->si_code <= 0 || hangs_up_leader_alone) && child > 0)
-    kill(child, signal_number);
+// The stand-in obeys the variables too, so what is collected afterwards must follow them.
+static etf_recording settle_recording(const record_flags *flags) {
+  etf_recording recording = flags->recording;
+  etf_error error;
+  etf_require(etf_recording_check(&recording, &error), &error);
+  char *first_drained = recording.drain_path ? etf_drain_file_path(recording.drain_path, 0) : NULL;
+  check_is_new(recording.log_path);
+  check_is_new(recording.drain_path);
+  check_is_new(first_drained);
+  free(first_drained);
+  if (!recording.log_path && (recording.log_path = variable_or_null("ETFAST_LOG")))
+    export_path("ETFAST_LOG", recording.log_path);
+  if (!recording.drain_path && (recording.drain_path = variable_or_null("ETFAST_DRAIN")))
+    export_path("ETFAST_DRAIN", recording.drain_path);
+  if (flags->output && recording.drain_path)
+    etf_die("--drain writes its own dumps, so it cannot go with -o");
+  return recording;
 }
 
-static int run_program(const char **words) {
-  sigset_t passed, before;
-  sigemptyset(&passed);
-  for (size_t i = 0; i < ETF_COUNT_OF(passed_signals); i++)
-    sigaddset(&passed, passed_signals[i]);
-  sigprocmask(SIG_BLOCK, &passed, &before);
-  leads_session = getsid(0) == getpid();
-  child = fork();
-  if (child == 0) {
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    execvp(words[0], (char *const *)words);
-    int cause = errno;
-    etf_warn("cannot run %s: %s", words[0], strerror(cause));
-    unlink(getenv(ETF_NOTES_VARIABLE));
-    _exit(cause == ENOENT ? 127 : 126);
+// A folder for the notes, and for the logs unless they have a name of the user's.
+typedef struct scratch {
+  char folder[PATH_MAX], notes[PATH_MAX + 16], logs[PATH_MAX + 16];
+} scratch;
+
+// Logs go beside what they become, where there is room for that; /tmp may be memory.
+static void make_scratch(scratch *files, const char *beside) {
+  const char *temporary = variable_or_null("TMPDIR");
+  if (etf_can_be_numbered(beside))
+    snprintf(files->folder, sizeof files->folder, "%s.logs-XXXXXX", beside);
+  else
+    snprintf(files->folder, sizeof files->folder, "%s/etfast-XXXXXX",
+             temporary ? temporary : "/tmp");
+  if (!mkdtemp(files->folder))
+    etf_die("cannot create %s: %s", files->folder, strerror(errno));
+  snprintf(files->logs, sizeof files->logs, "%s/all.log", files->folder);
+  snprintf(files->notes, sizeof files->notes, "%s/notes", files->folder);
+  // Its first block is taken now, so that there is room to say that the disk is full.
+  FILE *notes = fopen(files->notes, "w");
+  if (!notes || fputs("\n", notes) == EOF || fclose(notes) != 0)
+    etf_die("cannot create %s: %s", files->notes, strerror(errno));
+  export_path(ETF_NOTES_VARIABLE, files->notes);
+}
+
+static void remove_logs(const char *name) {
+  etf_listing logs;
+  etf_list_recording(&logs, name, false);
+  for (size_t i = 0; i < logs.count; i++) {
+    char *path = etf_listed_path(name, logs.items[i]);
+    if (path)
+      unlink(path);
+    free(path);
   }
-  struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
-  for (size_t i = 0; i < ETF_COUNT_OF(passed_signals); i++)
-    sigaction(passed_signals[i], &action, NULL);
-  sigprocmask(SIG_SETMASK, &before, NULL);
-  int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) < 0)
-    etf_die("cannot run %s: %s", words[0], strerror(errno));
-  child = 0;
-  return status;
+  free(logs.items);
 }
+
+typedef struct notes {
+  bool loaded, created, recorded, refused;
+  uint32_t unsaved_tracers;
+} notes;
 
 // The libraries cannot print, so they leave notes: a line each, a word and maybe a message.
-static void relay_notes(const char *path, const char *program) {
-  FILE *notes = fopen(path, "r");
-  if (!notes)
-    return;
-  bool loaded = false, created = false, recorded = false, refused = false;
+static notes relay_notes(const char *path) {
+  notes found = {0};
+  FILE *file = fopen(path, "r");
   char line[1024], last[sizeof line] = "";
-  while (fgets(line, sizeof line, notes)) {
+  while (file && fgets(line, sizeof line, file)) {
     char *end = strchr(line, '\n');
     if (end)
       *end = '\0';
-    loaded |= strcmp(line, "loaded") == 0;
-    created |= strcmp(line, "created") == 0;
-    recorded |= strcmp(line, "recorded") == 0;
-    refused |= strncmp(line, "refused ", 8) == 0;
+    found.loaded |= strcmp(line, "loaded") == 0;
+    found.created |= strcmp(line, "created") == 0;
+    found.recorded |= strcmp(line, "recorded") == 0;
+    found.refused |= etf_text_starts_with(etf_text_of(line), "refused ");
+    found.unsaved_tracers += etf_text_starts_with(etf_text_of(line), "unsaved ");
     if (strchr(line, ' ') && strcmp(line, last) != 0) {
       etf_warn("%s", strchr(line, ' ') + 1);
       memcpy(last, line, sizeof last);
     }
   }
-  fclose(notes);
+  if (file)
+    fclose(file);
   unlink(path);
-  if (recorded || refused)
-    return;
-  if (created)
+  return found;
+}
+
+static void explain_silence(const notes *found, const char *program) {
+  if (found->created)
     etf_warn("nothing was recorded: %s made an ETDumpGen, but the runtime never used it. Give it "
              "to the Module, and build ExecuTorch with -DEXECUTORCH_ENABLE_EVENT_TRACER=ON",
              program);
-  else if (loaded)
+  else if (found->loaded)
     etf_warn("nothing was recorded: %s made no ETDumpGen. Turn its tracing on; in Python, pass "
              "enable_etdump=True",
              program);
@@ -149,76 +167,51 @@ static void relay_notes(const char *path, const char *program) {
              program);
 }
 
-// Joins the dumps that the program's tracers left. Where that fails, they stay.
-static bool save_output(const char *spool, const char *path) {
-  FILE *file = fopen(spool, "r");
-  bool is_empty = !file || fgetc(file) == EOF;
-  if (file)
-    fclose(file);
-  etf_status status = ETF_OK;
-  etf_error error;
-  etf_trace *trace = NULL;
-  if (is_empty) {
-    etf_warn("%s was not written: no tracer left a dump. To keep the trace of a program that dies, "
-             "use --log",
-             path);
-  } else if ((status = etf_trace_open(&spool, 1, &trace, &error)) == ETF_OK) {
-    etf_output_open(path);
-    const etf_stream stream = etf_output_stream();
-    if ((status = etf_rewrite_trace(trace, &(etf_rewrite){0}, &stream, &error)) == ETF_OK)
-      etf_output_close();
-  }
-  etf_trace_close(trace);
-  if (status == ETF_OK)
-    unlink(spool);
-  else
-    etf_warn("%s was not written, and what was recorded is in %s: %s", path, spool, error.message);
-  return status == ETF_OK;
-}
-
-static int die_alike(int signal_number) {
-  const struct rlimit no_core = {0, 0};
-  setrlimit(RLIMIT_CORE, &no_core);
-  signal(signal_number, SIG_DFL);
-  raise(signal_number);
-  return 128 + signal_number;
-}
-
 static int run(void *parsed, const etf_arguments *arguments) {
+  enum { CANNOT_EXECUTE = 126, NOT_FOUND = 127 };
   const record_flags *flags = parsed;
-  const etf_recording recording = flags->recording;
-  etf_error error;
-  etf_require(etf_recording_check(&recording, &error), &error);
-  const char *output = flags->output;
-  if (output && recording.drain_path)
-    etf_die("--drain writes its own dumps, so it cannot go with -o");
-  char *first_drained = recording.drain_path ? etf_drain_file_path(recording.drain_path, 0) : NULL;
-  check_new_file(recording.log_path);
-  check_new_file(recording.drain_path);
-  check_new_file(first_drained);
-  free(first_drained);
+  const etf_recording recording = settle_recording(flags);
+  const char *collects_to = flags->output ? flags->output : recording.drain_path;
   export_hook();
   export_options(arguments);
-  const char *folder = getenv("TMPDIR");
-  char notes[PATH_MAX], spool[PATH_MAX], start[PATH_MAX - 8];
-  snprintf(start, sizeof start, "%s/etfast-notes", folder && *folder ? folder : "/tmp");
-  make_scratch_file(notes, start, ETF_NOTES_VARIABLE);
-  if (output)
-    make_scratch_file(spool, strncmp(output, "/dev/", 5) == 0 ? start : output,
-                      ETF_OUTPUT_VARIABLE);
+  scratch files;
+  make_scratch(&files, collects_to);
+  etf_collection collection = {recording.log_path ? recording.log_path : files.logs,
+                               etf_new_recording_id()};
+  char id[24];
+  snprintf(id, sizeof id, "%" PRIu64, collection.recording);
+  setenv(ETF_RECORDING_VARIABLE, id, 1);
+  if (collects_to)
+    export_path(ETF_SPOOL_VARIABLE, files.logs);
+  else
+    unsetenv(ETF_SPOOL_VARIABLE);
 
-  int status = run_program(arguments->operands);
-  relay_notes(notes, arguments->operands[0]);
-  bool saved = !output || save_output(spool, output);
+  const int status = etf_child_run(arguments->operands);
+  const int exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  const notes found = relay_notes(files.notes);
+  if (!found.recorded && !found.refused && exit_status != CANNOT_EXECUTE &&
+      exit_status != NOT_FOUND)
+    explain_silence(&found, arguments->operands[0]);
+  collection.unsaved_tracers = found.unsaved_tracers;
+  bool is_collected = true;
+  if (flags->output)
+    is_collected = etf_collect_output(&collection, flags->output);
+  else if (recording.drain_path)
+    is_collected =
+        etf_collect_drains(&collection, recording.drain_path, recording.drain_file_bytes);
+  if (is_collected)
+    remove_logs(files.logs);
+  rmdir(files.folder);
   if (WIFSIGNALED(status))
-    return die_alike(WTERMSIG(status));
-  return saved || WEXITSTATUS(status) ? WEXITSTATUS(status) : ETF_EXIT_BAD_INPUT;
+    return etf_die_alike(WTERMSIG(status));
+  const bool is_saved = is_collected && !collection.lacks_runs;
+  return exit_status || is_saved ? exit_status : ETF_EXIT_BAD_INPUT;
 }
 
-static const etf_option options[] = {{"--output", "FILE",
-                                      "also write all that was recorded to FILE, at exit",
-                                      &etf_output_file_type, offsetof(record_flags, output)},
-                                     {0}};
+static const etf_option options[] = {
+    {"--output", "FILE", "also write every finished run to FILE, however the program ends",
+     &etf_output_file_type, offsetof(record_flags, output)},
+    {0}};
 
 const etf_command etf_record_command = {
     .name = "record",

@@ -1,6 +1,7 @@
 // Which runs `etfast run` makes, under which tracer, and what it then saves and prints.
 #include "cli/runner.h"
 
+#include "cli/numbered_dumps.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/source.h"
@@ -8,6 +9,7 @@
 
 #include <etfast/control.h>
 #include <etfast/host.h>
+#include <etfast/writer.h>
 
 #include <errno.h>
 #include <signal.h>
@@ -139,16 +141,19 @@ static void compare_tracers(const etf_run_job *job) {
   }
 }
 
-static void print_report(const etf_run_job *job, const void *dump, size_t size_bytes) {
-  const char *drain_path = job->recording.drain_path;
+// The recording is in the files of that name; or, without one, in the bytes.
+static void print_report(const etf_run_job *job, const char *name, etf_text bytes) {
+  if (job->output && etf_is_standard_output(job->output))
+    return;
   const etf_source_flags flags = {.selection.method = job->model.method,
                                   .model_path = job->model.path};
   etf_source source;
   etf_error error;
-  etf_source_open(&source, &flags, &drain_path, drain_path != NULL);
-  if (!drain_path)
-    etf_require(etf_trace_open_memory(dump, size_bytes, &source.trace, &error), &error);
-  const etf_report_options options = {.selection = source.selection, .top = ETF_TABLE_ROWS};
+  etf_source_open(&source, &flags, &name, name != NULL);
+  if (!name)
+    etf_require(etf_trace_open_memory(bytes.data, bytes.size_bytes, &source.trace, &error), &error);
+  const etf_report_options options = {
+      .selection = source.selection, .top = ETF_TABLE_ROWS, .samples = ETF_NO_SAMPLES};
   etf_report report;
   etf_require(etf_report_build(&report, source.trace, &options, &error), &error);
   etf_print_report(etf_output_open(NULL), &report, etf_text_of(etf_file_title(job->model.path)),
@@ -158,34 +163,81 @@ static void print_report(const etf_run_job *job, const void *dump, size_t size_b
   etf_source_close(&source);
 }
 
+static void save_and_report(const etf_run_job *job, etf_text bytes) {
+  if (job->output) {
+    etf_output_open(job->output);
+    const etf_stream stream = etf_output_stream();
+    stream.write(stream.context, bytes.data, bytes.size_bytes);
+    etf_output_close();
+  }
+  etf_side_output_keep();
+  print_report(job, NULL, bytes);
+}
+
+static void finish_with_drain(const etf_run_job *job, etf_recorder *recorder) {
+  const etf_status status = etf_recorder_close(recorder);
+  if (status != ETF_OK)
+    etf_die("cannot drain to %s: %s", job->recording.drain_path,
+            status == ETF_ERROR_IO ? strerror(errno) : etf_status_message(status));
+  print_report(job, job->recording.drain_path, (etf_text){0});
+}
+
+static void finish_with_numbered_dumps(const etf_run_job *job, etf_recorder *recorder) {
+  etf_numbered_dumps dumps;
+  etf_error error;
+  etf_view view;
+  if (etf_numbered_dumps_open(&dumps, job->output, &error) != ETF_OK)
+    etf_die("cannot write %s: %s", job->output, error.message);
+  etf_view_take(recorder, &view);
+  etf_status status = etf_drain_take_all(dumps.drain, &view, true);
+  if (status != ETF_OK || (status = etf_drain_set_closed(dumps.drain, true)) != ETF_OK)
+    etf_die("cannot write %s: %s", dumps.name,
+            status == ETF_ERROR_IO ? strerror(errno) : etf_status_message(status));
+  etf_recorder_close(recorder);
+  etf_side_output_keep();
+  etf_numbered_dumps_announce(&dumps);
+  print_report(job, dumps.name, (etf_text){0});
+  etf_numbered_dumps_free(&dumps);
+}
+
+// A stream cannot be split, and the raw log has no limit of 2 GiB.
+static void finish_with_raw_log(const etf_run_job *job, etf_recorder *recorder) {
+  etf_printer log = {0};
+  const etf_stream stream = etf_printer_stream(&log);
+  if (etf_write_log(recorder, &stream) != ETF_OK || log.error)
+    etf_die("out of memory");
+  etf_recorder_close(recorder);
+  if (job->output)
+    etf_warn("a dump holds 2 GiB, so the output is a raw log, which every etfast command reads");
+  save_and_report(job, etf_printed(&log));
+  free(log.bytes.items);
+}
+
+static void finish_with_dump(const etf_run_job *job, etf_tracer *tracer) {
+  void *dump = NULL;
+  size_t size_bytes = 0;
+  const etf_status status = runtime->take_dump(tracer, &dump, &size_bytes);
+  if (status == ETF_OK)
+    save_and_report(job, (etf_text){dump, size_bytes});
+  else if (status != ETF_ERROR_TOO_LARGE)
+    etf_die("cannot write the dump: %s; use --drain, --keep-last or --profile-every",
+            etf_status_message(status));
+  else if (etf_can_be_numbered(job->output))
+    finish_with_numbered_dumps(job, runtime->recorder_of(tracer));
+  else
+    finish_with_raw_log(job, runtime->recorder_of(tracer));
+  free(dump);
+}
+
 static void record(const etf_run_job *job) {
   tensor_file tensors;
   etf_tracer *tracer = job->tracer == ETF_TRACER_ETFAST ? record_with_etfast(job, &tensors)
                                                         : record_with_etdumpgen(job, &tensors);
-  void *dump = NULL;
-  size_t size_bytes = 0;
-  if (job->recording.drain_path) {
-    etf_status status = etf_recorder_close(runtime->recorder_of(tracer));
-    if (status != ETF_OK)
-      etf_die("cannot drain to %s: %s", job->recording.drain_path,
-              status == ETF_ERROR_IO ? strerror(errno) : etf_status_message(status));
-  } else {
-    etf_status status = runtime->take_dump(tracer, &dump, &size_bytes);
-    if (status != ETF_OK)
-      etf_die("cannot write the dump: %s; use --drain, --keep-last or --profile-every",
-              etf_status_message(status));
-  }
+  if (job->recording.drain_path)
+    finish_with_drain(job, runtime->recorder_of(tracer));
+  else
+    finish_with_dump(job, tracer);
   runtime->close_tracer(tracer);
-  if (job->output) {
-    etf_output_open(job->output);
-    const etf_stream stream = etf_output_stream();
-    stream.write(stream.context, dump, size_bytes);
-    etf_output_close();
-  }
-  etf_side_output_keep();
-  if (!job->output || !etf_is_standard_output(job->output))
-    print_report(job, dump, size_bytes);
-  free(dump);
 }
 
 static int run(void *parsed, const etf_arguments *arguments) {

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { FIRST_SLOT = ETF_BLOCK_COUNT_POSITION + 4, MAX_SLOTS = 1 << 18, BUFFER_BYTES = 64 << 10 };
 
@@ -173,10 +172,9 @@ static etf_status store_batch(const etf_drain *drain, const etf_dump_plan *plan,
   to->file = etf_file_reopen(drain->file_path, drain->file_id);
   if (to->file >= 0) {
     status = write_batch(to, drain, plan, batch);
-    const int cause = errno;
     // A full disk gets its room back.
-    if (status != ETF_OK && ftruncate(to->file, ETF_MAX(drain->size_bytes, FIRST_SLOT)) != 0)
-      errno = cause;
+    if (status != ETF_OK)
+      etf_file_cut(to->file, ETF_MAX(drain->size_bytes, FIRST_SLOT));
     etf_file_close(to->file);
   }
   free(to);

@@ -9,6 +9,9 @@
 
 ETF_BEGIN_DECLS
 
+// The limit of a log that is mapped from a file or drained, unless another is given.
+enum { ETF_DEFAULT_FILE_LOG_BYTES = 64 << 20 };
+
 // The caller owns it, and its `drain` once there is one.
 typedef struct etf_member {
   uint64_t recording;

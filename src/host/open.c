@@ -16,8 +16,6 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BOUNDED_DEFAULT_BYTES = 64 << 20 };
-
 static const etf_host_hooks plain_hooks;
 
 // Touches no file, and leaves the log's memory mapped.
@@ -94,7 +92,8 @@ static etf_status obtain_memory(etf_detail_host *host, const etf_host_config *co
   }
   const bool is_member = host->files && host->files->member;
   const bool is_bounded = !log->size_bytes && host->files && !is_member;
-  uint32_t size_bytes = etf_memory_plan(host, is_bounded ? BOUNDED_DEFAULT_BYTES : log->size_bytes);
+  uint32_t size_bytes =
+      etf_memory_plan(host, is_bounded ? ETF_DEFAULT_FILE_LOG_BYTES : log->size_bytes);
   if (size_bytes < ETF_MIN_MEMORY_BYTES)
     return ETF_ERROR_FULL;
   if (config->log_path) {

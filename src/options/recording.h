@@ -9,10 +9,17 @@ ETF_BEGIN_DECLS
 // They fill in an etf_recording.
 extern const etf_option etf_recording_options[];
 
-// The stand-in library appends each dump to the first file, and notes on how it fared to the
-// second.
+// The stand-in library appends each dump to this file, for those who set it by hand.
 #define ETF_OUTPUT_VARIABLE "ETFAST_OUTPUT"
+
+// The rest are between `etfast record` and the stand-in.
+// A file for notes on how it fared.
 #define ETF_NOTES_VARIABLE "ETFAST_NOTES"
+// The recording's id, in decimal.
+#define ETF_RECORDING_VARIABLE "ETFAST_RECORDING"
+// Set if `record` collects the logs: their name, unless --log gives one. A tracer's reset then
+// leaves its runs in the file.
+#define ETF_SPOOL_VARIABLE "ETFAST_SPOOL"
 // Tells the loader's hook where the stand-in library is.
 #define ETF_STAND_IN_VARIABLE "ETFAST_STAND_IN"
 

@@ -22,7 +22,8 @@ static inline bool etf_same_file(etf_file_id a, etf_file_id b) {
 int etf_file_create(const char *path, etf_file_id *id);
 int etf_file_reopen(const char *path, etf_file_id id);
 
-// These two leave errno as it is.
+// These leave errno as it is. Nothing depends on whether they work.
+void etf_file_cut(int file, uint64_t size_bytes);
 void etf_file_close(int file);
 void etf_file_remove(const char *path);
 

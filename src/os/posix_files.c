@@ -35,6 +35,12 @@ int etf_file_reopen(const char *path, etf_file_id id) {
   return -1;
 }
 
+void etf_file_cut(int file, uint64_t size_bytes) {
+  const int cause = errno;
+  if (ftruncate(file, (off_t)size_bytes) != 0)
+    errno = cause;
+}
+
 void etf_file_close(int file) {
   const int cause = errno;
   close(file);

@@ -52,9 +52,10 @@ typedef struct recording {
   unsigned next_member, absent_members;
 } recording;
 
-// Members of other recordings may hold numbers, so only a number that nobody has is missing.
+// A member takes a number only if the one before it is taken, if need be by another recording. So
+// the absent numbers just before a member of ours are missing.
 static void reach_member(recording *whole, unsigned member) {
-  whole->absent_members += member - whole->next_member;
+  whole->absent_members = member - whole->next_member;
   whole->next_member = member + 1;
 }
 

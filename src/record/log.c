@@ -25,6 +25,7 @@ void etf_log_settle(etf_recorder *recorder) {
     recorder->block->event_count += spans;
     recorder->block->table_bytes += spans * ETF_SPAN_TABLE_BYTES;
     recorder->settled = recorder->cursor;
+    ETF_PUBLISH();
     recorder->log->cursor = (uint32_t)(recorder->cursor - (uint8_t *)recorder->log);
   }
 }

@@ -20,11 +20,6 @@ static bool went_well(etf_printer *out, etf_status status, const etf_error *erro
   return status == ETF_OK;
 }
 
-static etf_status to_printer(void *out, const void *data, size_t size_bytes) {
-  etf_print_bytes(out, data, size_bytes);
-  return ETF_OK;
-}
-
 static void exercise_reports(etf_printer *out, const etf_trace *trace,
                              const etf_selection *selection) {
   static const etf_grouping groupings[] = {ETF_BY_OPERATOR, ETF_BY_INSTRUCTION, ETF_BY_RUN};
@@ -41,7 +36,7 @@ static void exercise_reports(etf_printer *out, const etf_trace *trace,
 }
 
 static void exercise_diff(etf_printer *out, const etf_trace *const traces[2]) {
-  const etf_report_options options = {.samples_per_run = true};
+  const etf_report_options options = {.samples = ETF_SAMPLES_PER_RUN};
   etf_error error;
   etf_report reports[2] = {0};
   etf_diff diff = {0};
@@ -85,7 +80,7 @@ static void exercise_tensors(etf_printer *out, const etf_trace *const traces[2],
 static void exercise_rewrite(etf_printer *out, const etf_trace *trace) {
   etf_error error;
   etf_printer dump = {0};
-  const etf_stream stream = {to_printer, &dump};
+  const etf_stream stream = etf_printer_stream(&dump);
   if (went_well(out,
                 etf_rewrite_trace(trace, &(etf_rewrite){.for_inspector = true}, &stream, &error),
                 &error) &&

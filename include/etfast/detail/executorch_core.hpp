@@ -212,6 +212,28 @@ public:
 
   etf_recorder recorder;
 
+#if ETF_HAS_OS
+protected:
+  // For a subclass that opens the recorder itself, and calls start_anew each time that it has.
+  TracerCore() { etf_recorder_init(&recorder, nullptr); } // NOLINT(*-member-init)
+
+  // With `dump_room`, dumps go there, as they do with a static buffer.
+  void start_anew(bool force_pal_clock, runtime::Span<uint8_t> dump_room) {
+    force_pal_clock_ = force_pal_clock;
+    pal_clock_ = nullptr;
+    started_ = dumped_ = false;
+    dump_status_ = ETF_OK;
+    set_data_sink(data_sink());
+    set_filter(filter_);
+    is_static_ = dump_room.data() != nullptr;
+    const size_t skipped = (0 - reinterpret_cast<uintptr_t>(dump_room.data())) % 8;
+    if (dump_room.size() > skipped) {
+      recorder.dump_room = dump_room.data() + skipped;
+      recorder.dump_room_bytes = dump_room.size() - skipped;
+    }
+  }
+#endif
+
 private:
   __attribute__((noinline)) EventTracerEntry start_slowly(EventTracer &tracer, const char *name,
                                                           runtime::ChainID chain,

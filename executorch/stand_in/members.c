@@ -1,0 +1,234 @@
+// A process has as many members as it ever had tracers at once, so a tracer a request costs no
+// file a request. Creating a member's first file is what claims its number.
+#include "stand_in/members.h"
+
+#include "base/numbers.h"
+#include "host/counter.h"
+#include "host/drain.h"
+#include "host/member.h"
+#include "host/paths.h"
+#include "record/open_spans.h"
+#include "stand_in/notes.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+// Absolute; either may be null.
+typedef struct paths {
+  char *log, *drain;
+} paths;
+
+struct etf_slot {
+  etf_member member;
+  paths names, own; // The recording's, and this member's.
+  pid_t process;
+  etf_slot *next;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static etf_slot *unused;
+
+bool etf_logs_are_collected(void) {
+  return getenv(ETF_SPOOL_VARIABLE) != NULL;
+}
+
+bool etf_recording_has_files(const etf_recording *recording) {
+  return recording->log_path || recording->drain_path || etf_logs_are_collected();
+}
+
+// Without `etfast record`, a process and its forks are one recording.
+static uint64_t recording_id(void) {
+  static uint64_t own;
+  const char *text = getenv(ETF_RECORDING_VARIABLE);
+  uint64_t id;
+  if (text && etf_parse_count(text, &id))
+    return id;
+  pthread_mutex_lock(&lock);
+  id = own = own ? own : etf_new_recording_id();
+  pthread_mutex_unlock(&lock);
+  return id;
+}
+
+static void free_paths(paths *both) {
+  free(both->log);
+  free(both->drain);
+  *both = (paths){0};
+}
+
+static void free_slot(etf_slot *slot) {
+  etf_drain_free(slot->member.drain);
+  free_paths(&slot->names);
+  free_paths(&slot->own);
+  free(slot);
+}
+
+static bool is_same_path(const char *a, const char *b) {
+  return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static etf_slot *take_unused(const paths *names) {
+  pthread_mutex_lock(&lock);
+  etf_slot **link = &unused;
+  while (*link && !(is_same_path((*link)->names.log, names->log) &&
+                    is_same_path((*link)->names.drain, names->drain)))
+    link = &(*link)->next;
+  etf_slot *slot = *link;
+  if (slot)
+    *link = slot->next;
+  pthread_mutex_unlock(&lock);
+  return slot;
+}
+
+static bool is_taken(const paths *names, unsigned number) {
+  char *member = etf_member_path(names->log ? names->log : names->drain, number);
+  char *drained = member && !names->log ? etf_drain_file_path(member, 0) : NULL;
+  const bool exists = member && access(drained ? drained : member, F_OK) == 0;
+  free(member);
+  free(drained);
+  return exists;
+}
+
+// Numbers are taken in order, so the end of them can be found by doubling and halving.
+static unsigned first_free_number(const paths *names, unsigned from) {
+  unsigned end = from;
+  for (unsigned step = 1; is_taken(names, end); step *= 2) {
+    from = end + 1;
+    end += step;
+  }
+  while (from < end) {
+    const unsigned middle = from + (end - from) / 2;
+    if (is_taken(names, middle))
+      from = middle + 1;
+    else
+      end = middle;
+  }
+  return end;
+}
+
+static etf_status open_on(etf_slot *slot, etf_recorder *recorder, etf_host_config config) {
+  config.log_path = slot->own.log;
+  config.drain_path = slot->own.drain;
+  return etf_recorder_open_member(recorder, &config, &slot->member);
+}
+
+static etf_status claim_number(etf_slot *slot, etf_recorder *recorder,
+                               const etf_host_config *config) {
+  const paths *names = &slot->names;
+  etf_status status = ETF_ERROR_EXISTS;
+  for (unsigned from = 0; status == ETF_ERROR_EXISTS; from = slot->member.number + 1) {
+    const unsigned number = slot->member.number = first_free_number(names, from);
+    free_paths(&slot->own);
+    if ((names->log && !(slot->own.log = etf_member_path(names->log, number))) ||
+        (names->drain && !(slot->own.drain = etf_member_path(names->drain, number))))
+      return ETF_ERROR_MEMORY;
+    status = open_on(slot, recorder, *config);
+  }
+  return status;
+}
+
+static etf_status open_in_files(etf_slot **opened, etf_recorder *recorder,
+                                const etf_recording *recording, const etf_host_config *config) {
+  const char *log = recording->log_path ? recording->log_path : getenv(ETF_SPOOL_VARIABLE);
+  paths names = {0};
+  if ((log && !(names.log = etf_absolute_path(log))) ||
+      (recording->drain_path && !(names.drain = etf_absolute_path(recording->drain_path)))) {
+    free_paths(&names);
+    return ETF_ERROR_IO;
+  }
+  for (etf_slot *slot; (slot = take_unused(&names)); free_slot(slot))
+    if (open_on(slot, recorder, *config) == ETF_OK) {
+      free_paths(&names);
+      *opened = slot;
+      return ETF_OK;
+    }
+  etf_slot *slot = malloc(sizeof *slot);
+  if (!slot) {
+    free_paths(&names);
+    return ETF_ERROR_MEMORY;
+  }
+  *slot = (etf_slot){
+      .member = {.recording = recording_id(), .tracks_open_spans = recording->log_path != NULL},
+      .names = names,
+      .process = getpid()};
+  const etf_status status = claim_number(slot, recorder, config);
+  if (status == ETF_OK)
+    *opened = slot;
+  else
+    free_slot(slot);
+  return status;
+}
+
+etf_slot *etf_slot_open(etf_recorder *recorder, const etf_recording *recording) {
+  const int host_errno = errno;
+  etf_host_config config = {.recorder.size_bytes = (size_t)recording->memory_limit_bytes,
+                            .clock_mode = ETF_CLOCK_EXACT,
+                            .drain_file_bytes = recording->drain_file_bytes};
+  if (!config.recorder.size_bytes && (recording->log_path || recording->drain_path))
+    config.recorder.size_bytes = ETF_DEFAULT_FILE_LOG_BYTES;
+  etf_slot *slot = NULL;
+  const etf_status status = open_in_files(&slot, recorder, recording, &config);
+  if (status != ETF_OK) {
+    etf_error error;
+    etf_recording_explain(recording, status, &error);
+    etf_note("unsaved %s; it was recorded in memory instead", error.message);
+    config.recorder.size_bytes = (size_t)recording->memory_limit_bytes;
+    etf_recorder_open(recorder, &config);
+  }
+  errno = host_errno;
+  return slot;
+}
+
+void etf_note_failed_file(const etf_recorder *recorder) {
+  etf_note("error a tracer could not write its file: %s", strerror(recorder->host.file_errno));
+}
+
+void etf_slot_close(etf_slot *slot, etf_recorder *recorder) {
+  const int host_errno = errno;
+  if (etf_recorder_close(recorder) != ETF_OK)
+    etf_note("error a tracer could not write its file: %s", strerror(errno));
+  if (slot && (slot->member.has_failed || slot->process != getpid())) {
+    free_slot(slot);
+  } else if (slot) {
+    pthread_mutex_lock(&lock);
+    slot->next = unused;
+    unused = slot;
+    pthread_mutex_unlock(&lock);
+  }
+  errno = host_errno;
+}
+
+void etf_slots_trim(void) {
+  pthread_mutex_lock(&lock);
+  for (const etf_slot *slot = unused; slot; slot = slot->next) {
+    const etf_mapped_file *log = &slot->member.log_file;
+    const int file = log->offset ? etf_file_reopen(log->path, log->id) : -1;
+    if (file >= 0) {
+      etf_file_cut(file, log->offset);
+      etf_file_close(file);
+    }
+  }
+  pthread_mutex_unlock(&lock);
+}
+
+// Another thread may have held the lock, and it did not come along.
+void etf_slots_forget(void) {
+  pthread_mutex_init(&lock, NULL);
+  unused = NULL;
+}
+
+void etf_slot_run_begins(etf_recorder *recorder) {
+  // A log with a preamble has the room for open spans, also where it does not track them.
+  if (recorder->run_state == ETF_DETAIL_RECORDING && !recorder->open_span &&
+      etf_preamble_bytes(recorder->log))
+    etf_open_span_push(recorder, etf_detail_name(recorder, ETF_RUN_SPAN_NAME), ETF_NO_CHAIN, 0);
+}
+
+void etf_slot_outer_span_ended(etf_recorder *recorder, uint32_t name) {
+  etf_log_settle(recorder);
+  etf_counter_sync(recorder, false);
+  if (!recorder->open_span)
+    etf_open_span_pop(recorder, name, 0);
+}

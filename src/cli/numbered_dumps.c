@@ -1,0 +1,46 @@
+// They are written as a drain's are, and never over another recording's.
+#include "cli/numbered_dumps.h"
+
+#include "cli/output.h"
+#include "read/listing.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool etf_can_be_numbered(const char *output) {
+  struct stat info;
+  return output && !etf_is_standard_output(output) &&
+         (stat(output, &info) != 0 || S_ISREG(info.st_mode));
+}
+
+etf_status etf_numbered_dumps_open(etf_numbered_dumps *dumps, const char *output,
+                                   etf_error *error) {
+  *dumps = (etf_numbered_dumps){.output = output};
+  etf_listing taken;
+  if (etf_list_recording(&taken, output, true) == ETF_OK)
+    dumps->name =
+        etf_member_path(output, taken.count ? taken.items[taken.count - 1].member + 1 : 0);
+  free(taken.items);
+  if (!dumps->name)
+    return ETF_NO_MEMORY(error);
+  const etf_status status = etf_drain_open(
+      &dumps->drain, &(etf_drain_config){.path = dumps->name, .recording = etf_new_recording_id()});
+  return status == ETF_OK ? ETF_OK : ETF_FAIL(error, status, "%s", strerror(errno));
+}
+
+void etf_numbered_dumps_announce(const etf_numbered_dumps *dumps) {
+  if (strcmp(dumps->name, dumps->output) == 0)
+    unlink(dumps->output);
+  char *first = etf_drain_file_path(dumps->name, 0);
+  etf_warn("a dump holds 2 GiB, so this recording is in %s and the files after it; give commands "
+           "the name %s",
+           first ? first : "numbered dumps", dumps->name);
+  free(first);
+}
+
+void etf_numbered_dumps_free(etf_numbered_dumps *dumps) {
+  etf_drain_free(dumps->drain);
+  free(dumps->name);
+}

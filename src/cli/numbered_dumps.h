@@ -1,0 +1,25 @@
+// An output that is too large for one dump becomes numbered ones, which its name then stands for.
+#ifndef ETF_CLI_NUMBERED_DUMPS_H
+#define ETF_CLI_NUMBERED_DUMPS_H
+
+#include "base/error.h"
+#include "host/drain.h"
+
+typedef struct etf_numbered_dumps {
+  etf_drain *drain;
+  const char *output;
+  char *name; // The output's, unless other numbered dumps have that already.
+} etf_numbered_dumps;
+
+// Free it whatever this returns. The message does not name the file.
+etf_status etf_numbered_dumps_open(etf_numbered_dumps *dumps, const char *output, etf_error *error);
+
+// When all is written: takes an older output out of the way, and tells the user.
+void etf_numbered_dumps_announce(const etf_numbered_dumps *dumps);
+
+void etf_numbered_dumps_free(etf_numbered_dumps *dumps);
+
+// Whether the output is a file, and not a stream or a device.
+bool etf_can_be_numbered(const char *output);
+
+#endif
