@@ -93,6 +93,7 @@ class Branching(nn.Module):
 
 RECIPES: dict[str, Callable] = {
     "add_chain": lambda: (AddChain(), torch.ones(3)),
+    "short_chain": lambda: (AddChain(100), torch.ones(3)),
     "demo": lambda: (Transformer(layers=4), torch.arange(4)),
     "transformer": lambda: (Transformer(layers=1), torch.arange(4)),
     "cnn": lambda: (Cnn(), torch.randn(1, 3, 16, 16)),
