@@ -92,7 +92,7 @@ void etf_draining_prepare(etf_recorder *recorder) {
 
 etf_status etf_draining_finish(etf_recorder *recorder) {
   etf_log_close_block(recorder);
-  recorder->run_state = ETF_DETAIL_NO_RUN;
+  etf_log_await_block(recorder);
   // The child of a fork has just let go of its parent's drain.
   etf_status status = recorder->host.drain ? write_finished(recorder, true) : ETF_OK;
   if (status == ETF_OK && recorder->host.drain)

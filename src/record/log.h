@@ -93,6 +93,13 @@ static inline void etf_log_commit(etf_recorder *recorder, uint32_t size_bytes,
 // Finishes the open block, if any. A refresh must follow before anything is recorded.
 void etf_log_close_block(etf_recorder *recorder);
 
+// After a block was closed, with none to follow yet. While recording is off, nothing is lost.
+static inline void etf_log_await_block(etf_recorder *recorder) {
+  const bool is_off = recorder->now.off || recorder->next.off;
+  recorder->run_state = is_off ? ETF_DETAIL_MUTED : ETF_DETAIL_NO_RUN;
+  recorder->sampled = recorder->operators = !is_off;
+}
+
 // Takes the open block out of `header`.
 ETF_INLINE void etf_log_remove_open_block(const etf_recorder *recorder, etf_log_header *header) {
   header->cursor = (uint32_t)((uint8_t *)recorder->block - (uint8_t *)recorder->log);

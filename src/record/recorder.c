@@ -79,8 +79,7 @@ void etf_recorder_reset(etf_recorder *recorder) {
   if (!log)
     return;
   etf_log_close_block(recorder);
-  recorder->run_state = ETF_DETAIL_NO_RUN;
-  recorder->sampled = recorder->operators = true;
+  etf_log_await_block(recorder);
 
 #if ETF_HAS_OS
   // A drain loses nothing, so its runs and losses go to disk rather than away.

@@ -264,3 +264,20 @@ TEST(spans_and_names_of_another_life_or_recorder_are_never_looked_at) {
   CHECK_EQ(etf_span_end(&recorder, foreign), ETF_ERROR_STALE);
   etf_recorder_close(&recorder);
 }
+
+TEST(recording_stays_off_across_a_reset) {
+  open_on_fake_clock(&recorder, 0);
+  etf_set_enabled(&recorder, false);
+  record_run(&recorder, 1);
+  etf_recorder_reset(&recorder);
+  CHECK(!etf_run_has_detail(&recorder));
+  CHECK_EQ(etf_span_end(&recorder, etf_span_begin(&recorder, "op")), ETF_SKIPPED);
+  CHECK_EQ(etf_delegate_log(&recorder, "npu", ETF_NO_ID, 1, 2, NULL, 0), ETF_SKIPPED);
+  CHECK_EQ(etf_allocation_log(&recorder, 1, 8), ETF_SKIPPED);
+  CHECK_OK(etf_recorder_status(&recorder));
+  etf_set_enabled(&recorder, true);
+  record_run(&recorder, 1);
+  const etf_trace_info info = INFO(dump_of(&recorder));
+  CHECK(info.event_count == 2 && !info.losses.dropped_events);
+  etf_recorder_close(&recorder);
+}
