@@ -35,7 +35,7 @@ const etf_command etf_run_description = {
         "Runs the model on ExecuTorch's CPU kernels and XNNPACK, and prints the report. Without\n"
         "--input, floats are the same random numbers in (0, 1) each time, and integers are 1.\n"
         "--profile-every is 2 by default, which gives true latency and operator times at once;\n"
-        "with --tensors, --log or --keep-slower-than it is 1.",
+        "with --tensors, --log, --keep-slower-than or --keep-last 1 it is 1.",
     .examples = "  etfast run model.pte -o model.etdp\n"
                 "  etfast run model.pte --input image.npy --tensors model.bin -o model.etdp\n"
                 "  etfast run model.pte --runs 1000000 --keep-slower-than 5ms --log model.log\n",
@@ -66,8 +66,8 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
   etf_error error;
   etf_require(etf_recording_check(recording, &error), &error);
   // Who hunts a NaN, a crash or a spike needs the operators of that very run.
-  const bool needs_every_run =
-      job->tensors_path || recording->log_path || recording->slower_than_ns;
+  const bool needs_every_run = job->tensors_path || recording->log_path ||
+                               recording->slower_than_ns || recording->keep_last == 1;
   if (!recording->profile_every)
     recording->profile_every = needs_every_run ? 1 : 2;
   if (!job->runs.is_given)

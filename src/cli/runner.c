@@ -58,6 +58,13 @@ static void make_recorded_runs(const etf_run_job *job, etf_loaded_model *model, 
   runtime->unload(model);
 }
 
+// A ring may be shorter than the way from one run with detail to the next, so the last run is one.
+static void end_on_detail(const etf_run_job *job, etf_recorder *recorder) {
+  const uint32_t every = job->recording.profile_every;
+  const uint64_t before_last = job->runs.count - job->recording.skip_runs - 1;
+  recorder->sample_phase = (uint32_t)((every - before_last % every) % every);
+}
+
 static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tensors) {
   // A bad model or input must not leave a file behind that blocks the next try.
   if (job->recording.log_path || job->recording.drain_path)
@@ -76,6 +83,8 @@ static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tenso
   etf_set_enabled(recorder, false);
   repeat(model, "warm-up", job->warmup);
   etf_set_enabled(recorder, true);
+  if (job->recording.keep_last)
+    end_on_detail(job, recorder);
   make_recorded_runs(job, model, tracer, tensors);
   return tracer;
 }

@@ -104,3 +104,9 @@ def test_the_options_for_long_recordings(tmp_path):
         "not overwritten"
         in etfast("run", DEMO_MODEL, "--log", "a.log", status=2, cwd=tmp_path).stderr
     )
+
+
+@pytest.mark.parametrize("options", ["--keep-last 1", "--keep-last 2 --profile-every 8 --skip 3"])
+def test_the_last_runs_include_one_with_detail(options, tmp_path):
+    etfast("run", DEMO_MODEL, *options.split(), "-o", tmp_path / "run.etdp")
+    assert etfast_json("report", tmp_path / "run.etdp")["summary"]["detailed_runs"] == 1
