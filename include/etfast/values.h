@@ -96,6 +96,13 @@ ETF_API etf_status etf_value_log(etf_recorder *recorder, const etf_value *value,
 ETF_API etf_status etf_delegate_value_log(etf_recorder *recorder, const char *name, int32_t id,
                                           const etf_value *value);
 
+// For the adapter: the two halves of those, so that a value is fetched only if it is wanted.
+ETF_API etf_status etf_detail_admit_value(etf_recorder *recorder, etf_value_role role);
+ETF_API etf_status etf_detail_admit_delegate_value(etf_recorder *recorder, const char *name,
+                                                   int32_t id);
+ETF_API etf_status etf_detail_append_value(etf_recorder *recorder, const etf_value *value,
+                                           const char *name, int32_t id, etf_value_role role);
+
 typedef enum etf_debug_level {
   ETF_DEBUG_NONE = 0,
   ETF_DEBUG_PROGRAM_OUTPUTS = 1,

@@ -120,8 +120,8 @@ static void store_scalar(const etf_value *value, uint8_t *to) {
     etf_copy(to, &value->as, value->kind == ETF_VALUE_FLOAT ? 4 : 8);
 }
 
-static etf_status append_value(etf_recorder *recorder, const etf_value *value, const char *name,
-                               int32_t id, etf_value_role role) {
+etf_status etf_detail_append_value(etf_recorder *recorder, const etf_value *value, const char *name,
+                                   int32_t id, etf_value_role role) {
   if (!value || !etf_is_storable_kind(value->kind))
     return etf_log_lose(recorder, ETF_LOSS(lost_values),
                         value ? ETF_ERROR_UNSUPPORTED : ETF_ERROR_ARGUMENT);
@@ -156,21 +156,33 @@ static etf_status append_value(etf_recorder *recorder, const etf_value *value, c
   return ETF_OK;
 }
 
-etf_status etf_value_log(etf_recorder *recorder, const etf_value *value, etf_value_role role) {
+etf_status etf_detail_admit_value(etf_recorder *recorder, etf_value_role role) {
   bool wanted = role == ETF_PROGRAM_OUTPUT
                     ? etf_capture_wants_run(recorder)
                     : etf_capture_wants_intermediate(recorder, NULL, ETF_NO_ID);
-  return wanted ? append_value(recorder, value, NULL, ETF_NO_ID, role) : ETF_SKIPPED;
+  return wanted ? ETF_OK : ETF_SKIPPED;
 }
 
-etf_status etf_delegate_value_log(etf_recorder *recorder, const char *name, int32_t id,
-                                  const etf_value *value) {
+etf_status etf_detail_admit_delegate_value(etf_recorder *recorder, const char *name, int32_t id) {
   etf_status status = etf_log_admit_delegate(recorder, name, id);
   if (status == ETF_OK && !etf_capture_wants_intermediate(recorder, name, id))
     status = ETF_SKIPPED;
   if (status == ETF_OK && recorder->delegate_filter)
     status = recorder->delegate_filter(recorder->delegate_filter_context, name, id);
-  return status == ETF_OK ? append_value(recorder, value, name, id, ETF_INTERMEDIATE) : status;
+  return status;
+}
+
+etf_status etf_value_log(etf_recorder *recorder, const etf_value *value, etf_value_role role) {
+  const etf_status status = etf_detail_admit_value(recorder, role);
+  return status == ETF_OK ? etf_detail_append_value(recorder, value, NULL, ETF_NO_ID, role)
+                          : status;
+}
+
+etf_status etf_delegate_value_log(etf_recorder *recorder, const char *name, int32_t id,
+                                  const etf_value *value) {
+  const etf_status status = etf_detail_admit_delegate_value(recorder, name, id);
+  return status == ETF_OK ? etf_detail_append_value(recorder, value, name, id, ETF_INTERMEDIATE)
+                          : status;
 }
 
 static bool reaches_past(const etf_value_record *value, uint64_t stored_bytes) {

@@ -157,3 +157,49 @@ TEST(a_pal_clock_that_is_registered_later_is_used_exactly) {
   const etf_event event = event_at(take_dump(tracer), 1, 0);
   CHECK(event.start_ticks == 107 && event.end_ticks == 114 && fake_ticks == 114);
 }
+
+namespace {
+
+// Stands for a device, whose memory is the host's.
+struct CountingDevice final : runtime::DeviceAllocator {
+  using Index = runtime::etensor::DeviceIndex;
+  runtime::Result<void *> allocate(size_t, Index, size_t) override {
+    return runtime::Error::NotSupported;
+  }
+  void deallocate(void *, Index) override {}
+  runtime::Error copy_host_to_device(void *, const void *, size_t, Index) override {
+    return runtime::Error::NotSupported;
+  }
+  runtime::Error copy_device_to_host(void *to, const void *from, size_t size, Index) override {
+    copies++;
+    std::memcpy(to, from, size);
+    return runtime::Error::Ok;
+  }
+  runtime::etensor::DeviceType device_type() const override {
+    return runtime::etensor::DeviceType::CUDA;
+  }
+  int copies = 0;
+};
+
+} // namespace
+
+TEST(a_tensor_on_a_device_is_fetched_only_if_it_is_wanted) {
+  runtime::runtime_init();
+  static CountingDevice device;
+  runtime::register_device_allocator(&device);
+  OwnedTensor owned(ScalarType::Byte, {4});
+  executorch::aten::TensorImpl on_device(
+      ScalarType::Byte, 1, owned.sizes.data(), owned.bytes.data(), owned.order.data(),
+      owned.strides.data(), runtime::TensorShapeDynamism::STATIC, device.device_type());
+  const executorch::aten::Tensor tensor(&on_device);
+  alignas(64) uint8_t buffer[64] = {};
+  DeferredETDumpGen tracer;
+  CHECK(tracer.set_debug_buffer({buffer, sizeof buffer}).ok());
+  CHECK_OK(tracer.set_capture_filter({"wanted", 0, 0, 0, 0}));
+  record_spans(tracer, 1);
+  CHECK(!tracer.log_evalue(EValue(tensor)).get());
+  CHECK(!tracer.log_intermediate_output_delegate("other", -1, tensor).get());
+  CHECK_EQ(device.copies, 0);
+  CHECK(tracer.log_intermediate_output_delegate("wanted", -1, tensor).get());
+  CHECK(device.copies == 1 && std::memcmp(buffer, owned.bytes.data(), 4) == 0);
+}

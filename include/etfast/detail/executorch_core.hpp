@@ -139,25 +139,20 @@ public:
 
   runtime::Result<bool> log_value(EventTracer &tracer, const runtime::EValue &from,
                                   runtime::LoggedEValueType type) {
-    TensorDescriber describer;
-    etf_value value;
-    translate(from, describer, value);
-    const bool is_output = type == runtime::LoggedEValueType::kProgramOutput;
-    return to_result(
-        etf_value_log(at(tracer), &value, is_output ? ETF_PROGRAM_OUTPUT : ETF_INTERMEDIATE));
+    const etf_value_role role =
+        type == runtime::LoggedEValueType::kProgramOutput ? ETF_PROGRAM_OUTPUT : ETF_INTERMEDIATE;
+    const etf_status status = etf_detail_admit_value(at(tracer), role);
+    return to_result(status == ETF_OK ? append_value(from, nullptr, ETF_NO_ID, role) : status);
   }
 
   template <typename Value>
   runtime::Result<bool> log_delegate_value(EventTracer &tracer, const char *name, int32_t id,
                                            const Value &from) {
-    TensorDescriber describer;
-    etf_value value;
-    translate(from, describer, value);
     filter_error_ = runtime::Error::Ok;
-    const etf_status status = etf_delegate_value_log(at(tracer), name, id, &value);
+    const etf_status status = etf_detail_admit_delegate_value(at(tracer), name, id);
     if (filter_error_ != runtime::Error::Ok)
       return filter_error_;
-    return to_result(status);
+    return to_result(status == ETF_OK ? append_value(from, name, id, ETF_INTERMEDIATE) : status);
   }
 
   void set_filter(runtime::EventTracerFilterBase *filter) {
@@ -244,6 +239,15 @@ private:
     }
     return to_entry(etf_span_begin_always(&recorder, name, chain, handle),
                     runtime::DelegateDebugIdType::kNone);
+  }
+
+  // Describing a tensor on a device copies it to the host.
+  template <typename Value>
+  etf_status append_value(const Value &from, const char *name, int32_t id, etf_value_role role) {
+    TensorDescriber describer;
+    etf_value value;
+    translate(from, describer, value);
+    return etf_detail_append_value(&recorder, &value, name, id, role);
   }
 
   static EventTracerEntry to_entry(const etf_span &span, runtime::DelegateDebugIdType type) {
