@@ -318,3 +318,14 @@ def test_convert_keeps_threads_apart_and_runs_in_order(write, tmp_path):
 def test_odd_times_are_shown_and_not_dropped(write):
     assert etfast_json("report", write(block(execute(5000, 4000))))["backwards_spans"] == 1
     assert len(slices(write(block(delegate("a", 0, 5), delegate("b", 0, 9))))) == 2
+
+
+def test_losses_that_are_not_known_stay_unknown_through_convert(write, tmp_path):
+    stock, ours = write(*noisy_runs(0)), BUILD.parent / "tests/stored/v1.etdump"
+    for inputs in ([stock, "--runs", "0-3"], [ours, stock, "--tick-hz", 1000]):
+        etfast("convert", *inputs, "-o", tmp_path / "part.etdp")
+        assert "not known" in etfast("check", tmp_path / "part.etdp").stdout
+        assert not etfast_json("report", tmp_path / "part.etdp")["losses_known"]
+    assert "not known" in etfast("check", ours, stock).stdout
+    etfast("convert", ours, "--runs", 0, "-o", tmp_path / "part.etdp")
+    assert etfast_json("check", tmp_path / "part.etdp")["losses_known"]
