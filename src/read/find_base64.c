@@ -163,8 +163,10 @@ static etf_status find_in_whole(etf_trace *trace, etf_text text, etf_decoded_rea
   return read_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
 }
 
-etf_status etf_find_base64(etf_trace *trace, etf_text text, etf_decoded_reader *read_decoded,
+etf_status etf_find_base64(etf_trace *trace, etf_lines *lines, etf_decoded_reader *read_decoded,
                            etf_error *error) {
+  const etf_text text = lines->rest;
+  lines->rest = etf_text_from(text, text.size_bytes);
   // Plain words are valid base64 too, so only an encoder's regular output is decoded as one.
   bool all_base64 = is_all_base64(text), regular = all_base64 && is_evenly_wrapped(text);
   etf_status status = regular ? find_in_whole(trace, text, read_decoded, error) : ETF_SKIPPED;

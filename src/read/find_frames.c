@@ -66,25 +66,44 @@ static etf_status read_frame(etf_trace *trace, capture *state, etf_text frame, s
              : status;
 }
 
-etf_status etf_find_frames(etf_trace *trace, etf_text text, etf_decoded_reader *read_decoded,
-                           etf_error *error) {
+// What follows the first mark of any version in the text; absent if there is none.
+static etf_text after_mark(etf_text text) {
   const size_t mark_bytes = strlen(ETF_FRAME_MARK);
+  for (const char *mark; (mark = memmem(text.data, text.size_bytes, ETF_FRAME_MARK, mark_bytes));) {
+    const etf_text frame = etf_text_from(text, (size_t)(mark - text.data));
+    text = etf_text_from(frame, mark_bytes);
+    if (etf_text_starts_with(frame, ETF_FRAME_PREFIX) || etf_text_has_at(text, 1, ":B::"))
+      return text;
+  }
+  return (etf_text){0};
+}
+
+etf_text etf_before_frames(etf_text text) {
+  const etf_text frame = after_mark(text);
+  if (frame.data)
+    text.size_bytes = (size_t)(frame.data - text.data) - strlen(ETF_FRAME_MARK);
+  return text;
+}
+
+etf_status etf_find_frames(etf_trace *trace, etf_lines *lines, etf_decoded_reader *read_decoded,
+                           etf_error *error) {
+  const char *version = &ETF_FRAME_PREFIX[sizeof ETF_FRAME_MARK - 1];
   capture state = {0};
   etf_status status = ETF_SKIPPED;
-  for (size_t number = 1; text.size_bytes && status <= ETF_SKIPPED; number++) {
-    etf_text line = etf_take_line(&text);
-    for (const char *mark; status <= ETF_SKIPPED && (mark = memmem(line.data, line.size_bytes,
-                                                                   ETF_FRAME_MARK, mark_bytes));) {
-      etf_text frame = etf_text_from(line, (size_t)(mark - line.data));
-      line = etf_text_from(frame, mark_bytes);
-      if (etf_text_starts_with(frame, ETF_FRAME_PREFIX))
-        status = read_frame(trace, &state, etf_text_from(frame, strlen(ETF_FRAME_PREFIX)), number,
+  // It stops between two traces, where other encodings may stand.
+  for (;
+       lines->rest.size_bytes && (status == ETF_SKIPPED || (status == ETF_OK && state.begin_line));
+       lines->number++) {
+    etf_text frame = etf_take_line(&lines->rest);
+    while (status <= ETF_SKIPPED && (frame = after_mark(frame)).data) {
+      if (etf_text_starts_with(frame, version))
+        status = read_frame(trace, &state, etf_text_from(frame, strlen(version)), lines->number,
                             read_decoded, error);
-      else if (line.size_bytes && etf_text_starts_with(etf_text_from(line, 1), ":B::"))
+      else
         status = ETF_FAIL(
             error, ETF_ERROR_FORMAT,
             "line %zu starts a framing version that this etfast does not read; use a later one",
-            number);
+            lines->number);
     }
   }
   free(state.decoded.bytes.items);

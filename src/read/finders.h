@@ -25,9 +25,20 @@ static inline bool etf_starts_as_log(etf_text bytes) {
 typedef etf_status etf_decoded_reader(etf_trace *trace, uint8_t *data, size_t size_bytes,
                                       etf_error *error);
 
-// An encoding's finder gets plain ASCII lines, and gives what it decodes to `read_decoded`.
-typedef etf_status etf_text_finder(etf_trace *trace, etf_text text,
+// Plain ASCII lines, of which an encoding's finder has yet to see `rest`.
+typedef struct etf_lines {
+  etf_text rest;
+  size_t number; // Of the first of those, from 1.
+} etf_lines;
+
+// An encoding's finder takes lines off the front, and gives what it decodes to `read_decoded`.
+typedef etf_status etf_text_finder(etf_trace *trace, etf_lines *lines,
                                    etf_decoded_reader *read_decoded, etf_error *error);
+
+// The first reads up to the end of one framed trace, and the second all of the lines.
 etf_text_finder etf_find_frames, etf_find_base64;
+
+// What stands before the first frame.
+etf_text etf_before_frames(etf_text text);
 
 #endif

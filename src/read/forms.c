@@ -18,7 +18,11 @@ static const struct {
   etf_binary_finder *find;
 } binary_forms[] = {{etf_starts_as_log, etf_find_logs}, {etf_starts_as_dump, etf_find_dumps}};
 
-static etf_text_finder *const text_forms[] = {etf_find_frames, etf_find_base64};
+// The last one has no mark, and gets the text between the others' traces.
+static const struct {
+  etf_text (*before)(etf_text text);
+  etf_text_finder *find;
+} text_forms[] = {{etf_before_frames, etf_find_frames}, {NULL, etf_find_base64}};
 
 static const struct {
   size_t at;
@@ -64,6 +68,38 @@ static etf_status read_decoded(etf_trace *trace, uint8_t *data, size_t size_byte
   return find_binary(trace, (etf_text){(const char *)data, size_bytes}, error);
 }
 
+static size_t count_line_ends(etf_text text) {
+  size_t count = 0;
+  for (size_t i = 0; i < text.size_bytes; i++)
+    count += text.data[i] == '\n';
+  return count;
+}
+
+// Reads the marked form that comes next, or else the unmarked text up to it.
+static etf_status find_next_in_lines(etf_trace *trace, etf_lines *lines, etf_error *error) {
+  const size_t unmarked = ETF_COUNT_OF(text_forms) - 1;
+  etf_lines between = *lines;
+  for (size_t i = 0; i < unmarked; i++) {
+    between.rest = text_forms[i].before(between.rest);
+    if (!between.rest.size_bytes)
+      return text_forms[i].find(trace, lines, read_decoded, error);
+  }
+  lines->rest = etf_text_from(lines->rest, between.rest.size_bytes);
+  lines->number += count_line_ends(between.rest);
+  return text_forms[unmarked].find(trace, &between, read_decoded, error);
+}
+
+static etf_status find_in_lines(etf_trace *trace, etf_lines lines, etf_error *error) {
+  bool found_any = false;
+  while (lines.rest.size_bytes) {
+    const etf_status status = find_next_in_lines(trace, &lines, error);
+    if (status != ETF_OK && status != ETF_SKIPPED)
+      return status;
+    found_any |= status == ETF_OK;
+  }
+  return found_any ? ETF_OK : ETF_SKIPPED;
+}
+
 static etf_status find_in_text(etf_trace *trace, etf_text bytes, etf_error *error) {
   const uint64_t text_bytes = bytes.size_bytes;
   if (text_bytes > MAX_TEXT_BYTES)
@@ -72,11 +108,9 @@ static etf_status find_in_text(etf_trace *trace, etf_text bytes, etf_error *erro
   char *plain = malloc(bytes.size_bytes);
   if (!plain)
     return ETF_NO_MEMORY(error);
-  const etf_text text = etf_plain_text(bytes, plain);
   trace->form = "text";
-  etf_status status = ETF_SKIPPED;
-  for (size_t i = 0; status == ETF_SKIPPED && i < ETF_COUNT_OF(text_forms); i++)
-    status = text_forms[i](trace, text, read_decoded, error);
+  const etf_status status =
+      find_in_lines(trace, (etf_lines){etf_plain_text(bytes, plain), 1}, error);
   free(plain);
   return status;
 }

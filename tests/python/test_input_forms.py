@@ -189,3 +189,12 @@ def test_logs_and_dumps_mix_in_one_file_or_capture(clean, tmp_path):
 def test_text_full_of_false_starts_is_refused(tmp_path):
     (tmp_path / "text").write_bytes(lines(*["//8AAAAAAABFRDAw " * 60_000] * 2))
     assert "is not an ETDump" in etfast("report", tmp_path / "text", status=2).stderr
+
+
+def test_framed_and_plain_traces_in_one_capture_all_count_in_their_order(clean, tmp_path):
+    framed = (BUILD.parent / "tests/stored/v1-console.txt").read_bytes()
+    for plain in (noisy(clean.read_bytes()), arm_runner(clean.read_bytes())):
+        (tmp_path / "both").write_bytes(plain + framed + plain + framed + framed + plain)
+        rows = etfast_json("report", tmp_path / "both", "--by", "run")["rows"]
+        expected = [None] * 4 + ["main"] * 7 + [None] * 4 + ["main"] * 14 + [None] * 4
+        assert [row["thread"] for row in rows] == expected
