@@ -26,6 +26,7 @@ bool etf_base64_add(etf_base64 *decoder, etf_text text) {
       decoder->bit_count = 0;
     if (digit < 0)
       continue;
+    decoder->is_url_safe |= text.data[i] == '-' || text.data[i] == '_';
     decoder->bits = decoder->bits << 6 | (uint32_t)digit;
     decoder->bit_count += 6;
     if (decoder->bit_count >= 8) {

@@ -8,6 +8,7 @@
 typedef struct etf_base64 {
   ETF_ARRAY(uint8_t) bytes;
   uint32_t bits, bit_count;
+  bool is_url_safe; // It has met '-' or '_'.
 } etf_base64;
 
 // The alphabet, its URL-safe variant and '='.

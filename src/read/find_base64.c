@@ -57,6 +57,14 @@ static etf_text longest_word(etf_text line) {
   return longest;
 }
 
+// A line drawn across the console. No data is all dashes, and only URL-safe data has underscores.
+static bool is_rule(etf_text word, const etf_base64 *decoder) {
+  if (word.size_bytes < 3 || memcmp(word.data, word.data + 1, word.size_bytes - 1) != 0)
+    return false;
+  return word.data[0] == '-' || word.data[0] == '=' ||
+         (word.data[0] == '_' && !decoder->is_url_safe);
+}
+
 static size_t digits_in(etf_text word) {
   while (word.size_bytes && word.data[word.size_bytes - 1] == '=')
     word.size_bytes--;
@@ -98,6 +106,8 @@ static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, size_t width,
     if (starts_dump(word, &ignored))
       break;
     *text = rest;
+    if (is_rule(word, decoder))
+      continue;
     bool is_last = word.size_bytes < width && !size_bytes;
     if (missing < width && word_of_length(line, (size_t)missing).size_bytes)
       word = word_of_length(line, (size_t)missing);
@@ -146,6 +156,8 @@ static bool is_evenly_wrapped(etf_text text) {
   size_t width = 0, narrow_lines = 0;
   while (text.size_bytes) {
     etf_text line = etf_take_line(&text), word = take_word(&line);
+    if (is_rule(word, &(etf_base64){0}) && !line.size_bytes)
+      continue;
     if (take_word(&line).size_bytes || (word.size_bytes && narrow_lines) ||
         (width && word.size_bytes > width))
       return false;
@@ -158,8 +170,13 @@ static bool is_evenly_wrapped(etf_text text) {
 static etf_status find_in_whole(etf_trace *trace, etf_text text, etf_decoded_reader *read_decoded,
                                 etf_error *error) {
   etf_base64 decoder = {0};
-  if (!etf_base64_add(&decoder, text))
-    return ETF_NO_MEMORY(error);
+  while (text.size_bytes) {
+    const etf_text line = etf_take_line(&text);
+    if (!is_rule(longest_word(line), &decoder) && !etf_base64_add(&decoder, line)) {
+      free(decoder.bytes.items);
+      return ETF_NO_MEMORY(error);
+    }
+  }
   return read_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
 }
 

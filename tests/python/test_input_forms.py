@@ -45,6 +45,9 @@ FORMS = {
     "memory image": lambda data: NOISE + b"ED00" + NOISE + data + NOISE,
     "base64": base64.b64encode,
     "base64, url-safe and unpadded": lambda data: base64.urlsafe_b64encode(data).rstrip(b"="),
+    "base64, url-safe and narrow": lambda data: lines(*wrapped(data, 4)).translate(
+        bytes.maketrans(b"+/", b"-_")
+    ),
     "base64, no prefix": lambda data: lines(*wrapped(data[4:])),
     "base64 of an image": lambda data: lines(*wrapped(NOISE + data)),
     "base64, CRLF": lambda data: lines(*wrapped(data), end="\r\n"),
@@ -198,3 +201,27 @@ def test_framed_and_plain_traces_in_one_capture_all_count_in_their_order(clean, 
         rows = etfast_json("report", tmp_path / "both", "--by", "run")["rows"]
         expected = [None] * 4 + ["main"] * 7 + [None] * 4 + ["main"] * 14 + [None] * 4
         assert [row["thread"] for row in rows] == expected
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "-" * 80,
+        "-" * 76,
+        "=" * 80,
+        "_" * 80,
+        "-" * 20,
+        "-------- done --------",
+        "[1.5] " + "-" * 76,
+    ],
+)
+@pytest.mark.parametrize("prefix", ["", "[0.25] "])
+def test_a_rule_anywhere_in_a_capture_is_no_data(clean, rule, prefix, tmp_path):
+    expected = etfast_json("report", clean)
+    for data in (clean.read_bytes(), clean.read_bytes()[4:]):
+        body = wrapped(data, 76, prefix)
+        for at in (0, 1, 5, len(body) - 1, len(body)):
+            (tmp_path / "ruled").write_bytes(lines(*body[:at], rule, *body[at:]))
+            assert etfast_json("report", tmp_path / "ruled") == expected, at
+    (tmp_path / "ruled").write_bytes(lines(rule, base64.b64encode(data).decode(), rule))
+    assert etfast_json("report", tmp_path / "ruled") == expected
