@@ -8,6 +8,7 @@ foreach(name IN ITEMS models.cpp unmodified.cpp spans.cpp events.cpp endless.c p
   add_executable(bench_${stem} native/${name})
   add_dependencies(bench_programs bench_${stem})
 endforeach()
+add_dependencies(bench_programs many_tracers)
 find_package(Threads REQUIRED)
 target_link_libraries(bench_models PRIVATE etfast_model)
 target_link_libraries(bench_unmodified PRIVATE etfast_model)

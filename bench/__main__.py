@@ -10,7 +10,7 @@ from . import chart
 from .results import WORK, Results
 
 SECTIONS = {
-    "recording": ("chain", "unmodified", "spans", "events", "endless"),
+    "recording": ("chain", "unmodified", "tracers", "spans", "events", "endless"),
     "reading": ("commands", "scaling", "nan_search", "fleet"),
     "real_models": ("models",),
 }

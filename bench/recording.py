@@ -4,11 +4,12 @@ import json
 import re
 import shutil
 import statistics
+from functools import partial
 
 from tests.support.models import model
-from tests.support.programs import BUILD, ROOT, etfast_json, run
+from tests.support.programs import BUILD, DEMO_MODEL, ROOT, etfast_json, run
 
-from .results import WORK, Results, Target, native
+from .results import WORK, Results, Target, interleaved, native, seconds
 
 CHAIN_SPANS = 2001
 CHAIN_ROUNDS = 1000
@@ -77,16 +78,39 @@ def chain(results: Results) -> None:
 def unmodified(results: Results) -> None:
     """Two processes cannot interleave, so each is measured against its own untraced runs."""
     command = (BUILD / "bench_unmodified", model("add_chain"), 500)
-    ratios = []
+    modes = {"`etfast record`": (), "`etfast record -o`": ("-o", "unmodified.etdp")}
+    ratios = {name: [] for name in modes}
     for _ in range(7):
-        stock, recorded = (
-            native(*prefix, *command)["latency_ns"]
-            for prefix in ((), (BUILD / "etfast", "record", "--"))
-        )
-        ratios.append(added(stock, "etdumpgen") / added(recorded, "etdumpgen"))
-    results.at_least(
-        "Under `etfast record`: times less added latency", statistics.median(ratios), 8
+        stock = added(native(*command)["latency_ns"], "etdumpgen")
+        for name, flags in modes.items():
+            recorded = native(BUILD / "etfast", "record", *flags, "--", *command)["latency_ns"]
+            ratios[name].append(stock / added(recorded, "etdumpgen"))
+    for name, values in ratios.items():
+        figure = f"Under {name}: times less added latency"
+        spread = (min(values), max(values))
+        results.targets.append(Target(figure, statistics.median(values), "at least", 8, spread))
+
+
+def tracers(results: Results) -> None:
+    """A Module a request. The whole command is timed, with what `record` does at its end."""
+
+    def timed(*prefix: object) -> float:
+        for path in WORK.iterdir():
+            path.unlink()
+        return seconds(*prefix, BUILD / "many_tracers", DEMO_MODEL, "in-turn", 1000)
+
+    record = (BUILD / "etfast", "record")
+    modes = {"record": record} | {
+        f"record {flag}": (*record, flag, "recording") for flag in ("-o", "--log", "--drain")
+    }
+    contenders = {name: partial(timed, *prefix) for name, prefix in modes.items()}
+    medians = interleaved({"ETDumpGen": timed, **contenders}, rounds=9)
+    results.add_table(
+        "1,000 Modules in turn", [{"": name, "ms": 1000 * value} for name, value in medians.items()]
     )
+    for name in modes:
+        figure = f"1,000 Modules in turn under `{name}`, against ETDumpGen"
+        results.at_most(figure, medians[name] / medians["ETDumpGen"], 1.5)
 
 
 def instructions(contender: str) -> float:

@@ -107,7 +107,13 @@ def native(*command: object, env: dict[str, object] | None = None) -> Measured:
 
 def seconds(*command: object) -> float:
     start = time.perf_counter()
-    subprocess.run([str(word) for word in command], stdout=subprocess.DEVNULL, cwd=WORK, check=True)
+    subprocess.run(
+        [str(word) for word in command],
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        cwd=WORK,
+        check=True,
+    )
     return time.perf_counter() - start
 
 
