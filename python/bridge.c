@@ -74,7 +74,7 @@ ETF_API etf_status etf_python_events(const etf_trace *trace, const etf_python_qu
   etf_array_filler filler;
   etf_event_rows rows;
   etf_event_row row;
-  etf_status status = etf_array_filler_begin(&filler, etf_event_columns, arrays);
+  etf_status status = etf_array_filler_begin(&filler, etf_event_columns, sizeof row, arrays);
   etf_event_rows_begin(&rows, trace, &selection, error);
   while (status == ETF_OK && etf_event_rows_next(&rows, &row))
     status = etf_array_filler_add(&filler, &row);

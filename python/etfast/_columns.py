@@ -55,12 +55,12 @@ def read_columns(handle: ctypes.c_void_p, query: _native.Query) -> dict[str, Col
     arrays = [(numpy.empty(count, kind["dtype"]), numpy.zeros(count, "bool")) for kind in kinds]
     addresses = [array.ctypes.data for pair in arrays for array in pair]
     pointers = (ctypes.c_void_p * len(addresses))(*addresses)
-    all_texts = _native.call_for_json("etf_python_events", handle, ctypes.byref(query), pointers)
+    texts = _native.call_for_json("etf_python_events", handle, ctypes.byref(query), pointers)
     return {
-        kind["key"]: Column(values, absent if kind["nullable"] else None)
-        if texts is None
-        else _coded(values, texts)
-        for kind, (values, absent), texts in zip(kinds, arrays, all_texts, strict=True)
+        kind["key"]: _coded(values, texts[kind["key"]])
+        if kind["key"] in texts
+        else Column(values, absent if kind["nullable"] else None)
+        for kind, (values, absent) in zip(kinds, arrays, strict=True)
     }
 
 

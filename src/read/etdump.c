@@ -185,7 +185,6 @@ static bool check_block(etf_fb *fb, etf_dump *dump, size_t index, etf_budget *bu
   }
   budget->text_bytes -= (int64_t)((uint64_t)block.name.size_bytes * (block.event_count + 1));
   dump->event_count += block.event_count;
-  etf_inputs_pace(budget->inputs, &budget->unreleased_events, block.event_count);
   for (size_t i = 0; i < block.event_count && !fb->damaged && !is_spent(budget); i++) {
     etf_event event;
     decode_event(fb, block.events.at, i, &event);
@@ -214,9 +213,12 @@ etf_status etf_dump_check(etf_dump *dump, etf_budget *budget, uint32_t *reach, e
   size_t block = 0;
   for (; block < dump->blocks.count && !fb.damaged && !is_spent(budget); block++) {
     budget->items--;
+    const uint64_t events_before = dump->event_count;
     if (!check_block(&fb, dump, block, budget) && !fb.damaged)
       return ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
                       "block %zu has a tensor of more than %d dimensions", block, ETF_MAX_RANK);
+    etf_inputs_pace(budget->inputs, &budget->unreleased_events,
+                    (size_t)(dump->event_count - events_before));
   }
   *reach = fb.reach;
   if (fb.damaged && !block)

@@ -7,22 +7,17 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { RECENT_TEXTS = 16, BATCH_ROWS = 128 };
+enum { RECENT_TEXTS = 16, BATCH_ROWS = 64 };
 
-// Cells wait here: dozens of arrays that are filled side by side fight over the same cache lines.
-typedef struct etf_column_batch {
-  uint64_t cells[BATCH_ROWS];
-  bool absent[BATCH_ROWS];
+typedef struct etf_text_coder {
+  const etf_column *column;
+  const etf_column_arrays *to;
   etf_dictionary texts;
   uint32_t recent[RECENT_TEXTS]; // The same text comes up again and again, mostly at one address.
-} etf_column_batch;
-
-static bool takes_32_bits(const etf_column *column) {
-  return etf_holds_text(column->type) || column->fits_32_bits;
-}
+} etf_text_coder;
 
 static const char *numpy_type(const etf_column *column) {
-  if (takes_32_bits(column))
+  if (etf_holds_text(column->type) || column->fits_32_bits)
     return "int32";
   if (etf_holds_double(column->type))
     return "float64";
@@ -40,55 +35,64 @@ void etf_print_array_types(etf_printer *out, etf_columns columns) {
   etf_print(out, "]");
 }
 
-etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns,
+etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns, size_t row_bytes,
                                   const etf_column_arrays *arrays) {
   *filler =
-      (etf_array_filler){columns, arrays, calloc(columns.count, sizeof(etf_column_batch)), 0, 0};
-  return filler->batches ? ETF_OK : ETF_ERROR_MEMORY;
+      (etf_array_filler){columns, arrays, .coders = calloc(columns.count, sizeof(etf_text_coder)),
+                         .row_bytes = row_bytes, .batch = malloc(BATCH_ROWS * row_bytes)};
+  if (!filler->coders || !filler->batch)
+    return ETF_ERROR_MEMORY;
+  for (size_t i = 0; i < columns.count; i++)
+    if (etf_holds_text(columns.items[i].type))
+      filler->coders[filler->coder_count++] = (etf_text_coder){&columns.items[i], &arrays[i]};
+  return ETF_OK;
 }
 
-static uint32_t code_of(etf_column_batch *batch, etf_text text) {
-  uint32_t *recent = &batch->recent[(uintptr_t)text.data / 8 % RECENT_TEXTS];
-  if (*recent >= batch->texts.keys.count || !etf_text_same(batch->texts.keys.items[*recent], text))
-    *recent = etf_dictionary_add(&batch->texts, text);
+static uint32_t code_of(etf_text_coder *coder, etf_text text) {
+  uint32_t *recent = &coder->recent[(uintptr_t)text.data / 8 % RECENT_TEXTS];
+  if (*recent >= coder->texts.keys.count || !etf_text_same(coder->texts.keys.items[*recent], text))
+    *recent = etf_dictionary_add(&coder->texts, text);
   return *recent;
 }
 
-static void store_batch(etf_array_filler *filler) {
-  const size_t first = filler->stored_rows, count = filler->batched_rows;
-  for (size_t i = 0; count && i < filler->columns.count; i++) {
-    const etf_column *column = &filler->columns.items[i];
-    const etf_column_batch *batch = &filler->batches[i];
-    const etf_column_arrays *to = &filler->arrays[i];
-    if (takes_32_bits(column))
-      for (size_t k = 0; k < count; k++)
-        ((uint32_t *)to->values)[first + k] =
-            batch->absent[k] ? UINT32_MAX : (uint32_t)batch->cells[k];
-    else if (column->type == ETF_FLAG)
-      for (size_t k = 0; k < count; k++)
-        ((bool *)to->values)[first + k] = batch->cells[k];
+// The column is a copy, so that the compiler may decide on its type outside the loop.
+static void store_numbers(const etf_column column, etf_table rows, etf_column_arrays to,
+                          size_t at) {
+  for (size_t i = 0; i < rows.row_count; i++, at++) {
+    const void *row = etf_table_row(rows, i);
+    const bool absent = etf_cell_is_absent(&column, row);
+    if (absent)
+      to.absent[at] = true;
+    if (column.type == ETF_FLAG)
+      ((bool *)to.values)[at] = ETF_CELL(bool, &column, row);
+    else if (column.fits_32_bits)
+      ((int32_t *)to.values)[at] = absent ? -1 : (int32_t)ETF_CELL(int64_t, &column, row);
     else
-      memcpy((uint64_t *)to->values + first, batch->cells, count * sizeof *batch->cells);
-    if (memchr(batch->absent, true, count))
-      memcpy(to->absent + first, batch->absent, count);
+      memcpy((uint64_t *)to.values + at, &ETF_CELL(char, &column, row), sizeof(uint64_t));
   }
-  filler->stored_rows += count;
+}
+
+static void store_batch(etf_array_filler *filler) {
+  const etf_table rows = {filler->columns, filler->batch, filler->row_bytes, filler->batched_rows};
+  for (size_t i = 0; i < rows.columns.count; i++)
+    if (!etf_holds_text(rows.columns.items[i].type))
+      store_numbers(rows.columns.items[i], rows, filler->arrays[i], filler->stored_rows);
+  filler->stored_rows += filler->batched_rows;
   filler->batched_rows = 0;
 }
 
+// A row's text may not outlast the row, so it is coded at once.
 etf_status etf_array_filler_add(etf_array_filler *filler, const void *row) {
-  const size_t at = filler->batched_rows;
-  const etf_column *column = filler->columns.items, *end = column + filler->columns.count;
-  for (etf_column_batch *batch = filler->batches; column != end; column++, batch++) {
-    if ((batch->absent[at] = etf_cell_is_absent(column, row)) && etf_holds_text(column->type))
-      continue;
-    if (column->type == ETF_FLAG)
-      batch->cells[at] = ETF_CELL(bool, column, row);
-    else if (!etf_holds_text(column->type))
-      memcpy(&batch->cells[at], &ETF_CELL(char, column, row), sizeof *batch->cells);
-    else if ((batch->cells[at] = code_of(batch, etf_cell_text(column, row))) == ETF_NONE)
+  const size_t at = filler->stored_rows + filler->batched_rows;
+  for (etf_text_coder *coder = filler->coders, *end = coder + filler->coder_count; coder != end;
+       coder++) {
+    const etf_text text = etf_cell_text(coder->column, row);
+    uint32_t code = ETF_NONE;
+    if (text.data && (code = code_of(coder, text)) == ETF_NONE)
       return ETF_ERROR_MEMORY;
+    ((uint32_t *)coder->to->values)[at] = code;
   }
+  memcpy(filler->batch + filler->batched_rows * filler->row_bytes, row, filler->row_bytes);
   if (++filler->batched_rows == BATCH_ROWS)
     store_batch(filler);
   return ETF_OK;
@@ -108,15 +112,14 @@ static void print_texts(etf_printer *out, const etf_column *column, const etf_di
 
 void etf_array_filler_end(etf_array_filler *filler, etf_printer *out) {
   store_batch(filler);
-  etf_print(out, "[");
-  for (size_t i = 0; filler->batches && i < filler->columns.count; i++) {
-    etf_print(out, i ? "," : "");
-    if (etf_holds_text(filler->columns.items[i].type))
-      print_texts(out, &filler->columns.items[i], &filler->batches[i].texts);
-    else
-      etf_print(out, "null");
-    etf_dictionary_free(&filler->batches[i].texts);
+  etf_print(out, "{");
+  for (size_t i = 0; i < filler->coder_count; i++) {
+    etf_text_coder *coder = &filler->coders[i];
+    etf_printf(out, "%s\"%s\": ", i ? ", " : "", coder->column->key);
+    print_texts(out, coder->column, &coder->texts);
+    etf_dictionary_free(&coder->texts);
   }
-  etf_print(out, "]");
-  free(filler->batches);
+  etf_print(out, "}");
+  free(filler->coders);
+  free(filler->batch);
 }

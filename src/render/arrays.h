@@ -8,7 +8,7 @@
 void etf_print_array_types(etf_printer *out, etf_columns columns);
 
 // The caller's arrays for one column, with room for every row. `absent` starts out zeroed.
-// An absent int32 is also -1.
+// An absent int32 is also -1, and absent text only that.
 typedef struct etf_column_arrays {
   void *values;
   bool *absent;
@@ -17,16 +17,18 @@ typedef struct etf_column_arrays {
 typedef struct etf_array_filler {
   etf_columns columns;
   const etf_column_arrays *arrays;
-  struct etf_column_batch *batches;
+  struct etf_text_coder *coders; // One for each column that holds text.
+  size_t coder_count, row_bytes;
+  char *batch; // Rows wait here, so that each column is then filled by a loop of its own.
   size_t stored_rows, batched_rows;
 } etf_array_filler;
 
 // End the filler whatever these return.
-etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns,
+etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns, size_t row_bytes,
                                   const etf_column_arrays *arrays);
 etf_status etf_array_filler_add(etf_array_filler *filler, const void *row);
 
-// Prints a JSON list with, for each column, the texts that its codes stand for; or null.
+// Prints a JSON object with, by each text column's key, the texts that its codes stand for.
 void etf_array_filler_end(etf_array_filler *filler, etf_printer *out);
 
 #endif
