@@ -50,3 +50,28 @@ def test_version_2_opens_whole_and_its_unknown_tags_are_skipped(name, tmp_path):
     assert (latencies_ms(report), report["tick_hz"]) == ([3, 6, 9, 12, 15], 1000)
     etfast("convert", STORED / name, "-o", tmp_path / "run.etdp")
     assert len(inspect(tmp_path / "run.etdp").event_blocks[1].events[0].perf_data.raw) == 5
+
+
+@pytest.mark.parametrize(("name", "runs", "blocks"), [("v2-members.log", 16, 17), ("v2-drain.etdump", 16, 17), ("v2-in-turn.log", 2, 4)])
+def test_recordings_of_several_tracers_of_version_2_open_whole(name, runs, blocks):
+    check = etfast_json("check", STORED / name)
+    assert (check["runs"], check["blocks"], check["losses_known"]) == (runs, blocks, True)
+
+
+def test_a_drain_of_version_1_reads_up_to_its_torn_end(tmp_path):
+    first, second = (path.read_bytes() for path in sorted(STORED.glob("v1-drain.*")))
+    empty = struct.pack("<I", 32) + first[4:32] + bytes(4)
+    half_a_batch = second[second.index(b"ED00", 12) - 8 :][:500]
+    (tmp_path / "run.000.etdp").write_bytes(first)
+    for files, torn, unclosed in (
+        ([second + half_a_batch], 1, 0),
+        ([second, empty], 0, 1),
+        ([second, b""], 0, 1),
+        ([second, empty + bytes(100) + half_a_batch], 1, 1),
+    ):
+        for number, data in enumerate(files, 1):
+            (tmp_path / f"run.{number:03}.etdp").write_bytes(data)
+        check = etfast_json("check", tmp_path / "run.etdp", status=1)
+        assert (check["runs"], check["torn_ends"], check["unclosed_drains"]) == (20, torn, unclosed)
+        report = etfast("report", tmp_path / "run.etdp").stdout
+        assert ("1 torn end" in report, "1 drain not closed" in report) == (torn, unclosed)
