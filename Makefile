@@ -34,7 +34,7 @@ test: build .venv/test.ready
 	$(PYTEST) tests/python
 
 ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
-COMMAND_TESTS := $(patsubst %,tests/python/test_%.py,commands input_forms kernels outputs report runner stand_in stored tensors)
+COMMAND_TESTS := $(patsubst %,tests/python/test_%.py,commands input_forms kernels outputs processes report runner stand_in stored tensors)
 
 # The programs that `etfast record` starts have no sanitizer, so they get the plain libraries.
 test-sanitize: build .venv/test.ready

@@ -15,19 +15,25 @@ typedef enum etf_clock_mode {
   ETF_CLOCK_EXACT = 1
 } etf_clock_mode;
 
+// After fork(), a recorder with a log file or a drain belongs to the parent. In the child it starts
+// over, empty and in memory, with its settings and registered names; close it as usual. Any other
+// recorder is copied, as all memory is. A child of _Fork() or a raw clone() must not use the first.
+
 // A zeroed config gives growing memory and the fastest safe clock, in nanoseconds.
 typedef struct etf_host_config {
   // As in etf_config, but `memory` and `clock` may be null. Without `memory`, `size_bytes` is the
-  // limit: by default 1 GiB, of which only what is used is touched; 64 MiB with a log or a drain.
+  // limit: by default 1 GiB, of which it takes only what it needs; 64 MiB with a log or a drain.
   etf_config recorder;
   etf_clock_mode clock_mode;
 
   // Keeps the log in this file, preallocated and mapped, so that it survives the process.
   // An existing file is an error, and so is a disk without room for all of it.
+  // Truncating it while it is open kills the process.
   const char *log_path;
 
   // Between runs, moves finished runs to numbered dumps: "run.etdp" gives run.000.etdp,
   // run.001.etdp and so on. Each is a valid dump at all times. An existing first file is an error.
+  // They are marked as whole when the recorder is closed.
   const char *drain_path;
   uint64_t drain_file_bytes; // Start the next file before this size. 0: just under 2 GiB.
 } etf_host_config;

@@ -23,8 +23,8 @@ typedef struct etf_error {
   char message[768];
 } etf_error;
 
-// Reads the files, in order, as one trace. "-" is standard input, and a drain's path stands for
-// its numbered files. Files are mapped, and must not change while the trace is open.
+// Reads the files, in order, as one trace. "-" is standard input, and the name of a log or a drain
+// stands for all its files. Files are mapped, and must not be cut while the trace is open.
 // `error` may be null. On an error `*trace` is null.
 ETF_API etf_status etf_trace_open(const char *const *paths, size_t count, etf_trace **trace,
                                   etf_error *error);

@@ -52,7 +52,10 @@ def test_version_2_opens_whole_and_its_unknown_tags_are_skipped(name, tmp_path):
     assert len(inspect(tmp_path / "run.etdp").event_blocks[1].events[0].perf_data.raw) == 5
 
 
-@pytest.mark.parametrize(("name", "runs", "blocks"), [("v2-members.log", 16, 17), ("v2-drain.etdump", 16, 17), ("v2-in-turn.log", 2, 4)])
+@pytest.mark.parametrize(
+    ("name", "runs", "blocks"),
+    [("v2-members.log", 16, 17), ("v2-drain.etdump", 16, 17), ("v2-in-turn.log", 2, 4)],
+)
 def test_recordings_of_several_tracers_of_version_2_open_whole(name, runs, blocks):
     check = etfast_json("check", STORED / name)
     assert (check["runs"], check["blocks"], check["losses_known"]) == (runs, blocks, True)
