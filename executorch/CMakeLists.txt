@@ -9,7 +9,8 @@ endif()
 
 file(GLOB option_sources "${PROJECT_SOURCE_DIR}/src/options/*.c")
 add_library(etfast_stand_in_objects OBJECT stand_in/data_sinks.cpp stand_in/etdump_gen.cpp
-            stand_in/session.cpp stand_in/members.c stand_in/notes.c stand_in/spool.c ${option_sources})
+            stand_in/session.cpp stand_in/members.c stand_in/notes.c stand_in/setup.c stand_in/spool.c
+            ${option_sources})
 target_link_libraries(etfast_stand_in_objects PRIVATE etfast_executorch ${runtime})
 
 # Each holds the C library too, so that it alone takes etdump's place on a link line.

@@ -2,7 +2,6 @@
 // file a request. Creating a member's first file is what claims its number.
 #include "stand_in/members.h"
 
-#include "base/numbers.h"
 #include "host/counter.h"
 #include "host/drain.h"
 #include "host/member.h"
@@ -18,12 +17,13 @@
 
 // Absolute; either may be null.
 typedef struct paths {
-  char *log, *drain;
+  const char *log, *drain;
 } paths;
 
 struct etf_slot {
   etf_member member;
-  paths names, own; // The recording's, and this member's.
+  paths names; // The recording's.
+  char *log_path, *drain_path;
   pid_t process;
   etf_slot *next;
 };
@@ -31,49 +31,23 @@ struct etf_slot {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static etf_slot *unused;
 
-bool etf_logs_are_collected(void) {
-  return getenv(ETF_SPOOL_VARIABLE) != NULL;
-}
-
-bool etf_recording_has_files(const etf_recording *recording) {
-  return recording->log_path || recording->drain_path || etf_logs_are_collected();
-}
-
-// Without `etfast record`, a process and its forks are one recording.
-static uint64_t recording_id(void) {
-  static uint64_t own;
-  const char *text = getenv(ETF_RECORDING_VARIABLE);
-  uint64_t id;
-  if (text && etf_parse_count(text, &id))
-    return id;
-  pthread_mutex_lock(&lock);
-  id = own = own ? own : etf_new_recording_id();
-  pthread_mutex_unlock(&lock);
-  return id;
-}
-
-static void free_paths(paths *both) {
-  free(both->log);
-  free(both->drain);
-  *both = (paths){0};
+static void free_own_paths(etf_slot *slot) {
+  free(slot->log_path);
+  free(slot->drain_path);
+  slot->log_path = slot->drain_path = NULL;
 }
 
 static void free_slot(etf_slot *slot) {
   etf_drain_free(slot->member.drain);
-  free_paths(&slot->names);
-  free_paths(&slot->own);
+  free_own_paths(slot);
   free(slot);
 }
 
-static bool is_same_path(const char *a, const char *b) {
-  return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
+// A setup's texts are kept once, so equal paths are one pointer.
 static etf_slot *take_unused(const paths *names) {
   pthread_mutex_lock(&lock);
   etf_slot **link = &unused;
-  while (*link && !(is_same_path((*link)->names.log, names->log) &&
-                    is_same_path((*link)->names.drain, names->drain)))
+  while (*link && ((*link)->names.log != names->log || (*link)->names.drain != names->drain))
     link = &(*link)->next;
   etf_slot *slot = *link;
   if (slot)
@@ -109,8 +83,8 @@ static unsigned first_free_number(const paths *names, unsigned from) {
 }
 
 static etf_status open_on(etf_slot *slot, etf_recorder *recorder, etf_host_config config) {
-  config.log_path = slot->own.log;
-  config.drain_path = slot->own.drain;
+  config.log_path = slot->log_path;
+  config.drain_path = slot->drain_path;
   return etf_recorder_open_member(recorder, &config, &slot->member);
 }
 
@@ -120,37 +94,27 @@ static etf_status claim_number(etf_slot *slot, etf_recorder *recorder,
   etf_status status = ETF_ERROR_EXISTS;
   for (unsigned from = 0; status == ETF_ERROR_EXISTS; from = slot->member.number + 1) {
     const unsigned number = slot->member.number = first_free_number(names, from);
-    free_paths(&slot->own);
-    if ((names->log && !(slot->own.log = etf_member_path(names->log, number))) ||
-        (names->drain && !(slot->own.drain = etf_member_path(names->drain, number))))
+    free_own_paths(slot);
+    if ((names->log && !(slot->log_path = etf_member_path(names->log, number))) ||
+        (names->drain && !(slot->drain_path = etf_member_path(names->drain, number))))
       return ETF_ERROR_MEMORY;
     status = open_on(slot, recorder, *config);
   }
   return status;
 }
 
-static etf_status open_in_files(etf_slot **opened, etf_recorder *recorder,
-                                const etf_recording *recording, const etf_host_config *config) {
-  const char *log = recording->log_path ? recording->log_path : getenv(ETF_SPOOL_VARIABLE);
-  paths names = {0};
-  if ((log && !(names.log = etf_absolute_path(log))) ||
-      (recording->drain_path && !(names.drain = etf_absolute_path(recording->drain_path)))) {
-    free_paths(&names);
-    return ETF_ERROR_IO;
-  }
+static etf_status open_in_files(etf_slot **opened, etf_recorder *recorder, const etf_setup *setup,
+                                paths names, const etf_host_config *config) {
   for (etf_slot *slot; (slot = take_unused(&names)); free_slot(slot))
     if (open_on(slot, recorder, *config) == ETF_OK) {
-      free_paths(&names);
       *opened = slot;
       return ETF_OK;
     }
   etf_slot *slot = malloc(sizeof *slot);
-  if (!slot) {
-    free_paths(&names);
+  if (!slot)
     return ETF_ERROR_MEMORY;
-  }
   *slot = (etf_slot){
-      .member = {.recording = recording_id(), .tracks_open_spans = recording->log_path != NULL},
+      .member = {.recording = setup->id, .tracks_open_spans = setup->options.log_path != NULL},
       .names = names,
       .process = getpid()};
   const etf_status status = claim_number(slot, recorder, config);
@@ -161,19 +125,30 @@ static etf_status open_in_files(etf_slot **opened, etf_recorder *recorder,
   return status;
 }
 
-etf_slot *etf_slot_open(etf_recorder *recorder, const etf_recording *recording) {
+etf_slot *etf_slot_open(etf_recorder *recorder, const etf_setup *setup, bool is_last_try) {
   const int host_errno = errno;
+  const etf_recording *recording = &setup->options;
   etf_host_config config = {.recorder.size_bytes = (size_t)recording->memory_limit_bytes,
                             .clock_mode = ETF_CLOCK_EXACT,
                             .drain_file_bytes = recording->drain_file_bytes};
   if (!config.recorder.size_bytes && (recording->log_path || recording->drain_path))
     config.recorder.size_bytes = ETF_DEFAULT_FILE_LOG_BYTES;
   etf_slot *slot = NULL;
-  const etf_status status = open_in_files(&slot, recorder, recording, &config);
-  if (status != ETF_OK) {
+  const paths names = {recording->log_path ? recording->log_path : setup->spool_path,
+                       recording->drain_path};
+  etf_status status = names.log || names.drain
+                          ? open_in_files(&slot, recorder, setup, names, &config)
+                          : ETF_ERROR_MEMORY;
+  // `record` may have ended, and taken its folder along.
+  if (status != ETF_OK && names.drain && names.log && !recording->log_path)
+    status = open_in_files(&slot, recorder, setup, (paths){NULL, names.drain}, &config);
+  if (status != ETF_OK && is_last_try) {
     etf_error error;
     etf_recording_explain(recording, status, &error);
-    etf_note("unsaved %s; it was recorded in memory instead", error.message);
+    etf_count_unsaved_tracer();
+    etf_note("error %s; it was recorded in memory instead", error.message);
+  }
+  if (status != ETF_OK) {
     config.recorder.size_bytes = (size_t)recording->memory_limit_bytes;
     etf_recorder_open(recorder, &config);
   }
@@ -231,4 +206,11 @@ void etf_slot_outer_span_ended(etf_recorder *recorder, uint32_t name) {
   etf_counter_sync(recorder, false);
   if (!recorder->open_span)
     etf_open_span_pop(recorder, name, 0);
+}
+
+void etf_slot_process_ends(etf_recorder *recorder) {
+  etf_slot_outer_span_ended(recorder, 0);
+  // A run that failed, or that is the program's own, never had the span that stands for it.
+  if (!recorder->open_span)
+    recorder->log->facts.open_span_count = 0;
 }

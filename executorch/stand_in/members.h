@@ -2,21 +2,15 @@
 #ifndef ETF_STAND_IN_MEMBERS_H
 #define ETF_STAND_IN_MEMBERS_H
 
-#include "options/recording.h"
+#include "stand_in/setup.h"
 
 ETF_BEGIN_DECLS
 
 typedef struct etf_slot etf_slot;
 
-// Whether `etfast record` will collect what is in the logs.
-bool etf_logs_are_collected(void);
-
-// Whether tracers with these options have files.
-bool etf_recording_has_files(const etf_recording *recording);
-
-// Opens the recorder, and returns its files. If it cannot have any, it records in memory, a note
-// says why, and this is null.
-etf_slot *etf_slot_open(etf_recorder *recorder, const etf_recording *recording);
+// Opens the recorder, and returns its files. If it cannot have any, it records in memory and this
+// is null; after the last try, a note says why.
+etf_slot *etf_slot_open(etf_recorder *recorder, const etf_setup *setup, bool is_last_try);
 
 // Closes the recorder. The slot may be null, or be the parent's after a fork.
 void etf_slot_close(etf_slot *slot, etf_recorder *recorder);
@@ -31,6 +25,9 @@ void etf_slots_forget(void);
 // span outside any instruction, so that a run is in the file as soon as it has ended.
 void etf_slot_run_begins(etf_recorder *recorder);
 void etf_slot_outer_span_ended(etf_recorder *recorder, uint32_t name);
+
+// At exit, for a tracer that is never destroyed.
+void etf_slot_process_ends(etf_recorder *recorder);
 
 // Leaves a note on the recorder's first failed file.
 void etf_note_failed_file(const etf_recorder *recorder);

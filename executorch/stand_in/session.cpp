@@ -7,6 +7,7 @@
 #include "stand_in/notes.h"
 #include "stand_in/spool.h"
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <memory>
@@ -22,15 +23,6 @@ pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
 Session *newest;
 unsigned forks; // Changes only in a child, before it has a second thread.
 thread_local uint64_t known_thread;
-
-etf_recording read_environment() {
-  etf_recording recording = {};
-  etf_error error;
-  if (etf_recording_from_environment(&recording, &error) == ETF_OK)
-    return recording;
-  etf_note("error the ETFAST_ variables were ignored: %s", error.message);
-  return {};
-}
 
 const char *output_by_hand() {
   const char *path = std::getenv(ETF_OUTPUT_VARIABLE);
@@ -78,20 +70,26 @@ Session *Session::make_in_memory(const etf_recording &recording, Buffer buffer) 
 }
 
 // A static buffer then only takes the dump.
-Session *Session::make_on_files(const etf_recording &recording, Buffer buffer) {
+Session *Session::make_on_files(etf_setup setup, Buffer buffer) {
   void *place = std::malloc(sizeof(Session));
   if (!place)
     return nullptr;
-  auto *session = new (place) Session(buffer);
-  session->open_files(recording);
+  // A ring must not outgrow the room for its dump, which would lose the newest runs.
+  uint64_t &limit_bytes = setup.options.memory_limit_bytes;
+  const uint64_t fitting_bytes = std::max<uint64_t>(buffer.size() / 4, 4096);
+  if (buffer.data() && setup.options.keep_last)
+    limit_bytes = limit_bytes ? std::min(limit_bytes, fitting_bytes) : fitting_bytes;
+  auto *session = new (place) Session(setup, buffer);
+  session->open_files(false);
   return session;
 }
 
-void Session::open_files(const etf_recording &recording) {
-  slot_ = etf_slot_open(&recorder, &recording);
+void Session::open_files(bool is_last_try) {
+  slot_ = etf_slot_open(&recorder, &setup_, is_last_try);
+  tries_again_ = !slot_ && !is_last_try;
   noted_failure_ = false;
-  start_anew(recording.force_pal_clock, dump_room_);
-  apply(recording);
+  start_anew(setup_.options.force_pal_clock, dump_room_);
+  apply(setup_.options);
 }
 
 // Goes on with an empty log, and leaves the old one where it is.
@@ -100,7 +98,7 @@ void Session::reopen_files() {
                  run_index = recorder.run_index;
   note_failed_file();
   etf_slot_close(slot_, &recorder);
-  open_files(read_environment());
+  open_files(true);
   recorder.skip_runs = skip_runs;
   recorder.sample_phase = sample_phase;
   recorder.run_index = run_index;
@@ -110,14 +108,15 @@ Session *Session::open(Buffer buffer) {
   static const bool registered =
       std::atexit(finish_all) == 0 && pthread_atfork(nullptr, nullptr, forget_parent) == 0;
   (void)registered;
-  const etf_recording recording = read_environment();
-  Session *session = etf_recording_has_files(&recording) ? make_on_files(recording, buffer)
-                                                         : make_in_memory(recording, buffer);
+  const etf_setup setup = etf_setup_from_environment();
+  Session *session =
+      setup.has_files ? make_on_files(setup, buffer) : make_in_memory(setup.options, buffer);
   if (!session) {
     static uint8_t no_room;
     static auto *const idle =
         new (place_for_idle_session()) Session(Options{{&no_room, size_t{0}}});
-    etf_note("unsaved a tracer recorded nothing, for lack of memory");
+    etf_count_unsaved_tracer();
+    etf_note("error a tracer recorded nothing, for lack of memory");
     return idle;
   }
   static std::atomic<bool> noted;
@@ -129,7 +128,7 @@ Session *Session::open(Buffer buffer) {
 void Session::enlist() {
   forks_ = forks;
   // A caller's buffer may be gone, or hold another tracer, by the time that the process exits.
-  is_listed_ = has_files_ || !is_static();
+  is_listed_ = setup_.has_files || !is_static();
   if (!is_listed_)
     return;
   pthread_mutex_lock(&registry_lock);
@@ -151,7 +150,7 @@ void Session::forget_parent() {
 
 // The runs so far are the parent's to save. Where nobody saves any, the child keeps its copy.
 void Session::go_on_as_child() {
-  if (has_files_)
+  if (setup_.has_files)
     reopen_files();
   else if (output_by_hand())
     reset();
@@ -188,7 +187,7 @@ void Session::finish() {
   save();
   // Any steps are not in the file yet.
   if (slot_)
-    etf_slot_outer_span_ended(&recorder, 0);
+    etf_slot_process_ends(&recorder);
   if (recorder.host.drain && etf_draining_finish(&recorder) != ETF_OK && !recorder.host.file_errno)
     recorder.host.file_errno = errno;
   note_failed_file();
@@ -223,6 +222,8 @@ void Session::note_failed_file() {
 void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char *name) {
   if (forks_ != forks && this != place_for_idle_session())
     go_on_as_child();
+  if (tries_again_)
+    reopen_files();
   if (dumped())
     save_and_reset();
   static std::atomic<bool> noted;
@@ -252,8 +253,8 @@ detail::ETDumpResult Session::save_and_dump() {
 void Session::save_and_reset() {
   save();
   // A drain takes the runs as it is reset.
-  if (has_files_ && recorder.block_serial && !recorder.host.drain && forks_ == forks &&
-      etf_logs_are_collected())
+  if (setup_.has_files && recorder.block_serial && !recorder.host.drain && forks_ == forks &&
+      setup_.spool_path)
     reopen_files();
   else
     reset();

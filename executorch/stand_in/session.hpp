@@ -28,15 +28,15 @@ public:
 
 private:
   explicit Session(const Options &options) : TracerCore(options) {}
-  explicit Session(Buffer dump_room) : has_files_(true), dump_room_(dump_room) {}
+  Session(const etf_setup &setup, Buffer dump_room) : setup_(setup), dump_room_(dump_room) {}
 
   static Session *make_in_memory(const etf_recording &recording, Buffer buffer);
-  static Session *make_on_files(const etf_recording &recording, Buffer buffer);
+  static Session *make_on_files(etf_setup setup, Buffer buffer);
   static void finish_all();
   static void forget_parent();
 
   void apply(const etf_recording &recording);
-  void open_files(const etf_recording &recording);
+  void open_files(bool is_last_try);
   void reopen_files();
   void enlist();
   void go_on_as_child();
@@ -49,7 +49,8 @@ private:
   etf_slot *slot_ = nullptr;
   unsigned forks_ = 0; // How many lay behind the process that this tracer belongs to.
   uint64_t thread_ = 0;
-  bool has_files_ = false, in_buffer_ = false, is_listed_ = false, has_news_ = false,
+  etf_setup setup_ = {};
+  bool tries_again_ = false, in_buffer_ = false, is_listed_ = false, has_news_ = false,
        noted_failure_ = false;
   Buffer dump_room_;
 };

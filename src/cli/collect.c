@@ -3,6 +3,7 @@
 
 #include "cli/numbered_dumps.h"
 #include "cli/output.h"
+#include "host/member.h"
 #include "os/memory.h"
 #include "read/headers.h"
 #include "read/listing.h"
@@ -63,18 +64,6 @@ static void free_logs(member_logs *logs) {
   free(logs->items);
 }
 
-static uint32_t count_live(const member_logs *logs) {
-  uint32_t count = 0;
-  for (size_t i = 0; i < logs->count; i++)
-    count += logs->items[i].is_live;
-  return count;
-}
-
-static void warn_of_live_logs(const member_logs *logs) {
-  if (count_live(logs))
-    etf_warn("the command has left a process running, whose later runs are not collected");
-}
-
 static etf_status open_logs(const member_logs *logs, etf_trace **trace, etf_error *error) {
   const char **paths = (const char **)calloc(logs->count, sizeof *paths);
   if (!paths)
@@ -126,7 +115,6 @@ static bool has_content(const etf_trace *trace) {
 
 bool etf_collect_output(etf_collection *collection, const char *output) {
   member_logs logs = find_logs(collection);
-  warn_of_live_logs(&logs);
   etf_trace *trace = NULL;
   etf_error error;
   etf_status status = logs.count ? open_logs(&logs, &trace, &error) : ETF_OK;
@@ -135,7 +123,7 @@ bool etf_collect_output(etf_collection *collection, const char *output) {
     etf_warn("%s was not written, since no tracer left a run or a load", output);
   } else if (status == ETF_OK) {
     collection->lacks_runs = collection->unsaved_tracers || trace->gaps.unsaved_tracers;
-    trace->gaps.unsaved_tracers += collection->unsaved_tracers + count_live(&logs);
+    trace->gaps.unsaved_tracers += collection->unsaved_tracers + collection->has_live_process;
     status = write_one_dump(trace, output, &error);
     if (status == ETF_ERROR_TOO_LARGE && etf_can_be_numbered(output))
       status = write_numbered_dumps(trace, output, &error);
@@ -249,7 +237,6 @@ static bool finish_drain(const member_log *log, etf_drain_config config) {
 
 bool etf_collect_drains(etf_collection *collection, const char *drain_path, uint64_t file_bytes) {
   member_logs logs = find_logs(collection);
-  warn_of_live_logs(&logs);
   const etf_listing files = list(drain_path, true);
   collection->lacks_runs = collection->unsaved_tracers;
   bool is_whole = true;
@@ -266,4 +253,24 @@ bool etf_collect_drains(etf_collection *collection, const char *drain_path, uint
   free(files.items);
   free_logs(&logs);
   return is_whole;
+}
+
+void etf_mark_unsaved_tracers(const etf_collection *collection, const char *drain_path) {
+  etf_status status = collection->unsaved_tracers ? ETF_ERROR_EXISTS : ETF_OK;
+  for (unsigned number = 0; status == ETF_ERROR_EXISTS; number++) {
+    char *log = required(etf_member_path(collection->logs, number));
+    char *drain = drain_path ? required(etf_member_path(drain_path, number)) : NULL;
+    etf_member member = {.recording = collection->recording, .number = number};
+    etf_recorder recorder;
+    status = etf_recorder_open_member(
+        &recorder, &(etf_host_config){.log_path = log, .drain_path = drain}, &member);
+    if (status == ETF_OK) {
+      etf_member_tag *tag = etf_log_find_in_preamble(recorder.log, ETF_TAG_MEMBER, sizeof *tag);
+      tag->is_cut_short = collection->unsaved_tracers;
+      etf_recorder_close(&recorder);
+    }
+    etf_drain_free(member.drain);
+    free(log);
+    free(drain);
+  }
 }

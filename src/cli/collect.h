@@ -8,6 +8,7 @@ typedef struct etf_collection {
   const char *logs; // Their name.
   uint64_t recording;
   uint32_t unsaved_tracers; // That never got a log.
+  bool has_live_process;    // It has loaded the stand-in, and outlives the command.
   bool lacks_runs; // A result: there was nothing to write, or a tracer could not save its part.
 } etf_collection;
 
@@ -18,5 +19,8 @@ bool etf_collect_output(etf_collection *collection, const char *output);
 
 // Adds the runs that each tracer had not drained to its drain, and closes that.
 bool etf_collect_drains(etf_collection *collection, const char *drain_path, uint64_t file_bytes);
+
+// If there are any, adds an empty member that says so. `drain_path` may be null.
+void etf_mark_unsaved_tracers(const etf_collection *collection, const char *drain_path);
 
 #endif

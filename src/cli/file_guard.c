@@ -95,13 +95,15 @@ static void check_writable(const char *path) {
   etf_new_file_finish(&probe, ETF_SKIPPED);
 }
 
-// A drain's name stands for its numbered files too.
+// The name of a drain or a log stands for its numbered files too.
 static bool is_written_by(const char *path, const etf_given_option *output) {
   off_t size_bytes;
   const place own = place_of(path, &size_bytes), other = place_of(output->text, &size_bytes);
   etf_path_numbers numbers;
-  if (strcmp(output->option->flag, "--drain") == 0 && own.name && etf_same_file(own.id, other.id) &&
-      etf_path_is_of(output->text, own.name, &numbers) && numbers.is_drained)
+  const bool is_drain = strcmp(output->option->flag, "--drain") == 0;
+  if ((is_drain || strcmp(output->option->flag, "--log") == 0) && own.name &&
+      etf_same_file(own.id, other.id) && etf_path_is_of(output->text, own.name, &numbers) &&
+      numbers.is_drained == is_drain)
     return true;
   return is_same_place(own, other);
 }

@@ -7,6 +7,7 @@
 #include "host/paths.h"
 #include "options/recording.h"
 #include "os/files.h"
+#include "os/memory.h"
 #include "read/listing.h"
 
 #include <errno.h>
@@ -14,6 +15,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 typedef struct record_flags {
@@ -71,15 +73,15 @@ static etf_recording settle_recording(const record_flags *flags) {
   etf_recording recording = flags->recording;
   etf_error error;
   etf_require(etf_recording_check(&recording, &error), &error);
+  if (!recording.log_path && (recording.log_path = variable_or_null("ETFAST_LOG")))
+    export_path("ETFAST_LOG", recording.log_path);
+  if (!recording.drain_path && (recording.drain_path = variable_or_null("ETFAST_DRAIN")))
+    export_path("ETFAST_DRAIN", recording.drain_path);
   char *first_drained = recording.drain_path ? etf_drain_file_path(recording.drain_path, 0) : NULL;
   check_is_new(recording.log_path);
   check_is_new(recording.drain_path);
   check_is_new(first_drained);
   free(first_drained);
-  if (!recording.log_path && (recording.log_path = variable_or_null("ETFAST_LOG")))
-    export_path("ETFAST_LOG", recording.log_path);
-  if (!recording.drain_path && (recording.drain_path = variable_or_null("ETFAST_DRAIN")))
-    export_path("ETFAST_DRAIN", recording.drain_path);
   if (flags->output && recording.drain_path)
     etf_die("--drain writes its own dumps, so it cannot go with -o");
   return recording;
@@ -87,8 +89,16 @@ static etf_recording settle_recording(const record_flags *flags) {
 
 // A folder for the notes, and for the logs unless they have a name of the user's.
 typedef struct scratch {
-  char folder[PATH_MAX], notes[PATH_MAX + 16], logs[PATH_MAX + 16];
+  char folder[PATH_MAX], notes[PATH_MAX + 16], counter[PATH_MAX + 16], logs[PATH_MAX + 16];
 } scratch;
+
+// Its first block is taken now, so that there is room to say that the disk is full.
+static void make_file(const char *variable, const char *path, etf_text content) {
+  FILE *file = fopen(path, "w");
+  if (!file || fwrite(content.data, content.size_bytes, 1, file) != 1 || fclose(file) != 0)
+    etf_die("cannot create %s: %s", path, strerror(errno));
+  export_path(variable, path);
+}
 
 // Logs go beside what they become, where there is room for that; /tmp may be memory.
 static void make_scratch(scratch *files, const char *beside) {
@@ -102,11 +112,31 @@ static void make_scratch(scratch *files, const char *beside) {
     etf_die("cannot create %s: %s", files->folder, strerror(errno));
   snprintf(files->logs, sizeof files->logs, "%s/all.log", files->folder);
   snprintf(files->notes, sizeof files->notes, "%s/notes", files->folder);
-  // Its first block is taken now, so that there is room to say that the disk is full.
-  FILE *notes = fopen(files->notes, "w");
-  if (!notes || fputs("\n", notes) == EOF || fclose(notes) != 0)
-    etf_die("cannot create %s: %s", files->notes, strerror(errno));
-  export_path(ETF_NOTES_VARIABLE, files->notes);
+  snprintf(files->counter, sizeof files->counter, "%s/counter", files->folder);
+  make_file(ETF_NOTES_VARIABLE, files->notes, etf_text_of("\n"));
+  make_file(ETF_COUNTER_VARIABLE, files->counter, (etf_text){"\0\0\0", sizeof(uint32_t)});
+}
+
+// One that was killed with its parent may take a moment to go.
+static bool is_process_left(const char *counter_path) {
+  for (int waited_ms = 0; waited_ms < 1000; waited_ms += 5) {
+    if (!etf_pages_file_is_in_use(counter_path))
+      return false;
+    nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+  }
+  return true;
+}
+
+static uint32_t take_unsaved_tracers(const char *counter_path) {
+  uint32_t count = 0;
+  FILE *file = fopen(counter_path, "r");
+  if (file && fread(&count, sizeof count, 1, file) == 1 && count)
+    etf_warn("the runs of %s %s reached no file", ETF_GROUPED(count),
+             count == 1 ? "tracer" : "tracers");
+  if (file)
+    fclose(file);
+  unlink(counter_path);
+  return count;
 }
 
 static void remove_logs(const char *name) {
@@ -123,7 +153,6 @@ static void remove_logs(const char *name) {
 
 typedef struct notes {
   bool loaded, created, recorded, refused;
-  uint32_t unsaved_tracers;
 } notes;
 
 // The libraries cannot print, so they leave notes: a line each, a word and maybe a message.
@@ -139,7 +168,6 @@ static notes relay_notes(const char *path) {
     found.created |= strcmp(line, "created") == 0;
     found.recorded |= strcmp(line, "recorded") == 0;
     found.refused |= etf_text_starts_with(etf_text_of(line), "refused ");
-    found.unsaved_tracers += etf_text_starts_with(etf_text_of(line), "unsaved ");
     if (strchr(line, ' ') && strcmp(line, last) != 0) {
       etf_warn("%s", strchr(line, ' ') + 1);
       memcpy(last, line, sizeof last);
@@ -188,20 +216,27 @@ static int run(void *parsed, const etf_arguments *arguments) {
 
   const int status = etf_child_run(arguments->operands);
   const int exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+  collection.has_live_process = collects_to && is_process_left(files.counter);
   const notes found = relay_notes(files.notes);
   if (!found.recorded && !found.refused && exit_status != CANNOT_EXECUTE &&
       exit_status != NOT_FOUND)
     explain_silence(&found, arguments->operands[0]);
-  collection.unsaved_tracers = found.unsaved_tracers;
+  collection.unsaved_tracers = take_unsaved_tracers(files.counter);
   bool is_collected = true;
   if (flags->output)
     is_collected = etf_collect_output(&collection, flags->output);
   else if (recording.drain_path)
     is_collected =
         etf_collect_drains(&collection, recording.drain_path, recording.drain_file_bytes);
-  if (is_collected)
+  if (!flags->output && (recording.log_path || recording.drain_path))
+    etf_mark_unsaved_tracers(&collection, recording.drain_path);
+  if (collection.has_live_process)
+    etf_warn("the command has left a process running, whose later runs go to %s",
+             recording.drain_path ? recording.drain_path : collection.logs);
+  else if (is_collected)
     remove_logs(files.logs);
-  rmdir(files.folder);
+  if (!collection.has_live_process)
+    rmdir(files.folder);
   if (WIFSIGNALED(status))
     return etf_die_alike(WTERMSIG(status));
   const bool is_saved = is_collected && !collection.lacks_runs;

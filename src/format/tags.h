@@ -11,7 +11,8 @@ enum { ETF_TAG_MEMBER = 1, ETF_TAG_DRAIN = 2, ETF_TAG_DRAIN_PROGRESS = 3, ETF_TA
 typedef struct ETF_MAY_ALIAS etf_member_tag {
   uint64_t recording; // Tells these members from those that another start left under the name.
   uint32_t number;
-  uint32_t is_cut_short; // Its file could not grow, so its tracer went on in memory.
+  uint32_t is_cut_short; // Its file could not grow, so its tracer went on in memory; or, in an
+                         // empty member, how many tracers got no file.
 } etf_member_tag;
 
 typedef enum etf_drain_state {
@@ -40,7 +41,7 @@ typedef struct ETF_MAY_ALIAS etf_gaps {
   uint32_t damaged_dumps;   // Inside a memory image.
   uint32_t unclosed_drains; // Still being written, left by a process that died, or without their
                             // last file.
-  uint32_t torn_batches;    // Half written at a drain's end.
+  uint32_t torn_batches;    // Half written at the end of a drain or a member's log.
   uint32_t missing_files;   // Between others of one name.
   uint32_t unsaved_tracers; // Whose later runs reached no file.
   uint32_t uncounted_dumps; // From ETDumpGen, which does not count its losses.

@@ -4,6 +4,7 @@
 
 #include "read/headers.h"
 #include "record/names.h"
+#include "record/tagged.h"
 #include "write/dump.h"
 
 #include <stdlib.h>
@@ -173,6 +174,8 @@ static etf_status load_log(etf_trace *trace, const uint8_t *data, etf_log_header
         "damaged: a raw log whose records do not add up; if its program still runs, stop it first");
   else
     status = etf_trace_add_log(trace, log.header, error);
+  trace->follows_member_log =
+      status == ETF_OK && etf_log_find_in_preamble(log.header, ETF_TAG_MEMBER, 0);
   free(log.header);
   free(log.is_name);
   return status;
@@ -205,7 +208,14 @@ etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
           error, ETF_ERROR_FORMAT,
           "a raw log of version %u, and this etfast reads up to version %d; use a later one",
           (unsigned)header.version, ETF_LOG_VERSION_TAGGED);
-    if (header.size_bytes > left || left < sizeof header)
+    const bool overruns = header.size_bytes > left || left < sizeof header;
+    // A member's file may have grown by another log since its size was taken.
+    if (overruns && trace->follows_member_log) {
+      trace->gaps.torn_batches++;
+      found = ETF_OK;
+      break;
+    }
+    if (overruns)
       return ETF_FAIL(error, ETF_ERROR_FORMAT,
                       "cut short: the raw log has %s bytes, the file holds %s; save the recorder's "
                       "whole buffer",

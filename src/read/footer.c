@@ -24,7 +24,7 @@ static void add_gaps(etf_gaps *gaps, const etf_section *section) {
   if (section->tag == ETF_TAG_MEMBER) {
     etf_member_tag member;
     read_payload(section, &member, sizeof member);
-    gaps->unsaved_tracers += member.is_cut_short != 0;
+    gaps->unsaved_tracers += member.is_cut_short;
   } else if (section->tag == ETF_TAG_DRAIN) {
     etf_drain_tag drain;
     read_payload(section, &drain, sizeof drain);

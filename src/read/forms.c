@@ -136,6 +136,7 @@ etf_status etf_read_any_form(etf_trace *trace, etf_text bytes, etf_error *error)
     return status;
   const size_t blocks_before = trace->info.block_count, parts_before = trace->parts.count;
   etf_budget_renew(&trace->budget, &trace->inputs, bytes.size_bytes);
+  trace->follows_member_log = false;
   status = find_binary(trace, bytes, error);
   if (status == ETF_SKIPPED)
     status = find_in_text(trace, bytes, error);

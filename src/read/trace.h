@@ -34,7 +34,8 @@ struct etf_trace {
   ETF_ARRAY(etf_unfinished_span) unfinished;
   const char *form; // Null for one plain dump; otherwise what the Inspector would meet instead.
   bool has_newer_footer;
-  etf_budget budget; // Of the file that is being read.
+  etf_budget budget;       // Of the file that is being read.
+  bool follows_member_log; // In that file.
   etf_gaps gaps;
 };
 

@@ -40,7 +40,7 @@ static void print_gaps(etf_printer *out, const etf_gaps *gaps) {
   print_loss(out, "cut off", gaps->unclosed_drains, "drain",
              "not closed: still running, killed, out of disk or without its last file");
   print_loss(out, "cut off", gaps->torn_batches, "torn end",
-             "of a drain, half written and left out");
+             "of a file, half written and left out");
   print_loss(out, "cut off", gaps->unsaved_tracers, "tracer", "whose later runs reached no file");
 }
 

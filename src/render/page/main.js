@@ -97,7 +97,7 @@ function showNotes(report) {
     [report.damaged_dumps, "damaged dump", "elsewhere in the file"],
     [report.missing_files, "file", "missing between the others of this recording"],
     [report.unclosed_drains, "drain", "not closed, so the last runs may be missing"],
-    [report.torn_ends, "torn end", "of a drain, half written and left out"],
+    [report.torn_ends, "torn end", "of a file, half written and left out"],
     [report.unsaved_tracers, "tracer", "whose later runs reached no file"],
   ].filter(([number]) => number).map(([number, noun, what]) => `${counted(number, noun)} ${what}.`);
   if (unfinished.length) notes.unshift(`The recording stopped in ${visible(unfinished.at(-1).name)}.`);

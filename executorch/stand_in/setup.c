@@ -1,0 +1,90 @@
+// Texts are kept for as long as the process lives, each once.
+#include "stand_in/setup.h"
+
+#include "base/numbers.h"
+#include "host/paths.h"
+#include "os/files.h"
+#include "stand_in/notes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+typedef struct kept_text {
+  struct kept_text *next;
+  char *path; // Where the text led when it was first seen as a path.
+  char text[];
+} kept_text;
+
+static _Atomic(kept_text *) kept_texts;
+static uint64_t own_id;
+static _Atomic uint32_t *unsaved_tracers;
+
+// At load, so that workers that are forked before the first tracer have both. The mapping holds the
+// lock, which tells `record` that a process is left.
+__attribute__((constructor)) static void join_recording(void) {
+  const int host_errno = errno;
+  own_id = etf_new_recording_id();
+  const char *path = getenv(ETF_COUNTER_VARIABLE);
+  const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+  if (file >= 0) {
+    flock(file, LOCK_SH);
+    void *page = mmap(NULL, sizeof *unsaved_tracers, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    unsaved_tracers = page == MAP_FAILED ? NULL : page;
+    close(file);
+  }
+  errno = host_errno;
+}
+
+void etf_count_unsaved_tracer(void) {
+  if (unsaved_tracers)
+    atomic_fetch_add(unsaved_tracers, 1);
+}
+
+// Null if there is no text, or no memory. It takes no lock, which a fork could strand.
+static const char *keep(const char *text, bool is_path) {
+  if (!text)
+    return NULL;
+  kept_text *first = atomic_load(&kept_texts);
+  for (const kept_text *kept = first; kept; kept = kept->next)
+    if ((kept->path != NULL) == is_path && strcmp(kept->text, text) == 0)
+      return is_path ? kept->path : kept->text;
+  kept_text *kept = calloc(1, sizeof *kept + strlen(text) + 1);
+  if (!kept || (is_path && !(kept->path = etf_absolute_path(text)))) {
+    free(kept);
+    return NULL;
+  }
+  memcpy(kept->text, text, strlen(text) + 1);
+  do
+    kept->next = first;
+  while (!atomic_compare_exchange_weak(&kept_texts, &first, kept));
+  return is_path ? kept->path : kept->text;
+}
+
+etf_setup etf_setup_from_environment(void) {
+  etf_setup setup = {.spool_path = getenv(ETF_SPOOL_VARIABLE)};
+  etf_recording *options = &setup.options;
+  etf_error error;
+  if (etf_recording_from_environment(options, &error) != ETF_OK) {
+    etf_note("error the ETFAST_ variables were ignored: %s", error.message);
+    *options = (etf_recording){0};
+  }
+  setup.has_files = options->log_path || options->drain_path || setup.spool_path;
+  if (!setup.has_files)
+    return setup;
+  const char *id = getenv(ETF_RECORDING_VARIABLE);
+  // Without `etfast record`, a process and its forks are one recording.
+  if (!id || !etf_parse_count(id, &setup.id))
+    setup.id = own_id;
+  setup.spool_path = keep(setup.spool_path, true);
+  options->log_path = keep(options->log_path, true);
+  options->drain_path = keep(options->drain_path, true);
+  options->label = keep(options->label, false);
+  options->capture_operators = keep(options->capture_operators, false);
+  return setup;
+}

@@ -1,0 +1,24 @@
+// What a tracer takes from the environment as it is made. It outlasts changes to the environment
+// and to the working folder.
+#ifndef ETF_STAND_IN_SETUP_H
+#define ETF_STAND_IN_SETUP_H
+
+#include "options/recording.h"
+
+ETF_BEGIN_DECLS
+
+typedef struct etf_setup {
+  etf_recording options;
+  bool has_files;         // Only then are the texts kept, and the paths absolute.
+  const char *spool_path; // Set if `etfast record` will collect what is in the logs.
+  uint64_t id;
+} etf_setup;
+
+etf_setup etf_setup_from_environment(void);
+
+// Tells `etfast record`, also where no file can be opened any more.
+void etf_count_unsaved_tracer(void);
+
+ETF_END_DECLS
+
+#endif
