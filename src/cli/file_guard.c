@@ -41,7 +41,8 @@ static place place_of(const char *path, off_t *size_bytes) {
 }
 
 static bool is_same_place(place a, place b) {
-  return a.id.inode && etf_same_file(a.id, b.id) && (!a.name || strcmp(a.name, b.name) == 0);
+  return a.id.inode && etf_same_file(a.id, b.id) &&
+         etf_text_same(etf_text_of(a.name), etf_text_of(b.name));
 }
 
 static bool starts_as(const char *path, bool (*kind)(etf_text bytes)) {

@@ -69,14 +69,24 @@ static const char *variable_or_null(const char *variable) {
 }
 
 // The stand-in obeys the variables too, so what is collected afterwards must follow them.
+static const char *take_variable(const char *variable, char path[PATH_MAX]) {
+  const char *text = variable_or_null(variable);
+  if (!text)
+    return NULL;
+  snprintf(path, PATH_MAX, "%s", text);
+  export_path(variable, path);
+  return path;
+}
+
 static etf_recording settle_recording(const record_flags *flags) {
   etf_recording recording = flags->recording;
   etf_error error;
   etf_require(etf_recording_check(&recording, &error), &error);
-  if (!recording.log_path && (recording.log_path = variable_or_null("ETFAST_LOG")))
-    export_path("ETFAST_LOG", recording.log_path);
-  if (!recording.drain_path && (recording.drain_path = variable_or_null("ETFAST_DRAIN")))
-    export_path("ETFAST_DRAIN", recording.drain_path);
+  static char log_path[PATH_MAX], drain_path[PATH_MAX];
+  if (!recording.log_path)
+    recording.log_path = take_variable("ETFAST_LOG", log_path);
+  if (!recording.drain_path)
+    recording.drain_path = take_variable("ETFAST_DRAIN", drain_path);
   char *first_drained = recording.drain_path ? etf_drain_file_path(recording.drain_path, 0) : NULL;
   check_is_new(recording.log_path);
   check_is_new(recording.drain_path);

@@ -16,6 +16,7 @@ typedef struct ETF_MAY_ALIAS etf_member_tag {
 } etf_member_tag;
 
 typedef enum etf_drain_state {
+  ETF_DRAIN_UNTAGGED = 0,  // Not stored: version 1 has no tag.
   ETF_DRAIN_OPEN = 1,      // Runs may be on their way to this file.
   ETF_DRAIN_CONTINUED = 2, // The next file follows.
   ETF_DRAIN_CLOSED = 3

@@ -53,6 +53,7 @@ void etf_pages_touch(uint8_t *memory, size_t size_bytes) {
 
 void etf_pages_replace(uint8_t *memory, size_t size_bytes) {
   // It asks for no new addresses, and no promise of memory, so there is nothing to refuse.
+  // NOLINTNEXTLINE(bugprone-unused-return-value)
   (void)mmap(memory - into_page(memory), into_page(memory) + size_bytes, PROT_READ | PROT_WRITE,
              MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 }

@@ -48,7 +48,9 @@ struct Traced {
 int run_and_fork(long count) {
   Traced traced;
   traced.run(10);
-  const bool is_child = fork() == 0 || fork() == 0;
+  bool is_child = false;
+  for (int i = 0; i < 2 && !is_child; i++)
+    is_child = fork() == 0;
   traced.run(count);
   int status = 0, failures = 0;
   while (!is_child && wait(&status) > 0)

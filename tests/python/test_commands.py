@@ -324,8 +324,8 @@ def test_losses_that_are_not_known_stay_unknown_through_convert(write, tmp_path)
     stock, ours = write(*noisy_runs(0)), BUILD.parent / "tests/stored/v1.etdump"
     for inputs in ([stock, "--runs", "0-3"], [ours, stock, "--tick-hz", 1000]):
         etfast("convert", *inputs, "-o", tmp_path / "part.etdp")
-        assert "not known" in etfast("check", tmp_path / "part.etdp").stdout
+        assert "not known" in etfast("check", tmp_path / "part.etdp", status=None).stdout
         assert not etfast_json("report", tmp_path / "part.etdp")["losses_known"]
-    assert "not known" in etfast("check", ours, stock).stdout
+    assert "not known" in etfast("check", ours, stock, status=1).stdout
     etfast("convert", ours, "--runs", 0, "-o", tmp_path / "part.etdp")
-    assert etfast_json("check", tmp_path / "part.etdp")["losses_known"]
+    assert etfast_json("report", tmp_path / "part.etdp")["losses_known"]

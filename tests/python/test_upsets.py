@@ -32,7 +32,8 @@ def test_every_run_arrives(mode, how, tmp_path):
     found = check(tmp_path)
     assert found["runs"] == 12
     assert found["losses_known"]
-    assert not found["unfinished"]
+    # Only `--log` follows each span, and ExecuTorch does leave a failed run's open.
+    assert bool(found["unfinished"]) == ((mode, how) == ("--log", "failed-run"))
 
 
 @pytest.mark.parametrize("mode", MODES)
