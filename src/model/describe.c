@@ -84,7 +84,7 @@ etf_text etf_describe_shapes(etf_describer *describer, const etf_program *progra
   for (size_t k = 0; k < count; k++) {
     add(describer, k ? " " : "");
     add(describer, etf_dtype_name(tensors[k].dtype));
-    add(describer, "[");
+    add(describer, tensors[k].is_bound ? "<=[" : "[");
     for (size_t i = 0; i < tensors[k].rank; i++)
       add_number(describer, i ? "," : "", (int32_t)etf_load32(tensors[k].sizes + 4 * i));
     add(describer, "]");

@@ -12,7 +12,7 @@ enum { CHAIN_INSTRUCTIONS = 2 };
 enum { UNION_TAG, UNION_MEMBER };
 enum { CALL_INDEX, CALL_ARGUMENTS };
 enum { OPERATOR_NAME, OPERATOR_OVERLOAD };
-enum { TENSOR_DTYPE = 0, TENSOR_SIZES = 2, TENSOR_DIM_ORDER = 3 };
+enum { TENSOR_DTYPE = 0, TENSOR_SIZES = 2, TENSOR_DIM_ORDER = 3, TENSOR_DYNAMISM = 8 };
 enum { VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
 enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, MAX_NAME_BYTES = 1024 };
 
@@ -54,9 +54,11 @@ static bool add_if_tensor(parser *p, int32_t index) {
                 order = etf_fb_vector_of(fb, tensor, TENSOR_DIM_ORDER, 1);
   fb->damaged |= sizes.count > ETF_MAX_RANK || order.count > ETF_MAX_RANK;
   int32_t dtype = (int32_t)etf_fb_scalar(fb, tensor, TENSOR_DTYPE, 1, 0);
-  p->out_of_memory |= !ETF_APPEND(p->program->arguments,
-                                  (etf_tensor_argument){index, dtype, sizes.count, order.count,
-                                                        fb->data + sizes.at, fb->data + order.at});
+  p->out_of_memory |=
+      !ETF_APPEND(p->program->arguments,
+                  (etf_tensor_argument){index, dtype, sizes.count, order.count, fb->data + sizes.at,
+                                        fb->data + order.at,
+                                        etf_fb_scalar(fb, tensor, TENSOR_DYNAMISM, 1, 0) != 0});
   return true;
 }
 
@@ -182,4 +184,12 @@ const etf_instruction *etf_program_instruction(const etf_program *program, const
   return (size_t)index < starts[1] - starts[0]
              ? &program->instructions.items[starts[0] + (size_t)index]
              : NULL;
+}
+
+void etf_program_hash(const etf_program *program, char digits[ETF_MODEL_HASH_BYTES]) {
+  // FNV-1a, from the file's size on. It is stored, so it stays.
+  uint64_t hash = UINT64_C(0xcbf29ce484222325) ^ program->input.size_bytes;
+  for (size_t i = 0; i < ETF_MIN(program->input.size_bytes, (size_t)4 << 20); i++)
+    hash = (hash ^ program->input.data[i]) * UINT64_C(0x100000001b3);
+  snprintf(digits, ETF_MODEL_HASH_BYTES, "%016llx", (unsigned long long)hash);
 }

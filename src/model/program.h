@@ -34,6 +34,7 @@ typedef struct etf_tensor_argument {
   uint32_t rank, dim_order_count;
   const uint8_t *sizes; // 32-bit, at any alignment.
   const uint8_t *dim_order;
+  bool is_bound; // A run may have smaller sizes.
 } etf_tensor_argument;
 
 typedef struct etf_operator {
@@ -66,6 +67,10 @@ etf_status etf_program_open(etf_program *program, const char *path, etf_error *e
 etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t size_bytes,
                              etf_error *error);
 void etf_program_close(etf_program *program);
+
+// Of the file's size and its first 4 MiB, where the instructions are.
+enum { ETF_MODEL_HASH_BYTES = 17 };
+void etf_program_hash(const etf_program *program, char digits[ETF_MODEL_HASH_BYTES]);
 
 // Null if the method has no such instruction.
 const etf_instruction *etf_program_instruction(const etf_program *program, const etf_method *method,
