@@ -32,3 +32,7 @@ bool etf_text_is_utf8(etf_text text) {
       return false;
   return true;
 }
+
+bool etf_text_holds(etf_text text, const char *word) {
+  return text.size_bytes && memmem(text.data, text.size_bytes, word, strlen(word));
+}

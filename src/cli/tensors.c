@@ -1,6 +1,7 @@
 // etfast tensors
 #include "cli/commands.h"
 
+#include "read/debug_buffer.h"
 #include "read/finders.h"
 #include "render/npy.h"
 #include "render/views.h"
@@ -33,7 +34,7 @@ static void open_recording(recording *opened, const etf_source_flags *flags, con
             buffer_flag);
   etf_error error;
   etf_source_open(&opened->source, flags, &dump_path, 1);
-  if (etf_input_open(&opened->buffer, buffer_path, &error) != ETF_OK)
+  if (etf_debug_buffer_open(&opened->buffer, buffer_path, &error) != ETF_OK)
     etf_die("%s: %s", buffer_path, error.message);
   const etf_text bytes = etf_input_bytes(&opened->buffer);
   if (etf_starts_as_model(bytes) || etf_starts_as_dump(bytes))

@@ -205,6 +205,18 @@ static bool check_block(etf_fb *fb, etf_dump *dump, size_t index, etf_budget *bu
   return true;
 }
 
+// Its blocks have no bundled input, so their events stand where allocators now do.
+static bool has_first_schema(const etf_dump *dump) {
+  etf_fb fb = {dump->data, dump->size_bytes, 0, false};
+  const etf_fb_table block = etf_fb_item(&fb, dump->blocks.at, 0);
+  const etf_fb_vector events = etf_fb_vector_of(&fb, block, ETF_RUN_ALLOCATORS, 4);
+  if (!events.count || etf_fb_vector_of(&fb, block, ETF_RUN_EVENTS, 4).at)
+    return false;
+  etf_event event;
+  decode_event(&fb, events.at, 0, &event);
+  return !fb.damaged && event.name.size_bytes;
+}
+
 etf_status etf_dump_check(etf_dump *dump, etf_budget *budget, uint32_t *reach, etf_error *error) {
   etf_fb fb = {dump->data, dump->size_bytes, 0, false};
   dump->blocks = etf_fb_vector_of(&fb, etf_fb_root(&fb), ETF_DUMP_RUN_DATA, 4);
@@ -224,6 +236,10 @@ etf_status etf_dump_check(etf_dump *dump, etf_budget *budget, uint32_t *reach, e
   if (fb.damaged && !block)
     return ETF_FAIL(error, ETF_ERROR_FORMAT,
                     "damaged or cut short: its list of blocks lies outside the dump");
+  if (fb.damaged && has_first_schema(dump))
+    return ETF_FAIL(error, ETF_ERROR_FORMAT,
+                    "ExecuTorch 0.1 wrote it, and its schema is too old to read; record it again "
+                    "with a later ExecuTorch");
   if (fb.damaged)
     return ETF_FAIL(error, ETF_ERROR_FORMAT,
                     "damaged or cut short: block %zu of %s points outside the dump; copy it again, "

@@ -31,10 +31,23 @@ static const struct {
     {4, "ET12", "is a model (.pte), not a dump; `etfast run MODEL.pte -o DUMP` makes one"},
     {0, "PK\3\4",
      "is a zip archive, such as an ETRecord, not a dump; unpack it or pass the .etdp file"},
-    {0, "\x1f\x8b\x08", "is compressed with gzip; pipe it in: gunzip -c FILE | etfast report -"},
-    {0, "\x28\xb5\x2f\xfd", "is compressed with zstd; pipe it in: zstd -dc FILE | etfast report -"},
     {0, "version https://git-lfs",
      "is a Git LFS pointer; fetch the real file with `git lfs pull`"}};
+
+static const struct {
+  const char *mark, *name;
+} compressors[] = {{"\x1f\x8b\x08", "gzip"},
+                   {"\x28\xb5\x2f\xfd", "zstd"},
+                   {"\xfd\x37zXZ", "xz"},
+                   {"BZh91AY&SY", "bzip2"},
+                   {"\x04\x22\x4d\x18", "lz4"}};
+
+const char *etf_compressor_of(etf_text bytes) {
+  for (size_t i = 0; i < ETF_COUNT_OF(compressors); i++)
+    if (etf_text_starts_with(bytes, compressors[i].mark))
+      return compressors[i].name;
+  return NULL;
+}
 
 // The form that the bytes start as; or the first, if they may be an image with anything in it.
 static size_t first_form_to_try(etf_text bytes) {
@@ -109,8 +122,9 @@ static etf_status find_in_text(etf_trace *trace, etf_text bytes, etf_error *erro
   if (!plain)
     return ETF_NO_MEMORY(error);
   trace->form = "text";
-  const etf_status status =
-      find_in_lines(trace, (etf_lines){etf_plain_text(bytes, plain), 1}, error);
+  const etf_text text = etf_plain_text(bytes, plain);
+  trace->is_from_arm_runner |= etf_text_holds(text, "etdump.bin [base64]");
+  const etf_status status = find_in_lines(trace, (etf_lines){text, 1}, error);
   free(plain);
   return status;
 }
@@ -119,6 +133,11 @@ static etf_status refuse_if_foreign(etf_text bytes, etf_error *error) {
   // A dump's size prefix can look like any mark.
   if (etf_text_has_at(bytes, 8, "ED00"))
     return ETF_OK;
+  const char *compressor = etf_compressor_of(bytes);
+  if (compressor)
+    return ETF_FAIL(error, ETF_ERROR_FORMAT,
+                    "is compressed with %s; pipe it in: %s -dc FILE | etfast report -", compressor,
+                    compressor);
   for (size_t i = 0; i < ETF_COUNT_OF(foreign_files); i++)
     if (etf_text_has_at(bytes, foreign_files[i].at, foreign_files[i].mark))
       return ETF_FAIL(error, ETF_ERROR_FORMAT, "%s", foreign_files[i].advice);

@@ -26,14 +26,23 @@ typedef struct etf_section {
 // Takes the first section off a part's. False if there is no whole one.
 bool etf_take_section(etf_text *sections, etf_section *section);
 
+// A section that belongs to one block.
+typedef struct etf_block_section {
+  size_t block;
+  uint32_t tag;
+  etf_text payload;
+} etf_block_section;
+
 struct etf_trace {
   etf_trace_info info;
   etf_inputs inputs; // Files, and whatever was decoded from them.
   ETF_ARRAY(etf_dump) dumps;
   ETF_ARRAY(etf_part) parts;
   ETF_ARRAY(etf_unfinished_span) unfinished;
+  ETF_ARRAY(etf_block_section) block_sections; // In the order of their blocks.
+  etf_text context;                            // The first part's that has one.
   const char *form; // Null for one plain dump; otherwise what the Inspector would meet instead.
-  bool has_newer_footer;
+  bool has_newer_footer, is_from_arm_runner;
   etf_budget budget;       // Of the file that is being read.
   bool follows_member_log; // In that file.
   etf_gaps gaps;
@@ -45,6 +54,12 @@ etf_status etf_trace_open_copies(const char *const *paths, size_t count, etf_tra
 
 // Takes over `data`, which free() releases, also on an error.
 etf_status etf_trace_keep(etf_trace *trace, uint8_t *data, size_t size_bytes, etf_error *error);
+
+typedef struct etf_block_sections {
+  const etf_block_section *next, *end;
+} etf_block_sections;
+
+etf_block_sections etf_trace_sections(const etf_trace *trace, size_t block);
 
 // Whether anything is missing that the losses do not count.
 bool etf_trace_has_gaps(const etf_trace *trace);
