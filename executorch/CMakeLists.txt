@@ -9,7 +9,7 @@ endif()
 
 file(GLOB option_sources "${PROJECT_SOURCE_DIR}/src/options/*.c")
 add_library(etfast_stand_in_objects OBJECT stand_in/data_sinks.cpp stand_in/etdump_gen.cpp
-            stand_in/session.cpp stand_in/members.c stand_in/notes.c stand_in/setup.c stand_in/spool.c
+            stand_in/execute_hook.cpp stand_in/session.cpp stand_in/members.c stand_in/notes.c stand_in/setup.c stand_in/spool.c
             ${option_sources})
 target_link_libraries(etfast_stand_in_objects PRIVATE etfast_executorch ${runtime})
 
@@ -43,7 +43,7 @@ add_library(etfast_layout STATIC layout/layout.c layout/fingerprint.c built_layo
 target_link_libraries(etfast_layout PUBLIC etfast)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  target_link_options(etfast_etdump_shared PRIVATE LINKER:--gc-sections
+  target_link_options(etfast_etdump_shared PRIVATE LINKER:--gc-sections,-z,nodelete
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stand_in/exports.map")
   add_library(etfast_audit MODULE stand_in/audit.c stand_in/notes.c)
   set_target_properties(etfast_audit PROPERTIES INSTALL_RPATH "")

@@ -34,6 +34,8 @@ uint64_t etf_fingerprint_headers(const char *library_path) {
                                         "runtime/core/portable_type/tensor_impl.h",
                                         "runtime/core/result.h",
                                         "runtime/core/tag.h",
+                                        "runtime/executor/method.h",
+                                        "runtime/executor/method_meta.h",
                                         "runtime/platform/platform.h"};
   const char *slash = strrchr(library_path, '/');
   uint64_t hash = FNV_BASIS;

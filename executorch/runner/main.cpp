@@ -12,6 +12,15 @@
 #include <dlfcn.h>
 #include <memory>
 
+// The wheel exports these, and has no header for them.
+namespace executorch::extension::threadpool {
+class ThreadPool {
+public:
+  size_t get_thread_count() const;
+};
+ThreadPool *get_threadpool();
+} // namespace executorch::extension::threadpool
+
 namespace {
 
 // A C sink, for either tracer.
@@ -48,6 +57,7 @@ struct etf_tracer {
 
 struct etf_loaded_model : etfast::runner::Model {
   using Model::Model;
+  etf_recorder *recorder = nullptr;
 };
 
 namespace {
@@ -101,7 +111,9 @@ void reset_tracer(etf_tracer *tracer) {
 
 etf_loaded_model *load(const etf_model_files *files, etf_tracer *tracer) {
   const auto as_base = [](auto &one) -> executorch::runtime::EventTracer * { return &one; };
-  return new etf_loaded_model(*files, tracer ? tracer->visit(as_base) : nullptr);
+  auto *model = new etf_loaded_model(*files, tracer ? tracer->visit(as_base) : nullptr);
+  model->recorder = tracer ? recorder_of(tracer) : nullptr;
+  return model;
 }
 
 } // namespace
@@ -109,6 +121,11 @@ etf_loaded_model *load(const etf_model_files *files, etf_tracer *tracer) {
 int main(int count, char **words) try {
   etf_runtime runtime = {};
   runtime.start = start;
+  runtime.version = ETF_EXECUTORCH_VERSION;
+  runtime.thread_count = [] {
+    const auto *pool = executorch::extension::threadpool::get_threadpool();
+    return pool ? pool->get_thread_count() : 1;
+  };
   runtime.open_tracer = open_tracer;
   runtime.recorder_of = recorder_of;
   runtime.log_tensors = log_tensors;
@@ -116,7 +133,10 @@ int main(int count, char **words) try {
   runtime.reset_tracer = reset_tracer;
   runtime.close_tracer = [](etf_tracer *tracer) { delete tracer; };
   runtime.load = load;
-  runtime.run = [](etf_loaded_model *model) { return model->run(); };
+  runtime.run = [](etf_loaded_model *model) { return model->run(model->recorder); };
+  runtime.time = [](etf_loaded_model *model, etf_recorder *recorder) {
+    model->run(recorder, true);
+  };
   runtime.unload = [](etf_loaded_model *model) { delete model; };
   return etf_runner_main(&runtime, count, words);
 } catch (const std::exception &error) {

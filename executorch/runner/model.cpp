@@ -5,6 +5,8 @@
 #include "model/input_file.h"
 #include "runner/inputs.hpp"
 
+#include <etfast/executorch_method.hpp>
+
 #include <executorch/runtime/platform/runtime.h>
 
 #include <algorithm>
@@ -119,13 +121,19 @@ void Model::add_tensor_input(const ::executorch::runtime::TensorInfo &info, cons
   tensors_.push_back(std::move(input));
 }
 
-double Model::run() {
+double Model::run(etf_recorder *recorder, bool times) {
   // A run may overwrite its inputs.
   for (TensorInput &tensor : tensors_)
     std::copy(tensor.bytes.begin(), tensor.bytes.end(), tensor.working_copy.begin());
   require(method_->set_inputs({inputs_.data(), inputs_.size()}), "set the inputs");
+  if (recorder)
+    set_method(recorder, *method_);
   const auto start = std::chrono::steady_clock::now();
+  if (times)
+    etf_run_begin(recorder, "Execute");
   const Error error = method_->execute();
+  if (times)
+    etf_run_end(recorder);
   const auto end = std::chrono::steady_clock::now();
   require(error, "run the model");
   return std::chrono::duration<double, std::micro>(end - start).count();

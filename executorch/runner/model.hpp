@@ -16,7 +16,8 @@ public:
   Model(const etf_model_files &files, ::executorch::runtime::EventTracer *tracer);
 
   // Returns the wall-clock latency of Method::execute, in microseconds.
-  double run();
+  // A recorder is told which run it is; with `times`, it also records the run, from outside.
+  double run(etf_recorder *recorder = nullptr, bool times = false);
 
   ::executorch::runtime::Method &method() { return *method_; }
 

@@ -53,8 +53,7 @@ void ETDumpGen::end_profiling_delegate(EventTracerEntry entry, const void *metad
 void ETDumpGen::log_profiling_delegate(const char *name, DelegateDebugIntId id,
                                        et_timestamp_t start_time, et_timestamp_t end_time,
                                        const void *metadata, size_t metadata_len) {
-  etf_delegate_log(session(builder_).at(*this), name, id, start_time, end_time, metadata,
-                   metadata_len);
+  session(builder_).log_delegate(*this, name, id, start_time, end_time, metadata, metadata_len);
 }
 
 runtime::AllocatorID ETDumpGen::track_allocator(const char *name) {

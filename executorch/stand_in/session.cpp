@@ -3,9 +3,13 @@
 #include "stand_in/session.hpp"
 
 #include "host/draining.h"
+#include "options/context.h"
 #include "os/system.h"
+#include "stand_in/execute_hook.h"
 #include "stand_in/notes.h"
 #include "stand_in/spool.h"
+
+#include <etfast/executorch_method.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -17,6 +21,12 @@
 namespace etfast::stand_in {
 
 namespace {
+
+#ifdef ETF_EXECUTORCH_VERSION
+constexpr const char *RUNTIME_FACTS = "executorch=" ETF_EXECUTORCH_VERSION "\n";
+#else
+constexpr const char *RUNTIME_FACTS = ""; // A source build does not tell us.
+#endif
 
 // Taken when a tracer is made or destroyed, never while recording.
 pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -46,6 +56,9 @@ void *place_for_idle_session() {
 } // namespace
 
 void Session::apply(const etf_recording &recording) {
+  // A caller's buffer is left to its runs.
+  if (setup_.has_files || !is_static())
+    etf_context_store(&recorder, &recording, RUNTIME_FACTS);
   const et_tick_ratio_t ns_per_tick = ::executorch::runtime::pal_ticks_to_ns_multiplier();
   etf_recording_apply(&recording, &recorder,
                       1e9 * static_cast<double>(ns_per_tick.denominator) /
@@ -94,13 +107,14 @@ void Session::open_files(bool is_last_try) {
 
 // Goes on with an empty log, and leaves the old one where it is.
 void Session::reopen_files() {
-  const uint32_t skip_runs = recorder.skip_runs, sample_phase = recorder.sample_phase,
-                 run_index = recorder.run_index;
+  const uint32_t skip_runs = recorder.skip_runs, run_index = recorder.run_index;
+  etf_detail_turn turns[ETF_DETAIL_TURNS];
+  std::memcpy(turns, recorder.turns, sizeof turns);
   note_failed_file();
   etf_slot_close(slot_, &recorder);
   open_files(true);
   recorder.skip_runs = skip_runs;
-  recorder.sample_phase = sample_phase;
+  std::memcpy(recorder.turns, turns, sizeof turns);
   recorder.run_index = run_index;
 }
 
@@ -230,6 +244,11 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
   note_once(noted, "recorded");
   has_news_ = true;
   thread_ = this_thread();
+  auto *method = static_cast<::executorch::runtime::Method *>(etf_running_method());
+  if (method && method->get_event_tracer() == &tracer)
+    set_method(&recorder, *method);
+  else
+    etf_set_method(&recorder, nullptr);
   create_block(tracer, name);
   if (!slot_)
     return;

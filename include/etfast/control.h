@@ -16,8 +16,21 @@ ETF_API etf_status etf_set_label(etf_recorder *recorder, const char *label);
 // Leaves the next `count` runs out, as a warm-up.
 ETF_API void etf_set_skip_runs(etf_recorder *recorder, uint32_t count);
 
+#if ETF_HAS_OS
+// Says which method later runs execute, by a name of up to 255 bytes; null ends that. Reports keep
+// methods apart, and blocks keep their names. It forgets the shapes.
+ETF_API etf_status etf_set_method(etf_recorder *recorder, const char *name);
+
+// After etf_set_method, once for each tensor input: runs on other shapes are kept apart too.
+ETF_API etf_status etf_add_input_shape(etf_recorder *recorder, const int32_t *sizes, size_t rank);
+
+// Not API: notes that a delegate begins to hand over the events that it has timed itself.
+ETF_API void etf_detail_delegate_reports(etf_recorder *recorder);
+#endif
+
 // Every run records its latency and program outputs. Only the next run and each `n`th after it
-// record operators, delegate events and intermediate values. 0 and 1 mean every run.
+// record operators, delegate events and intermediate values. 0 and 1 mean every run. Runs are
+// counted apart for each name or label, method and input shapes.
 ETF_API void etf_set_profile_every(etf_recorder *recorder, uint32_t n);
 
 typedef enum etf_profiling_level {

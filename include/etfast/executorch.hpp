@@ -47,6 +47,13 @@ public:
 
   void set_enabled(bool enabled) { etf_set_enabled(recorder(), enabled); }
   etf_status set_label(const char *label) { return etf_set_label(recorder(), label); }
+#if ETF_HAS_OS
+  // <etfast/executorch_method.hpp> takes both of these from a Method.
+  etf_status set_method(const char *name) { return etf_set_method(recorder(), name); }
+  etf_status add_input_shape(const int32_t *sizes, size_t rank) {
+    return etf_add_input_shape(recorder(), sizes, rank);
+  }
+#endif
   void set_skip_runs(uint32_t count) { etf_set_skip_runs(recorder(), count); }
   void set_profile_every(uint32_t n) { etf_set_profile_every(recorder(), n); }
   etf_status set_capture_filter(const etf_capture_filter &filter) {
@@ -100,7 +107,7 @@ public:
   void log_profiling_delegate(const char *name, DelegateId id, et_timestamp_t start_time,
                               et_timestamp_t end_time, const void *metadata = nullptr,
                               size_t metadata_len = 0) override {
-    etf_delegate_log(core_.at(*this), name, id, start_time, end_time, metadata, metadata_len);
+    core_.log_delegate(*this, name, id, start_time, end_time, metadata, metadata_len);
   }
 
   ::executorch::runtime::AllocatorID track_allocator(const char *name) override {

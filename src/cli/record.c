@@ -212,6 +212,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const char *collects_to = flags->output ? flags->output : recording.drain_path;
   export_hook();
   export_options(arguments);
+  if (*recording.notes)
+    setenv("ETFAST_NOTE", recording.notes, 1);
   scratch files;
   make_scratch(&files, collects_to);
   etf_collection collection = {recording.log_path ? recording.log_path : files.logs,

@@ -87,7 +87,15 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
     etf_die("--drain writes its own dumps, so it cannot go with -o");
 }
 
-void etf_model_files_check(const etf_model_files *model) {
+static bool calls_delegate(const etf_program *program, const etf_method *method) {
+  const size_t *starts = program->chain_starts.items + method->first_chain;
+  for (size_t i = starts[0]; i < starts[method->chain_count]; i++)
+    if (program->instructions.items[i].kind == ETF_INSTRUCTION_DELEGATE)
+      return true;
+  return false;
+}
+
+void etf_model_files_check(etf_model_files *model) {
   etf_source source;
   etf_source_open(&source, &(etf_source_flags){.model_path = model->path}, NULL, 0);
   etf_printer names = {0};
@@ -95,12 +103,15 @@ void etf_model_files_check(const etf_model_files *model) {
   for (size_t i = 0; i < source.program.methods.count; i++) {
     const etf_text name = source.program.methods.items[i].name;
     found |= etf_text_is(name, model->method);
+    model->is_delegated |= etf_text_is(name, model->method) &&
+                           calls_delegate(&source.program, &source.program.methods.items[i]);
     etf_print(&names, i ? ", " : "");
     etf_print_bytes(&names, name.data, name.size_bytes);
   }
   if (!found)
     etf_die("%s has no method '%s'; choose one with --method: %.*s", model->path, model->method,
             (int)names.bytes.count, names.bytes.items);
+  etf_program_hash(&source.program, model->hash);
   free(names.bytes.items);
   etf_source_close(&source);
 }

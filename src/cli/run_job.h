@@ -20,6 +20,8 @@ typedef struct etf_model_files {
   const char *path, *method;
   etf_paths inputs; // One for each tensor input, or none to have them made up.
   etf_paths data;
+  char hash[17];
+  bool is_delegated;
 } etf_model_files;
 
 typedef struct etf_run_job {
@@ -35,8 +37,8 @@ typedef struct etf_run_job {
 // Fills in the defaults that depend on other flags, and dies if flags contradict each other.
 void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments);
 
-// Dies unless the model is whole and has the method.
-void etf_model_files_check(const etf_model_files *model);
+// Dies unless the model is whole and has the method. Fills in what it learns.
+void etf_model_files_check(etf_model_files *model);
 
 ETF_END_DECLS
 

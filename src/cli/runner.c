@@ -5,6 +5,8 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/source.h"
+#include "format/tags.h"
+#include "options/context.h"
 #include "render/views.h"
 
 #include <etfast/control.h>
@@ -62,7 +64,59 @@ static void make_recorded_runs(const etf_run_job *job, etf_loaded_model *model, 
 static void end_on_detail(const etf_run_job *job, etf_recorder *recorder) {
   const uint32_t every = job->recording.profile_every;
   const uint64_t before_last = job->runs.count - job->recording.skip_runs - 1;
-  recorder->sample_phase = (uint32_t)((every - before_last % every) % every);
+  recorder->first_phase = (uint32_t)((every - before_last % every) % every);
+}
+
+// A delegate profiles itself whenever there is a tracer, so latency comes from a twin that has
+// none. The twin logs no tensors, and a ring might hold only its runs.
+static bool needs_twin(const etf_run_job *job) {
+  const etf_recording *recording = &job->recording;
+  return job->model.is_delegated && recording->profile_every > 1 && !job->tensors_path &&
+         !recording->keep_last && job->runs.count - recording->skip_runs > 1;
+}
+
+// The two compete for the caches, so they take turns in phases, and each phase starts with a run
+// that is not recorded.
+static void run_in_phases(const etf_run_job *job, etf_loaded_model *model, etf_recorder *recorder) {
+  enum { DETAILED_RUNS_IN_PHASE = 16 };
+  etf_loaded_model *twin = runtime->load(&job->model, NULL);
+  repeat(twin, "warm-up", job->warmup);
+  repeat(model, "warm-up", job->recording.skip_runs);
+  const uint64_t every = job->recording.profile_every,
+                 runs = job->runs.count - job->recording.skip_runs;
+  // The footer keeps the user's number.
+  recorder->profile_every = 1;
+  uint64_t round_end = 0, detail_end = 0;
+  for (etf_progress loop = {"run", runs}; etf_progress_next(&loop);) {
+    const uint64_t run = loop.begun - 1;
+    if (run == round_end) {
+      round_end += ETF_MIN(runs - run, DETAILED_RUNS_IN_PHASE * every);
+      detail_end = run + (round_end - run + every - 1) / every;
+      recorder->host.run_flags &= (uint8_t)~ETF_RUN_UNTRACED;
+      etf_set_enabled(recorder, false);
+      if (job->warmup || run)
+        runtime->run(model);
+      etf_set_enabled(recorder, true);
+    } else if (run == detail_end) {
+      recorder->host.run_flags |= ETF_RUN_UNTRACED;
+      runtime->run(twin);
+    }
+    if (run < detail_end)
+      runtime->run(model);
+    else
+      runtime->time(twin, recorder);
+  }
+  runtime->unload(twin);
+  runtime->unload(model);
+}
+
+static void store_context(const etf_run_job *job, etf_recorder *recorder) {
+  const char *name = etf_file_title(job->model.path);
+  char facts[512];
+  snprintf(facts, sizeof facts, "model=%.*s\nmodel_hash=%s\nexecutorch=%s\nthreads=%zu\n",
+           (int)ETF_MIN(strcspn(name, "\n"), 255), name, job->model.hash, runtime->version,
+           runtime->thread_count());
+  etf_context_store(recorder, &job->recording, facts);
 }
 
 static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tensors) {
@@ -72,6 +126,7 @@ static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tenso
   etf_tracer *tracer = runtime->open_tracer(ETF_TRACER_ETFAST, &job->recording);
   etf_recorder *recorder = runtime->recorder_of(tracer);
   etf_status status = etf_recorder_status(recorder);
+  store_context(job, recorder);
   if (status == ETF_OK)
     status = etf_recording_apply(&job->recording, recorder, 1e9);
   if (status != ETF_OK) {
@@ -85,7 +140,10 @@ static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tenso
   etf_set_enabled(recorder, true);
   if (job->recording.keep_last)
     end_on_detail(job, recorder);
-  make_recorded_runs(job, model, tracer, tensors);
+  if (needs_twin(job))
+    run_in_phases(job, model, recorder);
+  else
+    make_recorded_runs(job, model, tracer, tensors);
   return tracer;
 }
 

@@ -14,6 +14,10 @@ typedef struct etf_runtime {
   // Comes before the others.
   void (*start)(void);
 
+  // ExecuTorch's version, and how many threads its kernels and delegates share.
+  const char *version;
+  size_t (*thread_count)(void);
+
   // `recording` is for etfast's tracer, and may be null.
   etf_tracer *(*open_tracer)(etf_tracer_kind kind, const etf_recording *recording);
   etf_recorder *(*recorder_of)(etf_tracer *tracer);
@@ -27,6 +31,8 @@ typedef struct etf_runtime {
   etf_loaded_model *(*load)(const etf_model_files *files, etf_tracer *tracer);
   // Returns the wall-clock latency of Method::execute, in microseconds.
   double (*run)(etf_loaded_model *model);
+  // Runs a model that has no tracer, and records the latency.
+  void (*time)(etf_loaded_model *model, etf_recorder *recorder);
   void (*unload)(etf_loaded_model *model);
 } etf_runtime;
 

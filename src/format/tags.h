@@ -4,7 +4,15 @@
 
 #include "format/log.h"
 
-enum { ETF_TAG_MEMBER = 1, ETF_TAG_DRAIN = 2, ETF_TAG_DRAIN_PROGRESS = 3, ETF_TAG_GAPS = 4 };
+enum {
+  ETF_TAG_MEMBER = 1,
+  ETF_TAG_DRAIN = 2,
+  ETF_TAG_DRAIN_PROGRESS = 3,
+  ETF_TAG_GAPS = 4,
+  ETF_TAG_RUN = 5,
+  ETF_TAG_DELEGATE_REPORT = 6,
+  ETF_TAG_CONTEXT = 7
+};
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
 // member of one recording.
@@ -25,7 +33,8 @@ typedef enum etf_drain_state {
 // The last section of a drained file.
 typedef struct ETF_MAY_ALIAS etf_drain_tag {
   uint64_t recording;
-  uint32_t state, reserved;
+  uint32_t state;
+  uint32_t earlier_bytes; // The file's size before this batch, where the last footer ends; or 0.
 } etf_drain_tag;
 
 // In a mapped log that is drained: tells what the drain has, if the process dies at any point.
@@ -48,6 +57,27 @@ typedef struct ETF_MAY_ALIAS etf_gaps {
   uint32_t uncounted_dumps; // From ETDumpGen, which does not count its losses.
 } etf_gaps;
 
+enum {
+  ETF_RUN_HAS_SHAPES = 1,
+  ETF_RUN_HAS_MORE_SHAPES = 2, // Those that did not fit show only in the hash.
+  ETF_RUN_UNTRACED = 4,        // The runtime had no tracer, and was timed from outside.
+  ETF_RUN_AFTER_WARM_UP = 8    // Earlier runs were left out on request.
+};
+
+// Which run a block is. Its 32-bit words follow, a rank and then the sizes for each input, and then
+// the method's name.
+typedef struct ETF_MAY_ALIAS etf_run_tag {
+  uint32_t shapes_hash;
+  uint8_t flags, word_count, name_bytes, reserved;
+} etf_run_tag;
+
+// ETF_TAG_DELEGATE_REPORT holds 64-bit ticks: when a delegate began to hand over the events that it
+// had timed itself.
+
+// A context is lines of KEY=VALUE. The keys of the user's notes start with "note.".
+enum { ETF_MAX_CONTEXT_BYTES = 4096 };
+
+_Static_assert(sizeof(etf_run_tag) == 8, "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&
                    sizeof(etf_drain_progress) == 144 && sizeof(etf_gaps) == 24,
                "stored format");

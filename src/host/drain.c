@@ -196,7 +196,7 @@ static uint32_t choose_slot_count(const etf_drain *drain, const etf_view *view, 
 static etf_status take_into_file(etf_drain *drain, etf_view *rest, bool is_last,
                                  etf_drain_progress *progress) {
   const drain_record last = {{ETF_HEAD(ETF_RECORD_TAGGED, sizeof last), ETF_TAG_DRAIN},
-                             {drain->recording, ETF_DRAIN_OPEN, 0}};
+                             {drain->recording, ETF_DRAIN_OPEN, drain->size_bytes}};
   etf_view view = *rest, after = *rest;
   etf_log_facts *facts = &view.header.facts;
   view.extra_records[1] = &last.head;

@@ -54,6 +54,22 @@ static etf_status parse_range(const char *text, void *field) {
   return ETF_OK;
 }
 
+// The variable has a line for each.
+static etf_status parse_notes(const char *text, void *field) {
+  char *notes = field;
+  do {
+    const size_t length = strcspn(text, "\n"), key = strcspn(text, "="), used = strlen(notes);
+    if (!key || key >= length || used + length + 1 >= sizeof((etf_recording *)0)->notes)
+      return ETF_ERROR_ARGUMENT;
+    memcpy(notes + used, text, length);
+    memcpy(notes + used + length, "\n", 2);
+    text += length + (text[length] == '\n');
+  } while (*text);
+  return ETF_OK;
+}
+
+static const etf_option_type notes_type = {"KEY=VALUE, with up to 1,000 bytes for all notes",
+                                           parse_notes, .repeats = true};
 static const etf_option_type count_type = {"a whole number", parse_count32};
 static const etf_option_type positive_type = {"a whole number from 1 up", parse_positive};
 static const etf_option_type keep_last_type = {"a whole number from 1 up", parse_keep_last};
@@ -72,6 +88,8 @@ const etf_option etf_recording_options[] = {
      &positive_type, FIELD(profile_every), "ETFAST_PROFILE_EVERY"},
     {"--skip", "N", "do not record the first N runs", &count_type, FIELD(skip_runs), "ETFAST_SKIP"},
     {"--label", "NAME", "name the runs", &name_type, FIELD(label), "ETFAST_LABEL"},
+    {"--note", "KEY=VALUE", "store a note with the recording, such as commit=4f2a; may be repeated",
+     &notes_type, FIELD(notes), "ETFAST_NOTE"},
     {"--keep-last", "N", "keep only the last N runs; 'fit' keeps as many as memory holds",
      &keep_last_type, FIELD(keep_last), "ETFAST_KEEP_LAST"},
     {"--keep-slower-than", "TIME", "keep only runs that took longer, such as 12ms", &duration_type,

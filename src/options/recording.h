@@ -37,6 +37,7 @@ typedef struct etf_recording {
   const char *label, *log_path, *drain_path, *capture_operators;
   etf_capture_range capture_instructions, capture_runs;
   bool force_pal_clock;
+  char notes[1024]; // Lines of KEY=VALUE, each with its end.
 } etf_recording;
 
 // Refuses options that contradict each other.

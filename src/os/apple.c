@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/sysctl.h>
 #include <time.h>
 
 uint64_t etf_monotonic_ns(void) {
@@ -63,4 +64,9 @@ uint64_t etf_system_thread(void) {
 
 bool etf_system_thread_has_ended(uint64_t thread) {
   return !pthread_from_mach_thread_np((mach_port_t)thread);
+}
+
+void etf_system_processor(char *name, size_t capacity_bytes) {
+  if (sysctlbyname("machdep.cpu.brand_string", name, &capacity_bytes, NULL, 0) != 0)
+    *name = '\0';
 }

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -95,4 +96,20 @@ uint64_t etf_system_thread(void) {
 
 bool etf_system_thread_has_ended(uint64_t thread) {
   return syscall(SYS_tgkill, getpid(), (pid_t)thread, 0) != 0 && errno == ESRCH;
+}
+
+void etf_system_processor(char *name, size_t capacity_bytes) {
+  char text[1024] = "";
+  const int file = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
+  if (file >= 0) {
+    const ssize_t got = read(file, text, sizeof text - 1);
+    text[got > 0 ? got : 0] = '\0';
+    close(file);
+  }
+  // Arm's kernels give only a number.
+  const char *line = strstr(text, "model name"), *part = strstr(text, "CPU part");
+  const char *found = line ? line : part, *value = found ? strstr(found, ": ") : NULL;
+  value = value ? value + 2 : "";
+  snprintf(name, capacity_bytes, "%s%.*s", !line && *value ? "part " : "",
+           (int)strcspn(value, "\n"), value);
 }

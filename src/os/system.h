@@ -35,6 +35,9 @@ etf_segment etf_system_find_segment(uintptr_t address);
 // The running program's file, which free() releases; or null.
 char *etf_system_program_path(void);
 
+// The processor's name, or "" if the system does not tell.
+void etf_system_processor(char *name, size_t capacity_bytes);
+
 // A number for the calling thread, and whether such a thread of this process has ended.
 uint64_t etf_system_thread(void);
 bool etf_system_thread_has_ended(uint64_t thread);

@@ -2,6 +2,7 @@
 #include "read/trace.h"
 
 #include "base/text.h"
+#include "read/sections.h"
 
 static bool read_name(const etf_dump *dump, uint32_t names_end, uint32_t id, etf_text *name) {
   *name = (etf_text){0};
@@ -14,56 +15,14 @@ static bool read_name(const etf_dump *dump, uint32_t names_end, uint32_t id, etf
   return length < id - 4 && length <= ETF_MAX_NAME_BYTES;
 }
 
-// Fields that the payload lacks are zero.
-static void read_payload(const etf_section *section, void *to, size_t size_bytes) {
-  memset(to, 0, size_bytes);
-  memcpy(to, section->payload.data, ETF_MIN(size_bytes, section->payload.size_bytes));
-}
-
-static void add_gaps(etf_gaps *gaps, const etf_section *section) {
-  if (section->tag == ETF_TAG_MEMBER) {
-    etf_member_tag member;
-    read_payload(section, &member, sizeof member);
-    gaps->unsaved_tracers += member.is_cut_short;
-  } else if (section->tag == ETF_TAG_DRAIN) {
-    etf_drain_tag drain;
-    read_payload(section, &drain, sizeof drain);
-    gaps->unclosed_drains += drain.state == ETF_DRAIN_OPEN;
-  } else if (section->tag == ETF_TAG_GAPS) {
-    etf_gaps more;
-    read_payload(section, &more, sizeof more);
-    gaps->damaged_dumps += more.damaged_dumps;
-    gaps->unclosed_drains += more.unclosed_drains;
-    gaps->torn_batches += more.torn_batches;
-    gaps->missing_files += more.missing_files;
-    gaps->unsaved_tracers += more.unsaved_tracers;
-    gaps->uncounted_dumps += more.uncounted_dumps;
-  }
-}
-
 static etf_status add_part(etf_trace *trace, etf_part part, etf_error *error) {
   etf_losses_add(&trace->info.losses, &part.facts.losses);
   trace->gaps.uncounted_dumps += !part.has_footer;
-  etf_section section;
-  for (etf_text sections = part.sections; etf_take_section(&sections, &section);)
-    add_gaps(&trace->gaps, &section);
   part.dump = trace->dumps.count - 1;
   part.first_block = trace->info.block_count + part.first_in_dump;
   trace->info.thread_count = ETF_MAX(trace->info.thread_count, part.thread + 1);
-  return ETF_APPEND(trace->parts, part) ? ETF_OK : ETF_NO_MEMORY(error);
-}
-
-bool etf_take_section(etf_text *sections, etf_section *section) {
-  etf_footer_section stored;
-  if (sections->size_bytes < sizeof stored)
-    return false;
-  memcpy(&stored, sections->data, sizeof stored);
-  if (stored.payload_bytes > sections->size_bytes - sizeof stored)
-    return false;
-  *section = (etf_section){
-      stored.tag, stored.block, {sections->data + sizeof stored, stored.payload_bytes}};
-  *sections = etf_text_from(*sections, sizeof stored + stored.payload_bytes);
-  return true;
+  return ETF_APPEND(trace->parts, part) ? etf_trace_add_sections(trace, &part, error)
+                                        : ETF_NO_MEMORY(error);
 }
 
 static bool sections_are_whole(etf_text sections) {

@@ -18,6 +18,7 @@ void etf_trace_close(etf_trace *trace) {
   free(trace->inputs.items);
   free(trace->dumps.items);
   free(trace->parts.items);
+  free(trace->block_sections.items);
   free(trace->unfinished.items);
   free(trace);
 }
@@ -53,4 +54,21 @@ bool etf_trace_has_gaps(const etf_trace *trace) {
   const etf_gaps *gaps = &trace->gaps;
   return gaps->damaged_dumps || gaps->unclosed_drains || gaps->torn_batches ||
          gaps->missing_files || gaps->unsaved_tracers;
+}
+
+etf_block_sections etf_trace_sections(const etf_trace *trace, size_t block) {
+  const etf_block_section *all = trace->block_sections.items;
+  const size_t count = trace->block_sections.count;
+  size_t first = 0;
+  for (size_t high = count; first < high;) {
+    const size_t middle = first + (high - first) / 2;
+    if (all[middle].block < block)
+      first = middle + 1;
+    else
+      high = middle;
+  }
+  size_t end = first;
+  while (end < count && all[end].block == block)
+    end++;
+  return count ? (etf_block_sections){all + first, all + end} : (etf_block_sections){0};
 }

@@ -1,25 +1,29 @@
 // Settings that wait for the next block.
 #include <etfast/control.h>
 
+#include "format/tags.h"
 #include "record/log.h"
 #include "record/names.h"
+#include "record/sampling.h"
 
 // Whether the block is recorded at all; and if so, in what detail.
-static bool choose_detail(etf_recorder *recorder, bool is_run) {
+static bool choose_detail(etf_recorder *recorder, const char *name, bool is_run) {
   recorder->sampled = recorder->operators = false;
   etf_copy(&recorder->now, &recorder->next, sizeof recorder->now);
   bool skipped = !recorder->now.off && is_run && recorder->skip_runs;
   recorder->skip_runs -= skipped;
   if (recorder->now.off || skipped) {
+#if ETF_HAS_OS
+    if (is_run && !recorder->run_index)
+      recorder->host.run_flags |= ETF_RUN_AFTER_WARM_UP;
+#endif
     recorder->run_state = ETF_DETAIL_MUTED;
     etf_log_refresh(recorder);
     return false;
   }
   recorder->run_index += is_run;
-  recorder->sampled = !is_run || recorder->sample_phase == 0;
+  recorder->sampled = !is_run || etf_take_turn(recorder, name);
   recorder->operators = recorder->sampled && !recorder->now.method_only;
-  if (is_run && ++recorder->sample_phase >= recorder->profile_every)
-    recorder->sample_phase = 0;
   return true;
 }
 
@@ -47,7 +51,8 @@ void etf_set_skip_runs(etf_recorder *recorder, uint32_t count) {
 void etf_set_profile_every(etf_recorder *recorder, uint32_t n) {
   recorder->choose_detail = choose_detail;
   recorder->profile_every = n;
-  recorder->sample_phase = 0;
+  recorder->first_phase = 0;
+  etf_zero(recorder->turns, sizeof recorder->turns);
   if (recorder->log)
     recorder->log->facts.profile_every = n;
 }

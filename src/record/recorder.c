@@ -1,6 +1,7 @@
 // A recorder's life, and the boundary between two blocks, where all slow work is done.
 #include "record/log.h"
 #include "record/names.h"
+#include "record/run_tag.h"
 #include "record/view.h"
 
 etf_status etf_recorder_init(etf_recorder *recorder, const etf_config *config) {
@@ -68,6 +69,9 @@ void etf_log_close_block(etf_recorder *recorder) {
 #endif
   if (recorder->retention)
     recorder->retention->apply(recorder, recorder->log);
+#if ETF_HAS_OS
+  recorder->host.last_report_end = NULL;
+#endif
   recorder->block = NULL;
   recorder->block_serial++;
   recorder->run_state = ETF_DETAIL_DROPPING;
@@ -113,7 +117,7 @@ etf_status etf_block_begin(etf_recorder *recorder, const char *name, etf_block_k
   bool is_run = kind != ETF_BLOCK_SETUP;
   etf_log_close_block(recorder);
   etf_set_instruction(recorder, ETF_NO_CHAIN, 0);
-  if (recorder->choose_detail && !recorder->choose_detail(recorder, is_run))
+  if (recorder->choose_detail && !recorder->choose_detail(recorder, name, is_run))
     return ETF_SKIPPED;
 
 #if ETF_HAS_OS
@@ -142,6 +146,10 @@ etf_status etf_block_begin(etf_recorder *recorder, const char *name, etf_block_k
   log->run_count += is_run;
   recorder->run_state = ETF_DETAIL_RECORDING;
   etf_log_refresh(recorder);
+#if ETF_HAS_OS
+  if (is_run && recorder->host.run_tag_bytes)
+    etf_log_add_run_tag(recorder);
+#endif
   return name ? ETF_OK : ETF_ERROR_ARGUMENT;
 }
 

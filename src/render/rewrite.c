@@ -5,6 +5,7 @@
 #include "read/trace.h"
 #include "record/log.h"
 #include "record/names.h"
+#include "record/tagged.h"
 #include "write/dump.h"
 
 #include <etfast/control.h>
@@ -20,6 +21,7 @@ typedef struct replayer {
   const etf_stream *stream; // Either this,
   etf_drain *drain;         // or this.
   size_t next_part;
+  etf_text context;
   ETF_ARRAY(etf_recorder *) recorders; // One for each stretch of blocks from one thread.
   etf_recorder *recorder;
   etf_block last_block;
@@ -124,9 +126,17 @@ static const char *terminated_name(replayer *r, etf_text name) {
   return r->mended.error ? "" : r->mended.bytes.items;
 }
 
-static void replay_block(replayer *r, const etf_block *block) {
+static void replay_sections(replayer *r, etf_block_sections sections) {
+  for (const etf_block_section *one = sections.next; one != sections.end; one++)
+    if (one->payload.size_bytes <= ETF_MAX_METADATA_BYTES)
+      etf_log_add_tagged(r->recorder, one->tag, one->payload.data,
+                         (uint32_t)one->payload.size_bytes);
+}
+
+static void replay_block(replayer *r, const etf_block *block, etf_block_sections sections) {
   etf_set_bundled_input_index(r->recorder, block->bundled_input_index);
   etf_block_begin(r->recorder, terminated_name(r, block->name), ETF_BLOCK_RUN);
+  replay_sections(r, sections);
   etf_text name;
   for (uint32_t id = 1; etf_block_allocator(block, id, &name); id++)
     etf_allocator_add(r->recorder, terminated_name(r, name));
@@ -158,6 +168,9 @@ static etf_status add_recorder(replayer *r) {
   r->recorder = recorder;
   etf_status status =
       etf_recorder_open(recorder, &(etf_host_config){.clock_mode = ETF_CLOCK_EXACT});
+  if (status == ETF_OK && r->context.data && r->context.size_bytes <= ETF_MAX_CONTEXT_BYTES)
+    etf_log_add_to_preamble(recorder, ETF_TAG_CONTEXT, r->context.data,
+                            (uint32_t)r->context.size_bytes);
   return status == ETF_OK ? etf_track_open_spans(recorder) : status;
 }
 
@@ -213,7 +226,7 @@ static etf_status replay(replayer *r, const etf_trace *trace, etf_error *error) 
         (runs.status = take_over_facts(r, &runs)) != ETF_OK)
       break;
     r->last_block = runs.block;
-    replay_block(r, &runs.block);
+    replay_block(r, &runs.block, etf_trace_sections(trace, runs.index));
     r->failed |= etf_recorder_status(r->recorder) != ETF_OK;
     rewrite->block_count++;
   }
@@ -267,6 +280,7 @@ static etf_status write_rest(replayer *r, const etf_trace *trace) {
 }
 
 static etf_status rebuild(const etf_trace *trace, replayer *r, etf_error *error) {
+  r->context = trace->context;
   etf_status status = add_recorder(r);
   if (status == ETF_OK && (status = replay(r, trace, error)) == ETF_OK)
     status = write_rest(r, trace);
@@ -287,8 +301,8 @@ static etf_status rebuild(const etf_trace *trace, replayer *r, etf_error *error)
 
 static bool changes_nothing(const etf_trace *trace, const etf_rewrite *rewrite) {
   const etf_selection *selection = &rewrite->selection;
-  const bool selects =
-      selection->block || selection->skip || selection->runs.count || selection->tick_hz > 0;
+  const bool selects = selection->block || selection->method || selection->skip ||
+                       selection->runs.count || selection->tick_hz > 0;
   return !selects && !rewrite->for_inspector &&
          !(rewrite->drops_cut_runs && trace->unfinished.count) && trace->dumps.count == 1 &&
          trace->dumps.items[0].has_prefix && !etf_trace_has_gaps(trace);

@@ -137,6 +137,18 @@ public:
     etf_delegate_end(at(tracer), to_span(entry), metadata, metadata_bytes);
   }
 
+  void log_delegate(EventTracer &tracer, const char *name, int32_t id, uint64_t start, uint64_t end,
+                    const void *metadata, size_t metadata_bytes) {
+#if ETF_HAS_OS
+    if (recorder.operators && recorder.cursor != recorder.host.last_report_end)
+      etf_detail_delegate_reports(&recorder);
+#endif
+    etf_delegate_log(at(tracer), name, id, start, end, metadata, metadata_bytes);
+#if ETF_HAS_OS
+    recorder.host.last_report_end = recorder.cursor;
+#endif
+  }
+
   runtime::Result<bool> log_value(EventTracer &tracer, const runtime::EValue &from,
                                   runtime::LoggedEValueType type) {
     const etf_value_role role =

@@ -36,6 +36,17 @@ typedef struct etf_detail_settings {
   uint8_t off, method_only, debug_level;
 } etf_detail_settings;
 
+// Where a group of runs stands between two with detail.
+typedef struct etf_detail_turn {
+  uint32_t group, phase;
+} etf_detail_turn;
+
+#if ETF_HAS_OS
+#define ETF_DETAIL_TURNS 64
+#else
+#define ETF_DETAIL_TURNS 4
+#endif
+
 #if ETF_HAS_OS
 #define ETF_DETAIL_KNOWN_RANGES 24
 
@@ -72,6 +83,12 @@ typedef struct etf_detail_host {
   bool drain_has_failed;
   uint32_t failed_drain_serial;
   int file_errno; // Of the first failure of either.
+
+  uint32_t run_tag[2 + 64 + 64], run_tag_bytes; // Which run is next; no bytes if nobody has said.
+  uint32_t method_hash, shapes_hash;
+  uint8_t run_flags;
+  char method_name[255];
+  uint8_t *last_report_end; // The cursor, after an event that a delegate had timed itself.
 } etf_detail_host;
 #endif
 
@@ -116,7 +133,7 @@ typedef struct etf_recorder {
 
   // Opt-in features hang on pointers, so that the linker drops the unused ones.
   const struct etf_retention_hooks *retention;
-  bool (*choose_detail)(struct etf_recorder *, bool is_run);
+  bool (*choose_detail)(struct etf_recorder *, const char *name, bool is_run);
   void (*open_span)(struct etf_recorder *, uint32_t name, int32_t chain, uint32_t instruction);
   void (*close_span)(struct etf_recorder *, uint32_t name, uint32_t instruction);
   uint32_t (*find_cached_name)(struct etf_recorder *, const char *text);
@@ -125,7 +142,8 @@ typedef struct etf_recorder {
   uint8_t *settled; // Short spans from here to the cursor are not in the block's totals yet.
   uintptr_t constant_begin, constant_end;
   etf_detail_settings now, next;
-  uint32_t label, skip_runs, profile_every, sample_phase, run_index, block_serial;
+  uint32_t label, skip_runs, profile_every, run_index, block_serial;
+  uint32_t first_phase; // The one that each method starts with.
 
   struct etf_sink *sink;
   etf_delegate_filter delegate_filter;
@@ -142,6 +160,7 @@ typedef struct etf_recorder {
   uint64_t view[21]; // The writer's view of the log, kept off a small stack.
 #endif
 
+  etf_detail_turn turns[ETF_DETAIL_TURNS]; // The last used stands first.
   uint32_t name_roots[ETF_DETAIL_NAME_ROOTS];
   etf_detail_cached_name name_cache[ETF_DETAIL_CACHE_SLOTS];
 } etf_recorder;

@@ -1,0 +1,44 @@
+// What the system says is asked once, since a program may make a tracer for each request.
+#include "options/context.h"
+
+#include "format/tags.h"
+#include "os/system.h"
+#include "record/tagged.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { MIN_LOG_BYTES = 4 * ETF_MAX_CONTEXT_BYTES };
+
+static char machine[512];
+
+static void describe_machine(void) {
+  char processor[128];
+  struct utsname system = {0};
+  etf_system_processor(processor, sizeof processor);
+  uname(&system);
+  snprintf(machine, sizeof machine, "cpu=%s\ncpus=%ld\nsystem=%.64s %.64s %.64s\n",
+           *processor ? processor : "not known", sysconf(_SC_NPROCESSORS_ONLN), system.sysname,
+           system.release, system.machine);
+}
+
+void etf_context_store(etf_recorder *recorder, const etf_recording *recording, const char *facts) {
+  if (!recorder->log || recorder->log->size_bytes < MIN_LOG_BYTES)
+    return;
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, describe_machine);
+  char date[16] = "", text[ETF_MAX_CONTEXT_BYTES];
+  const time_t now = time(NULL);
+  struct tm day;
+  if (gmtime_r(&now, &day))
+    strftime(date, sizeof date, "%Y-%m-%d", &day);
+  snprintf(text, sizeof text, "%setfast=" ETF_VERSION "\n%sdate=%s\n", facts, machine, date);
+  for (const char *note = recording->notes; *note; note = strchr(note, '\n') + 1)
+    snprintf(text + strlen(text), sizeof text - strlen(text), "note.%.*s\n",
+             (int)strcspn(note, "\n"), note);
+  etf_log_add_to_preamble(recorder, ETF_TAG_CONTEXT, text, (uint32_t)strlen(text));
+}
