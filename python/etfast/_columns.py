@@ -64,17 +64,19 @@ def read_columns(handle: ctypes.c_void_p, query: _native.Query) -> dict[str, Col
     }
 
 
-def add_origins(
-    columns: dict[str, Column], origins: dict[int, Origin], method_label: str | None
-) -> None:
-    """Adds `module`, `module_type` and `source`, to runs with that label if one is given."""
+def add_origins(columns: dict[str, Column], origins: dict[int, Origin], method: str) -> None:
+    """Adds `module`, `module_type` and `source`, to the runs that may be of that method."""
     import numpy
 
     known = numpy.array(sorted(origins), "int64")
     instructions = columns["instruction"].values
     applies = instructions >= 0
-    if method_label is not None:
-        applies &= columns["label"].values == (columns["label"].texts or []).index(method_label)
+    labels, methods = columns["label"].texts or [], columns["method"].texts or []
+    if methods:
+        is_own = columns["method"].values == (methods.index(method) if method in methods else -1)
+        applies &= is_own | (columns["method"].values < 0)
+    elif method in labels:
+        applies &= columns["label"].values == labels.index(method)
     if applies.any() and instructions[applies].max() > max(origins, default=-1) + UNMAPPED_TAIL:
         raise _native.EtfastError(
             f"the ETRecord does not match the dump, which runs on to instruction "

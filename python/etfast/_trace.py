@@ -102,8 +102,7 @@ class Trace:
         columns = _columns.read_columns(self._open_handle(), _native.Query(tick_hz=self._tick_hz))
         if self._origins is not None:
             method = self._method or "forward"
-            is_label = method in (columns["label"].texts or [])
-            _columns.add_origins(columns, self._origins, method if is_label else None)
+            _columns.add_origins(columns, self._origins, method)
         return columns
 
     def to_pandas(self) -> pandas.DataFrame:

@@ -1,5 +1,5 @@
 // Gives every tick of a run to one row, or to the framework.
-#include "analyze/report.h"
+#include "analyze/groups.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,7 +29,9 @@ typedef struct row_key {
 typedef struct collector {
   etf_report *report;
   etf_runs runs;
-  etf_dictionary labels, rows, allocators, stems;
+  etf_grouper grouper;
+  etf_dictionary rows, allocators, stems, load_rows;
+  bool revisits; // A run that is counted already, to set its time apart.
   ETF_ARRAY(scope) scopes;
   row_key last_key;
   uint32_t last_row;
@@ -44,8 +46,7 @@ static bool is_instruction(etf_row_kind kind) {
 static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
   etf_describer *describer = &c->report->describer;
   bool by_instruction = c->report->options.by == ETF_BY_INSTRUCTION;
-  etf_row row = {.label = c->run.label,
-                 .name = etf_dictionary_keep(&describer->texts, etf_node_name(&c->runs.tree, node)),
+  etf_row row = {.name = etf_dictionary_keep(&describer->texts, etf_node_name(&c->runs.tree, node)),
                  .chain = by_instruction ? node->chain : ETF_ABSENT,
                  .instruction = by_instruction && node->chain >= 0 ? node->instruction : ETF_ABSENT,
                  .foreign_ticks = key->kind == ETF_ROW_FOREIGN ? 0 : NAN,
@@ -119,6 +120,15 @@ static bool add_sample(collector *c, etf_row *row, double time_us) {
   return ETF_APPEND(row->samples, time_us);
 }
 
+static void add_time(const collector *c, etf_row *row, double time_us, double self_us) {
+  *(c->revisits ? &row->untypical_us : &row->total_us) += time_us;
+  *(c->revisits ? &row->untypical_self_us : &row->self_us) += self_us;
+  if (c->run.is_stalled) {
+    row->stalled_us += time_us;
+    row->stalled_self_us += self_us;
+  }
+}
+
 // Counts the span as a call of its row, and gives the scope of its children.
 static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, scope outer,
                        scope *inner) {
@@ -128,16 +138,15 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
   bool covers_children = is_instruction(kind);
   double self_us = (double)node->self_ticks * c->runs.us_per_tick;
   double time_us = covers_children ? (double)etf_node_ticks(node) * c->runs.us_per_tick : self_us;
-  row->calls++;
-  row->total_us += time_us;
-  row->self_us += self_us;
+  add_time(c, row, time_us, self_us);
   *inner = kind == ETF_ROW_INNER
                ? outer
                : (scope){row->number & (MAX_ROWS - 1), covers_children ? OWNED : SPAN};
   if (kind == ETF_ROW_INNER) {
     etf_row *parent = &c->report->rows.items[outer.row];
     parent->has_children = true;
-    parent->total_us += outer.kind == SPAN ? time_us : 0;
+    if (outer.kind == SPAN)
+      add_time(c, parent, time_us, 0);
   }
   const bool is_counted_by_parent = kind == ETF_ROW_INNER && outer.kind != SPAN;
   const bool is_delegated = kind == ETF_ROW_DELEGATE || node->role == ETF_ROLE_DELEGATE_EVENT;
@@ -146,7 +155,8 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
   else if (!is_counted_by_parent)
     c->run.kernels_us += time_us;
   c->run.work_spans++;
-  return add_sample(c, row, time_us);
+  row->calls += !c->revisits;
+  return c->revisits || add_sample(c, row, time_us);
 }
 
 static bool attribute(collector *c, const etf_node *node, scope outer, scope *inner) {
@@ -184,6 +194,8 @@ static bool attribute_run(collector *c) {
   const scope top = {0, c->runs.uses_execute ? OUTSIDE : FRAMEWORK};
   for (size_t i = tree->nodes.count; i--;) {
     const etf_node *node = &tree->nodes.items[i];
+    if (node->foreign && c->revisits)
+      continue;
     if (node->foreign) {
       etf_row *row = row_for(c, node, ETF_ROW_FOREIGN, ETF_NONE);
       if (!row)
@@ -202,16 +214,16 @@ static bool attribute_run(collector *c) {
 static bool add_run(collector *c) {
   const etf_runs *runs = &c->runs;
   etf_report *report = c->report;
-  etf_text label = runs->block.name.data ? runs->block.name : etf_text_of("");
-  c->run = (etf_run_row){.label = label,
-                         .thread = runs->block.thread_name,
+  c->run = (etf_run_row){.thread = runs->block.thread_name,
+                         .block = runs->index,
+                         .xnnpack = etf_xnnpack_cost_of(runs),
                          .run = runs->run,
                          .latency_us = (double)runs->latency_ticks * runs->us_per_tick,
-                         .label_index = etf_dictionary_add(&c->labels, label),
-                         .has_detail = runs->has_detail};
-  if (c->run.label_index == ETF_NONE ||
-      (c->run.label_index == report->labels.count &&
-       !ETF_APPEND(report->labels, (etf_summary){.label = label})))
+                         .label_index = etf_group_of(&c->grouper, report, runs),
+                         .has_detail = runs->has_detail,
+                         .has_values = runs->tree.value_count > 0,
+                         .is_recorded = runs->identity.is_recorded};
+  if (c->run.label_index == ETF_NONE)
     return false;
   if (!runs->has_detail)
     c->run.kernels_us = c->run.delegates_us = c->run.framework_us = NAN;
@@ -244,13 +256,41 @@ static void note_block(etf_report *report, const etf_runs *runs) {
   report->backwards_spans += (int64_t)runs->tree.backwards_count;
   report->rate_is_guessed |= !has_rate && (runs->block.has_footer || runs->tree.wrapped);
   report->unfinished_runs += runs->run < 0 && !runs->is_load && runs->has_detail;
-  for (size_t i = 0; etf_role_in(ETF_ROLE_LOAD, runs->tree.role_mask) && i < runs->tree.nodes.count;
-       i++) {
-    const etf_node *node = &runs->tree.nodes.items[i];
-    if (node->role == ETF_ROLE_LOAD && node->parent == ETF_NONE)
+}
+
+static bool add_load(collector *c) {
+  etf_report *report = c->report;
+  const etf_span_tree *tree = &c->runs.tree;
+  for (const etf_node *node = tree->nodes.items; node != tree->nodes.items + tree->nodes.count;
+       node++) {
+    if (node->role == ETF_ROLE_LOAD && node->parent == ETF_NONE) {
+      report->loads++;
       report->summary.load_us =
-          fmax(report->summary.load_us, 0) + (double)etf_node_ticks(node) * runs->us_per_tick;
+          fmax(report->summary.load_us, 0) + (double)etf_node_ticks(node) * c->runs.us_per_tick;
+    }
+    if (!c->runs.is_load || node->role == ETF_ROLE_LOAD || node->foreign)
+      continue;
+    const uint32_t number = etf_dictionary_add(&c->load_rows, ETF_KEY(node->name));
+    const etf_text name = etf_dictionary_keep(&report->describer.texts, etf_node_name(tree, node));
+    if (number == ETF_NONE || !name.data ||
+        (number == report->load_rows.count &&
+         !ETF_APPEND(report->load_rows, (etf_load_row){name, 0})))
+      return false;
+    report->load_rows.items[number].self_us += (double)node->self_ticks * c->runs.us_per_tick;
   }
+  return true;
+}
+
+// Few runs are untypical, so going over them again costs less than keeping every run's times.
+static bool set_untypical_runs_apart(collector *c) {
+  c->revisits = true;
+  for (size_t i = 0; i < c->report->runs.count; i++) {
+    c->run = c->report->runs.items[i];
+    if (c->run.is_untypical && c->run.has_detail && etf_runs_revisit(&c->runs, c->run.block) &&
+        !attribute_run(c))
+      return false;
+  }
+  return true;
 }
 
 etf_status etf_report_collect(etf_report *report, etf_error *error) {
@@ -260,13 +300,18 @@ etf_status etf_report_collect(etf_report *report, etf_error *error) {
   while (etf_runs_next(&c.runs)) {
     note_block(report, &c.runs);
     if ((c.runs.run >= 0 && !add_run(&c)) ||
+        (etf_role_in(ETF_ROLE_LOAD, c.runs.tree.role_mask) && !add_load(&c)) ||
         (c.runs.tree.allocation_count && !add_allocations(&c)) || report->describer.failed)
       etf_runs_out_of_memory(&c.runs);
   }
-  etf_dictionary_free(&c.labels);
+  if (c.runs.status == ETF_OK &&
+      !(etf_groups_settle(&c.grouper, report, &c.runs) && set_untypical_runs_apart(&c)))
+    etf_runs_out_of_memory(&c.runs);
+  etf_grouper_free(&c.grouper);
   etf_dictionary_free(&c.rows);
   etf_dictionary_free(&c.allocators);
   etf_dictionary_free(&c.stems);
+  etf_dictionary_free(&c.load_rows);
   free(c.scopes.items);
   return etf_runs_end(&c.runs);
 }

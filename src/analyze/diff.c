@@ -1,6 +1,7 @@
 // A change counts if a rank test on the runs' times says so, and the median moved enough to matter.
 #include "analyze/diff.h"
 
+#include "analyze/pairing.h"
 #include "format/bytes.h"
 
 #include <math.h>
@@ -32,18 +33,18 @@ static void judge(etf_change *change, etf_samples *before, etf_samples *after, d
 
 typedef struct matcher {
   etf_report *sides[2];
-  bool one_label; // Then the two are compared whatever they are called.
+  etf_group_pairs groups;
+  uint32_t *pair_of_group[2];
   etf_dictionary texts, keys;
-  ETF_ARRAY(struct pair { void *sides[2]; }) pairs;
+  ETF_ARRAY(struct pair { etf_row *sides[2]; }) pairs;
 } matcher;
 
-static bool pair_up(matcher *m, size_t side, void *item, etf_text label, etf_text parent,
-                    etf_text name) {
-  const uint32_t key[] = {m->one_label ? 0 : etf_dictionary_add(&m->texts, label),
+static bool pair_up(matcher *m, size_t side, etf_row *item, etf_text parent, etf_text name) {
+  const uint32_t key[] = {m->pair_of_group[side][item->label_index],
                           etf_dictionary_add(&m->texts, parent),
                           etf_dictionary_add(&m->texts, name)};
   uint32_t number = etf_dictionary_add(&m->keys, ETF_KEY(key));
-  if (number == ETF_NONE || key[0] == ETF_NONE || key[1] == ETF_NONE || key[2] == ETF_NONE ||
+  if (number == ETF_NONE || key[1] == ETF_NONE || key[2] == ETF_NONE ||
       (number == m->pairs.count && !ETF_APPEND(m->pairs, (struct pair){{NULL, NULL}})))
     return false;
   m->pairs.items[number].sides[side] = item;
@@ -51,33 +52,103 @@ static bool pair_up(matcher *m, size_t side, void *item, etf_text label, etf_tex
 }
 
 static bool is_worse(const etf_change *a, const etf_change *b) {
-  bool a_regressed = a->significant && a->change_percent > 0,
-       b_regressed = b->significant && b->change_percent > 0;
-  return a_regressed != b_regressed ? a_regressed : a->change_percent > b->change_percent;
+  const bool a_regressed = a->significant && a->change_us > 0,
+             b_regressed = b->significant && b->change_us > 0;
+  if (a_regressed != b_regressed)
+    return a_regressed;
+  const bool a_is_judged = strcmp(a->verdict, "unknown") != 0,
+             b_is_judged = strcmp(b->verdict, "unknown") != 0;
+  return a_is_judged != b_is_judged ? a_is_judged : etf_rise_percent(a) > etf_rise_percent(b);
 }
 
-static bool compare_latencies(etf_diff *diff, matcher *m) {
-  const etf_text none = {0};
-  for (size_t side = 0; side < 2; side++)
-    for (size_t i = 0; i < m->sides[side]->labels.count; i++)
-      if (!pair_up(m, side, &m->sides[side]->labels.items[i], m->sides[side]->labels.items[i].label,
-                   none, none))
-        return false;
-  for (size_t i = 0; i < m->pairs.count; i++) {
-    etf_summary *before = m->pairs.items[i].sides[0], *after = m->pairs.items[i].sides[1];
-    etf_change change = {.label = (after ? after : before)->label,
-                         .before_calls = before ? (double)before->latency_runs : NAN,
-                         .after_calls = after ? (double)after->latency_runs : NAN};
-    judge(&change, before ? &before->latencies : NULL, after ? &after->latencies : NULL,
-          ETF_SIGNIFICANCE);
-    if (before && after && (!diff->latency.verdict || is_worse(&change, &diff->latency)))
-      diff->latency = change;
-    diff->has_enough_runs &=
-        !before || !after || fmin(change.before_calls, change.after_calls) >= ETF_MIN_COMPARED_RUNS;
-    if (!ETF_APPEND(diff->labels, change))
+static void judge_latency(etf_diff *diff, etf_change *change, etf_samples *before,
+                          etf_samples *after) {
+  change->before_calls = before ? (double)before->count : NAN;
+  change->after_calls = after ? (double)after->count : NAN;
+  judge(change, before, after, ETF_SIGNIFICANCE);
+  if (before && after && (!diff->latency.verdict || is_worse(change, &diff->latency)))
+    diff->latency = *change;
+}
+
+// Joins neighbours until `own` has as many clusters as `other`, each with the nearest share of the
+// runs. Stalls can make a cluster of their own on one side.
+static etf_clusters joined_like(const etf_summary *own, const etf_summary *other) {
+  const etf_clusters *fine = &own->clusters, *coarse = &other->clusters;
+  if (fine->count <= coarse->count)
+    return *fine;
+  const double scale = (double)own->latencies.count / (double)other->latencies.count;
+  etf_clusters joined = {.count = coarse->count};
+  for (size_t i = 0, k = 0; i < coarse->count; i++) {
+    const double end = scale * (double)(coarse->items[i].first + coarse->items[i].runs);
+    const bool is_last = i + 1 == coarse->count;
+    joined.items[i] = fine->items[k++];
+    while (fine->count - k > coarse->count - i - 1 &&
+           (is_last || (double)fine->items[k].first + (double)fine->items[k].runs / 2 < end))
+      joined.items[i].runs += fine->items[k++].runs;
+  }
+  return joined;
+}
+
+// A median does not see a change in the smaller cluster.
+static bool compare_clusters(etf_diff *diff, etf_change change, const etf_summary *before,
+                             const etf_summary *after) {
+  const etf_clusters sides[] = {joined_like(before, after), joined_like(after, before)};
+  for (size_t i = 0; sides[0].count > 1 && i < sides[0].count; i++) {
+    etf_samples before_us = etf_cluster_samples(&before->latencies, &sides[0].items[i]),
+                after_us = etf_cluster_samples(&after->latencies, &sides[1].items[i]);
+    change.cluster = (int64_t)i;
+    judge_latency(diff, &change, &before_us, &after_us);
+    if (!ETF_APPEND(diff->clusters, change))
       return false;
   }
   return true;
+}
+
+static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
+  etf_summary *before = m->groups.items[number].sides[0], *after = m->groups.items[number].sides[1];
+  const etf_summary *named = after ? after : before;
+  etf_change change = {.group = named->group, .group_title = named->title, .cluster = ETF_ABSENT};
+  change.group.number = number;
+  if (before)
+    m->pair_of_group[0][before->group.number] = number;
+  if (after)
+    m->pair_of_group[1][after->group.number] = number;
+  if (before && after) {
+    change.clusters_differ = (before->clusters.count > 1) != (after->clusters.count > 1);
+    if (!etf_text_same(before->title, after->title))
+      change.other_title = before->title;
+    if (!compare_clusters(diff, change, before, after))
+      return false;
+  }
+  judge_latency(diff, &change, before ? &before->latencies : NULL,
+                after ? &after->latencies : NULL);
+  return ETF_APPEND(diff->labels, change);
+}
+
+// An encoder that runs once must not stop the gate on its decoder.
+static bool count_judged_labels(etf_diff *diff) {
+  etf_dictionary judged = {0};
+  bool ok = true;
+  const etf_change *changes = diff->labels.items, *end = changes + diff->labels.count;
+  for (const etf_change *change = changes; ok && change != end; change++)
+    if (change->before_calls >= ETF_MIN_COMPARED_RUNS &&
+        change->after_calls >= ETF_MIN_COMPARED_RUNS)
+      ok = etf_dictionary_add(&judged, change->group.label) != ETF_NONE;
+  for (const etf_change *change = changes; change != end; change++)
+    if (strcmp(change->verdict, "unknown") == 0)
+      diff->has_enough_runs &= etf_dictionary_find(&judged, change->group.label) != ETF_NONE;
+  etf_dictionary_free(&judged);
+  return ok;
+}
+
+static bool compare_latencies(etf_diff *diff, matcher *m) {
+  for (size_t side = 0; side < 2; side++)
+    if (!(m->pair_of_group[side] = calloc(m->sides[side]->labels.count, sizeof(uint32_t))))
+      return false;
+  bool ok = etf_pair_groups(m->sides, &m->groups);
+  for (uint32_t i = 0; ok && i < m->groups.count; i++)
+    ok = compare_groups(diff, m, i);
+  return ok && count_judged_labels(diff);
 }
 
 // A run that never reached the operator spent nothing in it. Where most did not, the median would
@@ -93,6 +164,9 @@ static int compare_by_size(const void *left, const void *right) {
   const etf_change *a = left, *b = right;
   if (a->significant != b->significant)
     return a->significant ? -1 : 1;
+  const bool a_is_unknown = strcmp(a->verdict, "unknown") == 0;
+  if (a_is_unknown != (strcmp(b->verdict, "unknown") == 0))
+    return a_is_unknown ? -1 : 1;
   if (fabs(a->change_us) != fabs(b->change_us))
     return fabs(a->change_us) > fabs(b->change_us) ? -1 : 1;
   return etf_text_compare(a->name, b->name);
@@ -100,8 +174,6 @@ static int compare_by_size(const void *left, const void *right) {
 
 static bool compare_rows(etf_diff *diff, matcher *m) {
   bool ok = true;
-  etf_dictionary_free(&m->keys);
-  m->pairs.count = 0;
   // Without detail on one side, no operator was really added or removed.
   if (!m->sides[0]->summary.detailed_runs || !m->sides[1]->summary.detailed_runs)
     return true;
@@ -109,13 +181,16 @@ static bool compare_rows(etf_diff *diff, matcher *m) {
     for (size_t i = 0; ok && i < m->sides[side]->rows.count; i++) {
       etf_row *row = &m->sides[side]->rows.items[i];
       if (row->kind != ETF_ROW_UNATTRIBUTED)
-        ok = pair_up(m, side, row, row->label, row->parent_title,
+        ok = pair_up(m, side, row, row->parent_title,
                      row->kind == ETF_ROW_INNER ? etf_without_number(row->name) : row->name);
     }
   for (size_t i = 0; ok && i < m->pairs.count; i++) {
     etf_row *before = m->pairs.items[i].sides[0], *after = m->pairs.items[i].sides[1],
             *row = after ? after : before;
-    etf_change change = {.label = row->label,
+    const etf_change *group =
+        &diff->labels.items[m->pair_of_group[after != NULL][row->label_index]];
+    etf_change change = {.group = group->group,
+                         .group_title = group->group_title,
                          .name = row->name,
                          .title = row->title,
                          .parent_title = row->parent_title,
@@ -132,24 +207,29 @@ static bool compare_rows(etf_diff *diff, matcher *m) {
 }
 
 etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after, etf_error *error) {
-  *diff = (etf_diff){.has_enough_runs = true};
+  *diff = (etf_diff){.has_enough_runs = true, .traces = {before->trace, after->trace}};
   if (!before->summary.runs || !after->summary.runs)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the %s dump holds no finished run",
                     before->summary.runs ? "second" : "first");
-  matcher m = {.sides = {before, after},
-               .one_label = before->labels.count == 1 && after->labels.count == 1};
+  matcher m = {.sides = {before, after}};
   bool ok = compare_latencies(diff, &m) && compare_rows(diff, &m);
   etf_dictionary_free(&m.texts);
   etf_dictionary_free(&m.keys);
   free(m.pairs.items);
+  free(m.groups.items);
+  free(m.pair_of_group[0]);
+  free(m.pair_of_group[1]);
   if (!ok)
     return ETF_NO_MEMORY(error);
   return diff->latency.verdict
              ? ETF_OK
-             : ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the two dumps have no label in common");
+             : ETF_FAIL(error, ETF_ERROR_ARGUMENT,
+                        "the two dumps have no label in common, or no group of runs that can be "
+                        "paired; choose one with --block, --method or --runs");
 }
 
 void etf_diff_free(etf_diff *diff) {
   free(diff->labels.items);
+  free(diff->clusters.items);
   free(diff->rows.items);
 }

@@ -5,21 +5,33 @@
 #include "analyze/report.h"
 
 typedef struct etf_change {
-  etf_text label, name, title, parent_title;
-  const char *verdict; // "slower", "faster", "unchanged", "added", "removed" or "unknown".
+  etf_group group; // Its number is its place among the diff's labels.
+  etf_text group_title, name, title, parent_title;
+  etf_text other_title; // The first side's, if it differs.
+  int64_t cluster;      // From 0, the fastest; absent for a whole group.
+  bool clusters_differ; // Only one side has any.
+  const char *verdict;  // "slower", "faster", "unchanged", "added", "removed" or "unknown".
   bool significant;
   double before_us, after_us, change_us, change_percent; // Medians over the runs.
   double before_calls, after_calls;                      // Calls a run; for a latency, runs.
 } etf_change;
 
 typedef struct etf_diff {
-  etf_change latency; // Of the label that fared worst.
-  bool has_enough_runs;
-  ETF_ARRAY(etf_change) labels, rows;
+  etf_change latency;   // Of the group or cluster that fared worst.
+  bool has_enough_runs; // In some group of each label that both sides have.
+  ETF_ARRAY(etf_change) labels, clusters, rows;
+  const etf_trace *traces[2];
 } etf_diff;
 
+// A rise from nothing is beyond any limit.
+static inline double etf_rise_percent(const etf_change *change) {
+  if (change->before_us == 0)
+    return change->change_us > 0 ? INFINITY : 0;
+  return change->change_percent;
+}
+
 extern const etf_columns etf_latency_change_columns, etf_operator_change_columns;
-extern const etf_shown etf_changes_of_one_label[], etf_changes_on_page[];
+extern const etf_shown etf_changes_of_one_label[], etf_changes_of_groups[], etf_changes_on_page[];
 
 // The reports must be by operator, with samples per run, and outlive the diff. Their samples are
 // reordered. Free the diff whatever this returns.

@@ -8,8 +8,13 @@ static void compose_title(etf_printer *out, const void *data) {
 }
 
 #define CHANGE(...) ETF_COLUMN(etf_change, __VA_ARGS__)
+#define GROUP                                                                                      \
+  CHANGE(group.number, "group", NULL, ETF_INDEX), CHANGE(group_title, "title", "runs", ETF_TEXT),  \
+      CHANGE(group.method, "method", NULL, ETF_TEXT),                                              \
+      CHANGE(group.shapes, "input_shapes", NULL, ETF_LITERAL)
+
 static const etf_column operators[] = {
-    CHANGE(label, "label", "label", ETF_TEXT),
+    CHANGE(group.label, "label", "label", ETF_TEXT),
     CHANGE(name, "name", NULL, ETF_TEXT),
     CHANGE(title, "operator", "operator, median time/run", ETF_TEXT, .compose = compose_title),
     CHANGE(parent_title, "parent", NULL, ETF_TEXT),
@@ -20,11 +25,16 @@ static const etf_column operators[] = {
     CHANGE(verdict, "verdict", "", ETF_WORD),
     CHANGE(significant, "significant", NULL, ETF_FLAG),
     CHANGE(before_calls, "before_calls_per_run", NULL, ETF_NUMBER),
-    CHANGE(after_calls, "after_calls_per_run", NULL, ETF_NUMBER)};
+    CHANGE(after_calls, "after_calls_per_run", NULL, ETF_NUMBER),
+    GROUP};
 const etf_columns etf_operator_change_columns = ETF_COLUMNS(operators);
 
 const etf_shown etf_changes_of_one_label[] = {
     {"operator"}, {"before_us"}, {"after_us"}, {"change_us"}, {"change_percent"}, {"verdict"}, {0}};
+
+const etf_shown etf_changes_of_groups[] = {
+    {"title"},     {"operator"},       {"before_us"}, {"after_us"},
+    {"change_us"}, {"change_percent"}, {"verdict"},   {0}};
 
 const etf_shown etf_changes_on_page[] = {{"operator"},
                                          {"before_us"},
@@ -35,7 +45,7 @@ const etf_shown etf_changes_on_page[] = {{"operator"},
                                          {0}};
 
 static const etf_column latencies[] = {
-    CHANGE(label, "label", NULL, ETF_TEXT),
+    CHANGE(group.label, "label", NULL, ETF_TEXT),
     CHANGE(before_calls, "before_runs", NULL, ETF_NUMBER),
     CHANGE(after_calls, "after_runs", NULL, ETF_NUMBER),
     CHANGE(before_us, "before_latency_p50_us", NULL, ETF_DURATION),
@@ -43,5 +53,9 @@ static const etf_column latencies[] = {
     CHANGE(change_us, "latency_change_us", NULL, ETF_DURATION_CHANGE),
     CHANGE(change_percent, "latency_change_percent", NULL, ETF_PERCENT_CHANGE),
     CHANGE(verdict, "verdict", NULL, ETF_WORD),
-    CHANGE(significant, "significant", NULL, ETF_FLAG)};
+    CHANGE(significant, "significant", NULL, ETF_FLAG),
+    GROUP,
+    CHANGE(other_title, "before_title", NULL, ETF_TEXT),
+    CHANGE(cluster, "cluster", NULL, ETF_INDEX),
+    CHANGE(clusters_differ, "clusters_differ", NULL, ETF_FLAG)};
 const etf_columns etf_latency_change_columns = ETF_COLUMNS(latencies);

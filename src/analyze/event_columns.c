@@ -21,5 +21,8 @@ static const etf_column columns[] = {
     EVENT(foreign, "foreign_clock", ETF_FLAG, .is_never_absent = true),
     EVENT(event.metadata, "metadata", ETF_BYTES),
     EVENT(allocation_bytes, "allocation_bytes", ETF_COUNT),
-    EVENT(value, "value", ETF_TEXT)};
+    EVENT(value, "value", ETF_TEXT),
+    EVENT(method, "method", ETF_TEXT),
+    EVENT(method_number, "method_number", ETF_INDEX, .fits_32_bits = true),
+    EVENT(shapes, "input_shapes", ETF_LITERAL)};
 const etf_columns etf_event_columns = ETF_COLUMNS(columns);

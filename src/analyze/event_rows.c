@@ -73,6 +73,9 @@ bool etf_event_rows_next(etf_event_rows *rows, etf_event_row *row) {
   size_t index = rows->next_event++;
   row->kind_name = kind_names[event->kind];
   row->label = runs->block.name;
+  row->method = runs->identity.method;
+  row->shapes = runs->identity.shapes;
+  row->method_number = runs->identity.method_number ? runs->identity.method_number : ETF_ABSENT;
   row->thread = runs->block.thread_name;
   row->name = row->value = (etf_text){0};
   row->number = rows->first_number + (int64_t)index;

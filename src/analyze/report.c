@@ -19,7 +19,7 @@ typedef struct entry {
 static rank rank_of(const etf_row *row, etf_order order) {
   rank result = {.number = row->number};
   if (order == ETF_SORT_TIME)
-    result.first = row->kind == ETF_ROW_FOREIGN ? -row->foreign_ticks : -row->total_us;
+    result.first = row->kind == ETF_ROW_FOREIGN ? -row->foreign_ticks : -row->typical_us;
   else if (order == ETF_SORT_CALLS)
     result.first = -(double)row->calls;
   else if (order == ETF_SORT_MEAN && row->samples.count)
@@ -104,6 +104,13 @@ static void arrange_runs(etf_report *report) {
   }
 }
 
+static int compare_loads(const void *left, const void *right) {
+  const etf_load_row *a = left, *b = right;
+  if (a->self_us != b->self_us)
+    return a->self_us > b->self_us ? -1 : 1;
+  return etf_text_compare(a->name, b->name);
+}
+
 static etf_status arrange(etf_report *report, etf_error *error) {
   etf_order order =
       report->options.order == ETF_SORT_DEFAULT ? ETF_SORT_TIME : report->options.order;
@@ -120,6 +127,8 @@ static etf_status arrange(etf_report *report, etf_error *error) {
   bool ok = entries && take_in_order(report, &unordered, entries);
   free(entries);
   free_rows(&unordered);
+  if (report->load_rows.count)
+    qsort(report->load_rows.items, report->load_rows.count, sizeof(etf_load_row), compare_loads);
   if (report->options.by == ETF_BY_RUN)
     arrange_runs(report);
   return ok ? ETF_OK : ETF_NO_MEMORY(error);
@@ -142,6 +151,7 @@ void etf_report_free(etf_report *report) {
   free_rows(&report->rows);
   free_rows(&report->foreign_rows);
   free(report->runs.items);
+  free(report->load_rows.items);
   free(report->allocators.items);
   etf_describer_free(&report->describer);
 }

@@ -3,9 +3,10 @@
 #ifndef ETF_ANALYZE_REPORT_H
 #define ETF_ANALYZE_REPORT_H
 
-#include "analyze/statistics.h"
+#include "analyze/clusters.h"
 #include "model/describe.h"
 #include "runs/runs.h"
+#include "runs/xnnpack.h"
 
 typedef enum etf_grouping { ETF_BY_OPERATOR, ETF_BY_INSTRUCTION, ETF_BY_RUN } etf_grouping;
 
@@ -36,15 +37,33 @@ typedef struct etf_report_options {
   etf_sampling samples;
 } etf_report_options;
 
+// What a group's runs have in common. Rows and runs repeat it.
+typedef struct etf_group {
+  int64_t number; // Its place among the report's labels.
+  etf_text label, method, shapes;
+} etf_group;
+
+// Of a group of runs, or of the whole trace.
 typedef struct etf_summary {
-  etf_text label;
+  etf_group group;
+  etf_text title, candidates, cluster_list;
+  int64_t method_number, pooled_shapes;
+  uint32_t fingerprint;
+  bool is_unplaced; // Its runs have no detail, and nothing tells which method they are of.
+  bool is_untraced, is_after_warm_up;
+  int64_t stalled_runs, typical_runs;
+  double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
+  etf_xnnpack_cost xnnpack;   // In a typical run; NaN without XNNPACK's events.
+  double latency_estimate_us; // Without its bookkeeping.
+  etf_clusters clusters;
   int64_t runs, detailed_runs, latency_runs, hidden_rows;
   double first_run_us, load_us;
   etf_distribution latency_us;
   double kernels_percent, delegates_percent, framework_tax_percent;
   // Only with runs of both kinds.
   double tracer_ns_per_span, tracer_percent;
-  bool tracer_cost_is_clear; // It stands out from the noise.
+  bool tracer_cost_is_clear;   // It stands out from the noise.
+  bool kinds_differ_otherwise; // Than spans can explain.
   double tax_estimate_percent, tax_low_percent, tax_high_percent;
   etf_samples latencies;
 } etf_summary;
@@ -60,10 +79,14 @@ typedef enum etf_row_kind {
 } etf_row_kind;
 
 typedef struct etf_row {
-  etf_text label, name, title, parent_title, backend, shapes;
+  etf_group group;
+  etf_text name, title, parent_title, backend, shapes;
   const char *kind_name;
   int64_t chain, instruction, calls;
   double calls_per_run, total_us, self_us, per_run_us, share_percent, foreign_ticks;
+  double typical_us, typical_share_percent;
+  double stall_us; // What the stalled runs spent in it beyond that.
+  double stalled_us, stalled_self_us, untypical_us, untypical_self_us;
   etf_distribution call_us;
   etf_samples samples;
   etf_row_kind kind;
@@ -73,11 +96,15 @@ typedef struct etf_row {
 } etf_row;
 
 typedef struct etf_run_row {
-  etf_text label, thread;
+  etf_group group;
+  etf_text thread;
+  size_t block;
+  etf_xnnpack_cost xnnpack;
   int64_t run, spans;
   double latency_us, kernels_us, delegates_us, framework_us;
   uint32_t label_index, work_spans;
-  bool has_detail;
+  bool has_detail, has_values, is_recorded;
+  bool is_stalled, is_untypical; // A cold first run is untypical, and has not stalled.
 } etf_run_row;
 
 typedef struct etf_allocator_row {
@@ -86,6 +113,11 @@ typedef struct etf_allocator_row {
   uint64_t total_bytes;
 } etf_allocator_row;
 
+typedef struct etf_load_row {
+  etf_text name;
+  double self_us;
+} etf_load_row;
+
 typedef ETF_ARRAY(etf_row) etf_rows;
 
 // Its text points into the trace and the model.
@@ -93,11 +125,13 @@ typedef struct etf_report {
   etf_report_options options;
   const etf_trace *trace;
   etf_summary summary;
-  ETF_ARRAY(etf_summary) labels;
-  etf_rows rows; // By label; each row's children follow it.
+  ETF_ARRAY(etf_summary) labels; // The groups.
+  etf_rows rows;                 // By label; each row's children follow it.
   etf_rows foreign_rows;
   ETF_ARRAY(etf_run_row) runs;
   ETF_ARRAY(etf_allocator_row) allocators;
+  ETF_ARRAY(etf_load_row) load_rows; // The slowest first.
+  int64_t loads;
   double tick_hz;
   bool rate_is_guessed; // The clock is known not to be a host's, and its rate is not known.
   int64_t unfinished_runs, backwards_spans;
@@ -105,9 +139,9 @@ typedef struct etf_report {
 } etf_report;
 
 extern const etf_columns etf_summary_columns, etf_row_columns, etf_run_columns,
-    etf_allocator_columns;
-extern const etf_shown etf_rows_by_operator[], etf_rows_by_instruction[], etf_foreign_rows[],
-    etf_rows_on_page[], etf_foreign_rows_on_page[];
+    etf_allocator_columns, etf_load_columns;
+extern const etf_shown etf_runs_shown[], etf_rows_by_operator[], etf_rows_by_instruction[],
+    etf_foreign_rows[], etf_rows_on_page[], etf_foreign_rows_on_page[];
 
 // Free the report whatever this returns.
 etf_status etf_report_build(etf_report *report, const etf_trace *trace,

@@ -12,9 +12,13 @@ static void compose_title(etf_printer *out, const void *data) {
     etf_print(out, " (no kernel span)");
 }
 
+#define GROUP(COLUMN)                                                                              \
+  COLUMN(group.number, "group", NULL, ETF_INDEX), COLUMN(group.method, "method", NULL, ETF_TEXT),  \
+      COLUMN(group.shapes, "input_shapes", NULL, ETF_LITERAL)
+
 #define ROW(...) ETF_COLUMN(etf_row, __VA_ARGS__)
 static const etf_column rows[] = {
-    ROW(label, "label", NULL, ETF_TEXT),
+    ROW(group.label, "label", NULL, ETF_TEXT),
     ROW(name, "name", NULL, ETF_TEXT),
     ROW(title, "operator", "operator", ETF_TEXT, .compose = compose_title),
     ROW(kind_name, "kind", NULL, ETF_WORD),
@@ -25,8 +29,8 @@ static const etf_column rows[] = {
     ROW(calls_per_run, "calls_per_run", "calls/run", ETF_NUMBER),
     ROW(total_us, "total_us", NULL, ETF_DURATION),
     ROW(self_us, "self_us", NULL, ETF_DURATION),
-    ROW(per_run_us, "per_run_us", "time/run", ETF_DURATION),
-    ROW(share_percent, "share_percent", "share", ETF_PERCENT),
+    ROW(per_run_us, "per_run_us", NULL, ETF_DURATION),
+    ROW(share_percent, "share_percent", NULL, ETF_PERCENT),
     ROW(call_us.mean, "mean_us", NULL, ETF_DURATION),
     ROW(call_us.min, "min_us", NULL, ETF_DURATION),
     ROW(call_us.p10, "p10_us", NULL, ETF_DURATION),
@@ -36,19 +40,23 @@ static const etf_column rows[] = {
     ROW(call_us.max, "max_us", NULL, ETF_DURATION),
     ROW(foreign_ticks, "foreign_ticks", "total, in its unit", ETF_NUMBER),
     ROW(backend, "backend", NULL, ETF_TEXT),
-    ROW(shapes, "shapes", "tensors", ETF_TEXT)};
+    ROW(shapes, "shapes", "tensors", ETF_TEXT),
+    ROW(typical_us, "typical_us", "time/run", ETF_DURATION),
+    ROW(typical_share_percent, "typical_share_percent", "share", ETF_PERCENT),
+    ROW(stall_us, "stall_us", NULL, ETF_DURATION),
+    GROUP(ROW)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_rows_by_operator[] = {{"operator"},
                                           {"calls_per_run"},
-                                          {"per_run_us"},
-                                          {"share_percent"},
-                                          {"share_percent", "", .as_bar = true},
+                                          {"typical_us"},
+                                          {"typical_share_percent"},
+                                          {"typical_share_percent", "", .as_bar = true},
                                           {0}};
 
-const etf_shown etf_rows_by_instruction[] = {{"instruction"}, {"operator"}, {"calls"},
-                                             {"p50_us"},      {"p90_us"},   {"share_percent"},
-                                             {"shapes"},      {0}};
+const etf_shown etf_rows_by_instruction[] = {
+    {"instruction"},           {"operator"}, {"calls"}, {"p50_us"}, {"p90_us"},
+    {"typical_share_percent"}, {"shapes"},   {0}};
 
 const etf_shown etf_foreign_rows[] = {
     {"instruction"}, {"operator", "in a delegate's own clock"}, {"calls"}, {"foreign_ticks"}, {0}};
@@ -57,23 +65,42 @@ const etf_shown etf_rows_on_page[] = {{"operator"},
                                       {"calls_per_run"},
                                       {"p50_us", "p50/call"},
                                       {"max_us", "max/call"},
-                                      {"per_run_us"},
-                                      {"share_percent", .as_bar = true},
+                                      {"typical_us"},
+                                      {"typical_share_percent", .as_bar = true},
                                       {0}};
 
 const etf_shown etf_foreign_rows_on_page[] = {{"name", "event"}, {"calls"}, {"foreign_ticks"}, {0}};
 
 #define RUN(...) ETF_COLUMN(etf_run_row, __VA_ARGS__)
 static const etf_column runs[] = {RUN(run, "run", "run", ETF_INDEX),
-                                  RUN(label, "label", "label", ETF_TEXT),
+                                  RUN(group.label, "label", "label", ETF_TEXT),
                                   RUN(thread, "thread", "thread", ETF_TEXT),
                                   RUN(has_detail, "detailed", NULL, ETF_FLAG),
                                   RUN(latency_us, "latency_us", "latency", ETF_DURATION),
                                   RUN(kernels_us, "kernels_us", "kernels", ETF_DURATION),
                                   RUN(delegates_us, "delegates_us", "delegates", ETF_DURATION),
                                   RUN(framework_us, "framework_us", "framework", ETF_DURATION),
-                                  RUN(spans, "spans", "spans", ETF_COUNT)};
+                                  RUN(spans, "spans", "spans", ETF_COUNT),
+                                  RUN(is_stalled, "stalled", NULL, ETF_FLAG),
+                                  GROUP(RUN)};
 const etf_columns etf_run_columns = ETF_COLUMNS(runs);
+
+const etf_shown etf_runs_shown[] = {{"run"},
+                                    {"label"},
+                                    {"method", "method"},
+                                    {"input_shapes", "inputs"},
+                                    {"thread"},
+                                    {"latency_us"},
+                                    {"kernels_us"},
+                                    {"delegates_us"},
+                                    {"framework_us"},
+                                    {"spans"},
+                                    {0}};
+
+static const etf_column loads[] = {
+    ETF_COLUMN(etf_load_row, name, "name", NULL, ETF_TEXT),
+    ETF_COLUMN(etf_load_row, self_us, "self_us", NULL, ETF_DURATION)};
+const etf_columns etf_load_columns = ETF_COLUMNS(loads);
 
 #define ALLOCATOR(...) ETF_COLUMN(etf_allocator_row, __VA_ARGS__)
 static const etf_column allocators[] = {
@@ -84,7 +111,7 @@ const etf_columns etf_allocator_columns = ETF_COLUMNS(allocators);
 
 #define SUMMARY(field, key, type) ETF_COLUMN(etf_summary, field, key, NULL, type)
 static const etf_column summaries[] = {
-    SUMMARY(label, "label", ETF_TEXT),
+    SUMMARY(group.label, "label", ETF_TEXT),
     SUMMARY(runs, "runs", ETF_COUNT),
     SUMMARY(detailed_runs, "detailed_runs", ETF_COUNT),
     SUMMARY(latency_runs, "latency_runs", ETF_COUNT),
@@ -105,5 +132,26 @@ static const etf_column summaries[] = {
     SUMMARY(tax_estimate_percent, "framework_tax_estimate_percent", ETF_PERCENT),
     SUMMARY(tax_low_percent, "framework_tax_estimate_low_percent", ETF_PERCENT),
     SUMMARY(tax_high_percent, "framework_tax_estimate_high_percent", ETF_PERCENT),
-    SUMMARY(hidden_rows, "hidden_rows", ETF_COUNT)};
+    SUMMARY(hidden_rows, "hidden_rows", ETF_COUNT),
+    SUMMARY(group.number, "group", ETF_INDEX),
+    SUMMARY(title, "title", ETF_TEXT),
+    SUMMARY(group.method, "method", ETF_TEXT),
+    SUMMARY(method_number, "method_number", ETF_INDEX),
+    SUMMARY(candidates, "method_candidates", ETF_TEXT),
+    SUMMARY(is_unplaced, "has_unplaced_runs", ETF_FLAG),
+    SUMMARY(group.shapes, "input_shapes", ETF_LITERAL),
+    SUMMARY(pooled_shapes, "pooled_shapes", ETF_COUNT),
+    SUMMARY(cluster_list, "clusters", ETF_LITERAL),
+    SUMMARY(is_after_warm_up, "after_warm_up", ETF_FLAG),
+    SUMMARY(stalled_runs, "stalled_runs", ETF_COUNT),
+    SUMMARY(typical_runs, "typical_runs", ETF_COUNT),
+    SUMMARY(typical_us, "typical_us", ETF_DURATION),
+    SUMMARY(typical_kernels_percent, "typical_kernels_percent", ETF_PERCENT),
+    SUMMARY(typical_delegates_percent, "typical_delegates_percent", ETF_PERCENT),
+    SUMMARY(typical_tax_percent, "typical_framework_tax_percent", ETF_PERCENT),
+    SUMMARY(is_untraced, "latency_untraced", ETF_FLAG),
+    SUMMARY(latency_estimate_us, "latency_estimate_us", ETF_DURATION),
+    SUMMARY(xnnpack.bookkeeping_us, "delegate_bookkeeping_us", ETF_DURATION),
+    SUMMARY(xnnpack.rounding_us, "delegate_rounding_us", ETF_DURATION),
+    SUMMARY(xnnpack.rest_us, "delegate_rest_us", ETF_DURATION)};
 const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);

@@ -17,6 +17,16 @@ static bool latency_is_traced(const etf_report *report) {
   return report->summary.detailed_runs == report->summary.runs;
 }
 
+static void warn_of_groups_not_judged(const etf_diff *diff) {
+  size_t count = 0;
+  for (size_t i = 0; i < diff->labels.count; i++)
+    count += !(diff->labels.items[i].before_calls >= ETF_MIN_COMPARED_RUNS &&
+               diff->labels.items[i].after_calls >= ETF_MIN_COMPARED_RUNS);
+  if (count)
+    etf_warn("--fail-above did not judge %zu of %zu groups, for too few runs or no partner", count,
+             diff->labels.count);
+}
+
 static int run(void *parsed, const etf_arguments *arguments) {
   const diff_flags *flags = parsed;
   etf_format format = (etf_format)flags->format;
@@ -29,16 +39,21 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (latency_is_traced(&comparison.reports[0]) != latency_is_traced(&comparison.reports[1]))
     etf_warn("one latency includes the tracer's cost and the other does not; record both with the "
              "same --profile-every");
-  bool regressed = latency.significant && latency.change_percent > limit_percent;
+  bool regressed = latency.significant && etf_rise_percent(&latency) > limit_percent;
   // A gate that cannot judge must not pass in silence.
   if (!isnan(limit_percent) && !regressed && !comparison.diff.has_enough_runs)
     etf_die("--fail-above needs at least %d runs of each label on each side to tell a change from "
             "noise; record more, or choose a label with --block",
             ETF_MIN_COMPARED_RUNS);
+  if (!isnan(limit_percent))
+    warn_of_groups_not_judged(&comparison.diff);
   etf_comparison_close(&comparison);
   if (!regressed)
     return ETF_EXIT_OK;
-  etf_warn("latency rose by %.1f%%, which is above %g%%", latency.change_percent, limit_percent);
+  if (isnan(latency.change_percent))
+    etf_warn("latency rose from zero");
+  else
+    etf_warn("latency rose by %.1f%%, which is above %g%%", latency.change_percent, limit_percent);
   return ETF_EXIT_FINDING;
 }
 
@@ -54,12 +69,14 @@ const etf_command etf_diff_command = {
     .summary = "What changed between two recordings, and what is noise",
     .operands = "BEFORE AFTER",
     .details =
-        "Compares medians over the runs, label by label. Operators are matched by name. A change "
+        "Compares medians over the runs, group by group. Operators are matched by name. A change "
         "counts\n"
         "if it is over 2% and the runs' times differ by a rank test; 30 runs a side serve well.",
     .examples = "  etfast diff before.etdp after.etdp\n"
                 "  etfast diff main.etdp branch.etdp --skip 3 --fail-above 5\n",
-    .groups = {{options}, {etf_selection_options, offsetof(diff_flags, source)}},
+    .groups = {{options},
+               {etf_selection_options, offsetof(diff_flags, source)},
+               {etf_model_options, offsetof(diff_flags, source)}},
     ETF_DEFAULT_FLAGS(diff_flags, .limit_percent = NAN),
     .min_operands = 2,
     .max_operands = 2,

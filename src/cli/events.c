@@ -37,7 +37,9 @@ const etf_command etf_events_command = {
                "`self_us` rather than `duration_us`, which counts nested spans again.",
     .examples = "  etfast events model.etdp -o events.csv\n"
                 "  etfast events model.etdp --runs 0 --format jsonl\n",
-    .groups = {{options}, {etf_selection_options, offsetof(events_flags, source)}},
+    .groups = {{options},
+               {etf_selection_options, offsetof(events_flags, source)},
+               {etf_model_options, offsetof(events_flags, source)}},
     ETF_DEFAULT_FLAGS(events_flags, .output = NULL),
     .min_operands = 1,
     .run = run};

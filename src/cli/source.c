@@ -4,6 +4,8 @@
 #include "base/numbers.h"
 #include "cli/file_guard.h"
 #include "host/paths.h"
+#include "read/trace.h"
+#include "render/views.h"
 
 #include <stdlib.h>
 
@@ -48,6 +50,29 @@ const char *etf_file_title(const char *path) {
   return strcmp(path, "-") == 0 ? "standard input" : etf_path_name(path);
 }
 
+static void warn_of_another_model(const etf_source *source, const char *model_path) {
+  const etf_text recorded = etf_context_value(source->trace, etf_text_of("model_hash"));
+  char hash[ETF_MODEL_HASH_BYTES];
+  if (!recorded.data)
+    return;
+  etf_program_hash(&source->program, hash);
+  if (!etf_text_is(recorded, hash))
+    etf_warn("%s is not the file that was run, by its hash, so its names and shapes may be wrong",
+             model_path);
+}
+
+static void warn_of_doubts(const etf_source *source, const etf_source_flags *flags) {
+  const etf_trace *trace = source->trace;
+  if (flags->model_path)
+    warn_of_another_model(source, flags->model_path);
+  else if (flags->selection.method && !trace->block_sections.count)
+    etf_warn("the dump does not name its methods, so --method needs --pte to select any runs");
+  if (trace->is_from_arm_runner && trace->gaps.uncounted_dumps && !(flags->selection.tick_hz > 0))
+    etf_warn(
+        "a board wrote this dump, and it does not hold the clock's rate, so ticks are shown as "
+        "ns; pass --tick-hz");
+}
+
 void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
                      size_t count) {
   etf_error error;
@@ -60,6 +85,7 @@ void etf_source_open(etf_source *source, const etf_source_flags *flags, const ch
     return;
   etf_require(etf_trace_open(paths, count, &source->trace, &error), &error);
   etf_guard_trace(source->trace);
+  warn_of_doubts(source, flags);
   snprintf(source->title, sizeof source->title, count > 1 ? "%.255s and %zu more" : "%.255s",
            etf_file_title(paths[0]), count - 1);
 }

@@ -14,7 +14,7 @@ typedef struct etf_source_flags {
 extern const etf_option etf_selection_options[], etf_model_options[];
 
 #define ETF_METHOD_OPTION(flags, field)                                                            \
-  {"--method", "NAME", "the model's method, where several fit the dump", &etf_text_type,           \
+  {"--method", "NAME", "only this method's runs, or this one where several fit", &etf_text_type,   \
    offsetof(flags, field)}
 
 // A trace, with the selection and the model that the flags ask for. It must not be moved.

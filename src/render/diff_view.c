@@ -4,13 +4,18 @@
 #include <math.h>
 
 static void print_latency(etf_printer *out, const etf_change *change, bool with_label) {
-  etf_print_heading(out, "latency p50");
-  if (with_label) {
-    etf_print_text(out, change->label);
+  const bool is_cluster = change->cluster != ETF_ABSENT;
+  etf_print_heading(out, is_cluster ? "  cluster" : "latency p50");
+  if (!is_cluster && (with_label || change->other_title.data)) {
+    if (change->other_title.data) {
+      etf_print_text(out, change->other_title);
+      etf_print(out, " -> ");
+    }
+    etf_print_text(out, change->group_title);
     etf_print(out, ": ");
   }
   if (isnan(change->before_us) || isnan(change->after_us)) {
-    etf_printf(out, "%s\n", change->verdict);
+    etf_printf(out, "%s; nothing on the other side could be paired with it\n", change->verdict);
     return;
   }
   etf_print_duration(out, change->before_us);
@@ -19,20 +24,35 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
   const char *verdict = change->significant ? change->verdict : "within the noise";
   if (fmin(change->before_calls, change->after_calls) < ETF_MIN_COMPARED_RUNS)
     verdict = "too few runs to tell from noise";
-  etf_printf(out, "   %+.1f%%, %s   (%s and %s runs)\n", change->change_percent, verdict,
-             ETF_GROUPED(change->before_calls), ETF_GROUPED(change->after_calls));
+  if (!isnan(change->change_percent))
+    etf_printf(out, "   %+.1f%%,", change->change_percent);
+  else
+    etf_print(out, "   from zero,");
+  etf_printf(out, " %s   (%s and %s runs)\n", verdict, ETF_GROUPED(change->before_calls),
+             ETF_GROUPED(change->after_calls));
+  if (change->clusters_differ) {
+    etf_print_heading(out, "  note");
+    etf_print(out,
+              "only one side's runs fall into clusters, which the median may hide; see `report`\n");
+  }
 }
 
 static void print_for_people(etf_printer *out, const etf_diff *diff) {
-  for (size_t i = 0; i < diff->labels.count; i++)
+  const etf_change *clusters = diff->clusters.items;
+  for (size_t i = 0, k = 0; i < diff->labels.count; i++) {
     print_latency(out, &diff->labels.items[i], diff->labels.count > 1);
+    for (; k < diff->clusters.count && clusters[k].group.number == (int64_t)i; k++)
+      print_latency(out, &clusters[k], false);
+  }
+  etf_print_context_changes(out, diff->traces);
   etf_table table = ETF_TABLE(etf_operator_change_columns, diff->rows);
   // Changes stand first. What cannot be judged is shown too, and only the unchanged is not.
   while (table.row_count && strcmp(diff->rows.items[table.row_count - 1].verdict, "unchanged") == 0)
     table.row_count--;
   if (table.row_count) {
     etf_print(out, "\n");
-    etf_print_table(out, table, diff->labels.count == 1 ? etf_changes_of_one_label : NULL);
+    etf_print_table(out, table,
+                    diff->labels.count == 1 ? etf_changes_of_one_label : etf_changes_of_groups);
   }
   if (table.row_count < diff->rows.count) {
     etf_print(out, "\n");
@@ -51,6 +71,12 @@ void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
     etf_print_json_object(out, etf_latency_change_columns, &diff->latency);
     etf_print(out, ",\n\"labels\": ");
     etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->labels));
+    etf_print(out, ",\n\"clusters\": ");
+    etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->clusters));
+    for (size_t side = 0; side < 2; side++) {
+      etf_print(out, side ? ",\n\"after_context\": " : ",\n\"before_context\": ");
+      etf_print_context_json(out, diff->traces[side]);
+    }
     etf_print(out, ",\n\"rows\": ");
     etf_print_json_array(out, ETF_TABLE(etf_operator_change_columns, diff->rows));
     etf_print(out, "}\n");

@@ -39,6 +39,16 @@ void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
 
 // Parts of a report that other commands show too.
 
+// What is known of a group's latency and its split of time, and what is not.
+void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary,
+                       etf_table rows);
+
+// These print nothing, or an empty object, for a trace that has no context.
+void etf_print_context(etf_printer *out, const etf_trace *trace);
+void etf_print_context_json(etf_printer *out, const etf_trace *trace);
+void etf_print_context_changes(etf_printer *out, const etf_trace *const traces[2]);
+etf_text etf_context_value(const etf_trace *trace, etf_text key);
+
 // A line for each kind of loss, and for a crash.
 void etf_print_losses(etf_printer *out, const etf_trace *trace);
 // The keys from "losses" to "unfinished".

@@ -76,7 +76,7 @@ etf_status etf_match_method(const etf_program *program, const etf_span_tree *tre
   etf_error cause, ignored;
   if (fits(program, tree, *method, &cause))
     return ETF_OK;
-  for (size_t i = 0; !wanted && i < program->methods.count; i++) {
+  for (size_t i = 0; i < program->methods.count; i++) {
     *method = &program->methods.items[i];
     if (fits(program, tree, *method, &ignored))
       return ETF_OK;
@@ -85,4 +85,18 @@ etf_status etf_match_method(const etf_program *program, const etf_span_tree *tre
   return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                   "the model does not match the dump: %s; pass the .pte file that was run",
                   cause.message);
+}
+
+size_t etf_print_fitting_methods(etf_printer *out, const etf_program *program,
+                                 const etf_span_tree *tree) {
+  size_t count = 0;
+  etf_error ignored;
+  for (size_t i = 0; i < program->methods.count; i++) {
+    const etf_method *method = &program->methods.items[i];
+    if (!fits(program, tree, method, &ignored))
+      continue;
+    etf_print(out, count++ ? ", " : "");
+    etf_print_bytes(out, method->name.data, method->name.size_bytes);
+  }
+  return count;
 }

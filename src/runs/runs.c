@@ -6,6 +6,8 @@
 #include "read/trace.h"
 #include "runs/model_match.h"
 
+#include <stdlib.h>
+
 // Backwards, since Method::execute ends last; an ExecuTorch trace is known after a few events.
 static void survey(etf_runs *runs) {
   etf_block block;
@@ -29,6 +31,8 @@ void etf_runs_begin(etf_runs *runs, const etf_trace *trace, const etf_selection 
                     etf_error *error) {
   *runs = (etf_runs){.trace = trace, .selection = *selection, .error = error};
   survey(runs);
+  if (!etf_identities_survey(&runs->identities, trace))
+    etf_runs_out_of_memory(runs);
 }
 
 // Whether the block is a run; if so, sets its latency.
@@ -51,17 +55,68 @@ static bool measure(etf_runs *runs) {
   return first <= last || etf_role_in(ETF_ROLE_EXECUTE, runs->tree.role_mask);
 }
 
-static bool is_selected(etf_runs *runs) {
+static bool is_listed(const etf_runs *runs) {
   const etf_selection *selection = &runs->selection;
-  if (runs->is_load)
-    return true;
   if (selection->block && !etf_text_is(runs->block.name, selection->block))
     return false;
   bool listed = !selection->runs.count;
   for (size_t i = 0; i < selection->runs.count && runs->run >= 0; i++)
     listed |= (uint64_t)runs->run >= selection->runs.items[i].first &&
               (uint64_t)runs->run <= selection->runs.items[i].last;
-  return listed && (runs->run < 0 || ++runs->skipped > selection->skip);
+  return listed;
+}
+
+static bool is_of_wanted_method(etf_runs *runs) {
+  const etf_text method = runs->identity.method;
+  const bool is_other =
+      runs->selection.method && method.data && !etf_text_is(method, runs->selection.method);
+  runs->saw_other_method |= is_other;
+  return !is_other;
+}
+
+static bool note_candidates(etf_runs *runs, etf_identity *inferred) {
+  etf_printer names = {0};
+  const bool several = etf_print_fitting_methods(&names, runs->selection.program, &runs->tree) > 1;
+  if (several && !names.error)
+    inferred->candidates = etf_dictionary_keep(&runs->identities.texts, etf_printed(&names));
+  free(names.bytes.items);
+  return !several || inferred->candidates.data;
+}
+
+static bool infer_identity(etf_runs *runs) {
+  bool is_new;
+  etf_identity *inferred = etf_inferred_identity(&runs->identities, &runs->tree, &is_new);
+  if (!inferred || (is_new && runs->method && !note_candidates(runs, inferred)))
+    return etf_runs_out_of_memory(runs);
+  runs->identity = *inferred;
+  if (!runs->method)
+    return true;
+  const etf_text name = runs->method->name;
+  const char *wanted = runs->selection.method;
+  if (etf_text_same(name, runs->block.name) || (wanted && etf_text_is(name, wanted)))
+    runs->identity.candidates = (etf_text){0};
+  if (!runs->identity.candidates.data)
+    runs->identity.method = name;
+  else if (wanted)
+    runs->identity.method = runs->identity.candidates; // Not the wanted one, whichever it is.
+  return true;
+}
+
+// False on an error, and for a run of another method than the wanted one.
+static bool identify(etf_runs *runs) {
+  const etf_identity *recorded = etf_recorded_identity(&runs->identities, runs->sections);
+  runs->identity = recorded ? *recorded : (etf_identity){0};
+  if (!is_of_wanted_method(runs))
+    return false;
+  if (!(runs->tree.role_mask & ETF_INSTRUCTION_ROLES))
+    return true;
+  if (runs->selection.program)
+    runs->status = etf_match_method(runs->selection.program, &runs->tree,
+                                    recorded ? recorded->method : runs->block.name,
+                                    runs->selection.method, &runs->method, runs->error);
+  if (recorded || runs->status != ETF_OK || !etf_role_in(ETF_ROLE_EXECUTE, runs->tree.role_mask))
+    return runs->status == ETF_OK;
+  return infer_identity(runs) && is_of_wanted_method(runs);
 }
 
 bool etf_runs_out_of_memory(etf_runs *runs) {
@@ -69,34 +124,43 @@ bool etf_runs_out_of_memory(etf_runs *runs) {
   return false;
 }
 
+static bool load_block(etf_runs *runs, size_t index) {
+  if (runs->status != ETF_OK || !etf_trace_block(runs->trace, index, &runs->block))
+    return false;
+  runs->index = index;
+  etf_inputs_pace(&runs->trace->inputs, &runs->unreleased_events, runs->block.event_count);
+  runs->status = etf_span_tree_build(&runs->tree, &runs->block, runs->error);
+  runs->sections = etf_trace_sections(runs->trace, index);
+  runs->identity = (etf_identity){0};
+  // Some delegates log spans at any profiling level, which is no detail by itself.
+  runs->has_detail =
+      runs->tree.role_mask & (runs->uses_calls ? ETF_INSTRUCTION_ROLES : ETF_OTHER_ROLES);
+  runs->tick_hz = runs->block.tick_hz ? (double)runs->block.tick_hz : 1e9;
+  if (runs->selection.tick_hz > 0)
+    runs->tick_hz = runs->selection.tick_hz;
+  runs->us_per_tick = 1e6 / runs->tick_hz;
+  return runs->status == ETF_OK;
+}
+
 bool etf_runs_next(etf_runs *runs) {
-  while (runs->status == ETF_OK && etf_trace_block(runs->trace, runs->next_block, &runs->block)) {
-    runs->index = runs->next_block++;
-    etf_inputs_pace(&runs->trace->inputs, &runs->unreleased_events, runs->block.event_count);
-    runs->status = etf_span_tree_build(&runs->tree, &runs->block, runs->error);
-    if (runs->status != ETF_OK)
-      return false;
-    uint32_t roles = runs->tree.role_mask;
+  while (load_block(runs, runs->next_block)) {
+    runs->next_block++;
     runs->run = measure(runs) ? (int64_t)runs->run_count++ : -1;
-    runs->is_load = runs->run < 0 && etf_role_in(ETF_ROLE_LOAD, roles);
-    // Some delegates log spans at any profiling level, which is no detail by itself.
-    runs->has_detail = roles & (runs->uses_calls ? ETF_INSTRUCTION_ROLES : ETF_OTHER_ROLES);
-    runs->tick_hz = runs->block.tick_hz ? (double)runs->block.tick_hz : 1e9;
-    if (runs->selection.tick_hz > 0)
-      runs->tick_hz = runs->selection.tick_hz;
-    runs->us_per_tick = 1e6 / runs->tick_hz;
-    if (!is_selected(runs))
-      continue;
-    if (runs->selection.program && (roles & ETF_INSTRUCTION_ROLES))
-      runs->status = etf_match_method(runs->selection.program, &runs->tree, runs->block.name,
-                                      runs->selection.method, &runs->method, runs->error);
-    return runs->status == ETF_OK;
+    runs->is_load = runs->run < 0 && etf_role_in(ETF_ROLE_LOAD, runs->tree.role_mask);
+    if ((runs->is_load || is_listed(runs)) && identify(runs) &&
+        (runs->run < 0 || ++runs->skipped > runs->selection.skip))
+      return true;
   }
   return false;
 }
 
+bool etf_runs_revisit(etf_runs *runs, size_t index) {
+  return load_block(runs, index) && measure(runs) && identify(runs);
+}
+
 etf_status etf_runs_end(etf_runs *runs) {
   etf_span_tree_free(&runs->tree);
+  etf_identities_free(&runs->identities);
   const etf_selection *selection = &runs->selection;
   bool finished = runs->next_block == etf_trace_describe(runs->trace)->block_count;
   if (runs->status != ETF_OK || !finished || runs->skipped > selection->skip)
@@ -104,6 +168,10 @@ etf_status etf_runs_end(etf_runs *runs) {
   if (runs->skipped)
     return ETF_FAIL(runs->error, ETF_ERROR_ARGUMENT, "--skip %s leaves no run: there are %s",
                     ETF_GROUPED(selection->skip), ETF_GROUPED(runs->skipped));
+  if (runs->saw_other_method)
+    return ETF_FAIL(runs->error, ETF_ERROR_ARGUMENT,
+                    "no selected run is of method '%s'; `etfast report` lists the methods",
+                    selection->method);
   if (selection->block)
     return ETF_FAIL(runs->error, ETF_ERROR_ARGUMENT,
                     "no selected run is named '%s'; `etfast report --by run` lists the runs",

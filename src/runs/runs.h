@@ -5,7 +5,7 @@
 
 #include "base/columns.h"
 #include "model/program.h"
-#include "runs/span_tree.h"
+#include "runs/identity.h"
 
 typedef struct etf_range {
   uint64_t first, last;
@@ -20,7 +20,7 @@ typedef struct etf_selection {
   uint64_t skip;              // Not the first of the runs that are left.
   double tick_hz;             // Overrides the footer's.
   const etf_program *program; // The model that was run.
-  const char *method;         // Its method, where several fit.
+  const char *method;         // Only runs that are, or may be, of this method.
 } etf_selection;
 
 typedef struct etf_runs {
@@ -29,6 +29,8 @@ typedef struct etf_runs {
   bool uses_execute, uses_calls; // Anywhere in the trace.
   size_t next_block, unreleased_events;
   uint64_t run_count, skipped;
+  bool saw_other_method;
+  etf_identities identities;
   etf_status status;
   etf_error *error;
 
@@ -36,6 +38,8 @@ typedef struct etf_runs {
   size_t index;
   etf_block block;
   etf_span_tree tree;
+  etf_block_sections sections;
+  etf_identity identity;
   int64_t run; // -1 if the block is no run.
   bool is_load, has_detail;
   uint64_t latency_ticks;
@@ -49,6 +53,9 @@ void etf_runs_begin(etf_runs *runs, const etf_trace *trace, const etf_selection 
 // Moves to the next selected block; blocks that load the model always are. False at the end or on
 // an error.
 bool etf_runs_next(etf_runs *runs);
+
+// Goes back to a run that the walk has passed; etf_runs_next may not follow.
+bool etf_runs_revisit(etf_runs *runs, size_t index);
 
 // Stops the walk for lack of memory, and returns false.
 bool etf_runs_out_of_memory(etf_runs *runs);

@@ -91,6 +91,35 @@ class Branching(nn.Module):
         return torch.cond(x.sum() > -1000, torch.sin, torch.cos, (x,)) * x.argmax().item()
 
 
+class Narrow(nn.Module):
+    """Twenty layers, so small that a delegate's own profiling shows."""
+
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.Sequential(*(nn.Linear(32, 32) for _ in range(20)))
+
+    def forward(self, x):
+        return self.layers(x)
+
+
+class Rows(nn.Module):
+    """Takes up to 512 rows, as a language model takes a prompt."""
+
+    def forward(self, x):
+        return torch.tanh(x) + x
+
+
+def export_several_methods(path):
+    """`encode` and `embed` differ only in size, and `decode` takes any number of rows."""
+    rows = {"x": {0: torch.export.Dim("rows", min=1, max=512)}}
+    programs = {
+        "encode": torch.export.export(AddChain(3), (torch.ones(64, 64),)),
+        "embed": torch.export.export(AddChain(3), (torch.ones(4),)),
+        "decode": torch.export.export(Rows(), (torch.ones(8, 16),), dynamic_shapes=rows),
+    }
+    path.write_bytes(to_edge_transform_and_lower(programs).to_executorch().buffer)
+
+
 RECIPES: dict[str, Callable] = {
     "add_chain": lambda: (AddChain(), torch.ones(3)),
     "short_chain": lambda: (AddChain(100), torch.ones(3)),
@@ -100,6 +129,7 @@ RECIPES: dict[str, Callable] = {
     "mlp": lambda: (Mlp(), torch.randn(2, 8)),
     "mlp_fp16": lambda: (Mlp().half(), torch.randn(2, 8).half()),
     "mlp_poisoned": lambda: (Mlp(poisoned=True), torch.randn(2, 8)),
+    "narrow": lambda: (Narrow(), torch.randn(1, 32)),
     "branching": lambda: (Branching(), torch.ones(4)),
 }
 
@@ -124,7 +154,10 @@ def save(module, example, path, xnnpack, etrecord=False):
 
 
 def export(name, path, etrecord=False):
-    save(*build(name), path, name.endswith("_xnnpack"), etrecord)
+    if name == "several_methods":
+        export_several_methods(path)
+    else:
+        save(*build(name), path, name.endswith("_xnnpack"), etrecord)
 
 
 if __name__ == "__main__":

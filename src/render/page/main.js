@@ -31,7 +31,7 @@ function tableOf(id, sortKey, special = {}) {
   return new Table(byId(id), columns, sortKey);
 }
 
-const operators = tableOf("operators", "per_run_us");
+const operators = tableOf("operators", "typical_us");
 const foreign = tableOf("foreign");
 const allocators = tableOf("allocators");
 const flame = new FlameChart(byId("flame"), byId("flame-detail"), byId("flame-range"));
@@ -47,15 +47,17 @@ function showRun(run) {
 }
 
 function showFigures(summary) {
-  const source = summary.latency_runs < summary.runs ? "runs without detail" : "";
+  const source = summary.latency_runs < summary.runs ? `runs ${summary.latency_untraced ? "with no tracer" : "without detail"}` : "";
   const [low, high] = [summary.framework_tax_estimate_low_percent, summary.framework_tax_estimate_high_percent];
   const measured = summary.tracer_cost_significant;
   const figures = [
     ["Latency p50", duration(summary.latency_p50_us), source],
     ["p90", duration(summary.latency_p90_us), ""],
     ["p99", duration(summary.latency_p99_us), ""],
-    ["First run", duration(summary.first_run_us), ""],
-    ["Framework tax", percent(summary.framework_tax_percent), measured ? `est. ${percent(low)}–${percent(high)} untraced` : ""],
+    ["Without XNNPACK's profiling", duration(summary.latency_estimate_us), "an estimate"],
+    ["First run", duration(summary.first_run_us), summary.after_warm_up ? "after warm-up" : ""],
+    ["Loading", duration(currentDump().report.summary.load_us), ""],
+    ["Framework tax", percent(summary.typical_framework_tax_percent), measured ? `est. ${percent(low)}–${percent(high)} untraced` : ""],
     ["Tracer cost", measured ? percent(summary.tracer_cost_percent) : "", `${summary.tracer_cost_ns_per_span?.toFixed(0)} ns a span`],
   ];
   byId("figures").replaceChildren(
@@ -69,9 +71,9 @@ function showFigures(summary) {
 
 function showSplit(summary) {
   const parts = [
-    ["kernel", "kernels", summary.kernels_percent],
-    ["delegate", "delegates", summary.delegates_percent],
-    ["framework", "framework", summary.framework_tax_percent],
+    ["kernel", "kernels", summary.typical_kernels_percent],
+    ["delegate", "delegates", summary.typical_delegates_percent],
+    ["framework", "framework", summary.typical_framework_tax_percent],
   ];
   byId("split-section").hidden = summary.framework_tax_percent === null;
   byId("split").replaceChildren(
@@ -84,7 +86,24 @@ function showSplit(summary) {
   byId("split-legend").replaceChildren(...parts.map(([kind, name, share]) => element("span", `${name} ${percent(share)}`, kind)));
 }
 
-function showNotes(report) {
+function notesOnGroup(summary, rows) {
+  const notes = [];
+  if (summary.clusters) {
+    const clusters = summary.clusters.map((cluster) => `${counted(cluster.runs, "run")} around ${duration(cluster.latency_p50_us)}`);
+    notes.push(`The runs fall into clusters, which the figures mix: ${clusters.join(", ")}.`);
+  }
+  if (summary.stalled_runs) {
+    const worst = rows.reduce((a, b) => (b.stall_us > a.stall_us ? b : a), { stall_us: summary.typical_us / 2 });
+    const where = worst.operator ? `, losing ${duration(worst.stall_us)} in ${visible(worst.operator)}` : "";
+    notes.push(`${counted(summary.stalled_runs, "run")} stalled${where}. The split and the table show a typical run.`);
+  }
+  if (summary.has_unplaced_runs) notes.push("Nothing tells which method these runs are of, so they count for none.");
+  if (summary.method_candidates) notes.push(`Several methods fit these runs: ${visible(summary.method_candidates)}.`);
+  if (summary.latency_max_us === 0) notes.push("The clock never moved, so no time is known.");
+  return notes;
+}
+
+function showNotes(report, ofGroup) {
   const { losses, unfinished } = report;
   const notes = [
     [losses.dropped_runs, "run", "did not fit in the recorder's memory"],
@@ -93,7 +112,7 @@ function showNotes(report) {
     [losses.lost_names, "name", "did not fit"],
     [losses.bad_calls, "bad call", "to the recorder"],
     [losses.evicted_runs, "older run", "made way for newer ones"],
-    [losses.fast_runs, "run", "under the latency threshold, not kept"],
+    [losses.fast_runs, "run", "under the latency threshold, not kept, so the figures are not those of a usual run"],
     [report.damaged_dumps, "damaged dump", "elsewhere in the file"],
     [report.missing_files, "file", "missing between the others of this recording"],
     [report.unclosed_drains, "drain", "not closed, so the last runs may be missing"],
@@ -102,7 +121,7 @@ function showNotes(report) {
   ].filter(([number]) => number).map(([number, noun, what]) => `${counted(number, noun)} ${what}.`);
   if (unfinished.length) notes.unshift(`The recording stopped in ${visible(unfinished.at(-1).name)}.`);
   if (report.tick_hz === null) notes.push("The clock's rate is not known, so ticks are shown as nanoseconds.");
-  byId("notes").replaceChildren(...notes.map((note) => element("li", note)));
+  byId("notes").replaceChildren(...[...notes, ...ofGroup].map((note) => element("li", note)));
 }
 
 // The report lists each row's children right after it.
@@ -129,9 +148,10 @@ function showLabel() {
   const { report, runs } = currentDump();
   const index = byId("label").selectedIndex;
   const summary = report.labels[index] ?? report.summary;
-  const own = (rows) => rows.filter((row) => row.label === summary.label);
+  const own = (rows) => rows.filter((row) => row.group === index);
   const ownRuns = runs.filter((run) => run.label === index);
   byId("subtitle").textContent = `${counted(summary.runs, "run")}, ${count(summary.detailed_runs)} with operator detail`;
+  showNotes(report, notesOnGroup(summary, own(report.rows)));
   showFigures(summary);
   showSplit(summary);
   showLeftOut(summary, ownRuns);
@@ -145,20 +165,21 @@ function showLabel() {
 
 function showDump() {
   const { report } = currentDump();
-  byId("label").replaceChildren(...report.labels.map((summary) => element("option", visible(summary.label))));
+  byId("label").replaceChildren(...report.labels.map((summary) => element("option", visible(summary.title))));
   byId("label-choice").hidden = report.labels.length < 2;
-  showNotes(report);
+  const context = Object.entries(report.context).map(([key, value]) => ` · ${visible(key)} ${visible(value)}`);
+  byId("footer").textContent = `etfast ${data.version}${context.length ? `. Recorded with${context.join("").slice(2)}` : ""}`;
   showLabel();
 }
 
 function showDiff(diff) {
-  const named = (change) => (diff.labels.length > 1 ? `${visible(change.label)}: ` : "");
+  const named = (change) => (diff.labels.length > 1 ? `${visible(change.title)}: ` : "");
   const verdicts = { unchanged: "within the noise", unknown: "too few runs to tell" };
   const verdict = (value) => element("span", verdicts[value] ?? value, value);
   byId("diff").hidden = false;
-  for (const change of diff.labels) {
+  for (const change of [...diff.labels, ...diff.clusters]) {
     const [before, after] = [change.before_latency_p50_us, change.after_latency_p50_us].map(duration);
-    const line = element("li", `${named(change)}Latency p50 ${before} → ${after} ${signed(change.latency_change_percent, percent)}, `);
+    const line = element("li", `${named(change)}${change.cluster === null ? "Latency" : `Cluster ${change.cluster + 1}`} p50 ${before} → ${after} ${signed(change.latency_change_percent, percent)}, `);
     byId("diff-latency").appendChild(line).append(verdict(change.verdict));
   }
   tableOf("diff-table", undefined, { operator: (name, row) => named(row) + visible(name), verdict }).show(diff.rows);
@@ -171,7 +192,6 @@ function redraw() {
 
 byId("title").textContent = data.dumps.map((dump) => visible(dump.title)).join(" → ");
 document.title = `${byId("title").textContent} · etfast`;
-byId("footer").textContent = `etfast ${data.version}`;
 for (const dump of data.dumps) {
   dump.names = dump.names.map(visible);
   byId("dump").append(element("option", visible(dump.title)));

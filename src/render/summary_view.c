@@ -1,0 +1,134 @@
+// The lines above a group's table.
+#include "render/views.h"
+
+#include <math.h>
+
+static const char *name_of_first_run(const etf_report *report, const etf_summary *summary) {
+  const etf_losses *losses = &etf_trace_describe(report->trace)->losses;
+  if (losses->evicted_runs || losses->fast_runs)
+    return "first kept";
+  if (report->options.selection.skip || report->options.selection.runs.count)
+    return "first selected";
+  return summary->is_after_warm_up ? "first after warm-up" : "first run";
+}
+
+static void print_between(etf_printer *out, const char *before, double us, const char *after) {
+  etf_print(out, before);
+  etf_print_duration(out, us);
+  etf_print(out, after);
+}
+
+static void print_latency(etf_printer *out, const etf_report *report, const etf_summary *summary) {
+  etf_print_heading(out, "latency");
+  print_between(out, summary->runs > 1 ? "p50 " : "", summary->latency_us.p50, "");
+  if (summary->runs > 1) {
+    print_between(out, "   p90 ", summary->latency_us.p90, "");
+    print_between(out, "   p99 ", summary->latency_us.p99, "");
+  }
+  if (summary->latency_runs < summary->runs)
+    etf_print(out, summary->is_untraced ? " (runs with no tracer)" : " (runs without detail)");
+  if (summary->runs > 1) {
+    etf_printf(out, "   %s ", name_of_first_run(report, summary));
+    etf_print_duration(out, summary->first_run_us);
+  }
+  etf_print(out, "\n");
+  if (!isnan(summary->latency_estimate_us)) {
+    etf_print_heading(out, "");
+    print_between(out, "about ", summary->latency_estimate_us,
+                  " without XNNPACK's own profiling (an estimate)\n");
+  }
+  for (size_t i = 0; summary->clusters.count > 1 && i < summary->clusters.count; i++) {
+    if (!i)
+      etf_print_heading(out, "clusters");
+    etf_print_count(out, summary->clusters.items[i].runs, "run");
+    print_between(out, " around ", summary->clusters.items[i].p50_us,
+                  i + 1 < summary->clusters.count ? ", " : "; the other figures mix them\n");
+  }
+}
+
+static void print_stalls(etf_printer *out, const etf_summary *summary, etf_table table) {
+  const etf_row *rows = table.rows;
+  if (summary->stalled_runs) {
+    etf_print_heading(out, "stalled");
+    etf_print_count(out, (uint64_t)summary->stalled_runs, "run");
+    double all_us = 0;
+    for (size_t i = 0; i < table.row_count; i++)
+      all_us += rows[i].has_children ? 0 : fmax(rows[i].stall_us, 0);
+    const char *separator = ", losing ";
+    for (size_t i = 0; i < table.row_count; i++)
+      if (!rows[i].has_children && rows[i].stall_us > fmax(all_us / 5, summary->typical_us / 2)) {
+        print_between(out, separator, rows[i].stall_us, " in ");
+        etf_print_text(out,
+                       rows[i].kind == ETF_ROW_UNATTRIBUTED ? rows[i].parent_title : rows[i].title);
+        separator = " and ";
+      }
+    etf_print(out, "\n");
+  }
+  if (summary->typical_runs < summary->detailed_runs) {
+    etf_print_heading(out, "typical run");
+    etf_printf(out, "what follows is the mean of %s runs with detail, without %s far slower\n",
+               ETF_GROUPED(summary->typical_runs),
+               ETF_GROUPED(summary->detailed_runs - summary->typical_runs));
+  }
+}
+
+static void print_split(etf_printer *out, const etf_summary *summary) {
+  const double tax_percent = summary->typical_tax_percent;
+  if (isnan(tax_percent))
+    return;
+  etf_print_heading(out, "time goes to");
+  etf_printf(out, "kernels %.1f%%   delegates %.1f%%   framework %.*f%%\n",
+             summary->typical_kernels_percent, summary->typical_delegates_percent,
+             tax_percent < 1 && tax_percent >= 0.005 ? 2 : 1, tax_percent);
+  if (isnan(summary->xnnpack.rounding_us))
+    return;
+  const bool is_measured = !isnan(summary->xnnpack.bookkeeping_us);
+  etf_print_heading(out, "unattributed");
+  if (is_measured)
+    print_between(out, "", summary->xnnpack.bookkeeping_us, " is XNNPACK's own profiling, ");
+  print_between(out, "up to ", summary->xnnpack.rounding_us,
+                is_measured ? " its rounding, " : " is XNNPACK's rounding, ");
+  print_between(out, "", summary->xnnpack.rest_us,
+                is_measured ? " the rest\n" : " its own profiling and the rest\n");
+}
+
+static void print_tracer_cost(etf_printer *out, const etf_summary *summary) {
+  if (summary->latency_runs == summary->runs || isnan(summary->typical_tax_percent))
+    return;
+  etf_print_heading(out, "tracer cost");
+  if (summary->kinds_differ_otherwise) {
+    etf_print(out, "cannot be told: the two kinds of run differ by more than spans can cost\n");
+  } else if (!summary->tracer_cost_is_clear) {
+    etf_print(out, "too small to tell from the noise between these runs\n");
+  } else {
+    etf_printf(out, "about %.0f ns a span, %.1f%% of a run with detail\n",
+               summary->tracer_ns_per_span, summary->tracer_percent);
+    etf_print_heading(out, "without it");
+    etf_printf(out, "framework about %.1f%% (an estimate: %.1f%% to %.1f%%)\n",
+               summary->tax_estimate_percent, summary->tax_low_percent, summary->tax_high_percent);
+  }
+  if (summary->delegates_percent > 0 && !summary->is_untraced &&
+      isnan(summary->latency_estimate_us)) {
+    etf_print_heading(out, "");
+    etf_print(out, "a delegate's own profiling stays in runs of both kinds\n");
+  }
+}
+
+void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary,
+                       etf_table rows) {
+  print_latency(out, report, summary);
+  if (summary->is_unplaced) {
+    etf_print_heading(out, "note");
+    etf_print(out, "nothing tells which method these runs are of, so they count for none, and the "
+                   "tracer's cost cannot be told\n");
+  }
+  if (summary->candidates.data) {
+    etf_print_heading(out, "note");
+    etf_print(out, "several methods fit these runs, so names and shapes may be another's: ");
+    etf_print_text(out, summary->candidates);
+    etf_print(out, "; choose with --method\n");
+  }
+  print_stalls(out, summary, rows);
+  print_split(out, summary);
+  print_tracer_cost(out, summary);
+}

@@ -1,0 +1,36 @@
+// Which run a block is: as it was recorded, or else as far as its instructions tell.
+#ifndef ETF_RUNS_IDENTITY_H
+#define ETF_RUNS_IDENTITY_H
+
+#include "read/trace.h"
+#include "runs/span_tree.h"
+
+typedef struct etf_identity {
+  etf_text method;        // Absent if no name is known.
+  etf_text shapes;        // A JSON list of lists; absent if they were not recorded.
+  etf_text candidates;    // The model's methods that fit, if several do.
+  uint32_t rare_shapes;   // If these shapes are rare: how many rare ones the method has.
+  uint32_t method_number; // From 1, if it was told by its instructions; otherwise 0.
+  uint32_t fingerprint;   // Of those, and the same in any trace.
+  uint8_t flags;          // ETF_RUN_UNTRACED and ETF_RUN_AFTER_WARM_UP.
+  bool is_recorded;
+} etf_identity;
+
+// A zeroed one is empty. The text of an identity lasts as long as this does.
+typedef struct etf_identities {
+  etf_dictionary tags, texts, programs;
+  ETF_ARRAY(etf_identity) by_tag, by_program;
+} etf_identities;
+
+// Takes stock of what the trace has recorded. False when memory runs out.
+bool etf_identities_survey(etf_identities *all, const etf_trace *trace);
+
+// Null if the block does not say.
+const etf_identity *etf_recorded_identity(const etf_identities *all, etf_block_sections sections);
+
+// That of the method whose instructions ran in `tree`; null when memory runs out.
+etf_identity *etf_inferred_identity(etf_identities *all, const etf_span_tree *tree, bool *is_new);
+
+void etf_identities_free(etf_identities *all);
+
+#endif

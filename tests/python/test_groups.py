@@ -1,0 +1,152 @@
+"""Groups, clusters and stalls, and what a report does not know, on dumps with known answers."""
+
+import base64
+import gzip
+import lzma
+import random
+import re
+import struct
+
+import pytest
+
+from tests.support import dumps
+from tests.support.dumps import MS, block, execute, span, timed_runs
+from tests.support.programs import SCHEMA, etfast, etfast_json
+
+US = 1000
+
+
+@pytest.fixture
+def write(tmp_path):
+    return lambda name, blocks: dumps.write(tmp_path / f"{name}.etdp", blocks)
+
+
+def jittered(runs):
+    noise = random.Random(1)
+    return timed_runs(
+        [[(name, int(ns * noise.uniform(0.99, 1.01))) for name, ns in run] for run in runs]
+    )
+
+
+def speech(decoder_ms=20):
+    step = [[("embedding.out", 3 * US)], [("mm.out", decoder_ms * MS)]]
+    return jittered([[("conv.out", 170 * MS)], *step * 20])
+
+
+def prompts(prefill_us):
+    return jittered(([[("mm.out", prefill_us * US)]] + [[("mm.out", 6 * US)]] * 20) * 30)
+
+
+def medians(report):
+    return [(group["runs"], group["latency_p50_us"]) for group in report["labels"]]
+
+
+def near(value):
+    return pytest.approx(value, rel=0.011)
+
+
+def test_methods_are_told_apart_by_their_instructions(write):
+    report = etfast_json("report", write("a", speech()))
+    assert medians(report) == [(1, near(170_000)), (20, near(3)), (20, near(20_000))]
+    assert [(row["group"], row["calls_per_run"]) for row in report["rows"]] == [
+        (group, 1) for group in range(3)
+    ]
+
+
+@pytest.mark.parametrize("with_encoder", [True, False])
+def test_latency_only_runs_of_another_method_count_for_none(with_encoder, write):
+    blocks = speech()
+    blocks[1::2] = [block(execute(0, 3 * US))] * 20
+    path = write("a", blocks if with_encoder else blocks[1:])
+    report = etfast_json("report", path)
+    assert medians(report)[-2:] == [(20, near(20_000)), (20, 3)]
+    assert [group["has_unplaced_runs"] for group in report["labels"]][-2:] == [False, True]
+    assert report["summary"]["latency_p50_us"] == near(20_000)
+    assert {group["tracer_cost_ns_per_span"] for group in report["labels"]} == {None}
+    assert "tracer's cost cannot be told" in etfast("report", path).stdout
+
+
+def test_a_slower_decoder_fails_the_gate_though_the_encoder_ran_once(write):
+    before = write("a", speech())
+    result = etfast("diff", before, write("b", speech(30)), "--fail-above", 10, status=1)
+    assert "+50.0%, slower" in result.stdout
+    assert "did not judge 1 of 3" in etfast("diff", before, before, "--fail-above", 10).stderr
+
+
+def test_diff_says_which_groups_it_could_not_pair(write):
+    result = etfast_json("diff", write("a", speech()), write("b", speech()[1:]))
+    assert [change["verdict"] for change in result["labels"]] == ["removed", *["unchanged"] * 2]
+
+
+@pytest.mark.parametrize("stalls", [0, 10])
+def test_a_change_in_the_smaller_cluster_fails_the_gate(stalls, write):
+    before = write("a", prompts(155))
+    clusters = etfast_json("report", before)["summary"]["clusters"]
+    assert [tuple(cluster.values()) for cluster in clusters] == [(600, near(6)), (30, near(155))]
+    after = write("b", prompts(1062) + jittered([[("mm.out", 5 * MS)]] * stalls))
+    etfast("diff", before, after, "--fail-above", 10, status=1)
+    etfast("diff", before, before, "--fail-above", 1)
+
+
+def test_stalls_are_counted_and_kept_out_of_the_typical_run(write):
+    runs = [[("mm.out", 166 * US), ("norm.out", 72 * US)] for _ in range(25)]
+    for index, ms in {0: 2, 5: 8, 11: 16, 20: 24}.items():
+        runs[index][0] = ("mm.out", ms * MS)
+    path = write("a", timed_runs(runs))
+    report = etfast_json("report", path)
+    # The first is cold, which is no stall.
+    assert (report["summary"]["stalled_runs"], report["summary"]["typical_runs"]) == (3, 21)
+    assert [row["typical_us"] for row in report["rows"]] == [near(166), near(72)]
+    assert report["rows"][0]["per_run_us"] == near((50_000 + 21 * 166) / 25)
+    assert "3 runs, losing 47.5 ms in mm.out\n" in etfast("report", path).stdout
+
+
+def test_a_rise_from_zero_fails_the_gate(write):
+    still, moving = (write(str(ns), timed_runs([[("a.out", ns)]] * 20)) for ns in (0, 500))
+    result = etfast("diff", still, moving, "--fail-above", 10, status=1)
+    assert ("from zero, slower" in result.stdout, "nan" in result.stdout) == (True, False)
+    assert "the clock never moved" in etfast("report", still).stdout
+
+
+def test_loading_is_shown_with_a_delegates_events(write):
+    load = block(
+        dumps.delegate("COMPILE", MS, 79 * MS), span("Method::init", 0, 89 * MS), name="Default"
+    )
+    text = etfast("report", write("a", [load])).stdout
+    assert "89.0 ms, of which COMPILE 78.0 ms" in text
+    assert "the model was loaded, and no run" in text
+
+
+def test_the_first_schema_is_called_too_old(tmp_path):
+    schema = tmp_path / "first.fbs"
+    text, removed = re.subn(r"bundled_input_index.*;", "", SCHEMA.read_text())
+    assert removed == 1
+    schema.write_text(text)
+    path = dumps.write(tmp_path / "a.etdp", timed_runs([[("a.out", 5)]]), schema)
+    assert "ExecuTorch 0.1 wrote it" in etfast("report", path, status=2).stderr
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_the_debug_buffer_comes_from_a_console_capture(encoding, write, tmp_path):
+    dump = write("a", [block(dumps.tensor(0, "FLOAT", [8], [1], 0), execute(0, 5))])
+    files = {"debug_buffer": struct.pack("8f", *range(0, 16, 2)), "etdump": dump.read_bytes()}
+    lines = [
+        f"# Writing {name}.bin [base64]\r\n"
+        f'echo "{base64.b64encode(data).decode()}" | base64 -d >{name}.bin\r\n'
+        for name, data in files.items()
+    ]
+    capture, other = tmp_path / "uart.log", tmp_path / "other.log"
+    capture.write_text("".join(lines), encoding)
+    other.write_text(lines[1], encoding)
+    (row,) = etfast_json("tensors", capture, "--buffer", capture)["rows"]
+    assert (row["min"], row["max"], row["mean"]) == (0, 14, 7)
+    assert "is text" in etfast("tensors", capture, "--buffer", other, status=2).stderr
+    assert "does not hold the clock's rate" in etfast("report", capture).stderr
+
+
+@pytest.mark.parametrize(("name", "compress"), [("gzip", gzip.compress), ("xz", lzma.compress)])
+def test_a_compressed_file_is_called_that(name, compress, write, tmp_path):
+    dump, packed = write("a", speech()), tmp_path / "packed"
+    packed.write_bytes(compress(dump.read_bytes()))
+    for command in (("report", packed), ("tensors", dump, "--buffer", packed)):
+        assert f"compressed with {name}" in etfast(*command, status=2).stderr

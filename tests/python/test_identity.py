@@ -1,0 +1,162 @@
+"""Recordings that say which run each is, made on the real runtime."""
+
+import sys
+
+import pytest
+
+import etfast as package
+from tests.support.inspector import inspect
+from tests.support.models import model
+from tests.support.programs import BUILD, DEMO_MODEL, etfast, etfast_json, run
+
+PROGRAM = """
+import os, signal, sys, torch
+from executorch.extension.pybindings.portable_lib import _load_for_executorch
+module = _load_for_executorch(sys.argv[1], enable_etdump=True)
+def call(method, *shape):
+    module.run_method(method, [torch.ones(shape)])
+"""
+IN_TURN = """
+for _ in range(48):
+    call("encode", 64, 64), call("embed", 4), call("decode", 1, 16)
+"""
+PROMPTS = """
+for length in range(2, 102):
+    call("decode", length, 16)
+    for _ in range(7):
+        call("decode", 1, 16)
+"""
+
+
+def record(folder, calls, *options, status=0):
+    command = (sys.executable, "-c", PROGRAM + calls, model("several_methods"))
+    etfast("record", *options, "--", *command, cwd=folder, status=status)
+    return folder / "rec"
+
+
+def groups_of(*arguments):
+    return [
+        (group["method"], group["input_shapes"], group["runs"], group["detailed_runs"])
+        for group in etfast_json("report", *arguments)["labels"]
+    ]
+
+
+def three_groups(detailed):
+    shapes = {"encode": [[64, 64]], "embed": [[4]], "decode": [[1, 16]]}
+    return [(method, inputs, 48, detailed) for method, inputs in shapes.items()]
+
+
+@pytest.fixture(scope="module")
+def in_turn(tmp_path_factory):
+    options = ("-o", "rec", "--profile-every", 3, "--note", "a=1", "--note", "b=x=<y>")
+    return record(tmp_path_factory.mktemp("in_turn"), IN_TURN, *options)
+
+
+@pytest.mark.parametrize(
+    ("every", "output"),
+    [(2, ["-o", "rec"]), (3, ["--log", "rec"]), (8, ["--drain", "rec", "--memory-limit", "4K"])],
+)
+def test_every_method_gets_both_kinds_of_run_through_a_kill(every, output, tmp_path):
+    killed = IN_TURN + "os.kill(os.getpid(), signal.SIGKILL)"
+    path = record(tmp_path, killed, *output, "--profile-every", every, status=-9)
+    assert groups_of(path) == three_groups(48 // every)
+
+
+def test_a_forked_child_says_which_runs_are_its_own(tmp_path):
+    forked = "call('embed', 4)\nos.wait() if os.fork() else call('decode', 3, 16)"
+    found = groups_of(record(tmp_path, forked, "-o", "rec"))
+    assert found == [("embed", [[4]], 1, 1), ("decode", [[3, 16]], 1, 1)]
+
+
+def test_prompts_of_every_length_are_one_group_beside_decoding(tmp_path):
+    path = record(tmp_path, PROMPTS, "-o", "rec", "--profile-every", 8)
+    assert groups_of(path) == [("decode", None, 100, 13), ("decode", [[1, 16]], 700, 88)]
+    assert "decode on 100 rare shapes" in etfast("report", path).stdout
+
+
+def test_a_method_is_selected_in_every_command_and_survives_convert(in_turn, tmp_path):
+    assert groups_of(in_turn, "--method", "embed") == [three_groups(16)[1]]
+    assert groups_of(in_turn, "--pte", model("several_methods")) == three_groups(16)
+    etfast("convert", in_turn, "--runs", "0-143", "-o", tmp_path / "copy")
+    assert groups_of(tmp_path / "copy") == three_groups(16)
+    diff = etfast_json("diff", in_turn, tmp_path / "copy", "--method", "decode")
+    assert [change["method"] for change in diff["labels"]] == ["decode"]
+    events = etfast("events", in_turn, "--method", "embed").stdout
+    assert ("embed" in events, "decode" in events) == (True, False)
+    assert "no selected run is of method 'x'" in (
+        etfast("report", in_turn, "--method", "x", status=2).stderr
+    )
+    frame = package.read(in_turn).to_pandas()
+    assert frame.groupby("method", observed=True)["run"].nunique().tolist() == [48] * 3
+
+
+def test_blocks_keep_their_names_for_the_inspector(in_turn):
+    assert {block.name for block in inspect(in_turn).event_blocks} == {"Default", "Execute"}
+
+
+def test_a_dump_that_does_not_say_is_named_from_the_model_where_that_is_clear(tmp_path):
+    save = IN_TURN + "module.write_etdump_result_to_file('stock')"
+    run(sys.executable, "-c", PROGRAM + save, model("several_methods"), cwd=tmp_path)
+    stock, pte = tmp_path / "stock", ("--pte", model("several_methods"))
+    groups = etfast_json("report", stock, *pte)["labels"]
+    assert [(group["method"], group["runs"]) for group in groups] == [(None, 96), ("decode", 48)]
+    assert sorted(groups[0]["method_candidates"].split(", ")) == ["embed", "encode"]
+    assert groups_of(stock, *pte, "--method", "decode") == [("decode", None, 48, 48)]
+    assert "needs --pte" in etfast("report", stock, "--method", "decode").stderr
+    rows = etfast_json("report", stock, *pte, "--by", "instruction")["rows"]
+    assert {row["shapes"].split()[0] for row in rows if row["method"]} == {"float32<=[512,16]"}
+
+
+def test_branches_do_not_split_a_method(tmp_path):
+    calls = """
+for value in (1.0, -1000.0) * 3:
+    module.forward([torch.full((4,), value)])
+module.write_etdump_result_to_file('stock')
+"""
+    run(sys.executable, "-c", PROGRAM + calls, model("branching"), cwd=tmp_path)
+    report = etfast_json("report", tmp_path / "stock")
+    assert [group["runs"] for group in report["labels"]] == [6]
+    assert {"sin.out", "cos.out"} <= {row["operator"] for row in report["rows"]}
+
+
+def test_the_context_is_stored_and_compared(in_turn, tmp_path):
+    context = etfast_json("report", in_turn)["context"]
+    assert (context["note.a"], context["note.b"]) == ("1", "x=<y>")
+    assert {"executorch", "etfast", "cpu", "system", "date"} <= set(context)
+    for side in "ab":
+        etfast("run", DEMO_MODEL, "--note", f"side={side}", "-o", tmp_path / side)
+    context = etfast_json("report", tmp_path / "a")["context"]
+    assert (context["model"], int(context["threads"]) > 0) == (DEMO_MODEL.name, True)
+    assert not any("/" in context[key] for key in ("model", "model_hash", "executorch"))
+    differences = [
+        line.split(None, 1)[1]
+        for line in etfast("diff", tmp_path / "a", tmp_path / "b").stdout.splitlines()
+        if line.startswith("differs")
+    ]
+    assert differences == ["note.side: a -> b"]
+    (tmp_path / "other.pte").write_bytes(DEMO_MODEL.read_bytes() + b"\0")
+    assert not etfast("report", tmp_path / "a", "--pte", DEMO_MODEL).stderr
+    assert "by its hash" in etfast("report", tmp_path / "a", "--pte", tmp_path / "other.pte").stderr
+    assert "KEY=VALUE" in etfast("run", DEMO_MODEL, "--note", "bare", status=2).stderr
+
+
+@pytest.mark.parametrize(("every", "detailed"), [(2, 50), (3, 34), (8, 13)])
+def test_run_takes_a_delegates_latency_from_runs_with_no_tracer(every, detailed, tmp_path):
+    options = ("--runs", 100, "--profile-every", every, "-o", tmp_path / "rec")
+    text = etfast("run", model("narrow_xnnpack"), *options).stdout
+    assert ("(runs with no tracer)" in text, "first after warm-up" in text) == (True, True)
+    summary = etfast_json("report", tmp_path / "rec")["summary"]
+    assert (summary["runs"], summary["detailed_runs"]) == (100, detailed)
+    assert (summary["latency_untraced"], summary["latency_estimate_us"]) == (True, None)
+
+
+def test_record_measures_the_delegates_bookkeeping(tmp_path):
+    many = (BUILD / "many_tracers", model("transformer_xnnpack"), "_exit", 20)
+    etfast("record", "-o", tmp_path / "rec", "--profile-every", 2, *many)
+    report = etfast_json("report", tmp_path / "rec")
+    summary = report["summary"]
+    parts = [summary[f"delegate_{part}_us"] for part in ("bookkeeping", "rounding", "rest")]
+    (rest,) = [row for row in report["rows"] if row["kind"] == "unattributed"]
+    assert parts[0] > 0
+    assert sum(parts) == pytest.approx(rest["typical_us"])
+    assert summary["latency_estimate_us"] < summary["latency_p50_us"]
