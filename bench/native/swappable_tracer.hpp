@@ -13,7 +13,8 @@ class SwappableModel {
   using Tracer = executorch::runtime::EventTracer;
 
 public:
-  SwappableModel(const char *path, Tracer &loader) : model_({path, "forward", {}, {}}, &loader) {
+  SwappableModel(const char *path, Tracer &loader)
+      : model_({path, "forward", {}, {}, {}, false}, &loader) {
     auto **words = reinterpret_cast<Tracer **>(&model_.method());
     auto **end = words + sizeof(executorch::runtime::Method) / sizeof(void *);
     slot_ = std::find(words, end, &loader);
