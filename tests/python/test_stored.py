@@ -78,3 +78,9 @@ def test_a_drain_of_version_1_reads_up_to_its_torn_end(tmp_path):
         assert (check["runs"], check["torn_ends"], check["unclosed_drains"]) == (20, torn, unclosed)
         report = etfast("report", tmp_path / "run.etdp").stdout
         assert ("1 torn end" in report, "1 drain not closed" in report) == (torn, unclosed)
+
+
+def test_runs_that_name_their_method_open_from_a_drain_of_several_batches():
+    report = etfast_json("report", STORED / "v2-methods.etdump")
+    groups = [(one["method"], one["input_shapes"], one["runs"]) for one in report["labels"]]
+    assert groups == [("encode", [[1, 80]], 10), ("decode", [[1, 1]], 20)]
