@@ -143,10 +143,11 @@ static void settle_run(etf_report *report, kinds *both, etf_run_row *run) {
     run->label_index = both->plain_group;
   const etf_summary *summary = &report->labels.items[run->label_index];
   run->group = summary->group;
-  // Where runs did different work, a long one has not stalled.
-  run->is_untypical = !summary->pooled_shapes && !summary->is_unplaced &&
+  // Where runs did different work, a long one has not stalled; but the first may be cold.
+  const bool may_be_cold = !both->has_begun && !summary->is_after_warm_up;
+  run->is_untypical = (may_be_cold || !summary->pooled_shapes) && !summary->is_unplaced &&
                       etf_is_stalled(&both->clusters[run->has_detail], run->latency_us);
-  run->is_stalled = run->is_untypical && (both->has_begun || summary->is_after_warm_up);
+  run->is_stalled = run->is_untypical && !may_be_cold;
   both->has_begun = true;
 }
 

@@ -54,7 +54,8 @@ static void print_stalls(etf_printer *out, const etf_summary *summary, etf_table
     double all_us = 0;
     for (size_t i = 0; i < table.row_count; i++)
       all_us += rows[i].has_children ? 0 : fmax(rows[i].stall_us, 0);
-    const char *separator = ", losing ";
+    const char *separator =
+        summary->latency_runs < summary->runs ? "; those with detail lost " : ", losing ";
     for (size_t i = 0; i < table.row_count; i++)
       if (!rows[i].has_children && rows[i].stall_us > fmax(all_us / 5, summary->typical_us / 2)) {
         print_between(out, separator, rows[i].stall_us, " in ");
@@ -73,6 +74,11 @@ static void print_stalls(etf_printer *out, const etf_summary *summary, etf_table
 }
 
 static void print_split(etf_printer *out, const etf_summary *summary) {
+  if (summary->pooled_shapes && summary->typical_runs) {
+    etf_print_heading(out, "note");
+    print_between(out, "these runs differ in shape, and what follows is their mean of ",
+                  summary->typical_us, "\n");
+  }
   const double tax_percent = summary->typical_tax_percent;
   if (isnan(tax_percent))
     return;

@@ -4,6 +4,10 @@ python tests/models/export.py demo examples/tiny_transformer.pte
 """
 
 import argparse
+import json
+import subprocess
+import sys
+import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -120,6 +124,25 @@ def export_several_methods(path):
     path.write_bytes(to_edge_transform_and_lower(programs).to_executorch().buffer)
 
 
+def export_llm(path):
+    """A two-layer Llama with a KV cache and random weights, from ExecuTorch's own exporter."""
+    sizes = {"dim": 128, "multiple_of": 32, "n_heads": 4, "n_kv_heads": 2, "n_layers": 2}
+    switches = ("use_kv_cache", "use_sdpa_with_kv_cache", "enable_dynamic_shape")
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "p.json").write_text(
+            json.dumps({**sizes, "norm_eps": 1e-5, "vocab_size": 512})
+        )
+        command = [sys.executable, "-m", "executorch.extension.llm.export.export_llm"]
+        command += [
+            "base.model_class=stories110m",
+            "base.params=p.json",
+            "export.output_name=m.pte",
+        ]
+        command += ["backend.xnnpack.enabled=true", *(f"model.{name}=true" for name in switches)]
+        subprocess.run(command, cwd=folder, check=True)
+        path.write_bytes(Path(folder, "m.pte").read_bytes())
+
+
 RECIPES: dict[str, Callable] = {
     "add_chain": lambda: (AddChain(), torch.ones(3)),
     "short_chain": lambda: (AddChain(100), torch.ones(3)),
@@ -156,6 +179,8 @@ def save(module, example, path, xnnpack, etrecord=False):
 def export(name, path, etrecord=False):
     if name == "several_methods":
         export_several_methods(path)
+    elif name == "llm":
+        export_llm(path)
     else:
         save(*build(name), path, name.endswith("_xnnpack"), etrecord)
 

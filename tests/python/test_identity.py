@@ -74,6 +74,21 @@ def test_prompts_of_every_length_are_one_group_beside_decoding(tmp_path):
     assert "decode on 100 rare shapes" in etfast("report", path).stdout
 
 
+def test_an_llms_prefill_and_decode_come_apart(tmp_path):
+    calls = """
+for length in range(5, 25):
+    module.forward([torch.ones(1, length, dtype=torch.long), torch.tensor([0])])
+    for position in range(length, length + 9):
+        module.forward([torch.ones(1, 1, dtype=torch.long), torch.tensor([position])])
+"""
+    kernels = "import executorch.extension.pybindings.portable_lib\n"
+    kernels += "import executorch.extension.llm.custom_ops.custom_ops"
+    command = (sys.executable, "-c", kernels + PROGRAM + calls, model("llm"))
+    etfast("record", "-o", tmp_path / "rec", "--profile-every", 2, "--", *command)
+    prefill, decode = groups_of(tmp_path / "rec")
+    assert (prefill, decode) == (("forward", None, 20, 11), ("forward", [[1, 1], [1]], 180, 90))
+
+
 def test_a_method_is_selected_in_every_command_and_survives_convert(in_turn, tmp_path):
     assert groups_of(in_turn, "--method", "embed") == [three_groups(16)[1]]
     assert groups_of(in_turn, "--pte", model("several_methods")) == three_groups(16)
