@@ -29,17 +29,22 @@ static bool advance(const etf_recorder *recorder, uint32_t *phase) {
 }
 
 #if ETF_HAS_OS
-// Shapes that are new share their method's count, or a thousand prompt lengths would all get
-// detail.
+// New shapes cannot all get detail, or a thousand prompt lengths would. Steps of the golden ratio
+// choose among them, and fall into step with no pattern of calls.
 static bool take_turn_of_shapes(etf_recorder *recorder, uint32_t method) {
-  const uint32_t shapes = (method ^ recorder->host.shapes_hash) * UINT32_C(0x9e3779b1) + 1;
-  uint32_t *own = phase_of(recorder->turns, shapes);
+  const uint32_t golden = UINT32_C(0x9e3779b9);
+  uint32_t *own = phase_of(recorder->turns, (method ^ recorder->host.shapes_hash) * golden + 1);
   if (*own != (uint32_t)NO_PHASE)
     return advance(recorder, own);
-  uint32_t *shared = phase_of(recorder->turns, method);
-  const bool is_first = *shared == (uint32_t)NO_PHASE, has_detail = advance(recorder, shared);
-  // The first shapes go on as the method does; others get detail by their second run.
-  recorder->turns[1].phase = is_first ? *shared : has_detail;
+  uint32_t *of_method = phase_of(recorder->turns, method);
+  own = &recorder->turns[1].phase;
+  if (*of_method == (uint32_t)NO_PHASE) {
+    *of_method = 0;
+    return advance(recorder, own);
+  }
+  const bool has_detail = recorder->run_index * golden < UINT32_MAX / recorder->profile_every;
+  // Without it now, they get it in their second run.
+  *own = has_detail;
   return has_detail;
 }
 #endif

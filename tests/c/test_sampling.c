@@ -48,6 +48,21 @@ TEST(two_shapes_in_turn_each_get_both_kinds_within_two_runs) {
   etf_recorder_close(&recorder);
 }
 
+TEST(new_shapes_fall_into_step_with_no_pattern_of_calls) {
+  for (uint32_t period = 2; period < 6; period++) {
+    open_on_fake_clock(&recorder, 0);
+    etf_set_profile_every(&recorder, period);
+    uint32_t detailed[6] = {0};
+    for (uint32_t run = 0; run < 100 * period * period; run++) {
+      choose("forward", (int32_t)run);
+      detailed[run % period] += run_has_detail("Execute");
+    }
+    for (uint32_t place = 0; place < period; place++)
+      CHECK(detailed[place] > 90 && detailed[place] < 110);
+    etf_recorder_close(&recorder);
+  }
+}
+
 TEST(more_shapes_than_fit_and_the_longest_name_are_stored_whole_or_refused) {
   char name[257] = {0};
   memset(name, 'x', 256);
