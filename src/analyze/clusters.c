@@ -8,7 +8,9 @@ enum { BINS_PER_DOUBLING = 4, BIN_COUNT = 48 * BINS_PER_DOUBLING, GAP_BINS = BIN
 static const double LOWEST_US = 1.0 / 1024, MAX_SPREAD = 2.5, STALL_FACTOR = 3, MIN_STALL_US = 100;
 
 static size_t bin_of(double us) {
-  return us > LOWEST_US ? (size_t)fmin(BINS_PER_DOUBLING * log2(us / LOWEST_US), BIN_COUNT - 1) : 0;
+  return us > LOWEST_US ? (size_t)fmin((double)BINS_PER_DOUBLING * log2(us / LOWEST_US),
+                                       (double)(BIN_COUNT - 1))
+                        : 0;
 }
 
 // Moves those below `limit_us` to the front, and returns how many they are.
@@ -30,7 +32,7 @@ static bool is_cluster(const size_t *bins, size_t first, size_t end, size_t all_
     runs += bins[i];
   for (size_t i = first; i < end; seen += bins[i++])
     middle_bins += 10 * (seen + bins[i]) > runs && 10 * seen < 9 * runs;
-  const bool is_tight = (double)middle_bins <= 1 + BINS_PER_DOUBLING * log2(MAX_SPREAD);
+  const bool is_tight = (double)middle_bins <= 1 + (double)BINS_PER_DOUBLING * log2(MAX_SPREAD);
   return runs >= ETF_MIN_CLUSTER_RUNS && 100 * runs >= all_runs &&
          (is_tight || 2 * runs > all_runs);
 }
@@ -51,7 +53,7 @@ static void find_limits(const etf_samples *samples, etf_clusters *clusters) {
       continue;
     if (found++)
       clusters->items[clusters->count++ - 1].below_us =
-          LOWEST_US * exp2((double)(first - 1) / BINS_PER_DOUBLING);
+          LOWEST_US * exp2((double)(first - 1) / (double)BINS_PER_DOUBLING);
   }
 }
 

@@ -78,11 +78,11 @@ static etf_clusters joined_like(const etf_summary *own, const etf_summary *other
     return *fine;
   const double scale = (double)own->latencies.count / (double)other->latencies.count;
   etf_clusters joined = {.count = coarse->count};
-  for (size_t i = 0, k = 0; i < coarse->count; i++) {
+  for (size_t i = 0, k = 0; i < coarse->count && k < ETF_MAX_CLUSTERS; i++) {
     const double end = scale * (double)(coarse->items[i].first + coarse->items[i].runs);
     const bool is_last = i + 1 == coarse->count;
     joined.items[i] = fine->items[k++];
-    while (fine->count - k > coarse->count - i - 1 &&
+    while (k < ETF_MAX_CLUSTERS && fine->count - k > coarse->count - i - 1 &&
            (is_last || (double)fine->items[k].first + (double)fine->items[k].runs / 2 < end))
       joined.items[i].runs += fine->items[k++].runs;
   }
@@ -104,6 +104,17 @@ static bool compare_clusters(etf_diff *diff, etf_change change, const etf_summar
   return true;
 }
 
+// Where one side's latency holds a delegate's own profiling and the other's does not, these are
+// alike.
+static etf_samples *with_detail(etf_summary *group) {
+  return group->detailed_latencies.count ? &group->detailed_latencies : &group->latencies;
+}
+
+// Without shapes, a few prefills look like stalls.
+static bool may_hide_work(const etf_summary *group) {
+  return !group->is_recorded && group->stalled_runs >= ETF_MIN_COMPARED_RUNS;
+}
+
 static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
   etf_summary *before = m->groups.items[number].sides[0], *after = m->groups.items[number].sides[1];
   const etf_summary *named = after ? after : before;
@@ -113,15 +124,22 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
     m->pair_of_group[0][before->group.number] = number;
   if (after)
     m->pair_of_group[1][after->group.number] = number;
+  etf_samples *sides[] = {before ? &before->latencies : NULL, after ? &after->latencies : NULL};
   if (before && after) {
-    change.clusters_differ = (before->clusters.count > 1) != (after->clusters.count > 1);
     if (!etf_text_same(before->title, after->title))
       change.other_title = before->title;
-    if (!compare_clusters(diff, change, before, after))
+    change.is_of_detail =
+        before->is_untraced != after->is_untraced && before->detailed_runs && after->detailed_runs;
+    const bool clusters_differ = (before->clusters.count > 1) != (after->clusters.count > 1);
+    change.has_unjudged_runs = clusters_differ || may_hide_work(before) || may_hide_work(after);
+    if (change.is_of_detail) {
+      sides[0] = with_detail(before);
+      sides[1] = with_detail(after);
+    } else if (!compare_clusters(diff, change, before, after)) {
       return false;
+    }
   }
-  judge_latency(diff, &change, before ? &before->latencies : NULL,
-                after ? &after->latencies : NULL);
+  judge_latency(diff, &change, sides[0], sides[1]);
   return ETF_APPEND(diff->labels, change);
 }
 
@@ -138,6 +156,17 @@ static bool count_judged_labels(etf_diff *diff) {
     if (strcmp(change->verdict, "unknown") == 0)
       diff->has_enough_runs &= etf_dictionary_find(&judged, change->group.label) != ETF_NONE;
   etf_dictionary_free(&judged);
+  // A method that went and one that came may be one that changed.
+  uint32_t unpaired = 0;
+  etf_dictionary left = {0};
+  for (const etf_change *change = changes; ok && change != end; change++) {
+    if (isnan(change->after_calls) && change->before_calls >= ETF_MIN_COMPARED_RUNS)
+      ok = etf_dictionary_add(&left, change->group.label) != ETF_NONE;
+    else if (isnan(change->before_calls) && change->after_calls >= ETF_MIN_COMPARED_RUNS)
+      unpaired += etf_dictionary_find(&left, change->group.label) != ETF_NONE;
+  }
+  diff->has_lost_pairs = unpaired > 0;
+  etf_dictionary_free(&left);
   return ok;
 }
 

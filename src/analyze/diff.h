@@ -7,10 +7,11 @@
 typedef struct etf_change {
   etf_group group; // Its number is its place among the diff's labels.
   etf_text group_title, name, title, parent_title;
-  etf_text other_title; // The first side's, if it differs.
-  int64_t cluster;      // From 0, the fastest; absent for a whole group.
-  bool clusters_differ; // Only one side has any.
-  const char *verdict;  // "slower", "faster", "unchanged", "added", "removed" or "unknown".
+  etf_text other_title;   // The first side's, if it differs.
+  int64_t cluster;        // From 0, the fastest; absent for a whole group.
+  bool is_of_detail;      // It compares the runs with detail.
+  bool has_unjudged_runs; // Slow ones that may be other work, and that no median shows.
+  const char *verdict;    // "slower", "faster", "unchanged", "added", "removed" or "unknown".
   bool significant;
   double before_us, after_us, change_us, change_percent; // Medians over the runs.
   double before_calls, after_calls;                      // Calls a run; for a latency, runs.
@@ -19,6 +20,7 @@ typedef struct etf_change {
 typedef struct etf_diff {
   etf_change latency;   // Of the group or cluster that fared worst.
   bool has_enough_runs; // In some group of each label that both sides have.
+  bool has_lost_pairs;  // In some label, both sides have a group that has no partner.
   ETF_ARRAY(etf_change) labels, clusters, rows;
   const etf_trace *traces[2];
 } etf_diff;

@@ -57,5 +57,6 @@ static const etf_column latencies[] = {
     GROUP,
     CHANGE(other_title, "before_title", NULL, ETF_TEXT),
     CHANGE(cluster, "cluster", NULL, ETF_INDEX),
-    CHANGE(clusters_differ, "clusters_differ", NULL, ETF_FLAG)};
+    CHANGE(is_of_detail, "of_detailed_runs", NULL, ETF_FLAG),
+    CHANGE(has_unjudged_runs, "has_unjudged_runs", NULL, ETF_FLAG)};
 const etf_columns etf_latency_change_columns = ETF_COLUMNS(latencies);

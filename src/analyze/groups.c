@@ -23,6 +23,7 @@ static void take_identity(etf_report *report, etf_summary *summary, const etf_id
   summary->pooled_shapes = identity->rare_shapes;
   summary->method_number = identity->method_number ? identity->method_number : ETF_ABSENT;
   summary->fingerprint = identity->fingerprint;
+  summary->is_recorded = identity->is_recorded;
   summary->is_after_warm_up = identity->flags & ETF_RUN_AFTER_WARM_UP;
 }
 
@@ -61,7 +62,11 @@ uint32_t etf_group_of(etf_grouper *grouper, etf_report *report, const etf_runs *
     return first;
   grouper->has_several_methods.items[first] = true;
   key.method_number = identity->method_number;
-  return group_for(grouper, report, key, label, identity);
+  summary->shares_its_name = identity->is_recorded;
+  const uint32_t other = group_for(grouper, report, key, label, identity);
+  if (other != ETF_NONE)
+    report->labels.items[other].shares_its_name = identity->is_recorded;
+  return other;
 }
 
 // A group's runs of each kind: without detail, and with it.
@@ -79,8 +84,8 @@ static bool could_be_same_work(kinds *both, double tick_hz) {
   const double runs = (double)both->latencies[1].count;
   const double tracer_us = etf_most_tracer_us(both->framework_us, both->spans, tick_hz) / runs;
   // A few runs may all be cold, or have stalled.
-  const bool are_few =
-      runs < ETF_MIN_CLUSTER_RUNS || both->latencies[0].count < ETF_MIN_CLUSTER_RUNS;
+  const bool are_few = both->latencies[1].count < ETF_MIN_CLUSTER_RUNS ||
+                       both->latencies[0].count < ETF_MIN_CLUSTER_RUNS;
   const double leeway = are_few ? 20 : 1.5;
   return plain.p10 <= leeway * detailed.p50 &&
          (both->has_values || detailed.p10 <= leeway * plain.p50 + tracer_us);
@@ -89,19 +94,24 @@ static bool could_be_same_work(kinds *both, double tick_hz) {
 static bool place_plain_runs(const etf_grouper *grouper, etf_report *report, const etf_runs *runs,
                              kinds *both, uint32_t group) {
   both->plain_group = group;
-  if (both->is_recorded || !both->latencies[0].count)
+  const bool has_several = grouper->has_several_methods.items[group];
+  const bool is_known = both->is_recorded || report->labels.items[group].is_untraced;
+  if ((is_known && !has_several) || !both->latencies[0].count)
     return true;
   const bool has_detail = both->latencies[1].count;
-  if (!grouper->has_several_methods.items[group] && !runs->saw_other_method &&
+  if (!has_several && !runs->saw_other_method &&
       (!has_detail || could_be_same_work(both, report->tick_hz)))
     return true;
   if (!has_detail)
     return report->labels.items[group].is_unplaced = true;
   both->plain_group = (uint32_t)report->labels.count;
-  const etf_summary unplaced = {
-      .group = {both->plain_group, report->labels.items[group].group.label},
-      .method_number = ETF_ABSENT,
-      .is_unplaced = true};
+  etf_summary unplaced = {.group = {both->plain_group, report->labels.items[group].group.label},
+                          .method_number = ETF_ABSENT,
+                          .is_unplaced = true};
+  if (both->is_recorded) {
+    unplaced.group = report->labels.items[group].group;
+    unplaced.group.number = both->plain_group;
+  }
   return ETF_APPEND(report->labels, unplaced);
 }
 
@@ -123,6 +133,10 @@ static void print_title(etf_printer *out, const etf_summary *summary, bool tells
     etf_printf(out, " on %s rare shapes", ETF_GROUPED(summary->pooled_shapes));
   else if (group->shapes.data)
     etf_printf(out, " %.*s", (int)group->shapes.size_bytes - 2, group->shapes.data + 1);
+  if (summary->shares_its_name)
+    etf_printf(out, " of model %lld", (long long)summary->method_number);
+  else if (summary->is_unplaced && group->method.data)
+    etf_print(out, ", model not known");
 }
 
 static bool name_groups(etf_report *report, bool tells_methods_apart) {

@@ -144,8 +144,11 @@ etf_status etf_report_build(etf_report *report, const etf_trace *trace,
 }
 
 void etf_report_free(etf_report *report) {
-  for (size_t i = 0; i < report->labels.count; i++)
+  for (size_t i = 0; i < report->labels.count; i++) {
     free(report->labels.items[i].latencies.items);
+    free(report->labels.items[i].detailed_latencies.items);
+  }
+  free(report->summary.detailed_latencies.items);
   free(report->summary.latencies.items);
   free(report->labels.items);
   free_rows(&report->rows);

@@ -49,7 +49,9 @@ typedef struct etf_summary {
   etf_text title, candidates, cluster_list;
   int64_t method_number, pooled_shapes;
   uint32_t fingerprint;
-  bool is_unplaced; // Its runs have no detail, and nothing tells which method they are of.
+  bool is_unplaced;       // Its runs have no detail, and nothing tells which method they are of.
+  uint64_t operator_bits; // A bit for the name of each of its rows.
+  bool is_recorded, shares_its_name; // The second: with a method of another model.
   bool is_untraced, is_after_warm_up;
   int64_t stalled_runs, typical_runs;
   double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
@@ -66,6 +68,7 @@ typedef struct etf_summary {
   bool kinds_differ_otherwise; // Than spans can explain.
   double tax_estimate_percent, tax_low_percent, tax_high_percent;
   etf_samples latencies;
+  etf_samples detailed_latencies; // Empty if those are the `latencies`.
 } etf_summary;
 
 typedef enum etf_row_kind {

@@ -1,5 +1,6 @@
 // Latency, framework tax and the tracer's own cost, for each group and for the whole trace.
 #include "analyze/groups.h"
+#include "record/hash.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -136,10 +137,13 @@ static void finish(etf_summary *summary, totals *sums, bool one_kind_of_work, do
     estimate_tracer_cost(summary, sums, tick_hz);
   free(sums->bookkeeping.items);
   summary->latencies = *latencies;
-  free(latencies == &sums->plain ? sums->detailed.items : sums->plain.items);
+  if (latencies == &sums->plain)
+    summary->detailed_latencies = sums->detailed;
+  else
+    free(sums->plain.items);
 }
 
-static void finish_row(etf_row *row, const etf_summary *summary, const totals *sums) {
+static void finish_row(etf_row *row, etf_summary *summary, const totals *sums) {
   double runs = (double)summary->detailed_runs;
   if (row->kind == ETF_ROW_FOREIGN)
     row->total_us = row->self_us = NAN;
@@ -147,6 +151,7 @@ static void finish_row(etf_row *row, const etf_summary *summary, const totals *s
   row->per_run_us = row->total_us / runs;
   row->share_percent = sums->latency_us > 0 ? 100 * row->total_us / sums->latency_us : NAN;
   row->group = summary->group;
+  summary->operator_bits |= UINT64_C(1) << etf_hash(row->name.data, row->name.size_bytes, 0) % 64;
   const double typical_us = fmax(row->total_us - row->untypical_us, 0);
   row->typical_us = row->kind == ETF_ROW_FOREIGN ? NAN : typical_us / (double)summary->typical_runs;
   row->typical_share_percent =
@@ -209,6 +214,7 @@ etf_status etf_report_summarise(etf_report *report, etf_error *error) {
     report->summary = report->labels.items[0];
     report->summary.load_us = whole.load_us;
     report->summary.latencies = whole.latencies;
+    report->summary.detailed_latencies = whole.detailed_latencies;
   }
   for (size_t i = 0; ok && i < report->rows.count; i++) {
     etf_row *row = &report->rows.items[i];

@@ -1,12 +1,24 @@
 // Opens two recordings, and compares them.
 #include "cli/comparison.h"
 
+static bool names_methods(const etf_trace *trace) {
+  for (size_t i = 0; i < trace->block_sections.count; i++)
+    if (trace->block_sections.items[i].tag == ETF_TAG_RUN)
+      return true;
+  return false;
+}
+
 void etf_comparison_open(etf_comparison *comparison, const etf_source_flags *flags,
                          const char *const paths[2]) {
   etf_error error;
+  for (size_t i = 0; i < 2; i++)
+    etf_source_open(&comparison->sources[i], flags, &paths[i], 1);
+  // Both sides must be grouped alike.
+  const bool one_names_methods =
+      names_methods(comparison->sources[0].trace) != names_methods(comparison->sources[1].trace);
   for (size_t i = 0; i < 2; i++) {
     etf_source *source = &comparison->sources[i];
-    etf_source_open(source, flags, &paths[i], 1);
+    source->selection.forgets_methods = one_names_methods;
     if (etf_trace_describe(source->trace)->losses.fast_runs)
       etf_warn("%s holds only the runs over a latency threshold", paths[i]);
     const etf_report_options options = {.selection = source->selection,

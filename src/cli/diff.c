@@ -22,6 +22,12 @@ static void warn_of_groups_not_judged(const etf_diff *diff) {
   for (size_t i = 0; i < diff->labels.count; i++)
     count += !(diff->labels.items[i].before_calls >= ETF_MIN_COMPARED_RUNS &&
                diff->labels.items[i].after_calls >= ETF_MIN_COMPARED_RUNS);
+  for (size_t i = 0; i < diff->labels.count; i++)
+    if (diff->labels.items[i].has_unjudged_runs) {
+      etf_warn("--fail-above did not judge some far slower runs; if they are other work, such as "
+               "prefill, `etfast record` keeps them apart");
+      break;
+    }
   if (count)
     etf_warn("--fail-above did not judge %zu of %zu groups, for too few runs or no partner", count,
              diff->labels.count);
@@ -45,6 +51,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
     etf_die("--fail-above needs at least %d runs of each label on each side to tell a change from "
             "noise; record more, or choose a label with --block",
             ETF_MIN_COMPARED_RUNS);
+  if (!isnan(limit_percent) && !regressed && comparison.diff.has_lost_pairs)
+    etf_die("--fail-above cannot judge: both sides have runs that could not be paired; choose "
+            "with --method or --runs");
   if (!isnan(limit_percent))
     warn_of_groups_not_judged(&comparison.diff);
   etf_comparison_close(&comparison);

@@ -16,7 +16,7 @@ static bool is_text_byte(uint8_t byte) {
 }
 
 typedef struct sample {
-  size_t text, zeros, others, line_ends;
+  size_t text, zeros, others, controls, line_ends;
 } sample;
 
 static sample sample_of(etf_text bytes) {
@@ -26,6 +26,7 @@ static sample sample_of(etf_text bytes) {
     counts.text += is_text_byte(byte);
     counts.zeros += !byte;
     counts.others += byte && !is_text_byte(byte);
+    counts.controls += byte && byte < ' ' && !is_text_byte(byte);
     counts.line_ends += byte == '\n' || byte == '\r';
   }
   return counts;
@@ -80,7 +81,7 @@ etf_status etf_debug_buffer_open(etf_input *buffer, const char *path, etf_error 
   // Tensors may look like UTF-16 too, but not with lines in it.
   const bool is_wide_text =
       counts.line_ends > 1 && counts.zeros <= counts.text && counts.others <= 2;
-  if ((counts.line_ends && !counts.zeros) || is_wide_text)
+  if (!counts.controls && ((counts.line_ends && !counts.zeros) || is_wide_text))
     return ETF_FAIL(
         error, ETF_ERROR_FORMAT,
         "is text, and has no line that writes debug_buffer.bin; pass the buffer's bytes");

@@ -30,10 +30,14 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
     etf_print(out, "   from zero,");
   etf_printf(out, " %s   (%s and %s runs)\n", verdict, ETF_GROUPED(change->before_calls),
              ETF_GROUPED(change->after_calls));
-  if (change->clusters_differ) {
+  if (change->is_of_detail) {
+    etf_print_heading(out, "  note");
+    etf_print(out, "these are the runs with detail, since only one side has runs with no tracer\n");
+  }
+  if (change->has_unjudged_runs && !is_cluster) {
     etf_print_heading(out, "  note");
     etf_print(out,
-              "only one side's runs fall into clusters, which the median may hide; see `report`\n");
+              "some runs are far slower, as stalls or prefills are, and the median hides them\n");
   }
 }
 

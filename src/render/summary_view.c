@@ -63,7 +63,8 @@ static void print_stalls(etf_printer *out, const etf_summary *summary, etf_table
                        rows[i].kind == ETF_ROW_UNATTRIBUTED ? rows[i].parent_title : rows[i].title);
         separator = " and ";
       }
-    etf_print(out, "\n");
+    etf_print(out,
+              summary->is_recorded ? "\n" : "; or did other work, which this dump cannot tell\n");
   }
   if (summary->typical_runs < summary->detailed_runs) {
     etf_print_heading(out, "typical run");

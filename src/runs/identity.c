@@ -88,6 +88,7 @@ static bool count_run(etf_identities *all, census *count, etf_text payload) {
     if (method == ETF_NONE || shapes == ETF_NONE || !ETF_APPEND(count->of_tag, shapes))
       return false;
   }
+  // A new tag has just been added. NOLINTNEXTLINE(clang-analyzer-core.NullDereference)
   tally *own = &count->tallies.items[count->of_tag.items[tag]];
   count->tallies.items[own->method].shapes += !own->runs++;
   count->tallies.items[own->method].runs++;

@@ -10,7 +10,7 @@ typedef struct etf_identity {
   etf_text shapes;        // A JSON list of lists; absent if they were not recorded.
   etf_text candidates;    // The model's methods that fit, if several do.
   uint32_t rare_shapes;   // If these shapes are rare: how many rare ones the method has.
-  uint32_t method_number; // From 1, if it was told by its instructions; otherwise 0.
+  uint32_t method_number; // From 1, by its instructions; 0 if it has none.
   uint32_t fingerprint;   // Of those, and the same in any trace.
   uint8_t flags;          // ETF_RUN_UNTRACED and ETF_RUN_AFTER_WARM_UP.
   bool is_recorded;

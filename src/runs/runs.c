@@ -88,9 +88,12 @@ static bool infer_identity(etf_runs *runs) {
   etf_identity *inferred = etf_inferred_identity(&runs->identities, &runs->tree, &is_new);
   if (!inferred || (is_new && runs->method && !note_candidates(runs, inferred)))
     return etf_runs_out_of_memory(runs);
-  runs->identity = *inferred;
-  if (!runs->method)
+  // Two models may have a method of one name and shape, so these count for a recorded run too.
+  runs->identity.method_number = inferred->method_number;
+  runs->identity.fingerprint = inferred->fingerprint;
+  if (!runs->method || runs->identity.is_recorded)
     return true;
+  runs->identity.candidates = inferred->candidates;
   const etf_text name = runs->method->name;
   const char *wanted = runs->selection.method;
   if (etf_text_same(name, runs->block.name) || (wanted && etf_text_is(name, wanted)))
@@ -108,13 +111,15 @@ static bool identify(etf_runs *runs) {
   runs->identity = recorded ? *recorded : (etf_identity){0};
   if (!is_of_wanted_method(runs))
     return false;
+  if (runs->selection.forgets_methods)
+    runs->identity = (etf_identity){.flags = runs->identity.flags};
   if (!(runs->tree.role_mask & ETF_INSTRUCTION_ROLES))
     return true;
   if (runs->selection.program)
     runs->status = etf_match_method(runs->selection.program, &runs->tree,
                                     recorded ? recorded->method : runs->block.name,
                                     runs->selection.method, &runs->method, runs->error);
-  if (recorded || runs->status != ETF_OK || !etf_role_in(ETF_ROLE_EXECUTE, runs->tree.role_mask))
+  if (runs->status != ETF_OK || !etf_role_in(ETF_ROLE_EXECUTE, runs->tree.role_mask))
     return runs->status == ETF_OK;
   return infer_identity(runs) && is_of_wanted_method(runs);
 }

@@ -21,6 +21,7 @@ typedef struct etf_selection {
   double tick_hz;             // Overrides the footer's.
   const etf_program *program; // The model that was run.
   const char *method;         // Only runs that are, or may be, of this method.
+  bool forgets_methods;       // And shapes: it groups runs as a dump without them would.
 } etf_selection;
 
 typedef struct etf_runs {

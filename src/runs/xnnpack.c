@@ -32,7 +32,7 @@ etf_xnnpack_cost etf_xnnpack_cost_of(const etf_runs *runs) {
       const etf_text name = etf_node_name(tree, node);
       events += etf_without_number(name).size_bytes < name.size_bytes;
     }
-    if (node->role != ETF_ROLE_DELEGATE_CALL || !events)
+    if (node->role != ETF_ROLE_DELEGATE_CALL || events == 0)
       continue;
     const double bookkeeping_us = bookkeeping_ticks(&sections, node) * runs->us_per_tick;
     const double other_us = (double)node->self_ticks * runs->us_per_tick - fmax(bookkeeping_us, 0);

@@ -78,6 +78,35 @@ def test_diff_says_which_groups_it_could_not_pair(write):
     assert [change["verdict"] for change in result["labels"]] == ["removed", *["unchanged"] * 2]
 
 
+def test_changed_methods_are_paired_by_their_operators_in_any_order(write):
+    small, large, more = ("a.out", 4 * US), ("b.out", 100 * US), ("c.out", 100)
+    before = write("a", jittered([[small], [large]] * 20))
+    etfast(
+        "diff",
+        before,
+        write("b", jittered([[large, more], [small, more]] * 20)),
+        "--fail-above",
+        10,
+    )
+    slower = jittered([[("new.out", US)], *[[small], [large, ("c.out", 100 * US)]] * 20])
+    etfast("diff", before, write("c", slower), "--fail-above", 10, status=1)
+    others = jittered([[small], [("x.out", MS)], [("y.out", MS)]] * 20)
+    result = etfast("diff", before, write("d", others), "--fail-above", 10, status=2)
+    assert "could not be paired" in result.stderr
+
+
+def test_the_gate_says_that_it_cannot_judge_a_few_slow_runs_without_shapes(write):
+    path = write("a", jittered(([[("mm.out", 20 * MS)]] + [[("mm.out", MS)]] * 128) * 10))
+    assert "did not judge some far slower" in etfast("diff", path, path, "--fail-above", 10).stderr
+
+
+def test_bytes_that_only_look_like_text_are_a_buffer(write, tmp_path):
+    dump = write("a", [block(dumps.tensor(0, "BYTE", [252], [1], 0), execute(0, 5))])
+    (tmp_path / "dark").write_bytes(bytes([1, *range(32, 127), 10, *[65] * 155]))
+    (row,) = etfast_json("tensors", dump, "--buffer", tmp_path / "dark")["rows"]
+    assert (row["min"], row["max"]) == (1, 126)
+
+
 @pytest.mark.parametrize("stalls", [0, 10])
 def test_a_change_in_the_smaller_cluster_fails_the_gate(stalls, write):
     before = write("a", prompts(155))
@@ -98,7 +127,7 @@ def test_stalls_are_counted_and_kept_out_of_the_typical_run(write):
     assert (report["summary"]["stalled_runs"], report["summary"]["typical_runs"]) == (3, 21)
     assert [row["typical_us"] for row in report["rows"]] == [near(166), near(72)]
     assert report["rows"][0]["per_run_us"] == near((50_000 + 21 * 166) / 25)
-    assert "3 runs, losing 47.5 ms in mm.out\n" in etfast("report", path).stdout
+    assert "3 runs, losing 47.5 ms in mm.out; or did other work" in etfast("report", path).stdout
 
 
 def test_a_rise_from_zero_fails_the_gate(write):

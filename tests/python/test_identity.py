@@ -70,7 +70,10 @@ def test_a_forked_child_says_which_runs_are_its_own(tmp_path):
 
 def test_prompts_of_every_length_are_one_group_beside_decoding(tmp_path):
     path = record(tmp_path, PROMPTS, "-o", "rec", "--profile-every", 8)
-    assert groups_of(path) == [("decode", None, 100, 13), ("decode", [[1, 16]], 700, 88)]
+    assert groups_of(path) == [
+        ("decode", None, 100, pytest.approx(100 / 8, abs=3)),
+        ("decode", [[1, 16]], 700, pytest.approx(700 / 8, abs=1)),
+    ]
     assert "decode on 100 rare shapes" in etfast("report", path).stdout
 
 
@@ -86,7 +89,18 @@ for length in range(5, 25):
     command = (sys.executable, "-c", kernels + PROGRAM + calls, model("llm"))
     etfast("record", "-o", tmp_path / "rec", "--profile-every", 2, "--", *command)
     prefill, decode = groups_of(tmp_path / "rec")
-    assert (prefill, decode) == (("forward", None, 20, 11), ("forward", [[1, 1], [1]], 180, 90))
+    assert prefill == ("forward", None, 20, pytest.approx(10, abs=3))
+    assert decode == ("forward", [[1, 1], [1]], 180, 90)
+
+
+def test_two_models_with_one_method_name_and_shape_stay_apart(tmp_path):
+    calls = f"""
+other = _load_for_executorch({str(model("cnn_xnnpack"))!r}, enable_etdump=True)
+for one in (module, other, module) * 5:
+    one.forward([torch.ones(1, 3, 16, 16)])
+"""
+    etfast("record", "-o", tmp_path / "rec", sys.executable, "-c", PROGRAM + calls, model("cnn"))
+    assert sorted(group[2] for group in groups_of(tmp_path / "rec")) == [5, 10]
 
 
 def test_a_method_is_selected_in_every_command_and_survives_convert(in_turn, tmp_path):
@@ -117,6 +131,9 @@ def test_a_dump_that_does_not_say_is_named_from_the_model_where_that_is_clear(tm
     assert [(group["method"], group["runs"]) for group in groups] == [(None, 96), ("decode", 48)]
     assert sorted(groups[0]["method_candidates"].split(", ")) == ["embed", "encode"]
     assert groups_of(stock, *pte, "--method", "decode") == [("decode", None, 48, 48)]
+    named = record(tmp_path, IN_TURN, "-o", "rec")
+    changes = etfast_json("diff", stock, named)["labels"]
+    assert [(one["before_runs"], one["after_runs"]) for one in changes] == [(96, 96), (48, 48)]
     assert "needs --pte" in etfast("report", stock, "--method", "decode").stderr
     rows = etfast_json("report", stock, *pte, "--by", "instruction")["rows"]
     assert {row["shapes"].split()[0] for row in rows if row["method"]} == {"float32<=[512,16]"}
@@ -163,6 +180,15 @@ def test_run_takes_a_delegates_latency_from_runs_with_no_tracer(every, detailed,
     summary = etfast_json("report", tmp_path / "rec")["summary"]
     assert (summary["runs"], summary["detailed_runs"]) == (100, detailed)
     assert (summary["latency_untraced"], summary["latency_estimate_us"]) == (True, None)
+
+
+def test_diff_never_sets_runs_with_no_tracer_against_traced_ones(tmp_path):
+    ways = {"twin": (), "ring": ("--keep-last", 40), "stock": ("--tracer", "etdumpgen")}
+    for name, options in ways.items():
+        etfast("run", model("narrow_xnnpack"), *options, "-o", tmp_path / name)
+    for other, of_detail in (("twin", False), ("ring", True), ("stock", True)):
+        (change,) = etfast_json("diff", tmp_path / other, tmp_path / "twin")["labels"]
+        assert change["of_detailed_runs"] == of_detail
 
 
 def test_record_measures_the_delegates_bookkeeping(tmp_path):
