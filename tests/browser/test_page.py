@@ -109,3 +109,12 @@ def test_dumps_without_detail_or_without_runs_open(open_page, write):
         "#flame-title"
     )
     assert open_page(write(block())).inner_text("#subtitle").startswith("0 runs")
+
+
+def test_each_method_has_its_own_table_and_notes(open_page, write):
+    page = open_page(write(*runs(), *timed_runs([[("embed", MS)]] * 5)))
+    assert page.locator("#label option").all_text_contents() == ["method 1", "method 2"]
+    assert "1 run stalled, losing 36.0 ms in conv" in page.locator("#notes").text_content()
+    page.select_option("#label", index=1)
+    assert names(page) == ["embed"]
+    assert not page.locator("#notes").text_content()

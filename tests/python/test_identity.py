@@ -1,11 +1,12 @@
 """Recordings that say which run each is, made on the real runtime."""
 
+import statistics
 import sys
 
 import pytest
 
 import etfast as package
-from tests.support.inspector import inspect
+from tests.support.inspector import inspect, rows_without_times
 from tests.support.models import model
 from tests.support.programs import BUILD, DEMO_MODEL, etfast, etfast_json, run
 
@@ -130,10 +131,21 @@ def test_a_dump_that_does_not_say_is_named_from_the_model_where_that_is_clear(tm
     groups = etfast_json("report", stock, *pte)["labels"]
     assert [(group["method"], group["runs"]) for group in groups] == [(None, 96), ("decode", 48)]
     assert sorted(groups[0]["method_candidates"].split(", ")) == ["embed", "encode"]
+    inspected = [
+        statistics.median(event.perf_data.raw) * 1000
+        for block in inspect(stock).event_blocks
+        for event in block.events
+        if event.name == "Method::execute"
+    ]
+    assert [group["latency_p50_us"] for group in groups] == pytest.approx(inspected)
     assert groups_of(stock, *pte, "--method", "decode") == [("decode", None, 48, 48)]
     named = record(tmp_path, IN_TURN, "-o", "rec")
     changes = etfast_json("diff", stock, named)["labels"]
     assert [(one["before_runs"], one["after_runs"]) for one in changes] == [(96, 96), (48, 48)]
+    runs = [row for row in rows_without_times(named) if row["event_block_name"] == "Execute"]
+    assert runs == [
+        row for row in rows_without_times(stock) if row["event_block_name"] == "Execute"
+    ]
     assert "needs --pte" in etfast("report", stock, "--method", "decode").stderr
     rows = etfast_json("report", stock, *pte, "--by", "instruction")["rows"]
     assert {row["shapes"].split()[0] for row in rows if row["method"]} == {"float32<=[512,16]"}

@@ -113,7 +113,7 @@ def test_a_cut_file_is_refused_with_both_sizes(clean, tmp_path):
         (b"hello\n", "is not an ETDump"),
         (NOISE, "is not an ETDump"),
         (DEMO_MODEL.read_bytes(), "is a model"),
-        (gzip.compress(b"x"), "gunzip"),
+        (gzip.compress(b"x"), "gzip -dc"),
     ],
     ids=["empty", "text", "noise", "model", "gzip"],
 )
