@@ -56,7 +56,7 @@ static etf_status take_from_capture(etf_input *buffer, etf_error *error) {
     return ETF_NO_MEMORY(error);
   const etf_text encoded = find_encoded(etf_plain_text(etf_input_bytes(buffer), plain));
   etf_base64 decoder = {0};
-  const bool ok = etf_base64_add(&decoder, encoded);
+  const bool ok = !encoded.data || etf_base64_add(&decoder, encoded);
   free(plain);
   if (!encoded.data)
     return ETF_SKIPPED;
