@@ -144,6 +144,19 @@ static etf_status read_drained_file(etf_file_reader *reader, recording *whole, d
   return file.dump.size_bytes ? etf_read_any_form(reader->trace, file.dump, reader->error) : ETF_OK;
 }
 
+static etf_status read_numbered(etf_file_reader *reader, recording *whole, drain_walk *walk,
+                                etf_path_numbers numbers, bool is_listed) {
+  char *path = etf_listed_path(whole->path, numbers);
+  if (!path)
+    return ETF_NO_MEMORY(reader->error);
+  const etf_status status =
+      is_listed || access(path, F_OK) == 0
+          ? blame(reader, path, read_drained_file(reader, whole, walk, numbers, path))
+          : ETF_SKIPPED;
+  free(path);
+  return status;
+}
+
 // Reads the member that is listed from `*next` on.
 static etf_status read_drain(etf_file_reader *reader, recording *whole, size_t *next) {
   const etf_listing *listing = &whole->listing;
@@ -153,13 +166,13 @@ static etf_status read_drain(etf_file_reader *reader, recording *whole, size_t *
   reach_member(whole, member);
   for (; status == ETF_OK && *next < listing->count && listing->items[*next].member == member;
        ++*next) {
-    if (walk.has_ended)
-      continue;
-    char *path = etf_listed_path(whole->path, listing->items[*next]);
-    status = path ? blame(reader, path,
-                          read_drained_file(reader, whole, &walk, listing->items[*next], path))
-                  : ETF_NO_MEMORY(reader->error);
-    free(path);
+    const etf_path_numbers listed = listing->items[*next];
+    // A folder that is listed while a drain adds to it may show a file and not the one before.
+    while (status == ETF_OK && !walk.has_ended && walk.next_file < listed.file)
+      status = read_numbered(reader, whole, &walk, (etf_path_numbers){member, walk.next_file, true},
+                             false);
+    if ((status == ETF_OK || status == ETF_SKIPPED) && !walk.has_ended)
+      status = read_numbered(reader, whole, &walk, listed, true);
     if (status == ETF_SKIPPED)
       status = ETF_OK;
   }

@@ -131,11 +131,13 @@ TEST(a_disk_that_fills_up_at_any_byte_leaves_whole_runs_and_says_what_is_missing
 // It says how many runs it has finished, in shared memory.
 static pid_t start_endless_drain(volatile int32_t *finished) {
   *finished = 0;
-  const pid_t child = fork();
+  const pid_t parent = getpid(), child = fork();
   if (child == 0) {
     open_draining(8192, 30000);
-    for (int32_t run = 0;; *finished = ++run)
+    // A test that fails must not leave it filling the disk.
+    for (int32_t run = 0; getppid() == parent; *finished = ++run)
       record_numbered_run(&recorder, run, SPANS);
+    _exit(1);
   }
   while (!*finished)
     usleep(50);
