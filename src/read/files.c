@@ -141,7 +141,13 @@ static etf_status read_drained_file(etf_file_reader *reader, recording *whole, d
   walk->expects_more = !file.dump.size_bytes || file.tag.state == ETF_DRAIN_CONTINUED;
   // Files that a live drain has added since would leave a hole.
   walk->has_ended = file.tag.state == ETF_DRAIN_OPEN;
-  return file.dump.size_bytes ? etf_read_any_form(reader->trace, file.dump, reader->error) : ETF_OK;
+  // A live drain may change its state before the footer is read; the one that ended the walk
+  // counts.
+  const uint32_t unclosed_drains = gaps->unclosed_drains + walk->has_ended;
+  if (file.dump.size_bytes)
+    status = etf_read_any_form(reader->trace, file.dump, reader->error);
+  gaps->unclosed_drains = ETF_MAX(gaps->unclosed_drains, unclosed_drains);
+  return status;
 }
 
 static etf_status read_numbered(etf_file_reader *reader, recording *whole, drain_walk *walk,
