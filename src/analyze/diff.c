@@ -56,9 +56,9 @@ static bool is_worse(const etf_change *a, const etf_change *b) {
              b_regressed = b->significant && b->change_us > 0;
   if (a_regressed != b_regressed)
     return a_regressed;
-  const bool a_is_judged = strcmp(a->verdict, "unknown") != 0,
-             b_is_judged = strcmp(b->verdict, "unknown") != 0;
-  return a_is_judged != b_is_judged ? a_is_judged : etf_rise_percent(a) > etf_rise_percent(b);
+  if (etf_is_judged(a) != etf_is_judged(b))
+    return etf_is_judged(a);
+  return etf_rise_percent(a) > etf_rise_percent(b);
 }
 
 static void judge_latency(etf_diff *diff, etf_change *change, etf_samples *before,
@@ -149,8 +149,7 @@ static bool count_judged_labels(etf_diff *diff) {
   bool ok = true;
   const etf_change *changes = diff->labels.items, *end = changes + diff->labels.count;
   for (const etf_change *change = changes; ok && change != end; change++)
-    if (change->before_calls >= ETF_MIN_COMPARED_RUNS &&
-        change->after_calls >= ETF_MIN_COMPARED_RUNS)
+    if (etf_is_judged(change))
       ok = etf_dictionary_add(&judged, change->group.label) != ETF_NONE;
   for (const etf_change *change = changes; change != end; change++)
     if (strcmp(change->verdict, "unknown") == 0)

@@ -25,6 +25,12 @@ typedef struct etf_diff {
   const etf_trace *traces[2];
 } etf_diff;
 
+// For a latency: whether both sides have it, with enough runs to tell a change from noise.
+static inline bool etf_is_judged(const etf_change *change) {
+  return change->before_calls >= ETF_MIN_COMPARED_RUNS &&
+         change->after_calls >= ETF_MIN_COMPARED_RUNS;
+}
+
 // A rise from nothing is beyond any limit.
 static inline double etf_rise_percent(const etf_change *change) {
   if (change->before_us == 0)

@@ -20,8 +20,7 @@ static bool latency_is_traced(const etf_report *report) {
 static void warn_of_groups_not_judged(const etf_diff *diff) {
   size_t count = 0;
   for (size_t i = 0; i < diff->labels.count; i++)
-    count += !(diff->labels.items[i].before_calls >= ETF_MIN_COMPARED_RUNS &&
-               diff->labels.items[i].after_calls >= ETF_MIN_COMPARED_RUNS);
+    count += !etf_is_judged(&diff->labels.items[i]);
   for (size_t i = 0; i < diff->labels.count; i++)
     if (diff->labels.items[i].has_unjudged_runs) {
       etf_warn("--fail-above did not judge some far slower runs; if they are other work, such as "

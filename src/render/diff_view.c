@@ -22,7 +22,7 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
   etf_print(out, " -> ");
   etf_print_duration(out, change->after_us);
   const char *verdict = change->significant ? change->verdict : "within the noise";
-  if (fmin(change->before_calls, change->after_calls) < ETF_MIN_COMPARED_RUNS)
+  if (!etf_is_judged(change))
     verdict = "too few runs to tell from noise";
   if (!isnan(change->change_percent))
     etf_printf(out, "   %+.1f%%,", change->change_percent);
