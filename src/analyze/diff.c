@@ -144,7 +144,7 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
 }
 
 // An encoder that runs once must not stop the gate on its decoder.
-static bool count_judged_labels(etf_diff *diff) {
+static bool check_enough_runs(etf_diff *diff) {
   etf_dictionary judged = {0};
   bool ok = true;
   const etf_change *changes = diff->labels.items, *end = changes + diff->labels.count;
@@ -155,16 +155,20 @@ static bool count_judged_labels(etf_diff *diff) {
     if (strcmp(change->verdict, "unknown") == 0)
       diff->has_enough_runs &= etf_dictionary_find(&judged, change->group.label) != ETF_NONE;
   etf_dictionary_free(&judged);
-  // A method that went and one that came may be one that changed.
-  uint32_t unpaired = 0;
+  return ok;
+}
+
+// A method that went and one that came may be one that changed.
+static bool find_lost_pairs(etf_diff *diff) {
   etf_dictionary left = {0};
+  bool ok = true;
+  const etf_change *changes = diff->labels.items, *end = changes + diff->labels.count;
   for (const etf_change *change = changes; ok && change != end; change++) {
     if (isnan(change->after_calls) && change->before_calls >= ETF_MIN_COMPARED_RUNS)
       ok = etf_dictionary_add(&left, change->group.label) != ETF_NONE;
     else if (isnan(change->before_calls) && change->after_calls >= ETF_MIN_COMPARED_RUNS)
-      unpaired += etf_dictionary_find(&left, change->group.label) != ETF_NONE;
+      diff->has_lost_pairs |= etf_dictionary_find(&left, change->group.label) != ETF_NONE;
   }
-  diff->has_lost_pairs = unpaired > 0;
   etf_dictionary_free(&left);
   return ok;
 }
@@ -176,7 +180,7 @@ static bool compare_latencies(etf_diff *diff, matcher *m) {
   bool ok = etf_pair_groups(m->sides, &m->groups);
   for (uint32_t i = 0; ok && i < m->groups.count; i++)
     ok = compare_groups(diff, m, i);
-  return ok && count_judged_labels(diff);
+  return ok && check_enough_runs(diff) && find_lost_pairs(diff);
 }
 
 // A run that never reached the operator spent nothing in it. Where most did not, the median would
