@@ -4,8 +4,7 @@
 #include "base/numbers.h"
 #include "cli/file_guard.h"
 #include "host/paths.h"
-#include "read/trace.h"
-#include "render/views.h"
+#include "read/context.h"
 
 #include <stdlib.h>
 

@@ -1,36 +1,13 @@
 // Where and of what a recording was made.
 #include "render/views.h"
 
-#include "read/trace.h"
-
-typedef struct fact {
-  etf_text key, value;
-} fact;
-
-static bool take_fact(etf_text *rest, fact *taken) {
-  const char *end = rest->size_bytes ? memchr(rest->data, '\n', rest->size_bytes) : NULL;
-  const char *equals = end ? memchr(rest->data, '=', (size_t)(end - rest->data)) : NULL;
-  if (!equals)
-    return false;
-  *taken =
-      (fact){{rest->data, (size_t)(equals - rest->data)}, {equals + 1, (size_t)(end - equals - 1)}};
-  *rest = etf_text_from(*rest, (size_t)(end + 1 - rest->data));
-  return true;
-}
-
-etf_text etf_context_value(const etf_trace *trace, etf_text key) {
-  fact one;
-  for (etf_text rest = trace->context; take_fact(&rest, &one);)
-    if (etf_text_same(one.key, key))
-      return one.value;
-  return (etf_text){0};
-}
+#include "read/context.h"
 
 void etf_print_context_json(etf_printer *out, const etf_trace *trace) {
   const char *separator = "";
-  fact one;
+  etf_fact one;
   etf_print(out, "{");
-  for (etf_text rest = trace->context; take_fact(&rest, &one); separator = ", ") {
+  for (etf_text rest = trace->context; etf_take_fact(&rest, &one); separator = ", ") {
     etf_print(out, separator);
     etf_print_json_text(out, one.key);
     etf_print(out, ": ");
@@ -42,8 +19,8 @@ void etf_print_context_json(etf_printer *out, const etf_trace *trace) {
 void etf_print_context(etf_printer *out, const etf_trace *trace) {
   enum { LINE_BYTES = 84 };
   size_t used = 0;
-  fact one;
-  for (etf_text rest = trace->context; take_fact(&rest, &one);) {
+  etf_fact one;
+  for (etf_text rest = trace->context; etf_take_fact(&rest, &one);) {
     const size_t size_bytes = one.key.size_bytes + one.value.size_bytes + strlen(",  ");
     if (!used || used + size_bytes > LINE_BYTES) {
       etf_print(out, used ? ",\n" : "\n");
@@ -72,13 +49,13 @@ static void print_change(etf_printer *out, etf_text key, etf_text before, etf_te
 void etf_print_context_changes(etf_printer *out, const etf_trace *const traces[2]) {
   if (!traces[0]->context.data || !traces[1]->context.data)
     return;
-  fact one;
-  for (etf_text rest = traces[0]->context; take_fact(&rest, &one);) {
+  etf_fact one;
+  for (etf_text rest = traces[0]->context; etf_take_fact(&rest, &one);) {
     const etf_text after = etf_context_value(traces[1], one.key);
     if (!etf_text_same(one.value, after) && !etf_text_is(one.key, "date"))
       print_change(out, one.key, one.value, after);
   }
-  for (etf_text rest = traces[1]->context; take_fact(&rest, &one);)
+  for (etf_text rest = traces[1]->context; etf_take_fact(&rest, &one);)
     if (!etf_context_value(traces[0], one.key).data)
       print_change(out, one.key, (etf_text){0}, one.value);
 }

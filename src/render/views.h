@@ -47,7 +47,6 @@ void etf_print_summary(etf_printer *out, const etf_report *report, const etf_sum
 void etf_print_context(etf_printer *out, const etf_trace *trace);
 void etf_print_context_json(etf_printer *out, const etf_trace *trace);
 void etf_print_context_changes(etf_printer *out, const etf_trace *const traces[2]);
-etf_text etf_context_value(const etf_trace *trace, etf_text key);
 
 // A line for each kind of loss, and for a crash.
 void etf_print_losses(etf_printer *out, const etf_trace *trace);
