@@ -5,7 +5,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/source.h"
-#include "format/tags.h"
+#include "cli/twin.h"
 #include "options/context.h"
 #include "render/views.h"
 
@@ -38,11 +38,6 @@ static etf_status write_tensor(etf_sink *sink, const void *data, size_t size_byt
   return ETF_OK;
 }
 
-static void repeat(etf_loaded_model *model, const char *what, uint64_t count) {
-  for (etf_progress loop = {what, count}; etf_progress_next(&loop);)
-    runtime->run(model);
-}
-
 static void make_recorded_runs(const etf_run_job *job, etf_loaded_model *model, etf_tracer *tracer,
                                tensor_file *tensors) {
   *tensors = (tensor_file){.sink.write = write_tensor, .path = job->tensors_path};
@@ -54,7 +49,7 @@ static void make_recorded_runs(const etf_run_job *job, etf_loaded_model *model, 
       etf_side_output_keep();
     runtime->log_tensors(tracer, &tensors->sink);
   }
-  repeat(model, "run", job->runs.count);
+  etf_run_repeatedly(runtime, model, "run", job->runs.count);
   if (tensors->path)
     require_written(tensors, etf_file_sink_close(&tensors->file));
   runtime->unload(model);
@@ -65,49 +60,6 @@ static void end_on_detail(const etf_run_job *job, etf_recorder *recorder) {
   const uint32_t every = job->recording.profile_every;
   const uint64_t before_last = job->runs.count - job->recording.skip_runs - 1;
   recorder->first_phase = (uint32_t)((every - before_last % every) % every);
-}
-
-// A delegate profiles itself whenever there is a tracer, so latency comes from a twin that has
-// none. The twin logs no tensors, and a ring might hold only its runs.
-static bool needs_twin(const etf_run_job *job) {
-  const etf_recording *recording = &job->recording;
-  return job->model.is_delegated && recording->profile_every > 1 && !job->tensors_path &&
-         !recording->keep_last && job->runs.count - recording->skip_runs > 1;
-}
-
-// The two compete for the caches, so they take turns in phases, and each phase starts with a run
-// that is not recorded.
-static void run_in_phases(const etf_run_job *job, etf_loaded_model *model, etf_recorder *recorder) {
-  enum { DETAILED_RUNS_IN_PHASE = 16 };
-  etf_loaded_model *twin = runtime->load(&job->model, NULL);
-  repeat(twin, "warm-up", job->warmup);
-  repeat(model, "warm-up", job->recording.skip_runs);
-  const uint64_t every = job->recording.profile_every,
-                 runs = job->runs.count - job->recording.skip_runs;
-  // The footer keeps the user's number.
-  recorder->profile_every = 1;
-  uint64_t round_end = 0, detail_end = 0;
-  for (etf_progress loop = {"run", runs}; etf_progress_next(&loop);) {
-    const uint64_t run = loop.begun - 1;
-    if (run == round_end) {
-      round_end += ETF_MIN(runs - run, DETAILED_RUNS_IN_PHASE * every);
-      detail_end = run + (round_end - run + every - 1) / every;
-      recorder->host.run_flags &= (uint8_t)~ETF_RUN_UNTRACED;
-      etf_set_enabled(recorder, false);
-      if (job->warmup || run)
-        runtime->run(model);
-      etf_set_enabled(recorder, true);
-    } else if (run == detail_end) {
-      recorder->host.run_flags |= ETF_RUN_UNTRACED;
-      runtime->run(twin);
-    }
-    if (run < detail_end)
-      runtime->run(model);
-    else
-      runtime->time(twin, recorder);
-  }
-  runtime->unload(twin);
-  runtime->unload(model);
 }
 
 static void store_context(const etf_run_job *job, etf_recorder *recorder) {
@@ -136,12 +88,12 @@ static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tenso
   }
   etf_loaded_model *model = runtime->load(&job->model, tracer);
   etf_set_enabled(recorder, false);
-  repeat(model, "warm-up", job->warmup);
+  etf_run_repeatedly(runtime, model, "warm-up", job->warmup);
   etf_set_enabled(recorder, true);
   if (job->recording.keep_last)
     end_on_detail(job, recorder);
-  if (needs_twin(job))
-    run_in_phases(job, model, recorder);
+  if (etf_needs_twin(job))
+    etf_run_with_twin(runtime, job, model, recorder);
   else
     make_recorded_runs(job, model, tracer, tensors);
   return tracer;
@@ -152,7 +104,7 @@ static etf_tracer *record_with_etdumpgen(const etf_run_job *job, tensor_file *te
   // ETDumpGen cannot be turned off, so another instance of the model warms the machine up.
   if (job->warmup) {
     etf_loaded_model *untraced = runtime->load(&job->model, NULL);
-    repeat(untraced, "warm-up", job->warmup);
+    etf_run_repeatedly(runtime, untraced, "warm-up", job->warmup);
     runtime->unload(untraced);
   }
   make_recorded_runs(job, runtime->load(&job->model, tracer), tracer, tensors);
@@ -167,7 +119,7 @@ static void add_latency(etf_samples *latencies, double latency_us) {
 static void time_without_tracer(const etf_run_job *job) {
   etf_loaded_model *model = runtime->load(&job->model, NULL);
   etf_samples latencies = {0};
-  repeat(model, "warm-up", job->warmup);
+  etf_run_repeatedly(runtime, model, "warm-up", job->warmup);
   for (etf_progress loop = {"run", job->runs.count}; etf_progress_next(&loop);)
     add_latency(&latencies, runtime->run(model));
   runtime->unload(model);

@@ -2,6 +2,7 @@
 #ifndef ETF_CLI_RUNNER_H
 #define ETF_CLI_RUNNER_H
 
+#include "cli/progress.h"
 #include "cli/run_job.h"
 
 ETF_BEGIN_DECLS
@@ -35,6 +36,12 @@ typedef struct etf_runtime {
   void (*time)(etf_loaded_model *model, etf_recorder *recorder);
   void (*unload)(etf_loaded_model *model);
 } etf_runtime;
+
+static inline void etf_run_repeatedly(const etf_runtime *runtime, etf_loaded_model *model,
+                                      const char *what, uint64_t count) {
+  for (etf_progress loop = {what, count, 0, 0}; etf_progress_next(&loop);)
+    runtime->run(model);
+}
 
 int etf_runner_main(const etf_runtime *runtime, int count, char **words);
 

@@ -8,8 +8,8 @@ bool etf_take_fact(etf_text *rest, etf_fact *taken) {
   const char *equals = end ? memchr(rest->data, '=', (size_t)(end - rest->data)) : NULL;
   if (!equals)
     return false;
-  *taken =
-      (etf_fact){{rest->data, (size_t)(equals - rest->data)}, {equals + 1, (size_t)(end - equals - 1)}};
+  *taken = (etf_fact){{rest->data, (size_t)(equals - rest->data)},
+                      {equals + 1, (size_t)(end - equals - 1)}};
   *rest = etf_text_from(*rest, (size_t)(end + 1 - rest->data));
   return true;
 }
