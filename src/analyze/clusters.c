@@ -26,18 +26,19 @@ static size_t partition(double *items, size_t count, double limit_us) {
 }
 
 // Whether the bins hold enough runs, with the middle four fifths close together.
-static bool is_cluster(const size_t *bins, size_t first, size_t end, size_t all_runs) {
+static bool is_cluster(const size_t *bins, size_t first, size_t end, size_t all_runs,
+                       size_t min_percent) {
   size_t runs = 0, seen = 0, middle_bins = 0;
   for (size_t i = first; i < end; i++)
     runs += bins[i];
   for (size_t i = first; i < end; seen += bins[i++])
     middle_bins += 10 * (seen + bins[i]) > runs && 10 * seen < 9 * runs;
   const bool is_tight = (double)middle_bins <= 1 + (double)BINS_PER_DOUBLING * log2(MAX_SPREAD);
-  return runs >= ETF_MIN_CLUSTER_RUNS && 100 * runs >= all_runs &&
+  return runs >= ETF_MIN_CLUSTER_RUNS && 100 * runs >= min_percent * all_runs &&
          (is_tight || 2 * runs > all_runs);
 }
 
-static void find_limits(const etf_samples *samples, etf_clusters *clusters) {
+static void find_limits(const etf_samples *samples, size_t min_percent, etf_clusters *clusters) {
   size_t bins[BIN_COUNT] = {0};
   for (size_t i = 0; i < samples->count; i++)
     bins[bin_of(samples->items[i])]++;
@@ -49,7 +50,7 @@ static void find_limits(const etf_samples *samples, etf_clusters *clusters) {
       continue;
     for (size_t i = end; i < BIN_COUNT && i < end + GAP_BINS; i++)
       end = bins[i] > stray_runs ? i + 1 : end;
-    if (!is_cluster(bins, first, end, samples->count))
+    if (!is_cluster(bins, first, end, samples->count, min_percent))
       continue;
     if (found++)
       clusters->items[clusters->count++ - 1].below_us =
@@ -57,10 +58,10 @@ static void find_limits(const etf_samples *samples, etf_clusters *clusters) {
   }
 }
 
-etf_clusters etf_find_clusters(etf_samples *samples) {
+etf_clusters etf_find_clusters(etf_samples *samples, bool is_same_work) {
   etf_clusters clusters = {.count = 1};
   if (samples->count >= 2 * (size_t)ETF_MIN_CLUSTER_RUNS)
-    find_limits(samples, &clusters);
+    find_limits(samples, is_same_work ? 20 : 1, &clusters);
   clusters.items[clusters.count - 1].below_us = INFINITY;
   for (size_t i = 0, first = 0; i < clusters.count && samples->count; i++) {
     etf_cluster *cluster = &clusters.items[i];

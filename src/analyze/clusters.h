@@ -17,8 +17,9 @@ typedef struct etf_clusters {
   etf_cluster items[ETF_MAX_CLUSTERS];
 } etf_clusters;
 
-// Puts each cluster's samples together, the fastest first, in linear time.
-etf_clusters etf_find_clusters(etf_samples *samples);
+// Puts each cluster's samples together, the fastest first, in linear time. Where all runs are known
+// to do the same work, a small cluster is the scheduler's: its time slices are all alike.
+etf_clusters etf_find_clusters(etf_samples *samples, bool is_same_work);
 
 static inline etf_samples etf_cluster_samples(const etf_samples *all, const etf_cluster *cluster) {
   return (etf_samples){.items = all->items + cluster->first, .count = cluster->runs};

@@ -39,7 +39,7 @@ static uint32_t group_for(etf_grouper *grouper, etf_report *report, group_key ke
              : ETF_NONE;
 }
 
-uint32_t etf_group_of(etf_grouper *grouper, etf_report *report, const etf_runs *runs) {
+static uint32_t find_group(etf_grouper *grouper, etf_report *report, const etf_runs *runs) {
   const etf_identity *identity = &runs->identity;
   const etf_text label = runs->block.name.data ? runs->block.name : etf_text_of("");
   group_key key = {etf_dictionary_add(&grouper->texts, label), ETF_NONE, ETF_NONE, 0};
@@ -67,6 +67,13 @@ uint32_t etf_group_of(etf_grouper *grouper, etf_report *report, const etf_runs *
   if (other != ETF_NONE)
     report->labels.items[other].shares_its_name = identity->is_recorded;
   return other;
+}
+
+uint32_t etf_group_of(etf_grouper *grouper, etf_report *report, const etf_runs *runs) {
+  const uint32_t group = find_group(grouper, report, runs);
+  if (group != ETF_NONE)
+    report->labels.items[group].may_branch |= etf_role_in(ETF_ROLE_CONTROL, runs->tree.role_mask);
+  return group;
 }
 
 // A group's runs of each kind: without detail, and with it.
@@ -182,7 +189,8 @@ bool etf_groups_settle(etf_grouper *grouper, etf_report *report, const etf_runs 
     ok = ok && place_plain_runs(grouper, report, runs, &all[i], i);
     tells_methods_apart |= grouper->has_several_methods.items[i] || all[i].plain_group != i;
     for (size_t kind = 0; kind < 2; kind++) {
-      all[i].clusters[kind] = etf_find_clusters(&all[i].latencies[kind]);
+      all[i].clusters[kind] =
+          etf_find_clusters(&all[i].latencies[kind], etf_is_same_work(&report->labels.items[i]));
       free(all[i].latencies[kind].items);
     }
   }

@@ -52,7 +52,7 @@ typedef struct etf_summary {
   bool is_unplaced;       // Its runs have no detail, and nothing tells which method they are of.
   uint64_t operator_bits; // A bit for the name of each of its rows.
   bool is_recorded, shares_its_name; // The second: with a method of another model.
-  bool is_untraced, is_after_warm_up;
+  bool is_untraced, is_after_warm_up, may_branch;
   int64_t stalled_runs, typical_runs;
   double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
   etf_xnnpack_cost xnnpack;   // In a typical run; NaN without XNNPACK's events.
@@ -70,6 +70,10 @@ typedef struct etf_summary {
   etf_samples latencies;
   etf_samples detailed_latencies; // Empty if those are the `latencies`.
 } etf_summary;
+
+static inline bool etf_is_same_work(const etf_summary *summary) {
+  return summary->group.shapes.data && !summary->may_branch;
+}
 
 typedef enum etf_row_kind {
   ETF_ROW_KERNEL,

@@ -96,7 +96,7 @@ static void describe_typical_run(etf_summary *summary, totals *sums) {
 
 // As JSON, and absent for one cluster.
 static bool list_clusters(etf_report *report, etf_summary *summary) {
-  summary->clusters = etf_find_clusters(&summary->latencies);
+  summary->clusters = etf_find_clusters(&summary->latencies, etf_is_same_work(summary));
   if (summary->clusters.count < 2)
     return true;
   etf_printer out = {0};
