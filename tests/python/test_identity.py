@@ -78,7 +78,8 @@ def test_prompts_of_every_length_are_one_group_beside_decoding(tmp_path):
     assert "decode on 100 rare shapes" in etfast("report", path).stdout
 
 
-def test_an_llms_prefill_and_decode_come_apart(tmp_path):
+@pytest.mark.parametrize("every", [2, 3, 8])
+def test_an_llms_prefill_and_decode_come_apart(every, tmp_path):
     calls = """
 for length in range(5, 25):
     module.forward([torch.ones(1, length, dtype=torch.long), torch.tensor([0])])
@@ -88,10 +89,10 @@ for length in range(5, 25):
     kernels = "import executorch.extension.pybindings.portable_lib\n"
     kernels += "import executorch.extension.llm.custom_ops.custom_ops"
     command = (sys.executable, "-c", kernels + PROGRAM + calls, model("llm"))
-    etfast("record", "-o", tmp_path / "rec", "--profile-every", 2, "--", *command)
+    etfast("record", "-o", tmp_path / "rec", "--profile-every", every, "--", *command)
     prefill, decode = groups_of(tmp_path / "rec")
-    assert prefill == ("forward", None, 20, pytest.approx(10, abs=3))
-    assert decode == ("forward", [[1, 1], [1]], 180, 90)
+    assert prefill == ("forward", None, 20, pytest.approx(20 / every, rel=0.7))
+    assert decode == ("forward", [[1, 1], [1]], 180, pytest.approx(180 / every, abs=1))
 
 
 def test_two_models_with_one_method_name_and_shape_stay_apart(tmp_path):
