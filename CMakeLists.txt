@@ -4,8 +4,9 @@ file(STRINGS include/etfast/types.h version_line REGEX "define ETF_VERSION")
 string(REGEX MATCH "[0-9.]+" version "${version_line}")
 project(etfast VERSION ${version} LANGUAGES C)
 
-file(STRINGS requirements/build.txt version_line REGEX "^executorch==")
-string(REGEX MATCH "[0-9.]+" ETFAST_EXECUTORCH_VERSION "${version_line}")
+file(STRINGS requirements/executorch.mk version_line REGEX "^EXECUTORCH_NEWEST")
+string(REGEX MATCH "[0-9.]+" ETFAST_EXECUTORCH_NEWEST "${version_line}")
+set(ETFAST_EXECUTORCH_VERSION ${ETFAST_EXECUTORCH_NEWEST})
 
 option(ETFAST_TOOLS "Build the etfast command and the shared library" ${PROJECT_IS_TOP_LEVEL})
 option(ETFAST_STAND_IN "Build the stand-in for etdump against the including project's ExecuTorch" OFF)
@@ -66,7 +67,9 @@ target_compile_features(etfast_executorch INTERFACE cxx_std_17)
 
 if(UNIX AND ETFAST_TOOLS)
   include(cmake/find_executorch.cmake)
-  add_compile_definitions(ETF_EXECUTORCH_VERSION="${ETFAST_EXECUTORCH_VERSION}")
+  add_compile_definitions(ETF_EXECUTORCH_VERSION="${ETFAST_EXECUTORCH_VERSION}"
+    ETF_EXECUTORCH_NEWEST="${ETFAST_EXECUTORCH_NEWEST}"
+    "ETF_REBUILD_COMMAND=\"$<IF:$<BOOL:${SKBUILD}>,pip install --force-reinstall --no-deps .,make>\"")
 
   # Spans are inlined, so the recorder's layout is part of the binary interface.
   etfast_add_library(etfast_shared SHARED shared)

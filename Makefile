@@ -5,18 +5,22 @@ MODEL ?= examples/tiny_transformer.pte
 WERROR ?= OFF
 FUZZ_SECONDS ?= 600
 
+include requirements/executorch.mk
+ETFAST_EXECUTORCH_DIR ?= $(CURDIR)/.venv/sdk/$(EXECUTORCH_NEWEST)/executorch
+
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 PIP := .venv/bin/python -m pip install --quiet
 PYTEST := .venv/bin/python -m pytest
 CMAKE := .venv/bin/cmake
 CONFIGURE := $(CMAKE) -S . -G Ninja --log-level=WARNING -DETFAST_DEVELOPER=ON -DETFAST_WERROR=$(WERROR)
-SDK = $$(.venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("platlib"))')/executorch
+SDK = $(ETFAST_EXECUTORCH_DIR)
+ALL_SDKS := $(patsubst %,.venv/sdk/%.ready,$(EXECUTORCH_RUNS) $(EXECUTORCH_COMPILES))
 
 .PHONY: build demo install test test-sanitize test-verifier test-cross test-browser test-package \
         fuzz size bench lint format clean
 .NOTPARALLEL:
 
-build: .venv/build.ready
+build: .venv/build.ready $(if $(filter file,$(origin ETFAST_EXECUTORCH_DIR)),.venv/sdk/$(EXECUTORCH_NEWEST).ready)
 	@$(CONFIGURE) -B build -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DETFAST_EXECUTORCH_DIR="$(SDK)" >/dev/null
 	@$(CMAKE) --build build
 
@@ -26,7 +30,7 @@ demo: build
 install: build
 	$(CMAKE) --install build --prefix "$(PREFIX)"
 
-test: build .venv/test.ready
+test: build .venv/test.ready $(ALL_SDKS)
 	$(CMAKE) --build build --target test_programs
 	build/c_tests
 	build/store_order_tests
@@ -37,7 +41,7 @@ ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 COMMAND_TESTS := $(patsubst %,tests/python/test_%.py,commands input_forms kernels outputs processes report runner stand_in stored tensors)
 
 # The programs that `etfast record` starts have no sanitizer, so they get the plain libraries.
-test-sanitize: build .venv/test.ready
+test-sanitize: build .venv/test.ready $(ALL_SDKS)
 	$(CMAKE) --build build --target test_programs
 	$(CONFIGURE) -B build/asan -DCMAKE_BUILD_TYPE=Debug -DETFAST_EXECUTORCH_DIR="$(SDK)" \
 	  -DCMAKE_C_FLAGS='$(ASAN)' -DCMAKE_CXX_FLAGS='$(ASAN)'
@@ -57,7 +61,7 @@ test-verifier test-cross test-browser: test-%: build .venv/test.ready
 	$(CMAKE) --build build --target test_programs
 	$(PYTEST) tests/$*
 
-test-package: .venv/test.ready
+test-package: build .venv/test.ready $(ALL_SDKS)
 	$(PYTEST) tests/package
 
 fuzz: build
@@ -91,9 +95,17 @@ clean:
 
 .venv/build.ready: requirements/build.txt
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
-	$(PIP) --no-deps -r $<
+	$(PIP) -r $<
 	@touch $@
 
+.venv/test.ready .venv/bench.ready: WITH = executorch==$(EXECUTORCH_PYTHON)
+.venv/test.ready .venv/bench.ready: requirements/executorch.mk
 .venv/%.ready: requirements/%.txt .venv/build.ready
-	$(PIP) -r $<
+	$(PIP) -r $< $(WITH)
+	@touch $@
+
+# Only the wheel's C++ SDK is used, which needs no PyTorch and is the same for every Python.
+FETCH_SDK = $(PIP) --upgrade --no-deps --no-compile --only-binary=:all: --python-version 3.11 --target $(basename $@)
+.venv/sdk/%.ready: | .venv/build.ready
+	$(FETCH_SDK) executorch==$*
 	@touch $@

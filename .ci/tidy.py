@@ -10,7 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT))
 
-from tests.support.programs import SCHEMA, SDK, SDK_FLAGS  # noqa: E402
+from tests.support.programs import SCHEMA, SDK, SDK_FLAGS, SITE_PACKAGES  # noqa: E402
 
 BOARD = [
     "--target=thumbv7em-none-eabi",
@@ -28,8 +28,8 @@ def flags_outside_the_build(name: str) -> list[str]:
         return [
             "-std=c++20",
             "-DUSE_ATEN_LIB",
-            f"-isystem{SDK.parent}/torch/include",
-            f"-isystem{SDK.parent}/torch/include/torch/csrc/api/include",
+            f"-isystem{SITE_PACKAGES}/torch/include",
+            f"-isystem{SITE_PACKAGES}/torch/include/torch/csrc/api/include",
             f"-isystem{SDK}/include",
         ]
     if name.endswith("verify.cpp"):

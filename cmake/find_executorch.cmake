@@ -1,7 +1,8 @@
 # Finds the C++ SDK in an executorch wheel, and defines etfast_sdk::<library> for each of its
 # libraries. The wheel's own CMake package needs CMake 3.28, which many distributions lack.
 
-set(ETFAST_EXECUTORCH_DIR "" CACHE PATH "An installed executorch package (site-packages/executorch)")
+set(ETFAST_EXECUTORCH_DIR "$ENV{ETFAST_EXECUTORCH_DIR}" CACHE PATH
+    "An installed executorch package (site-packages/executorch)")
 
 # A Python build has no executorch installed, and asking for it would bring in its many
 # dependencies. Only its headers and libraries are needed.
@@ -9,8 +10,8 @@ if(SKBUILD AND NOT ETFAST_EXECUTORCH_DIR)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   execute_process(
     COMMAND "${Python_EXECUTABLE}" -m pip install --quiet --no-deps --no-compile --only-binary=:all:
-            --target "${PROJECT_BINARY_DIR}/sdk" "executorch==${ETFAST_EXECUTORCH_VERSION}")
-  if(EXISTS "${PROJECT_BINARY_DIR}/sdk/executorch/lib/libexecutorch.so")
+            --python-version 3.11 --target "${PROJECT_BINARY_DIR}/sdk" "executorch==${ETFAST_EXECUTORCH_NEWEST}")
+  if(EXISTS "${PROJECT_BINARY_DIR}/sdk/executorch/lib/libexecutorch${CMAKE_SHARED_LIBRARY_SUFFIX}")
     set(ETFAST_EXECUTORCH_DIR "${PROJECT_BINARY_DIR}/sdk/executorch")
   else()
     message(WARNING "No ExecuTorch SDK for this platform: `etfast run` and `record` are left out")
@@ -34,7 +35,8 @@ target_compile_definitions(etfast_sdk::headers INTERFACE
 foreach(part IN ITEMS "" _etdump _threadpool _kernels_optimized _kernels_quantized _backend_xnnpack)
   set(library "${ETFAST_EXECUTORCH_DIR}/lib/libexecutorch${part}${CMAKE_SHARED_LIBRARY_SUFFIX}")
   if(NOT EXISTS "${library}")
-    message(FATAL_ERROR "${library} is missing: ETFAST_EXECUTORCH_DIR must be executorch 1.5.1 or later")
+    message(FATAL_ERROR "${library} is missing: ETFAST_EXECUTORCH_DIR must be an executorch wheel with the C++ SDK, "
+                        "such as ${ETFAST_EXECUTORCH_NEWEST}")
   endif()
   add_library(etfast_sdk::executorch${part} SHARED IMPORTED)
   set_target_properties(etfast_sdk::executorch${part} PROPERTIES IMPORTED_LOCATION "${library}")

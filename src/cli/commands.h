@@ -15,6 +15,6 @@ __attribute__((noreturn)) void etf_start_runner(char **words);
 // The path of a file that is installed with this program, or null. free() releases it.
 char *etf_installed_file(const char *name);
 
-#define ETF_INSTALL_ADVICE "pip install executorch==" ETF_EXECUTORCH_VERSION
+#define ETF_INSTALL_ADVICE "pip install executorch==" ETF_EXECUTORCH_NEWEST
 
 #endif

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from tests.support.programs import DEMO_MODEL, ROOT, SDK, SDK_FLAGS, run
+from tests.support.programs import DEMO_MODEL, NEWEST, ROOT, SDK, SDK_FLAGS, run
 
-EXECUTORCH = re.search(r"executorch==\S+", (ROOT / "requirements/build.txt").read_text())[0]
+EXECUTORCH = f"executorch=={NEWEST}"
 
 
 def copy_checkout(to):

@@ -10,7 +10,7 @@ def model(name):
     sources = (
         ROOT / "tests/models/export.py",
         ROOT / "requirements/test.txt",
-        ROOT / "requirements/build.txt",
+        ROOT / "requirements/executorch.mk",
     )
     version = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
     path = BUILD / "models" / version / f"{name}.pte"

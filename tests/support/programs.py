@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -13,15 +14,34 @@ BUILD = ROOT / "build"
 # `make test-sanitize` names another build of the command.
 ETFAST = Path(os.environ.get("ETFAST_TEST_COMMAND", BUILD / "etfast"))
 DEMO_MODEL = ROOT / "examples" / "tiny_transformer.pte"
-SDK = Path(sysconfig.get_path("platlib")) / "executorch"
+RELEASES = {
+    name: versions.split()
+    for name, versions in re.findall(
+        r"^EXECUTORCH_(\w+) = (.*)", (ROOT / "requirements/executorch.mk").read_text(), re.M
+    )
+}
+(NEWEST,) = RELEASES["NEWEST"]
+SITE_PACKAGES = Path(sysconfig.get_path("platlib"))
+
+
+def sdk(version):
+    """The executorch package of a release's wheel, as the Makefile unpacks it."""
+    return ROOT / ".venv/sdk" / version / "executorch"
+
+
+def sdk_flags(folder):
+    return [
+        f"-isystem{folder}/include",
+        f"-isystem{folder}/include/executorch/runtime/core/portable_type/c10",
+        "-DC10_USING_CUSTOM_GENERATED_MACROS",
+        "-DET_EVENT_TRACER_ENABLED",
+    ]
+
+
+SDK = Path(os.environ.get("ETFAST_EXECUTORCH_DIR", sdk(NEWEST)))
 SCHEMA = SDK / "devtools" / "etdump" / "etdump_schema_flatcc.fbs"
 FLATC = SDK / "data" / "bin" / "flatc"
-SDK_FLAGS = [
-    f"-isystem{SDK}/include",
-    f"-isystem{SDK}/include/executorch/runtime/core/portable_type/c10",
-    "-DC10_USING_CUSTOM_GENERATED_MACROS",
-    "-DET_EVENT_TRACER_ENABLED",
-]
+SDK_FLAGS = sdk_flags(SDK)
 SDK_LINK = [f"-L{SDK}/lib", f"-Wl,-rpath,{SDK}/lib", "-lexecutorch"]
 
 
@@ -45,6 +65,15 @@ def etfast(*arguments, **options):
 
 def etfast_json(*arguments, **options):
     return json.loads(etfast(*arguments, "--format", "json", **options).stdout)
+
+
+def build_plain_program(package, output, *flags, compiler="c++"):
+    """A program of a user's, built against that package alone."""
+    source = ROOT / "tests/cpp/plain_program.cpp"
+    libraries = [f"-lexecutorch{part}" for part in ("", "_etdump", "_kernels_optimized")]
+    link = [f"-L{package}/lib", f"-Wl,-rpath,{package}/lib,--no-as-needed", *libraries]
+    run(compiler, "-std=c++17", *sdk_flags(package), source, *link, *flags, "-o", output)
+    return output
 
 
 def require_program(name, package):
