@@ -64,43 +64,38 @@ void prepare_runtime() {
 Model::Model(const etf_model_files &files, ::executorch::runtime::EventTracer *tracer)
     : module_(files.path,
               std::vector<std::string>(files.data.items, files.data.items + files.data.count)) {
-  require(module_.load(::executorch::runtime::Program::Verification::InternalConsistency),
+  require(module_->Module::load(::executorch::runtime::Program::Verification::InternalConsistency),
           "load the model");
-  require(module_.load_method(files.method, nullptr, tracer), "load the method");
+  require(module_->load_method(files.method, nullptr, tracer), "load the method");
   // Module::execute would add its own copying to every latency.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-  method_ = module_.method(files.method).get();
+  method_ = module_->method(files.method).get();
 #pragma GCC diagnostic pop
 
-  const auto meta = method_->method_meta();
   size_t tensor_count = 0;
-  for (size_t i = 0; i < meta.num_inputs(); i++)
-    tensor_count += meta.input_tag(i).get() == ::executorch::runtime::Tag::Tensor;
+  for (size_t i = 0; i < method_->inputs_size(); i++)
+    tensor_count += detail::input_of(*method_, i).isTensor();
   if (files.inputs.count && files.inputs.count != tensor_count)
     etf_die("the method has %zu tensor inputs, and --input was given %zu times", tensor_count,
             files.inputs.count);
-  for (size_t i = 0; i < meta.num_inputs(); i++) {
-    if (meta.input_tag(i).get() == ::executorch::runtime::Tag::Tensor) {
-      add_tensor_input(meta.input_tensor_meta(i).get(),
-                       files.inputs.count ? files.inputs.items[tensors_.size()] : nullptr);
-      inputs_.emplace_back(::executorch::aten::Tensor(tensors_.back().impl.get()));
-    } else {
-      // Any other input must have the value that it was exported with.
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-      inputs_.push_back(method_->get_input(i));
-#pragma GCC diagnostic pop
-    }
+  for (size_t i = 0; i < method_->inputs_size(); i++) {
+    // Any input but a tensor must keep the value that it was exported with.
+    inputs_.push_back(detail::input_of(*method_, i));
+    if (!inputs_.back().isTensor())
+      continue;
+    add_tensor_input(inputs_.back().toTensor(),
+                     files.inputs.count ? files.inputs.items[tensors_.size()] : nullptr);
+    inputs_.back() = ::executorch::aten::Tensor(tensors_.back().impl.get());
   }
 }
 
-void Model::add_tensor_input(const ::executorch::runtime::TensorInfo &info, const char *path) {
+void Model::add_tensor_input(const ::executorch::aten::Tensor &planned, const char *path) {
   TensorInput input;
-  input.sizes.assign(info.sizes().begin(), info.sizes().end());
-  input.dim_order.assign(info.dim_order().begin(), info.dim_order().end());
-  const auto dtype = static_cast<int32_t>(info.scalar_type());
-  input.bytes = make_input(dtype, info.nbytes(), tensors_.size());
+  input.sizes.assign(planned.sizes().begin(), planned.sizes().end());
+  input.dim_order.assign(planned.dim_order().begin(), planned.dim_order().end());
+  const auto dtype = static_cast<int32_t>(planned.scalar_type());
+  input.bytes = make_input(dtype, planned.nbytes(), tensors_.size());
   const auto rank = static_cast<uint32_t>(input.sizes.size());
   etf_model_input described = {dtype,
                                rank,
@@ -116,7 +111,7 @@ void Model::add_tensor_input(const ::executorch::runtime::TensorInfo &info, cons
   etf_model_input_strides(&described, input.strides.data());
   input.working_copy.resize(input.bytes.size() + kInputSlackBytes);
   input.impl = std::make_unique<::executorch::aten::TensorImpl>(
-      info.scalar_type(), static_cast<ssize_t>(input.sizes.size()), input.sizes.data(),
+      planned.scalar_type(), static_cast<ssize_t>(input.sizes.size()), input.sizes.data(),
       input.working_copy.data(), input.dim_order.data(), input.strides.data());
   tensors_.push_back(std::move(input));
 }

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "cli/run_job.h"
+#include "runner/opaque_module.hpp"
 
-#include <executorch/extension/module/module.h>
-
-#include <string>
 #include <vector>
 
 namespace etfast::runner {
@@ -28,9 +26,9 @@ private:
     std::unique_ptr<::executorch::aten::TensorImpl> impl;
   };
 
-  void add_tensor_input(const ::executorch::runtime::TensorInfo &info, const char *path);
+  void add_tensor_input(const ::executorch::aten::Tensor &planned, const char *path);
 
-  ::executorch::extension::Module module_;
+  OpaqueModule module_;
   ::executorch::runtime::Method *method_ = nullptr;
   std::vector<TensorInput> tensors_;
   std::vector<::executorch::runtime::EValue> inputs_;
