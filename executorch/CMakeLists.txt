@@ -35,12 +35,7 @@ endif()
 
 etfast_add_stand_in(etfast_etdump_shared SHARED etdump_shared)
 
-add_executable(etfast_fingerprint layout/fingerprint_tool.c layout/fingerprint.c)
-target_link_libraries(etfast_fingerprint PRIVATE etfast)
-add_custom_command(OUTPUT built_layout.c DEPENDS etfast_fingerprint $<TARGET_FILE:etfast_sdk::executorch_etdump> VERBATIM
-  COMMAND etfast_fingerprint $<TARGET_FILE:etfast_sdk::executorch_etdump> built_layout.c)
-add_library(etfast_layout STATIC layout/layout.c layout/fingerprint.c built_layout.c)
-target_link_libraries(etfast_layout PUBLIC etfast)
+include(layout/layout.cmake)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(etfast_etdump_shared PRIVATE LINKER:--gc-sections,-z,nodelete
@@ -57,3 +52,5 @@ target_link_libraries(etfast_model PUBLIC etfast_tools etfast_executorch etfast_
 add_executable(etfast_run runner/main.cpp)
 set_target_properties(etfast_run PROPERTIES OUTPUT_NAME etfast-run)
 target_link_libraries(etfast_run PRIVATE etfast_model etfast_layout)
+# A function that a release lacks then shows at the start, and not in the middle of a run.
+target_link_options(etfast_run PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,now>)

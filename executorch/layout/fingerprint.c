@@ -1,52 +1,63 @@
-// FNV-1a over files. It guards against accidents, not against an adversary.
-#include "layout/layout.h"
+// A class that etfast comes to use needs a row here.
+#include "layout/fingerprint.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
-#include <unistd.h>
+#include "format/fnv.h"
+#include "layout/package.h"
 
-static const uint64_t FNV_BASIS = UINT64_C(0xcbf29ce484222325), FNV_PRIME = UINT64_C(0x100000001b3);
+#include <stdlib.h>
 
-uint64_t etf_fingerprint_file(const char *path) {
-  int file = open(path, O_RDONLY | O_CLOEXEC);
-  if (file < 0)
-    return 0;
-  uint64_t hash = FNV_BASIS;
-  uint8_t bytes[4096];
-  for (ssize_t got; (got = read(file, bytes, sizeof bytes)) > 0;)
-    for (ssize_t i = 0; i < got; i++)
-      hash = (hash ^ bytes[i]) * FNV_PRIME;
-  close(file);
+enum { BOTH = ETF_FOR_RUNNER | ETF_FOR_STAND_IN };
+
+const etf_interface etf_interfaces[] = {
+    {"runtime/core/event_tracer.h",
+     "EventTracer EventTracerEntry EventTracerFilterBase EventTracerProfilingLevel "
+     "EventTracerDebugLogLevel LoggedEValueType DelegateDebugIdType AllocatorID ChainID "
+     "DebugHandle DelegateDebugIntId",
+     BOTH},
+    // Every function counts: one that the stand-in lacks would go to the stock class.
+    {"devtools/etdump/etdump_flatcc.h", "ETDumpGen ETDumpResult ETDumpStaticAllocator", BOTH, "*"},
+    {"devtools/etdump/data_sinks/data_sink_base.h", "DataSinkBase", BOTH},
+    {"devtools/etdump/data_sinks/buffer_data_sink.h", "BufferDataSink", BOTH},
+    {"runtime/platform/platform.h",
+     "PalImpl et_tick_ratio_t et_pal_log_level_t "
+     "pal_current_ticks_method pal_ticks_to_ns_multiplier_method pal_emit_log_message_method",
+     BOTH},
+    {"runtime/platform/types.h", "et_timestamp_t", BOTH},
+    {"runtime/core/error.h", "Error error_code_t", BOTH, .up_to = "Ok"},
+    {"runtime/core/result.h", "Result", BOTH},
+    {"runtime/core/span.h", "Span", BOTH},
+    {"runtime/core/array_ref.h", "ArrayRef", BOTH},
+    {"runtime/core/tag.h", "Tag EXECUTORCH_FORALL_TAGS", BOTH},
+    {"runtime/core/evalue.h", "EValue BoxedEvalueList", BOTH},
+    {"runtime/core/portable_type/tensor.h", "Tensor", BOTH},
+    {"runtime/core/portable_type/tensor_impl.h", "TensorImpl", BOTH},
+    {"runtime/core/portable_type/scalar_type.h", "ScalarType", BOTH, .up_to = "{"},
+    {"runtime/core/portable_type/device.h", "Device DeviceIndex", BOTH},
+    {"runtime/core/portable_type/device.h", "DeviceType", BOTH, .up_to = "CUDA"},
+    {"runtime/core/device_allocator.h", "DeviceAllocator", BOTH, .up_to = "device_type"},
+    {"runtime/executor/method_meta.h", "MethodMeta", BOTH, "name num_instructions"},
+    {"runtime/executor/method.h", "Method", BOTH,
+     "execute method_meta inputs_size get_value get_input_index get_event_tracer set_inputs", true},
+    {"runtime/executor/program.h", "Program", BOTH, "Verification load load_method method_meta",
+     true},
+    {"extension/data_loader/file_data_loader.h", "FileDataLoader", ETF_FOR_STAND_IN, "from", true},
+    {"extension/data_loader/mmap_data_loader.h", "MmapDataLoader", ETF_FOR_STAND_IN, "from", true},
+    {"extension/module/module.h", "Module", ETF_FOR_RUNNER, "Module load load_method method",
+     true}};
+
+const size_t etf_interface_count = sizeof etf_interfaces / sizeof *etf_interfaces;
+
+uint64_t etf_fingerprint_interface(const char *library_path, const etf_interface *interface) {
+  char *text = etf_package_read(library_path, "include/executorch/", interface->header);
+  const uint64_t hash = text ? etf_outline_hash(interface, text) : 0;
+  free(text);
   return hash;
 }
 
-uint64_t etf_fingerprint_headers(const char *library_path) {
-  static const char *const headers[] = {"devtools/etdump/etdump_flatcc.h",
-                                        "devtools/etdump/data_sinks/data_sink_base.h",
-                                        "devtools/etdump/data_sinks/buffer_data_sink.h",
-                                        "devtools/etdump/data_sinks/file_data_sink.h",
-                                        "extension/module/module.h",
-                                        "runtime/core/device_allocator.h",
-                                        "runtime/core/evalue.h",
-                                        "runtime/core/event_tracer.h",
-                                        "runtime/core/portable_type/tensor_impl.h",
-                                        "runtime/core/result.h",
-                                        "runtime/core/tag.h",
-                                        "runtime/executor/method.h",
-                                        "runtime/executor/method_meta.h",
-                                        "runtime/platform/platform.h"};
-  const char *slash = strrchr(library_path, '/');
-  uint64_t hash = FNV_BASIS;
-  for (size_t i = 0; i < sizeof headers / sizeof *headers; i++) {
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s../include/executorch/%s",
-             slash ? (int)(slash + 1 - library_path) : 0, library_path, headers[i]);
-    uint64_t one = etf_fingerprint_file(path);
-    if (!one)
-      return 0;
-    hash = (hash ^ one) * FNV_PRIME;
-  }
+uint64_t etf_fingerprint_file(const char *path) {
+  size_t size_bytes;
+  char *bytes = etf_read_whole(path, &size_bytes);
+  const uint64_t hash = bytes ? etf_fnv(ETF_FNV_BASIS, bytes, size_bytes) : 0;
+  free(bytes);
   return hash;
 }

@@ -2,21 +2,15 @@
 #ifndef ETF_LAYOUT_LAYOUT_H
 #define ETF_LAYOUT_LAYOUT_H
 
-#include <etfast/types.h>
+#include <etfast/reader.h>
 
 ETF_BEGIN_DECLS
 
-typedef enum etf_layout { ETF_LAYOUT_SAME, ETF_LAYOUT_DIFFERENT, ETF_LAYOUT_UNKNOWN } etf_layout;
+#include "layout/fingerprint.h"
 
-// Judges by the headers that are installed beside the library, in ../include.
-etf_layout etf_layout_of(const char *library_path);
-
-// Hashes of a file, and of the headers that define what a tracer touches. 0 if one is missing.
-uint64_t etf_fingerprint_file(const char *path);
-uint64_t etf_fingerprint_headers(const char *library_path);
-
-// Of the ExecuTorch at build time, from fingerprint_tool.c.
-extern const uint64_t etf_built_headers, etf_built_etdump_library;
+// Judges by the headers that are installed with the library; without any, only the very same file
+// will do. `user` is ETF_FOR_RUNNER or ETF_FOR_STAND_IN. The message says what to do.
+etf_status etf_layout_check(const char *library_path, unsigned user, etf_error *error);
 
 ETF_END_DECLS
 

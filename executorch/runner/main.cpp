@@ -2,6 +2,7 @@
 // drives.
 #include "cli/runner.h"
 #include "layout/layout.h"
+#include "layout/package.h"
 #include "recording.hpp"
 #include "runner/model.hpp"
 
@@ -62,14 +63,16 @@ struct etf_loaded_model : etfast::runner::Model {
 
 namespace {
 
+char version[ETF_PACKAGE_VERSION_BYTES];
+
 void start() {
   // Another release's classes have other layouts, and using them would corrupt memory.
   Dl_info library;
-  if (dladdr(executorch::runtime::get_pal_impl(), &library) &&
-      etf_layout_of(library.dli_fname) == ETF_LAYOUT_DIFFERENT)
-    etf_die("%s is not the ExecuTorch that etfast was built for; pip install "
-            "executorch==" ETF_EXECUTORCH_VERSION,
-            library.dli_fname);
+  etf_error error;
+  if (!dladdr(executorch::runtime::get_pal_impl(), &library))
+    etf_die("cannot tell which ExecuTorch is loaded");
+  etf_require(etf_layout_check(library.dli_fname, ETF_FOR_RUNNER, &error), &error);
+  etf_package_version(library.dli_fname, version);
   etfast::runner::prepare_runtime();
 }
 
@@ -121,7 +124,7 @@ etf_loaded_model *load(const etf_model_files *files, etf_tracer *tracer) {
 int main(int count, char **words) try {
   etf_runtime runtime = {};
   runtime.start = start;
-  runtime.version = ETF_EXECUTORCH_VERSION;
+  runtime.version = version;
   runtime.thread_count = [] {
     const auto *pool = executorch::extension::threadpool::get_threadpool();
     return pool ? pool->get_thread_count() : 1;

@@ -27,20 +27,14 @@ ETF_API char *la_objsearch(const char *path, uintptr_t *cookie, unsigned origin)
   const char *name = strrchr(path, '/');
   char *stand_in = getenv(ETF_STAND_IN_VARIABLE);
   // The loader offers each place where the library might be.
-  uint64_t library =
-      name && stand_in && strcmp(name, STOCK_LIBRARY) == 0 ? etf_fingerprint_file(path) : 0;
-  if (!library)
+  if (!name || !stand_in || strcmp(name, STOCK_LIBRARY) != 0 || !etf_fingerprint_file(path))
     return (char *)path;
-  etf_layout layout = etf_layout_of(path);
-  if (layout == ETF_LAYOUT_SAME ||
-      (layout == ETF_LAYOUT_UNKNOWN && library == etf_built_etdump_library)) {
+  etf_error error;
+  if (etf_layout_check(path, ETF_FOR_STAND_IN, &error) == ETF_OK) {
     etf_note("loaded");
     return stand_in;
   }
-  etf_note("refused %s %s another class layout than ExecuTorch " ETF_EXECUTORCH_VERSION
-           ", which etfast was built for, so its own ETDumpGen stayed in charge. Build etfast "
-           "against that ExecuTorch",
-           path, layout == ETF_LAYOUT_DIFFERENT ? "has" : "may have");
+  etf_note("refused nothing is recorded: %s", error.message);
   return (char *)path;
 }
 
@@ -63,7 +57,8 @@ ETF_API unsigned la_objopen(struct link_map *object, Lmid_t space, uintptr_t *co
   const bool is_ours =
       name && stand_in &&
       (strcmp(object->l_name, stand_in) == 0 ||
-       (strcmp(name, RUNTIME_LIBRARY) == 0 && etf_layout_of(object->l_name) == ETF_LAYOUT_SAME));
+       (strcmp(name, RUNTIME_LIBRARY) == 0 &&
+        etf_layout_check(object->l_name, ETF_FOR_STAND_IN, &(etf_error){""}) == ETF_OK));
   return LA_FLG_BINDFROM | (is_ours ? LA_FLG_BINDTO : 0);
 }
 

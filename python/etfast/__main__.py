@@ -12,9 +12,10 @@ from ._native import installed_file
 def main() -> None:
     # The runner looks for ExecuTorch next door; it may also be on another entry of sys.path.
     spec = importlib.util.find_spec("executorch") if sys.argv[1:2] == ["run"] else None
+    variable = "DYLD_LIBRARY_PATH" if sys.platform == "darwin" else "LD_LIBRARY_PATH"
     for folder in (spec.submodule_search_locations if spec else None) or ():
-        paths = [str(Path(folder, "lib")), os.environ.get("LD_LIBRARY_PATH")]
-        os.environ["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, paths))
+        paths = [str(Path(folder, "lib")), os.environ.get(variable)]
+        os.environ[variable] = os.pathsep.join(filter(None, paths))
     # Python ignores these, and a recorded program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)

@@ -4,7 +4,6 @@
 #include "os/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -24,20 +23,27 @@ char *etf_installed_file(const char *name) {
   return found;
 }
 
-// The loader's own complaint about a missing library would not say what to install.
-static bool starts(const char *runner) {
-  pid_t child = fork();
+// The loader's own complaint about a missing library would not say what to do.
+static bool starts(const char *runner, char *complaint, size_t capacity_bytes) {
+  int ends[2];
+  const pid_t child = pipe(ends) == 0 ? fork() : -1;
+  if (child < 0)
+    return true;
   if (child == 0) {
-    int nowhere = open("/dev/null", O_WRONLY);
-    if (nowhere >= 0) {
-      dup2(nowhere, STDOUT_FILENO);
-      dup2(nowhere, STDERR_FILENO);
-    }
+    dup2(ends[1], STDOUT_FILENO);
+    dup2(ends[1], STDERR_FILENO);
     execl(runner, runner, "--version", (char *)NULL);
     _exit(127);
   }
+  close(ends[1]);
+  FILE *output = fdopen(ends[0], "r");
+  for (char line[1024]; output && fgets(line, sizeof line, output);)
+    if (!*complaint)
+      snprintf(complaint, capacity_bytes, "%.*s", (int)strcspn(line, "\n"), line);
+  if (output)
+    fclose(output);
   int status = 0;
-  return child < 0 || waitpid(child, &status, 0) < 0 || status == 0;
+  return waitpid(child, &status, 0) < 0 || status == 0;
 }
 
 void etf_start_runner(char **words) {
@@ -45,9 +51,13 @@ void etf_start_runner(char **words) {
   if (!runner)
     etf_die("this etfast was built without ExecuTorch, so it reads dumps but cannot run a "
             "model; " ETF_INSTALL_ADVICE ", and build or install etfast again");
-  if (!starts(runner))
+  char complaint[1024] = "";
+  if (!starts(runner, complaint, sizeof complaint))
     etf_die("running a model needs ExecuTorch's libraries: " ETF_INSTALL_ADVICE
-            " (or put their folder in LD_LIBRARY_PATH)");
+            ". To build etfast for another release, run this in a clone: "
+            "ETFAST_EXECUTORCH_DIR=site-packages/executorch " ETF_REBUILD_COMMAND
+            ". The loader says: %s",
+            complaint);
   words[0] = runner;
   execv(runner, words);
   etf_die("cannot start %s: %s", runner, strerror(errno));

@@ -66,8 +66,8 @@ static void store_context(const etf_run_job *job, etf_recorder *recorder) {
   const char *name = etf_file_title(job->model.path);
   char facts[512];
   snprintf(facts, sizeof facts, "model=%.*s\nmodel_hash=%s\nexecutorch=%s\nthreads=%zu\n",
-           (int)ETF_MIN(strcspn(name, "\n"), 255), name, job->model.hash, runtime->version,
-           runtime->thread_count());
+           (int)ETF_MIN(strcspn(name, "\n"), 255), name, job->model.hash,
+           *runtime->version ? runtime->version : "not known", runtime->thread_count());
   etf_context_store(recorder, &job->recording, facts);
 }
 

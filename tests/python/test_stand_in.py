@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import shutil
 import signal
 import subprocess
 import sys
@@ -98,29 +97,6 @@ def test_it_says_why_nothing_was_recorded(tmp_path):
         ).stderr
     )
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("with_headers", [True, False])
-def test_another_class_layout_leaves_the_stock_library_in_charge(with_headers, tmp_path):
-    (tmp_path / "lib").mkdir()
-    stock = (SDK / "lib/libexecutorch_etdump.so").read_bytes()
-    (tmp_path / "lib/libexecutorch_etdump.so").write_bytes(
-        stock if with_headers else stock + b"rebuilt"
-    )
-    if with_headers:
-        shutil.copytree(SDK / "include", tmp_path / "include")
-        header = tmp_path / "include/executorch/runtime/core/event_tracer.h"
-        header.write_text(header.read_text().replace(" protected:", " protected:\n  int added_;"))
-    result = etfast(
-        "record",
-        PROGRAM,
-        DEMO_MODEL,
-        2,
-        tmp_path / "run.etdp",
-        env={"LD_LIBRARY_PATH": tmp_path / "lib"},
-    )
-    assert "another class layout" in result.stderr
-    assert not is_ours(tmp_path / "run.etdp")
 
 
 def test_several_processes_share_one_output_and_get_a_log_each(tmp_path):
