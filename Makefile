@@ -47,7 +47,7 @@ test-sanitize: build .venv/test.ready $(ALL_SDKS)
 	  -DCMAKE_C_FLAGS='$(ASAN)' -DCMAKE_CXX_FLAGS='$(ASAN)'
 	$(CMAKE) --build build/asan --target c_tests etfast_cli etfast_run
 	build/asan/c_tests
-	ln -sf ../libetfast_audit.so ../libetfast_etdump.so build/asan
+	ln -sf ../libetfast_preload.so ../libetfast_etdump.so build/asan
 	ETFAST_TEST_COMMAND="$(CURDIR)/build/asan/etfast" ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
 	  $(PYTEST) $(COMMAND_TESTS)
 	$(CONFIGURE) -B build/tsan -DCMAKE_BUILD_TYPE=Debug -DETFAST_EXECUTORCH_DIR="$(SDK)" \

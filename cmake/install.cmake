@@ -7,7 +7,7 @@ foreach(target IN ITEMS etfast etfast_shared etfast_executorch etfast_etdump etf
     install(TARGETS ${target} EXPORT etfast-targets)
   endif()
 endforeach()
-foreach(target IN ITEMS etfast_cli etfast_run etfast_audit etfast_python)
+foreach(target IN ITEMS etfast_cli etfast_run etfast_preload etfast_python)
   if(TARGET ${target})
     install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
   endif()

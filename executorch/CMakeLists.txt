@@ -1,4 +1,4 @@
-# What is compiled against ExecuTorch: the stand-in library, the loader's hook and the runner.
+# What is compiled against ExecuTorch: the stand-in library, the preloaded library and the runner.
 include_directories(.)
 
 if(ETFAST_STAND_IN)
@@ -9,7 +9,7 @@ endif()
 
 file(GLOB option_sources "${PROJECT_SOURCE_DIR}/src/options/*.c")
 add_library(etfast_stand_in_objects OBJECT stand_in/data_sinks.cpp stand_in/etdump_gen.cpp
-            stand_in/execute_hook.cpp stand_in/session.cpp stand_in/members.c stand_in/notes.c stand_in/setup.c stand_in/spool.c
+            stand_in/session.cpp stand_in/members.c stand_in/notes.c stand_in/setup.c stand_in/spool.c
             ${option_sources})
 target_link_libraries(etfast_stand_in_objects PRIVATE etfast_executorch ${runtime})
 
@@ -38,11 +38,12 @@ etfast_add_stand_in(etfast_etdump_shared SHARED etdump_shared)
 include(layout/layout.cmake)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  target_link_options(etfast_etdump_shared PRIVATE LINKER:--gc-sections,-z,nodelete
+  # Its own functions must not reach each other through the preloaded library.
+  target_link_options(etfast_etdump_shared PRIVATE LINKER:--gc-sections,-z,nodelete,-Bsymbolic
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stand_in/exports.map")
-  add_library(etfast_audit MODULE stand_in/audit.c stand_in/notes.c)
-  set_target_properties(etfast_audit PROPERTIES INSTALL_RPATH "")
-  target_link_libraries(etfast_audit PRIVATE etfast_layout)
+  target_sources(etfast_etdump_shared PRIVATE stand_in/hooks.cpp)
+  target_include_directories(etfast_etdump_shared PRIVATE "${PROJECT_SOURCE_DIR}/include")
+  include(preload/preload.cmake)
 endif()
 
 add_library(etfast_model STATIC runner/model.cpp runner/inputs.cpp)

@@ -5,8 +5,8 @@
 #include "host/draining.h"
 #include "options/context.h"
 #include "os/system.h"
-#include "stand_in/execute_hook.h"
 #include "stand_in/notes.h"
+#include "stand_in/running.hpp"
 #include "stand_in/spool.h"
 
 #include <etfast/executorch_method.hpp>
@@ -244,9 +244,8 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
   note_once(noted, "recorded");
   has_news_ = true;
   thread_ = this_thread();
-  auto *method = static_cast<::executorch::runtime::Method *>(etf_running_method());
-  if (method && method->get_event_tracer() == &tracer)
-    set_method(&recorder, *method);
+  if (running.tracer == &tracer)
+    set_method(&recorder, *running.method);
   else
     etf_set_method(&recorder, nullptr);
   create_block(tracer, name);

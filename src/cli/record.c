@@ -4,6 +4,7 @@
 #include "cli/child.h"
 #include "cli/collect.h"
 #include "cli/numbered_dumps.h"
+#include "cli/preload.h"
 #include "host/paths.h"
 #include "options/recording.h"
 #include "os/files.h"
@@ -38,23 +39,6 @@ static void export_options(const etf_arguments *arguments) {
     else if (option->variable)
       setenv(option->variable, arguments->given[i].text, 1);
   }
-}
-
-static void export_hook(void) {
-  char *hook = etf_installed_file("libetfast_audit.so"),
-       *stand_in = etf_installed_file("libetfast_etdump.so");
-  if (!hook || !stand_in)
-    etf_die("this etfast was built without its stand-in library, which needs Linux and "
-            "ExecuTorch; " ETF_INSTALL_ADVICE ", and build or install etfast again");
-  if (strchr(hook, ':'))
-    etf_die("the loader cannot use %s, whose path has a colon; install etfast elsewhere", hook);
-  const char *others = getenv("LD_AUDIT");
-  char hooks[2 * PATH_MAX];
-  snprintf(hooks, sizeof hooks, "%s%s%s", hook, others ? ":" : "", others ? others : "");
-  setenv("LD_AUDIT", hooks, 1);
-  setenv(ETF_STAND_IN_VARIABLE, stand_in, 1);
-  free(hook);
-  free(stand_in);
 }
 
 // Better now than after the program has run.
@@ -199,7 +183,7 @@ static void explain_silence(const notes *found, const char *program) {
              "enable_etdump=True",
              program);
   else
-    etf_warn("nothing was recorded: %s did not load libexecutorch_etdump.so. If it links "
+    etf_warn("nothing was recorded: %s did not load libexecutorch.so. If it links "
              "ExecuTorch statically, link libetfast_etdump.a in place of etdump; if ExecuTorch is "
              "missing, " ETF_INSTALL_ADVICE,
              program);
@@ -210,7 +194,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const record_flags *flags = parsed;
   const etf_recording recording = settle_recording(flags);
   const char *collects_to = flags->output ? flags->output : recording.drain_path;
-  export_hook();
+  etf_export_preload();
   export_options(arguments);
   if (*recording.notes)
     setenv("ETFAST_NOTE", recording.notes, 1);

@@ -22,8 +22,6 @@ extern const etf_option etf_recording_options[];
 // Set if `record` collects the logs: their name, unless --log gives one. A tracer's reset then
 // leaves its runs in the file.
 #define ETF_SPOOL_VARIABLE "ETFAST_SPOOL"
-// Tells the loader's hook where the stand-in library is.
-#define ETF_STAND_IN_VARIABLE "ETFAST_STAND_IN"
 
 // A half-open range, as in etf_capture_filter.
 typedef struct etf_capture_range {

@@ -1,0 +1,69 @@
+// The runtime's functions that the stand-in listens to. A Method, a Program and a data loader may
+// have any size, so they are only handed on.
+#include "stand_in/hooks.h"
+
+#include "stand_in/running.hpp"
+
+#include <atomic>
+#include <cstring>
+#include <dlfcn.h>
+#include <utility>
+
+namespace etfast::stand_in {
+
+namespace {
+
+using ::executorch::runtime::Error;
+using ::executorch::runtime::EventTracer;
+using ::executorch::runtime::Method;
+
+template <auto Hook> std::atomic<void *> original_of;
+
+template <auto Hook> auto original() {
+  return reinterpret_cast<decltype(Hook)>(original_of<Hook>.load());
+}
+
+std::atomic<EventTracer *(*)(Method *)> tracer_of;
+
+Error execute(Method *method) {
+  struct Scope {
+    Running outer;
+    ~Scope() { running = outer; }
+  } const scope{std::exchange(running, {method, tracer_of.load()(method)})};
+  return original<execute>()(method);
+}
+
+struct Hook {
+  const char *name; // Within the symbol.
+  void *function;
+  std::atomic<void *> *original;
+};
+
+template <auto Function> Hook hook(const char *name) {
+  return {name, reinterpret_cast<void *>(Function), &original_of<Function>};
+}
+
+void *find_hook(const char *symbol, void *original) {
+  const Hook hooks[] = {hook<execute>("6Method7executeE")};
+  for (const Hook &one : hooks)
+    if (std::strstr(symbol, one.name)) {
+      *one.original = original;
+      return one.function;
+    }
+  return nullptr;
+}
+
+} // namespace
+
+} // namespace etfast::stand_in
+
+void etf_stand_in_attach(void *runtime, const char *version) {
+  using namespace etfast::stand_in;
+  tracer_of = reinterpret_cast<decltype(tracer_of.load())>(
+      dlsym(runtime, "_ZN10executorch7runtime6Method16get_event_tracerEv"));
+  (void)version;
+}
+
+void *etf_stand_in_find_hook(const char *symbol, void *original) {
+  return etfast::stand_in::find_hook(symbol, original);
+}
