@@ -126,16 +126,22 @@ def export_several_methods(path):
 
 def export_llm(path):
     """A two-layer Llama with a KV cache and random weights, from ExecuTorch's own exporter."""
+    from executorch.examples.models.llama.llama_transformer import construct_transformer
+    from executorch.examples.models.llama.model_args import ModelArgs
+
     sizes = {"dim": 128, "multiple_of": 32, "n_heads": 4, "n_kv_heads": 2, "n_layers": 2}
+    sizes |= {"norm_eps": 1e-5, "vocab_size": 512}
     switches = ("use_kv_cache", "use_sdpa_with_kv_cache", "enable_dynamic_shape")
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "p.json").write_text(
-            json.dumps({**sizes, "norm_eps": 1e-5, "vocab_size": 512})
-        )
+        Path(folder, "p.json").write_text(json.dumps(sizes))
+        # With no checkpoint the weights would be zeros, and every token the same.
+        torch.manual_seed(0)
+        torch.save(construct_transformer(ModelArgs(**sizes)).state_dict(), Path(folder, "w.pth"))
         command = [sys.executable, "-m", "executorch.extension.llm.export.export_llm"]
         command += [
             "base.model_class=stories110m",
             "base.params=p.json",
+            "base.checkpoint=w.pth",
             "export.output_name=m.pte",
         ]
         command += ["backend.xnnpack.enabled=true", *(f"model.{name}=true" for name in switches)]
