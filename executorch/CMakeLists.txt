@@ -41,7 +41,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Its own functions must not reach each other through the preloaded library.
   target_link_options(etfast_etdump_shared PRIVATE LINKER:--gc-sections,-z,nodelete,-Bsymbolic
                       "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/stand_in/exports.map")
-  target_sources(etfast_etdump_shared PRIVATE stand_in/hooks.cpp)
+  target_sources(etfast_etdump_shared PRIVATE stand_in/added_tracers.cpp stand_in/hooks.cpp)
   target_include_directories(etfast_etdump_shared PRIVATE "${PROJECT_SOURCE_DIR}/include")
   include(preload/preload.cmake)
 endif()

@@ -53,6 +53,10 @@ target_link_libraries(replay PRIVATE etfast_executorch etfast_sdk::executorch_et
 add_executable(many_tracers cpp/many_tracers.cpp)
 target_link_libraries(many_tracers PRIVATE etfast_sdk::all)
 
+add_executable(untraced_program cpp/untraced_program.cpp)
+target_link_libraries(untraced_program PRIVATE etfast_sdk::executorch_kernels_optimized etfast_sdk::executorch Threads::Threads)
+target_link_options(untraced_program PRIVATE LINKER:--no-as-needed)
+
 # One source: on the stock library, and with each form of the stand-in in its place.
 add_executable(plain_program cpp/plain_program.cpp)
 target_link_libraries(plain_program PRIVATE etfast_sdk::all)
@@ -62,4 +66,5 @@ foreach(library IN ITEMS etdump etdump_shared)
   target_link_options(plain_program_${library} PRIVATE LINKER:--no-as-needed)
 endforeach()
 
-add_custom_target(test_programs DEPENDS c_tests store_order_tests adapter_tests replay many_tracers traced_kernels plain_program plain_program_etdump plain_program_etdump_shared)
+add_custom_target(test_programs DEPENDS c_tests store_order_tests adapter_tests replay many_tracers traced_kernels
+                  untraced_program plain_program plain_program_etdump plain_program_etdump_shared)

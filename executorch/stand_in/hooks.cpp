@@ -2,6 +2,7 @@
 // have any size, so they are only handed on.
 #include "stand_in/hooks.h"
 
+#include "stand_in/added_tracers.hpp"
 #include "stand_in/running.hpp"
 
 #include <atomic>
@@ -16,6 +17,7 @@ namespace {
 using ::executorch::runtime::Error;
 using ::executorch::runtime::EventTracer;
 using ::executorch::runtime::Method;
+using ::executorch::runtime::Program;
 
 template <auto Hook> std::atomic<void *> original_of;
 
@@ -33,6 +35,30 @@ Error execute(Method *method) {
   return original<execute>()(method);
 }
 
+// Releases add arguments after the tracer.
+template <typename Signature> struct LoadMethod;
+
+template <typename Loaded, typename Memory, typename... Rest>
+struct LoadMethod<Loaded (Program::*)(const char *, Memory, EventTracer *, Rest...) const> {
+  static Loaded call(const Program *program, const char *name, Memory memory, EventTracer *tracer,
+                     Rest... rest) {
+    const MethodLoad load(*program, name, tracer);
+    return original<call>()(program, name, memory, load.tracer(), std::forward<Rest>(rest)...);
+  }
+};
+
+EventTracer *get_event_tracer(Method *method) {
+  EventTracer *tracer = tracer_of.load()(method);
+  return is_added(tracer) ? nullptr : tracer;
+}
+
+// A Method that was moved from has no tracer. One has no virtual base, so both forms are the same.
+void destroy(Method *method) {
+  EventTracer *tracer = tracer_of.load()(method);
+  original<destroy>()(method);
+  method_has_ended(tracer);
+}
+
 struct Hook {
   const char *name; // Within the symbol.
   void *function;
@@ -44,7 +70,10 @@ template <auto Function> Hook hook(const char *name) {
 }
 
 void *find_hook(const char *symbol, void *original) {
-  const Hook hooks[] = {hook<execute>("6Method7executeE")};
+  const Hook hooks[] = {
+      hook<execute>("6Method7executeE"),
+      hook<LoadMethod<decltype(&Program::load_method)>::call>("7Program11load_methodE"),
+      hook<get_event_tracer>("6Method16get_event_tracerE"), hook<destroy>("6MethodD")};
   for (const Hook &one : hooks)
     if (std::strstr(symbol, one.name)) {
       *one.original = original;

@@ -125,6 +125,7 @@ bool etf_collect_output(etf_collection *collection, const char *output) {
     collection->lacks_runs = collection->unsaved_tracers || trace->gaps.unsaved_tracers;
     trace->gaps.unsaved_tracers += collection->unsaved_tracers + collection->has_live_process;
     status = write_one_dump(trace, output, &error);
+    collection->is_in_one_file = status == ETF_OK && etf_can_be_numbered(output);
     if (status == ETF_ERROR_TOO_LARGE && etf_can_be_numbered(output))
       status = write_numbered_dumps(trace, output, &error);
   }

@@ -9,7 +9,8 @@ typedef struct etf_collection {
   uint64_t recording;
   uint32_t unsaved_tracers; // That never got a log.
   bool has_live_process;    // It has loaded the stand-in, and outlives the command.
-  bool lacks_runs; // A result: there was nothing to write, or a tracer could not save its part.
+  bool lacks_runs;     // A result: there was nothing to write, or a tracer could not save its part.
+  bool is_in_one_file; // A result: the output is a file, and not a stream or numbered dumps.
 } etf_collection;
 
 // Both say what went wrong, and are then false: the logs must stay.

@@ -5,6 +5,7 @@
 #include "cli/collect.h"
 #include "cli/numbered_dumps.h"
 #include "cli/preload.h"
+#include "cli/record_notes.h"
 #include "host/paths.h"
 #include "options/recording.h"
 #include "os/files.h"
@@ -22,6 +23,7 @@
 typedef struct record_flags {
   etf_recording recording;
   const char *output;
+  bool adds_no_tracers;
 } record_flags;
 
 // The program may change its folder, so paths travel whole.
@@ -31,7 +33,8 @@ static void export_path(const char *variable, const char *path) {
   free(whole);
 }
 
-static void export_options(const etf_arguments *arguments) {
+static void export_options(const etf_arguments *arguments, const etf_recording *recording,
+                           bool adds_tracers) {
   for (size_t i = 0; i < arguments->given_count; i++) {
     const etf_option *option = arguments->given[i].option;
     if (option->variable && option->type->file)
@@ -39,6 +42,13 @@ static void export_options(const etf_arguments *arguments) {
     else if (option->variable)
       setenv(option->variable, arguments->given[i].text, 1);
   }
+  // One variable holds all the notes.
+  if (*recording->notes)
+    setenv("ETFAST_NOTE", recording->notes, 1);
+  if (adds_tracers)
+    setenv(ETF_ADD_TRACERS_VARIABLE, "1", 1);
+  else
+    unsetenv(ETF_ADD_TRACERS_VARIABLE);
 }
 
 // Better now than after the program has run.
@@ -145,48 +155,9 @@ static void remove_logs(const char *name) {
   free(logs.items);
 }
 
-typedef struct notes {
-  bool loaded, created, recorded, refused;
-} notes;
-
-// The libraries cannot print, so they leave notes: a line each, a word and maybe a message.
-static notes relay_notes(const char *path) {
-  notes found = {0};
-  FILE *file = fopen(path, "r");
-  char line[1024], last[sizeof line] = "";
-  while (file && fgets(line, sizeof line, file)) {
-    char *end = strchr(line, '\n');
-    if (end)
-      *end = '\0';
-    found.loaded |= strcmp(line, "loaded") == 0;
-    found.created |= strcmp(line, "created") == 0;
-    found.recorded |= strcmp(line, "recorded") == 0;
-    found.refused |= etf_text_starts_with(etf_text_of(line), "refused ");
-    if (strchr(line, ' ') && strcmp(line, last) != 0) {
-      etf_warn("%s", strchr(line, ' ') + 1);
-      memcpy(last, line, sizeof last);
-    }
-  }
-  if (file)
-    fclose(file);
-  unlink(path);
-  return found;
-}
-
-static void explain_silence(const notes *found, const char *program) {
-  if (found->created)
-    etf_warn("nothing was recorded: %s made an ETDumpGen, but the runtime never used it. Give it "
-             "to the Module, and build ExecuTorch with -DEXECUTORCH_ENABLE_EVENT_TRACER=ON",
-             program);
-  else if (found->loaded)
-    etf_warn("nothing was recorded: %s made no ETDumpGen. Turn its tracing on; in Python, pass "
-             "enable_etdump=True",
-             program);
-  else
-    etf_warn("nothing was recorded: %s did not load libexecutorch.so. If it links "
-             "ExecuTorch statically, link libetfast_etdump.a in place of etdump; if ExecuTorch is "
-             "missing, " ETF_INSTALL_ADVICE,
-             program);
+static void announce(const char *path) {
+  const char *quote = strpbrk(path, " \t\"$&()*;<>?[\\`|") ? "'" : "";
+  etf_warn("saved the recording; read it with: etfast report %s%s%s", quote, path, quote);
 }
 
 static int run(void *parsed, const etf_arguments *arguments) {
@@ -195,9 +166,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const etf_recording recording = settle_recording(flags);
   const char *collects_to = flags->output ? flags->output : recording.drain_path;
   etf_export_preload();
-  export_options(arguments);
-  if (*recording.notes)
-    setenv("ETFAST_NOTE", recording.notes, 1);
+  const char *saved_to = collects_to ? collects_to : recording.log_path;
+  const bool adds_tracers = saved_to && !flags->adds_no_tracers;
+  export_options(arguments, &recording, adds_tracers);
   scratch files;
   make_scratch(&files, collects_to);
   etf_collection collection = {recording.log_path ? recording.log_path : files.logs,
@@ -213,10 +184,10 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const int status = etf_child_run(arguments->operands);
   const int exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
   collection.has_live_process = collects_to && is_process_left(files.counter);
-  const notes found = relay_notes(files.notes);
+  const etf_record_notes found = etf_relay_notes(files.notes);
   if (!found.recorded && !found.refused && exit_status != CANNOT_EXECUTE &&
       exit_status != NOT_FOUND)
-    explain_silence(&found, arguments->operands[0]);
+    etf_explain_silence(&found, arguments->operands[0], adds_tracers);
   collection.unsaved_tracers = take_unsaved_tracers(files.counter);
   bool is_collected = true;
   if (flags->output)
@@ -233,6 +204,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
     remove_logs(files.logs);
   if (!collection.has_live_process)
     rmdir(files.folder);
+  if (flags->output ? collection.is_in_one_file
+                    : saved_to && found.recorded && is_collected && !collection.unsaved_tracers)
+    announce(saved_to);
   if (WIFSIGNALED(status))
     return etf_die_alike(WTERMSIG(status));
   const bool is_saved = is_collected && !collection.lacks_runs;
@@ -242,18 +216,21 @@ static int run(void *parsed, const etf_arguments *arguments) {
 static const etf_option options[] = {
     {"--output", "FILE", "also write every finished run to FILE, however the program ends",
      &etf_output_file_type, offsetof(record_flags, output)},
+    {"--no-added-tracers", NULL, "leave methods that are loaded without a tracer as they are",
+     &etf_switch_type, offsetof(record_flags, adds_no_tracers)},
     {0}};
 
 const etf_command etf_record_command = {
     .name = "record",
-    .summary = "Profile a program that uses ETDumpGen, unchanged",
+    .summary = "Profile a program that runs ExecuTorch, unchanged",
     .operands = "-- COMMAND...",
-    .details = "The program records through etfast, and gets its dump from its usual calls. Its "
-               "output, exit\n"
-               "status and signals pass through. It must load ExecuTorch's etdump as a shared "
-               "library, as the\n"
-               "Python bindings do.",
-    .examples = "  etfast record -- python profile.py\n"
+    .details =
+        "With -o, --log or --drain, a method that is loaded without a tracer gets one. A program "
+        "that\n"
+        "has an ETDumpGen records through etfast, and gets its dump from its usual calls. Output, "
+        "exit\n"
+        "status and signals pass through. ExecuTorch must be a shared library, as it is in Python.",
+    .examples = "  etfast record -o llm.etdp -- python generate.py\n"
                 "  etfast record --profile-every 8 -o app.etdp -- ./app --model model.pte\n"
                 "  etfast record --log app.log --keep-last 100 -- ./app\n",
     .groups = {{options}, {etf_recording_options, offsetof(record_flags, recording)}},

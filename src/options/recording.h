@@ -22,6 +22,8 @@ extern const etf_option etf_recording_options[];
 // Set if `record` collects the logs: their name, unless --log gives one. A tracer's reset then
 // leaves its runs in the file.
 #define ETF_SPOOL_VARIABLE "ETFAST_SPOOL"
+// Set if a method that is loaded without a tracer is to get one.
+#define ETF_ADD_TRACERS_VARIABLE "ETFAST_ADD_TRACERS"
 
 // A half-open range, as in etf_capture_filter.
 typedef struct etf_capture_range {

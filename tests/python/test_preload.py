@@ -11,7 +11,7 @@ from tests.support.programs import (
     NEWEST,
     RELEASES,
     SDK,
-    build_plain_program,
+    build_program,
     etfast,
     etfast_json,
     run,
@@ -33,7 +33,7 @@ def compile_c(folder, name, code, *flags):
 
 @pytest.mark.parametrize("sanitizer", ["thread", "address"])
 def test_a_program_with_a_sanitizer(sanitizer, tmp_path):
-    program = build_plain_program(SDK, tmp_path / "program", f"-fsanitize={sanitizer}")
+    program = build_program("plain_program", SDK, tmp_path / "program", f"-fsanitize={sanitizer}")
     assert recorded_runs(tmp_path, program, env={"ASAN_OPTIONS": "detect_leaks=0"}) == (
         "forward",
         3,
@@ -55,7 +55,7 @@ def test_a_program_that_takes_flatcc_from_the_stock_library(tmp_path):
     flags = ("-Wl,-z,now", tmp_path / "uses.o")
     code = "void flatcc_builder_clear(void *); void *uses = flatcc_builder_clear;"
     compile_c(tmp_path, "uses.o", code, "-c")
-    program = build_plain_program(SDK, tmp_path / "program", *flags)
+    program = build_program("plain_program", SDK, tmp_path / "program", *flags)
     assert "U flatcc_builder_clear" in run("nm", "-D", program).stdout
     assert recorded_runs(tmp_path, program) == ("forward", 3)
 

@@ -12,7 +12,7 @@ from tests.support.programs import (
     RELEASES,
     ROOT,
     SDK,
-    build_plain_program,
+    build_program,
     etfast,
     etfast_json,
     sdk,
@@ -50,7 +50,7 @@ def test_run_and_record_work_with(version, tmp_path):
     etfast("run", model("cnn_xnnpack"), "-o", dump, env=beside(sdk(version)))
     assert etfast_json("report", dump)["context"]["executorch"] == version
     assert "Convolution" in etfast("report", dump).stdout
-    program = build_plain_program(sdk(version), tmp_path / "program")
+    program = build_program("plain_program", sdk(version), tmp_path / "program")
     assert record_plain_program(sdk(version), dump, program) == ("", True)
 
 

@@ -33,7 +33,8 @@ def test_unmodified_python_bindings_record_through_etfast(tmp_path):
     command = (sys.executable, "-c", SCRIPT, model("transformer_xnnpack"))
     run(*command, tmp_path / "stock")
     result = etfast("record", "-o", tmp_path / "extra.etdp", "--", *command, tmp_path / "ours")
-    assert "etfast:" not in result.stderr
+    assert result.stderr.count("etfast:") == 1
+    assert result.stderr.endswith(f"read it with: etfast report {tmp_path}/extra.etdp\n")
     assert [is_ours(tmp_path / f"{name}.etdp") for name in ("stock", "ours", "extra")] == [
         False,
         True,

@@ -67,9 +67,9 @@ def etfast_json(*arguments, **options):
     return json.loads(etfast(*arguments, "--format", "json", **options).stdout)
 
 
-def build_plain_program(package, output, *flags, compiler="c++"):
+def build_program(name, package, output, *flags, compiler="c++"):
     """A program of a user's, built against that package alone."""
-    source = ROOT / "tests/cpp/plain_program.cpp"
+    source = ROOT / f"tests/cpp/{name}.cpp"
     libraries = [f"-lexecutorch{part}" for part in ("", "_etdump", "_kernels_optimized")]
     link = [f"-L{package}/lib", f"-Wl,-rpath,{package}/lib,--no-as-needed", *libraries]
     run(compiler, "-std=c++17", *sdk_flags(package), source, *link, *flags, "-o", output)

@@ -1,0 +1,48 @@
+// A note is a line: a word, and maybe a message.
+#include "cli/record_notes.h"
+
+#include "cli/commands.h"
+
+#include <unistd.h>
+
+etf_record_notes etf_relay_notes(const char *path) {
+  etf_record_notes found = {0};
+  FILE *file = fopen(path, "r");
+  char line[1024], last[sizeof line] = "";
+  while (file && fgets(line, sizeof line, file)) {
+    char *end = strchr(line, '\n');
+    if (end)
+      *end = '\0';
+    found.loaded |= strcmp(line, "loaded") == 0;
+    found.created |= strcmp(line, "created") == 0;
+    found.recorded |= strcmp(line, "recorded") == 0;
+    found.refused |= etf_text_starts_with(etf_text_of(line), "refused ");
+    if (strchr(line, ' ') && strcmp(line, last) != 0) {
+      etf_warn("%s", strchr(line, ' ') + 1);
+      memcpy(last, line, sizeof last);
+    }
+  }
+  if (file)
+    fclose(file);
+  unlink(path);
+  return found;
+}
+
+void etf_explain_silence(const etf_record_notes *found, const char *program, bool adds_tracers) {
+  if (found->created)
+    etf_warn("nothing was recorded: %s made an ETDumpGen, but the runtime never used it. Give it "
+             "to the Module, and build ExecuTorch with -DEXECUTORCH_ENABLE_EVENT_TRACER=ON",
+             program);
+  else if (found->loaded && adds_tracers)
+    etf_warn("nothing was recorded: %s made no ETDumpGen, and loaded no method to add one to",
+             program);
+  else if (found->loaded)
+    etf_warn("nothing was recorded: %s made no ETDumpGen. With -o FILE, and without "
+             "--no-added-tracers, etfast adds one",
+             program);
+  else
+    etf_warn("nothing was recorded: %s did not load libexecutorch.so. If it links "
+             "ExecuTorch statically, link libetfast_etdump.a in place of etdump; if ExecuTorch is "
+             "missing, " ETF_INSTALL_ADVICE,
+             program);
+}

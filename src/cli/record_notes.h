@@ -1,0 +1,17 @@
+// The libraries in a recorded program cannot print, so they leave notes for `etfast record`.
+#ifndef ETF_CLI_RECORD_NOTES_H
+#define ETF_CLI_RECORD_NOTES_H
+
+#include <etfast/types.h>
+
+// How far any of the processes got.
+typedef struct etf_record_notes {
+  bool loaded, created, recorded, refused;
+} etf_record_notes;
+
+// Prints the messages among them, and removes the file.
+etf_record_notes etf_relay_notes(const char *path);
+
+void etf_explain_silence(const etf_record_notes *found, const char *program, bool adds_tracers);
+
+#endif
