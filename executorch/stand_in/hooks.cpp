@@ -3,7 +3,11 @@
 #include "stand_in/hooks.h"
 
 #include "stand_in/added_tracers.hpp"
+#include "stand_in/facts.h"
 #include "stand_in/running.hpp"
+
+#include <executorch/extension/data_loader/file_data_loader.h>
+#include <executorch/extension/data_loader/mmap_data_loader.h>
 
 #include <atomic>
 #include <cstring>
@@ -14,6 +18,8 @@ namespace etfast::stand_in {
 
 namespace {
 
+using ::executorch::extension::FileDataLoader;
+using ::executorch::extension::MmapDataLoader;
 using ::executorch::runtime::Error;
 using ::executorch::runtime::EventTracer;
 using ::executorch::runtime::Method;
@@ -26,12 +32,14 @@ template <auto Hook> auto original() {
 }
 
 std::atomic<EventTracer *(*)(Method *)> tracer_of;
+std::atomic<size_t> pool_threads;
 
 Error execute(Method *method) {
   struct Scope {
     Running outer;
     ~Scope() { running = outer; }
   } const scope{std::exchange(running, {method, tracer_of.load()(method)})};
+  etf_facts_threads_used(pool_threads);
   return original<execute>()(method);
 }
 
@@ -59,6 +67,38 @@ void destroy(Method *method) {
   method_has_ended(tracer);
 }
 
+template <typename Signature> struct OpenFile;
+
+template <typename Loader, typename... Rest> struct OpenFile<Loader (*)(const char *, Rest...)> {
+  static Loader call(const char *path, Rest... rest) {
+    etf_facts_file_opened(path);
+    return original<call>()(path, std::forward<Rest>(rest)...);
+  }
+};
+
+template <typename Signature> struct LoadProgram;
+
+template <typename Loaded, typename... Arguments> struct LoadProgram<Loaded (*)(Arguments...)> {
+  static Loaded call(Arguments... arguments) {
+    etf_facts_program_loaded();
+    return original<call>()(std::forward<Arguments>(arguments)...);
+  }
+};
+
+// To ask the pool for its size would start one in a program that has none. The wheel lacks its
+// header, so these two go by their whole symbols.
+void make_pool(void *pool, size_t threads) {
+  original<make_pool>()(pool, threads);
+  pool_threads = threads;
+}
+
+bool resize_pool(void *pool, uint32_t threads) {
+  const bool is_done = original<resize_pool>()(pool, threads);
+  if (is_done && threads)
+    pool_threads = threads;
+  return is_done;
+}
+
 struct Hook {
   const char *name; // Within the symbol.
   void *function;
@@ -73,7 +113,13 @@ void *find_hook(const char *symbol, void *original) {
   const Hook hooks[] = {
       hook<execute>("6Method7executeE"),
       hook<LoadMethod<decltype(&Program::load_method)>::call>("7Program11load_methodE"),
-      hook<get_event_tracer>("6Method16get_event_tracerE"), hook<destroy>("6MethodD")};
+      hook<get_event_tracer>("6Method16get_event_tracerE"),
+      hook<destroy>("6MethodD"),
+      hook<LoadProgram<decltype(&Program::load)>::call>("7Program4loadE"),
+      hook<OpenFile<decltype(&FileDataLoader::from)>::call>("14FileDataLoader4fromE"),
+      hook<OpenFile<decltype(&MmapDataLoader::from)>::call>("14MmapDataLoader4fromE"),
+      hook<make_pool>("10ThreadPoolC1Em"),
+      hook<resize_pool>("24_unsafe_reset_threadpoolEj")};
   for (const Hook &one : hooks)
     if (std::strstr(symbol, one.name)) {
       *one.original = original;
@@ -90,7 +136,7 @@ void etf_stand_in_attach(void *runtime, const char *version) {
   using namespace etfast::stand_in;
   tracer_of = reinterpret_cast<decltype(tracer_of.load())>(
       dlsym(runtime, "_ZN10executorch7runtime6Method16get_event_tracerEv"));
-  (void)version;
+  etf_facts_start(version);
 }
 
 void *etf_stand_in_find_hook(const char *symbol, void *original) {

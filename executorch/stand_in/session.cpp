@@ -3,8 +3,8 @@
 #include "stand_in/session.hpp"
 
 #include "host/draining.h"
-#include "options/context.h"
 #include "os/system.h"
+#include "stand_in/facts.h"
 #include "stand_in/notes.h"
 #include "stand_in/running.hpp"
 #include "stand_in/spool.h"
@@ -21,12 +21,6 @@
 namespace etfast::stand_in {
 
 namespace {
-
-#ifdef ETF_EXECUTORCH_VERSION
-constexpr const char *RUNTIME_FACTS = "executorch=" ETF_EXECUTORCH_VERSION "\n";
-#else
-constexpr const char *RUNTIME_FACTS = ""; // A source build does not tell us.
-#endif
 
 // Taken when a tracer is made or destroyed, never while recording.
 pthread_mutex_t registry_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -58,7 +52,7 @@ void *place_for_idle_session() {
 void Session::apply(const etf_recording &recording) {
   // A caller's buffer is left to its runs.
   if (setup_.has_files || !is_static())
-    etf_context_store(&recorder, &recording, RUNTIME_FACTS);
+    etf_facts_store(&recorder, &recording, &stored_facts_bytes_);
   const et_tick_ratio_t ns_per_tick = ::executorch::runtime::pal_ticks_to_ns_multiplier();
   etf_recording_apply(&recording, &recorder,
                       1e9 * static_cast<double>(ns_per_tick.denominator) /
@@ -243,6 +237,7 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
   static std::atomic<bool> noted;
   note_once(noted, "recorded");
   has_news_ = true;
+  etf_facts_update(&recorder, &stored_facts_bytes_);
   thread_ = this_thread();
   if (running.tracer == &tracer)
     set_method(&recorder, *running.method);

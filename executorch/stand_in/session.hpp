@@ -49,6 +49,7 @@ private:
   etf_slot *slot_ = nullptr;
   unsigned forks_ = 0; // How many lay behind the process that this tracer belongs to.
   uint64_t thread_ = 0;
+  size_t stored_facts_bytes_ = SIZE_MAX;
   etf_setup setup_ = {};
   bool tries_again_ = false, in_buffer_ = false, is_listed_ = false, has_news_ = false,
        noted_failure_ = false;

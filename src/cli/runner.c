@@ -6,6 +6,7 @@
 #include "cli/progress.h"
 #include "cli/source.h"
 #include "cli/twin.h"
+#include "format/tags.h"
 #include "options/context.h"
 #include "render/views.h"
 
@@ -67,8 +68,8 @@ static void store_context(const etf_run_job *job, etf_recorder *recorder) {
   char facts[512];
   snprintf(facts, sizeof facts, "model=%.*s\nmodel_hash=%s\nexecutorch=%s\nthreads=%zu\n",
            (int)ETF_MIN(strcspn(name, "\n"), 255), name, job->model.hash,
-           *runtime->version ? runtime->version : "not known", runtime->thread_count());
-  etf_context_store(recorder, &job->recording, facts);
+           *runtime->version ? runtime->version : ETF_NOT_KNOWN, runtime->thread_count());
+  etf_context_store(recorder, &job->recording, etf_text_of(facts));
 }
 
 static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tensors) {

@@ -52,10 +52,10 @@ const char *etf_file_title(const char *path) {
 static void warn_of_another_model(const etf_source *source, const char *model_path) {
   const etf_text recorded = etf_context_value(source->trace, etf_text_of("model_hash"));
   char hash[ETF_MODEL_HASH_BYTES];
-  if (!recorded.data)
+  if (!recorded.data || etf_value_lists(recorded, etf_text_of(ETF_NOT_KNOWN)))
     return;
   etf_program_hash(&source->program, hash);
-  if (!etf_text_is(recorded, hash))
+  if (!etf_value_lists(recorded, etf_text_of(hash)))
     etf_warn("%s is not the file that was run, by its hash, so its names and shapes may be wrong",
              model_path);
 }

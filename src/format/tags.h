@@ -76,6 +76,7 @@ typedef struct ETF_MAY_ALIAS etf_run_tag {
 
 // A context is lines of KEY=VALUE. The keys of the user's notes start with "note.".
 enum { ETF_MAX_CONTEXT_BYTES = 4096 };
+#define ETF_NOT_KNOWN "not known"
 
 _Static_assert(sizeof(etf_run_tag) == 8, "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&

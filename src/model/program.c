@@ -2,6 +2,7 @@
 #include "model/program.h"
 
 #include "format/bytes.h"
+#include "format/model_hash.h"
 
 #include <stdlib.h>
 
@@ -187,9 +188,6 @@ const etf_instruction *etf_program_instruction(const etf_program *program, const
 }
 
 void etf_program_hash(const etf_program *program, char digits[ETF_MODEL_HASH_BYTES]) {
-  // FNV-1a, from the file's size on. It is stored, so it stays.
-  uint64_t hash = UINT64_C(0xcbf29ce484222325) ^ program->input.size_bytes;
-  for (size_t i = 0; i < ETF_MIN(program->input.size_bytes, (size_t)4 << 20); i++)
-    hash = (hash ^ program->input.data[i]) * UINT64_C(0x100000001b3);
+  const uint64_t hash = etf_model_hash(program->input.data, program->input.size_bytes);
   snprintf(digits, ETF_MODEL_HASH_BYTES, "%016llx", (unsigned long long)hash);
 }

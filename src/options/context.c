@@ -22,11 +22,11 @@ static void describe_machine(void) {
   etf_system_processor(processor, sizeof processor);
   uname(&system);
   snprintf(machine, sizeof machine, "cpu=%s\ncpus=%ld\nsystem=%.64s %.64s %.64s\n",
-           *processor ? processor : "not known", sysconf(_SC_NPROCESSORS_ONLN), system.sysname,
+           *processor ? processor : ETF_NOT_KNOWN, sysconf(_SC_NPROCESSORS_ONLN), system.sysname,
            system.release, system.machine);
 }
 
-void etf_context_store(etf_recorder *recorder, const etf_recording *recording, const char *facts) {
+void etf_context_store(etf_recorder *recorder, const etf_recording *recording, etf_text facts) {
   if (!recorder->log || recorder->log->size_bytes < MIN_LOG_BYTES)
     return;
   static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -36,9 +36,13 @@ void etf_context_store(etf_recorder *recorder, const etf_recording *recording, c
   struct tm day;
   if (gmtime_r(&now, &day))
     strftime(date, sizeof date, "%Y-%m-%d", &day);
-  snprintf(text, sizeof text, "%setfast=" ETF_VERSION "\n%sdate=%s\n", facts, machine, date);
+  memcpy(text, facts.data, facts.size_bytes);
+  char *own = text + facts.size_bytes;
+  const size_t room_bytes = sizeof text - facts.size_bytes;
+  snprintf(own, room_bytes, "etfast=" ETF_VERSION "\n%sdate=%s\n", machine, date);
   for (const char *note = recording->notes; *note; note = strchr(note, '\n') + 1)
-    snprintf(text + strlen(text), sizeof text - strlen(text), "note.%.*s\n",
-             (int)strcspn(note, "\n"), note);
-  etf_log_add_to_preamble(recorder, ETF_TAG_CONTEXT, text, (uint32_t)strlen(text));
+    snprintf(own + strlen(own), room_bytes - strlen(own), "note.%.*s\n", (int)strcspn(note, "\n"),
+             note);
+  etf_log_add_to_preamble(recorder, ETF_TAG_CONTEXT, text,
+                          (uint32_t)(facts.size_bytes + strlen(own)));
 }

@@ -2,6 +2,7 @@
 #include "read/sections.h"
 
 #include "base/text.h"
+#include "read/context.h"
 
 #include <stdlib.h>
 
@@ -104,9 +105,8 @@ etf_status etf_trace_add_sections(etf_trace *trace, const etf_part *part, etf_er
   for (etf_text sections = part->sections; etf_take_section(&sections, &section);) {
     add_gaps(&trace->gaps, &section);
     is_drained |= section.tag == ETF_TAG_DRAIN && !part->thread;
-    if (section.tag == ETF_TAG_CONTEXT && !trace->context.data &&
-        section.payload.size_bytes <= ETF_MAX_CONTEXT_BYTES)
-      trace->context = section.payload;
+    if (section.tag == ETF_TAG_CONTEXT && section.payload.size_bytes <= ETF_MAX_CONTEXT_BYTES)
+      etf_context_add(trace, section.payload);
   }
   if (is_drained)
     at.first_block = dump->blocks.count - at.block_count;

@@ -40,7 +40,8 @@ struct etf_trace {
   ETF_ARRAY(etf_part) parts;
   ETF_ARRAY(etf_unfinished_span) unfinished;
   ETF_ARRAY(etf_block_section) block_sections; // In the order of their blocks.
-  etf_text context;                            // The first part's that has one.
+  etf_text context, last_stored_context; // All parts' in one, in `context_room`; see context.h.
+  char context_room[ETF_MAX_CONTEXT_BYTES];
   const char *form; // Null for one plain dump; otherwise what the Inspector would meet instead.
   bool has_newer_footer, is_from_arm_runner;
   etf_budget budget;       // Of the file that is being read.

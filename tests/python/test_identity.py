@@ -8,7 +8,7 @@ import pytest
 import etfast as package
 from tests.support.inspector import inspect, rows_without_times
 from tests.support.models import model
-from tests.support.programs import BUILD, DEMO_MODEL, etfast, etfast_json, run
+from tests.support.programs import BUILD, DEMO_MODEL, RELEASES, etfast, etfast_json, run
 
 PROGRAM = """
 import os, signal, sys, torch
@@ -183,6 +183,43 @@ def test_the_context_is_stored_and_compared(in_turn, tmp_path):
     assert not etfast("report", tmp_path / "a", "--pte", DEMO_MODEL).stderr
     assert "by its hash" in etfast("report", tmp_path / "a", "--pte", tmp_path / "other.pte").stderr
     assert "KEY=VALUE" in etfast("run", DEMO_MODEL, "--note", "bare", status=2).stderr
+
+
+def test_record_stores_the_model_as_run_does(tmp_path):
+    etfast("run", DEMO_MODEL, "-o", tmp_path / "run")
+    for flag in ("-o", "--log", "--drain"):
+        etfast("record", flag, tmp_path / flag, BUILD / "untraced_program", DEMO_MODEL, 3)
+        assert (
+            etfast_json("report", tmp_path / flag)["context"]
+            == (etfast_json("report", tmp_path / "run")["context"])
+        )
+
+
+def test_record_lists_the_models_and_thread_counts_of_a_program(tmp_path):
+    calls = f"""
+from executorch.extension.pybindings import portable_lib
+for threads in (1, 3):
+    portable_lib._unsafe_reset_threadpool(threads)
+    call("forward", 1, 3, 16, 16)
+_load_for_executorch({str(DEMO_MODEL)!r}).forward([torch.arange(4)])
+"""
+    etfast("record", "-o", tmp_path / "rec", sys.executable, "-c", PROGRAM + calls, model("cnn"))
+    context = etfast_json("report", tmp_path / "rec")["context"]
+    assert (context["model"], context["threads"]) == (f"cnn.pte, {DEMO_MODEL.name}", "1, 3")
+    assert [context["executorch"]] == RELEASES["PYTHON"]
+    for path, warns in ((model("cnn"), False), (DEMO_MODEL, False), (model("cnn_xnnpack"), True)):
+        errors = etfast("report", tmp_path / "rec", "--pte", path, status=None).stderr
+        assert ("by its hash" in errors) == warns
+
+
+def test_a_model_from_memory_is_not_known(tmp_path):
+    script = """import sys, torch
+from executorch.extension.pybindings.portable_lib import _load_for_executorch_from_buffer
+data = open(sys.argv[1], "rb").read()
+_load_for_executorch_from_buffer(data).forward([torch.arange(4)])"""
+    etfast("record", "-o", tmp_path / "rec", sys.executable, "-c", script, DEMO_MODEL)
+    assert etfast_json("report", tmp_path / "rec")["context"]["model"] == "not known"
+    assert not etfast("report", tmp_path / "rec", "--pte", DEMO_MODEL).stderr
 
 
 @pytest.mark.parametrize(("every", "detailed"), [(2, 50), (3, 34), (8, 13)])
