@@ -6,14 +6,38 @@
 
 #include <executorch/runtime/core/memory_allocator.h>
 
+#include <type_traits>
+
 namespace etfast {
+
+namespace detail {
+
+template <typename Allocator, typename = void> class AllocatorFront : public Allocator {
+protected:
+  explicit AllocatorFront(Allocator &inner) : Allocator(0, nullptr), inner_(inner) {}
+  Allocator &inner_;
+};
+
+// From ExecuTorch 1.4 on, an allocator tells how full it is.
+template <typename Allocator>
+class AllocatorFront<Allocator, std::void_t<decltype(&Allocator::used_size)>>
+    : public AllocatorFront<Allocator, int> {
+public:
+  size_t used_size() const override { return this->inner_.used_size(); }
+  size_t free_size() const override { return this->inner_.free_size(); }
+
+protected:
+  using AllocatorFront<Allocator, int>::AllocatorFront;
+};
+
+} // namespace detail
 
 // Passes everything on to `inner`, and logs each allocation that succeeds. The allocator, the
 // tracer and the name must outlive it.
-class TracingAllocator : public ::executorch::runtime::MemoryAllocator {
+class TracingAllocator : public detail::AllocatorFront<::executorch::runtime::MemoryAllocator> {
 public:
   TracingAllocator(MemoryAllocator &inner, DeferredETDumpGen &tracer, const char *name)
-      : MemoryAllocator(0, nullptr), inner_(inner), recorder_(tracer.recorder()), name_(name) {}
+      : AllocatorFront(inner), recorder_(tracer.recorder()), name_(name) {}
 
   void *allocate(size_t size, size_t alignment = kDefaultAlignment) override {
     void *memory = inner_.allocate(size, alignment);
@@ -30,12 +54,9 @@ public:
 
   uint8_t *base_address() const override { return inner_.base_address(); }
   uint32_t size() const override { return inner_.size(); }
-  size_t used_size() const override { return inner_.used_size(); }
-  size_t free_size() const override { return inner_.free_size(); }
   void reset() override { inner_.reset(); }
 
 private:
-  MemoryAllocator &inner_;
   etf_recorder *recorder_;
   const char *name_;
   uint32_t id_ = 0, block_serial_ = 0;

@@ -15,7 +15,9 @@ from tests.support.programs import (
     build_program,
     etfast,
     etfast_json,
+    run,
     sdk,
+    sdk_flags,
 )
 
 TRACER = "runtime/core/event_tracer.h"
@@ -114,3 +116,22 @@ def test_every_name_in_the_fingerprint_is_in_its_header():
     for header, rest in rows:
         words = set(re.findall(r"\w+", (SDK / "include/executorch" / header).read_text()))
         assert set(re.findall(r"\w+", " ".join(re.findall(r'"(.*?)"', rest)))) <= words, header
+
+
+@pytest.mark.parametrize("version", RELEASES["COMPILES"] + RELEASES["RUNS"])
+def test_the_adapter_the_allocator_and_the_stand_in_compile_with(version, tmp_path):
+    # Wheels before 1.5 leave out devtools' headers, and those before 1.3 the executor's.
+    (tmp_path / "executorch").mkdir()
+    (tmp_path / "executorch/devtools").symlink_to(SDK / "include/executorch/devtools")
+    has_executor = (sdk(version) / "include/executorch/runtime/executor").exists()
+    sources = ["etdump_gen", "data_sinks", *(["session"] if has_executor else [])]
+    (tmp_path / "all.cpp").write_text(
+        "#include <etfast/executorch_allocator.hpp>\n"
+        + "".join(f'#include "stand_in/{name}.cpp"\n' for name in sources)
+        + "void use(executorch::runtime::MemoryAllocator &inner) {\n"
+        "  etfast::DeferredETDumpGen tracer;\n"
+        '  etfast::TracingAllocator(inner, tracer, "a").allocate(1);\n}\n'
+    )
+    folders = [f"-I{ROOT / name}" for name in ("include", "src", "executorch")]
+    flags = ["-std=c++17", "-Wall", "-Wextra", "-Werror", *sdk_flags(sdk(version)), *folders]
+    run("c++", *flags, "-idirafter", tmp_path, "-fsyntax-only", tmp_path / "all.cpp")

@@ -11,6 +11,7 @@
 #define ETF_DETAIL_DEVICE_TENSORS 1
 #include <cstdlib>
 #include <executorch/runtime/core/device_allocator.h>
+#include <utility>
 #else
 #define ETF_DETAIL_DEVICE_TENSORS 0
 #endif
@@ -81,7 +82,13 @@ private:
   int64_t sizes_[kMaxRank], strides_[kMaxRank];
 #endif
 #if ETF_DETAIL_DEVICE_TENSORS
-  const void *fetch(const Tensor &tensor) {
+  // ExecuTorch 1.3 has device allocators, but its tensors do not know their device.
+  template <typename T, typename Device = decltype(std::declval<T>().device_type())>
+  const void *host_data(const T &tensor, bool is_wanted) {
+    if (tensor.device_type() == Device::CPU)
+      return tensor.const_data_ptr();
+    if (!is_wanted || !tensor.const_data_ptr())
+      return nullptr;
     std::free(fetched_);
     fetched_ = std::malloc(tensor.nbytes() + 1);
     auto *device = runtime::get_device_allocator(tensor.device_type());
@@ -90,6 +97,9 @@ private:
         device->copy_device_to_host(fetched_, tensor.const_data_ptr(), tensor.nbytes(),
                                     tensor.device_index()) == runtime::Error::Ok;
     return copied ? fetched_ : nullptr;
+  }
+  static const void *host_data(const Tensor &tensor, int /*a worse match*/) {
+    return tensor.const_data_ptr();
   }
   void *fetched_ = nullptr;
 #endif
@@ -122,8 +132,7 @@ inline void TensorDescriber::describe(const Tensor &from, [[maybe_unused]] bool 
   to = {static_cast<int32_t>(from.scalar_type()), rank, sizes ? sizes_ : nullptr,
         strides ? strides_ : nullptr, from.const_data_ptr()};
 #if ETF_DETAIL_DEVICE_TENSORS
-  if (from.device_type() != runtime::etensor::DeviceType::CPU)
-    to.data = with_data && to.data ? fetch(from) : nullptr;
+  to.data = host_data(from, with_data);
 #endif
 }
 #endif
