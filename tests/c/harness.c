@@ -1,4 +1,4 @@
-// Runs every test whose name contains the first argument.
+// Runs every test whose name contains the first argument; or does not, if that begins with "-".
 #include "harness.h"
 
 #include <ftw.h>
@@ -45,7 +45,8 @@ static bool passes(size_t index) {
 int main(int count, char **words) {
   size_t passed = 0, failed = 0;
   for (size_t i = 0; i < test_count; i++) {
-    if (count > 1 && !strstr(tests[i].name, words[1]))
+    const bool excludes = count > 1 && words[1][0] == '-';
+    if (count > 1 && !strstr(tests[i].name, words[1] + excludes) != excludes)
       continue;
     if (passes(i)) {
       passed++;

@@ -1,41 +1,77 @@
-"""The C tests on 64- and 32-bit Arm, under qemu-user."""
+"""Arm Linux under qemu-user: the C tests, and real models on the AArch64 wheel's runtime."""
 
 import pytest
 
-from tests.support.programs import BUILD, ROOT, require_program, run
-
-
-@pytest.mark.parametrize(
-    ("triple", "emulator", "library"),
-    [
-        ("aarch64-linux-gnu", "qemu-aarch64", "libc6-dev-arm64-cross"),
-        ("arm-linux-gnueabihf", "qemu-arm", "libc6-dev-armhf-cross"),
-    ],
+from tests.support.cross import cross_build
+from tests.support.inspector import rows_without_times
+from tests.support.models import model
+from tests.support.programs import (
+    DEMO_MODEL,
+    NEWEST,
+    etfast,
+    etfast_json,
+    require_program,
+    run,
+    sdk,
 )
-def test_the_c_tests_pass(triple, emulator, library):
-    require_program(f"{triple}-gcc", f"gcc-{triple} {library}")
-    require_program(emulator, "qemu-user")
-    folder = BUILD / triple
-    options = [
-        "-DCMAKE_SYSTEM_NAME=Linux",
-        f"-DCMAKE_C_COMPILER={triple}-gcc",
-        "-DETFAST_DEVELOPER=ON",
-        "-DETFAST_WERROR=ON",
-    ]
-    run("cmake", "-S", ROOT, "-B", folder, "-G", "Ninja", *options)
-    run("cmake", "--build", folder, "--target", "c_tests")
-    assert " 0 failed" in run(emulator, "-L", f"/usr/{triple}", folder / "c_tests").stdout
-    if triple.startswith("aarch64"):
-        # A phone's counter runs at about 24 MHz, where most spans are empty.
-        assert (
-            " 0 failed"
-            in run(
-                emulator,
-                "-cpu",
-                "max,cntfrq=24000000",
-                "-L",
-                f"/usr/{triple}",
-                folder / "c_tests",
-                "counter",
-            ).stdout
-        )
+
+QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
+
+
+@pytest.fixture(scope="module")
+def aarch64():
+    require_program("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu")
+    require_program("qemu-aarch64", "qemu-user")
+    return cross_build(
+        "aarch64",
+        ["all", "c_tests", "adapter_tests", "plain_program", "untraced_program"],
+        CMAKE_SYSTEM_NAME="Linux",
+        CMAKE_C_COMPILER="aarch64-linux-gnu-gcc",
+        CMAKE_CXX_COMPILER="aarch64-linux-gnu-g++",
+        ETFAST_EXECUTORCH_DIR=sdk("aarch64"),
+    )
+
+
+def test_the_c_tests_pass_on_32_bit_arm():
+    triple = "arm-linux-gnueabihf"
+    require_program(f"{triple}-gcc", f"gcc-{triple} libc6-dev-armhf-cross")
+    folder = cross_build(
+        triple, ["c_tests"], CMAKE_SYSTEM_NAME="Linux", CMAKE_C_COMPILER=f"{triple}-gcc"
+    )
+    assert " 0 failed" in run("qemu-arm", "-L", f"/usr/{triple}", folder / "c_tests").stdout
+
+
+def test_the_c_tests_pass_on_aarch64(aarch64):
+    assert " 0 failed" in run(*QEMU, aarch64 / "c_tests").stdout
+    # A phone's counter runs at about 24 MHz, where most spans are empty.
+    slow_counter = ("-cpu", "max,cntfrq=24000000")
+    assert " 0 failed" in run(*QEMU, *slow_counter, aarch64 / "c_tests", "counter").stdout
+
+
+def test_the_adapter_passes_its_tests_on_the_runtime(aarch64):
+    # The emulator has page faults of its own.
+    assert " 0 failed" in run(*QEMU, aarch64 / "adapter_tests", "-page_fault").stdout
+
+
+@pytest.mark.parametrize("cpu", ["max", "cortex-a53"])
+def test_the_runner_records_xnnpack_as_etdumpgen_does(cpu, aarch64, tmp_path):
+    command = (*QEMU, "-cpu", cpu, aarch64 / "etfast-run", model("cnn_xnnpack"), "--runs", 3)
+    run(*command, "--profile-every", 1, "--warmup", 0, "-o", tmp_path / "ours")
+    run(*command, "--tracer", "etdumpgen", "--warmup", 0, "-o", tmp_path / "stock")
+    assert rows_without_times(tmp_path / "ours") == rows_without_times(tmp_path / "stock")
+    report = etfast_json("report", tmp_path / "ours")
+    assert any("Convolution" in row["name"] for row in report["rows"])
+    assert report["context"]["system"].endswith("aarch64")
+    assert report["context"]["executorch"] == NEWEST
+
+
+@pytest.mark.parametrize("program", ["plain_program", "untraced_program"])
+def test_record_brings_in_the_stand_in(program, aarch64, tmp_path):
+    # The emulator starts the program too, since this machine cannot.
+    command = (*QEMU, aarch64 / program, DEMO_MODEL, 6)
+    run(*QEMU, aarch64 / "etfast", "record", "--profile-every", 2, "-o", tmp_path / "out", *command)
+    (group,) = etfast_json("report", tmp_path / "out")["labels"]
+    assert (group["method"], group["runs"], group["detailed_runs"]) == ("forward", 6, 3)
+    assert run(*QEMU, aarch64 / "etfast", "events", tmp_path / "out").stdout == (
+        etfast("events", tmp_path / "out").stdout
+    )
