@@ -57,6 +57,7 @@ test-sanitize: build .venv/test.ready $(ALL_SDKS)
 	build/tsan/adapter_tests thread
 
 # These three need Debian packages, which .ci/run lists.
+test-cross: .venv/cross.ready .venv/sdk/aarch64.ready .venv/sdk/macos.ready
 test-verifier test-cross test-browser: test-%: build .venv/test.ready
 	$(CMAKE) --build build --target test_programs
 	$(PYTEST) tests/$*
@@ -106,6 +107,12 @@ clean:
 
 # Only the wheel's C++ SDK is used, which needs no PyTorch and is the same for every Python.
 FETCH_SDK = $(PIP) --upgrade --no-deps --no-compile --only-binary=:all: --python-version 3.11 --target $(basename $@)
+.venv/sdk/aarch64.ready: PLATFORM = manylinux_2_28_aarch64
+.venv/sdk/macos.ready: PLATFORM = macosx_14_0_arm64
+.venv/sdk/aarch64.ready .venv/sdk/macos.ready: requirements/executorch.mk | .venv/build.ready
+	$(FETCH_SDK) --platform $(PLATFORM) executorch==$(EXECUTORCH_NEWEST)
+	@touch $@
+
 .venv/sdk/%.ready: | .venv/build.ready
 	$(FETCH_SDK) executorch==$*
 	@touch $@

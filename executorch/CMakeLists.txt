@@ -28,7 +28,7 @@ endif()
 
 # In a Python package, ExecuTorch is the package next door.
 if(SKBUILD)
-  set(CMAKE_INSTALL_RPATH "$ORIGIN/../../executorch/lib")
+  set(CMAKE_INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/../../executorch/lib")
 else()
   set(CMAKE_INSTALL_RPATH "${ETFAST_EXECUTORCH_DIR}/lib")
 endif()

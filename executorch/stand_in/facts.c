@@ -64,8 +64,7 @@ static bool is_new(const struct stat *file) {
   bool is_known = false;
   for (const struct stat *known = hashed_files; known < hashed_files + hashed_count; known++)
     is_known |= known->st_dev == file->st_dev && known->st_ino == file->st_ino &&
-                known->st_size == file->st_size && known->st_mtim.tv_sec == file->st_mtim.tv_sec &&
-                known->st_mtim.tv_nsec == file->st_mtim.tv_nsec;
+                known->st_size == file->st_size && known->st_mtime == file->st_mtime;
   const bool is_past_limit = !is_known && hashed_count == MAX_FILES;
   if (!is_known && !is_past_limit)
     hashed_files[hashed_count++] = *file;
