@@ -5,11 +5,8 @@
 #include "os/memory.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define MAX_PIPED_BYTES (UINT64_C(3) << 30) // A 2 GiB dump as base64.
@@ -30,7 +27,8 @@ static etf_status read_whole(etf_input *input, int file, size_t known_bytes, etf
     else if (!ETF_RESERVE(bytes, bytes.count <= known_bytes && known_bytes ? known_bytes + 1
                                                                            : bytes.count + 65536))
       status = ETF_NO_MEMORY(error);
-    else if ((got = read(file, bytes.items + bytes.count, bytes.capacity - bytes.count)) >= 0)
+    else if ((got = read(file, bytes.items + bytes.count,
+                         (unsigned)ETF_MIN(bytes.capacity - bytes.count, 1U << 30))) >= 0)
       bytes.count += (size_t)got;
     else if (errno != EINTR)
       status = ETF_FAIL(error, ETF_ERROR_IO, "cannot read it: %s", strerror(errno));
@@ -41,11 +39,10 @@ static etf_status read_whole(etf_input *input, int file, size_t known_bytes, etf
 
 // False if it cannot be mapped.
 static bool map_whole(etf_input *input, int file, size_t size_bytes, etf_text header) {
-  uint8_t *mapping = mmap(NULL, size_bytes, PROT_READ, MAP_PRIVATE, file, 0);
-  if (mapping == MAP_FAILED)
+  uint8_t *mapping = etf_pages_map_copy(file, size_bytes, ETF_MIN(header.size_bytes, size_bytes));
+  if (!mapping)
     return false;
-  if (mprotect(mapping, header.size_bytes, PROT_READ | PROT_WRITE) == 0)
-    memcpy(mapping, header.data, ETF_MIN(header.size_bytes, size_bytes));
+  memcpy(mapping, header.data, ETF_MIN(header.size_bytes, size_bytes));
   *input = (etf_input){mapping, size_bytes, true, input->id};
   return true;
 }
@@ -54,11 +51,11 @@ static bool map_whole(etf_input *input, int file, size_t size_bytes, etf_text he
 static etf_text read_header(int file, char header[HEADER_BYTES]) {
   char again[HEADER_BYTES];
   for (int tries = 0;; tries++) {
-    const ssize_t got = pread(file, header, HEADER_BYTES, 0);
+    const int64_t got = etf_file_read_at(file, header, HEADER_BYTES, 0);
     if (got <= 0)
       return (etf_text){header, 0};
-    if (tries == 8 ||
-        (pread(file, again, HEADER_BYTES, 0) == got && memcmp(header, again, (size_t)got) == 0))
+    if (tries == 8 || (etf_file_read_at(file, again, HEADER_BYTES, 0) == got &&
+                       memcmp(header, again, (size_t)got) == 0))
       return (etf_text){header, (size_t)got};
   }
 }
@@ -66,17 +63,17 @@ static etf_text read_header(int file, char header[HEADER_BYTES]) {
 static etf_status open_input(etf_input *input, const char *path, bool may_map, etf_error *error) {
   *input = (etf_input){0};
   bool is_stdin = strcmp(path, "-") == 0;
-  int file = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+  int file = is_stdin ? STDIN_FILENO : etf_file_open_to_read(path);
   if (file < 0)
     return ETF_FAIL(error, ETF_ERROR_IO, "cannot open it: %s", strerror(errno));
   char first_bytes[HEADER_BYTES];
   const etf_text header = is_stdin ? (etf_text){0} : read_header(file, first_bytes);
-  struct stat info = {0};
+  etf_file_facts facts;
   size_t known_bytes = 0;
-  if (fstat(file, &info) == 0 && S_ISREG(info.st_mode)) {
-    input->id = (etf_file_id){(uint64_t)info.st_dev, info.st_ino};
-    if (!is_stdin && (uint64_t)info.st_size <= SIZE_MAX / 2)
-      known_bytes = (size_t)info.st_size;
+  if (etf_file_describe(file, &facts) && facts.is_regular) {
+    input->id = facts.id;
+    if (!is_stdin && facts.size_bytes <= SIZE_MAX / 2)
+      known_bytes = (size_t)facts.size_bytes;
   }
   etf_status status = ETF_OK;
   if (!may_map || !known_bytes || !map_whole(input, file, known_bytes, header)) {
@@ -101,7 +98,7 @@ etf_status etf_input_read(etf_input *input, const char *path, etf_error *error) 
 
 void etf_input_close(etf_input *input) {
   if (input->mapped)
-    munmap(input->data, input->size_bytes);
+    etf_pages_unmap(input->data, input->size_bytes);
   else
     free(input->data);
   *input = (etf_input){0};

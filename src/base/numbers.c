@@ -1,9 +1,10 @@
 // strtoull and strtod, less the signs, spaces, hexadecimal and infinities that they also take.
 #include "base/numbers.h"
 
+#include "os/system.h"
+
 #include <ctype.h>
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -24,16 +25,10 @@ bool etf_parse_count(const char *text, uint64_t *count) {
 
 bool etf_parse_number(const char *text, double *number, const char **unit) {
   // The program that we are loaded into may write 1,5.
-  const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-  if (!plain)
-    return false;
-  const locale_t programs = uselocale(plain);
-  char *end;
+  const char *end;
   errno = 0;
-  *number = strtod(text, &end);
+  *number = etf_system_parse_double(text, &end);
   const bool in_range = errno == 0;
-  uselocale(programs);
-  freelocale(plain);
   *unit = end + (*end == ' ');
   const size_t length = (size_t)(end - text);
   return in_range && strspn(text, "0123456789.") && length &&

@@ -4,9 +4,9 @@
 
 #include "cli/file_guard.h"
 #include "format/bytes.h"
+#include "os/command.h"
 
 #include <getopt.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -141,8 +141,7 @@ int etf_command_main(const etf_command *command, int count, char **words) {
   char *flags = malloc(command->flags_bytes);
   if (!arguments.operands || !arguments.given || !flags)
     etf_die("out of memory");
-  // Output is UTF-8 whatever the user's locale, and wcwidth must know.
-  setlocale(LC_CTYPE, "C.UTF-8");
+  etf_command_prepare_streams();
   memcpy(flags, command->defaults, command->flags_bytes);
   int status = ETF_EXIT_OK;
   if (parse(command, count, words, &arguments)) {

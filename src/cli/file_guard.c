@@ -3,12 +3,11 @@
 
 #include "host/paths.h"
 #include "model/program.h"
+#include "os/command.h"
 #include "read/finders.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 // A regular file; or, for one that is not there yet, its folder and name; or zero for a device.
@@ -20,24 +19,22 @@ typedef struct place {
 typedef struct input {
   place where;
   const char *path; // Null if it was not named.
-  off_t size_bytes;
+  uint64_t size_bytes;
 } input;
 
 static ETF_ARRAY(input) inputs;
 static const char *volatile unfinished[ETF_UNFINISHED_FILES];
 
-static place place_of(const char *path, off_t *size_bytes) {
-  struct stat info;
-  *size_bytes = 0;
-  if (stat(path, &info) == 0) {
-    *size_bytes = info.st_size;
-    return S_ISREG(info.st_mode) ? (place){{(uint64_t)info.st_dev, info.st_ino}} : (place){{0}};
-  }
+static place place_of(const char *path, uint64_t *size_bytes) {
+  etf_file_facts facts;
+  const bool exists = etf_path_describe(path, &facts);
+  *size_bytes = facts.size_bytes;
+  if (exists)
+    return facts.is_regular ? (place){facts.id} : (place){{0}};
   char folder[4096];
   const char *name = etf_path_name(path);
   snprintf(folder, sizeof folder, "%.*s.", (int)(name - path), path);
-  return stat(folder, &info) == 0 ? (place){{(uint64_t)info.st_dev, info.st_ino}, name}
-                                  : (place){{0}};
+  return etf_path_describe(folder, &facts) ? (place){facts.id, name} : (place){{0}};
 }
 
 static bool is_same_place(place a, place b) {
@@ -47,7 +44,7 @@ static bool is_same_place(place a, place b) {
 
 static bool starts_as(const char *path, bool (*kind)(etf_text bytes)) {
   char first[16];
-  off_t size_bytes;
+  uint64_t size_bytes;
   FILE *file = place_of(path, &size_bytes).id.inode ? fopen(path, "rb") : NULL;
   if (!file)
     return false;
@@ -75,7 +72,7 @@ void etf_guard_trace(const etf_trace *trace) {
 }
 
 void etf_guard_output(const char *path) {
-  off_t size_bytes;
+  uint64_t size_bytes;
   const place output = place_of(path, &size_bytes);
   for (size_t i = 0; i < inputs.count; i++)
     if (is_same_place(output, inputs.items[i].where))
@@ -87,9 +84,9 @@ void etf_guard_output(const char *path) {
 
 static void check_writable(const char *path) {
   etf_new_file probe;
-  struct stat existing;
+  etf_file_facts existing;
   // Opening a pipe would end its reader's input.
-  if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
+  if (etf_path_describe(path, &existing) && existing.is_pipe)
     return;
   if (etf_new_file_open(&probe, path) != ETF_OK)
     etf_die("cannot write %s: %s", path, strerror(errno));
@@ -98,7 +95,7 @@ static void check_writable(const char *path) {
 
 // The name of a drain or a log stands for its numbered files too.
 static bool is_written_by(const char *path, const etf_given_option *output) {
-  off_t size_bytes;
+  uint64_t size_bytes;
   const place own = place_of(path, &size_bytes), other = place_of(output->text, &size_bytes);
   etf_path_numbers numbers;
   const bool is_drain = strcmp(output->option->flag, "--drain") == 0;
@@ -132,28 +129,16 @@ static void remove_unfinished(void) {
       unlink(unfinished[i]);
 }
 
-static void remove_and_die(int signal_number) {
-  remove_unfinished();
-  signal(signal_number, SIG_DFL);
-  raise(signal_number);
-}
-
 void etf_guard_unfinished(size_t slot, const char *path) {
-  static const int endings[] = {SIGINT, SIGTERM, SIGHUP};
   unfinished[slot] = path;
-  // A signal that the command catches or ignores does not end it.
-  for (size_t i = 0; i < ETF_COUNT_OF(endings); i++) {
-    struct sigaction now;
-    if (sigaction(endings[i], NULL, &now) == 0 && now.sa_handler == SIG_DFL)
-      signal(endings[i], remove_and_die);
-  }
+  etf_command_before_ending(remove_unfinished);
 }
 
 static const char *shortened_input(void) {
-  struct stat info;
+  etf_file_facts now;
   for (const input *one = inputs.items; one != inputs.items + inputs.count; one++)
-    if (one->path && stat(one->path, &info) == 0 && info.st_size < one->size_bytes &&
-        etf_same_file((etf_file_id){(uint64_t)info.st_dev, info.st_ino}, one->where.id))
+    if (one->path && etf_path_describe(one->path, &now) && now.size_bytes < one->size_bytes &&
+        etf_same_file(now.id, one->where.id))
       return one->path;
   return NULL;
 }
@@ -173,12 +158,7 @@ static void say_in_handler(const char *text) {
       return;
 }
 
-static void on_bus_error(int signal_number, siginfo_t *info, void *context) {
-  (void)context;
-  if (info->si_code != BUS_ADRERR) {
-    remove_and_die(signal_number);
-    return;
-  }
+static void on_cut_mapping(void) {
   remove_unfinished();
   const char *path = shortened_input();
   say_in_handler("etfast: ");
@@ -191,7 +171,7 @@ static void on_bus_error(int signal_number, siginfo_t *info, void *context) {
 
 // Another program's words may name anything, such as the dump that it writes itself.
 static bool is_kept_by_program(const char *word) {
-  off_t size_bytes;
+  uint64_t size_bytes;
   place_of(word, &size_bytes);
   return size_bytes && !starts_as(word, etf_starts_as_dump);
 }
@@ -208,6 +188,5 @@ void etf_guard_arguments(const etf_command *command, const etf_arguments *argume
   if (command->ends_at_operand)
     inputs.count = 0;
   atexit(remove_unfinished);
-  sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO},
-            NULL);
+  etf_command_on_cut_mapping(on_cut_mapping);
 }

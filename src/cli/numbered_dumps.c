@@ -6,13 +6,12 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 bool etf_can_be_numbered(const char *output) {
-  struct stat info;
+  etf_file_facts facts;
   return output && !etf_is_standard_output(output) &&
-         (stat(output, &info) != 0 || S_ISREG(info.st_mode));
+         (!etf_path_describe(output, &facts) || facts.is_regular);
 }
 
 etf_status etf_numbered_dumps_open(etf_numbered_dumps *dumps, const char *output,

@@ -3,12 +3,11 @@
 
 #include "base/error.h"
 #include "cli/file_guard.h"
+#include "os/command.h"
 #include "os/files.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAIN, SIDE };
@@ -21,9 +20,7 @@ static struct {
 static etf_printer printer;
 
 static void open_file(size_t which, const char *path) {
-  // Both then come back as errors of the write.
-  signal(SIGPIPE, SIG_IGN);
-  signal(SIGXFSZ, SIG_IGN);
+  etf_command_survive_failed_writes();
   outputs[which].path = path;
   if (!path)
     return;
@@ -82,10 +79,10 @@ void etf_output_discard(void) {
 }
 
 bool etf_is_standard_output(const char *path) {
-  struct stat named, standard;
+  etf_file_facts named, standard;
   return strcmp(path, "-") == 0 ||
-         (stat(path, &named) == 0 && fstat(STDOUT_FILENO, &standard) == 0 &&
-          named.st_dev == standard.st_dev && named.st_ino == standard.st_ino);
+         (etf_path_describe(path, &named) && etf_file_describe(STDOUT_FILENO, &standard) &&
+          named.id.inode && etf_same_file(named.id, standard.id));
 }
 
 const char *etf_side_output_open(const char *path) {

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <limits.h>
-#include <sys/stat.h>
 
 #define DEFAULT_TOLERANCE 1e-3
 
@@ -76,7 +75,7 @@ static int compare(const tensors_flags *flags, etf_tensors *tensors) {
 
 // No name from the dump becomes part of a path.
 static void save(const etf_tensors *tensors, const char *folder) {
-  if (mkdir(folder, 0777) != 0 && errno != EEXIST)
+  if (!etf_folder_create(folder) && errno != EEXIST)
     etf_die("cannot create %s: %s", folder, strerror(errno));
   for (size_t i = 0; i < tensors->rows.count; i++) {
     const etf_tensor_row *row = &tensors->rows.items[i];

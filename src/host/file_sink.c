@@ -3,7 +3,6 @@
 
 #include "os/files.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -49,7 +48,7 @@ static etf_status read_file(etf_sink *base, const etf_stream *to) {
   etf_status status = sink->buffer ? flush_file(base, &size_bytes) : ETF_ERROR_IO;
   for (uint64_t at = 0; status == ETF_OK && at < size_bytes;) {
     size_t wanted = size_bytes - at < BUFFER_BYTES ? (size_t)(size_bytes - at) : BUFFER_BYTES;
-    ssize_t got = pread(sink->descriptor, sink->buffer, wanted, (off_t)at);
+    int64_t got = etf_file_read_at(sink->descriptor, sink->buffer, wanted, at);
     if (got <= 0)
       return ETF_ERROR_IO;
     status = to->write(to->context, sink->buffer, (size_t)got);
@@ -62,7 +61,7 @@ etf_status etf_file_sink_open(etf_file_sink *sink, const char *path) {
   *sink = (etf_file_sink){.sink = {write_file, flush_file, read_file}, .descriptor = -1};
   if (!path)
     return ETF_ERROR_ARGUMENT;
-  sink->descriptor = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  sink->descriptor = etf_file_open_emptied(path);
   if (sink->descriptor < 0)
     return ETF_ERROR_IO;
   sink->buffer = malloc(BUFFER_BYTES);

@@ -11,11 +11,6 @@
 
 enum { MAX_DIGITS = 9 };
 
-const char *etf_path_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
 // With its dot; or the path's end.
 static const char *extension_of(const char *path) {
   const char *name = etf_path_name(path), *dot = strrchr(name, '.');

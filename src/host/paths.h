@@ -3,7 +3,7 @@
 #ifndef ETF_HOST_PATHS_H
 #define ETF_HOST_PATHS_H
 
-#include <etfast/types.h>
+#include "os/files.h"
 
 ETF_BEGIN_DECLS
 
@@ -18,8 +18,6 @@ typedef struct etf_path_numbers {
 
 // Whether `name`, a file's name without its folder, is one that these two make of `path`.
 bool etf_path_is_of(const char *path, const char *name, etf_path_numbers *numbers);
-
-const char *etf_path_name(const char *path);
 
 // A number, never 0, that tells the files of one recording from those of another.
 uint64_t etf_new_recording_id(void);

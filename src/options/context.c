@@ -8,22 +8,18 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/utsname.h>
 #include <time.h>
-#include <unistd.h>
 
 enum { MIN_LOG_BYTES = 4 * ETF_MAX_CONTEXT_BYTES };
 
 static char machine[512];
 
 static void describe_machine(void) {
-  char processor[128];
-  struct utsname system = {0};
+  char processor[128], system[200];
   etf_system_processor(processor, sizeof processor);
-  uname(&system);
-  snprintf(machine, sizeof machine, "cpu=%s\ncpus=%ld\nsystem=%.64s %.64s %.64s\n",
-           *processor ? processor : ETF_NOT_KNOWN, sysconf(_SC_NPROCESSORS_ONLN), system.sysname,
-           system.release, system.machine);
+  etf_system_describe(system, sizeof system);
+  snprintf(machine, sizeof machine, "cpu=%s\ncpus=%zu\nsystem=%s\n",
+           *processor ? processor : ETF_NOT_KNOWN, etf_system_processor_count(), system);
 }
 
 void etf_context_store(etf_recorder *recorder, const etf_recording *recording, etf_text facts) {

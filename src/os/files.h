@@ -17,10 +17,36 @@ static inline bool etf_same_file(etf_file_id a, etf_file_id b) {
   return a.device == b.device && a.inode == b.inode;
 }
 
+typedef struct etf_file_facts {
+  etf_file_id id;
+  uint64_t size_bytes;
+  bool is_regular, is_pipe;
+} etf_file_facts;
+
+// Of a file or folder by its path, or of an open file. False, and all zeros, on an error.
+bool etf_path_describe(const char *path, etf_file_facts *facts);
+bool etf_file_describe(int file, etf_file_facts *facts);
+
+// The part of a path after its folders.
+const char *etf_path_name(const char *path);
+
+// False with errno set, also if it exists.
+bool etf_folder_create(const char *path);
+
+// Both give a descriptor, or -1 with errno set. The second creates or empties the file.
+int etf_file_open_to_read(const char *path);
+int etf_file_open_emptied(const char *path);
+
+// As pread.
+int64_t etf_file_read_at(int file, void *data, size_t size_bytes, uint64_t offset);
+
 // Both give a descriptor for reading and writing, or -1 with errno set. The first refuses a file
 // that exists, and the second one that was replaced.
 int etf_file_create(const char *path, etf_file_id *id);
 int etf_file_reopen(const char *path, etf_file_id id);
+
+// Renames a file onto another. False with errno set.
+bool etf_file_replace(const char *from, const char *to);
 
 // These leave errno as it is. Nothing depends on whether they work.
 void etf_file_cut(int file, uint64_t size_bytes);

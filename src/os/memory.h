@@ -22,6 +22,9 @@ void etf_pages_replace(uint8_t *memory, size_t size_bytes);
 // Takes a file's pages out of this process. They come back when they are read.
 void etf_pages_evict(uint8_t *memory, size_t size_bytes);
 
+// A file's bytes, of which the first may be changed in this process alone; or null.
+uint8_t *etf_pages_map_copy(int file, size_t size_bytes, size_t changeable_bytes);
+
 void etf_pages_unmap(uint8_t *memory, size_t size_bytes);
 
 // A range of a file, from `offset` on, whose mapping is shared and has real blocks. It keeps no

@@ -12,12 +12,53 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool take_facts(int result, const struct stat *info, etf_file_facts *facts) {
+  *facts = (etf_file_facts){0};
+  if (result == 0)
+    *facts = (etf_file_facts){{(uint64_t)info->st_dev, info->st_ino},
+                              (uint64_t)info->st_size,
+                              S_ISREG(info->st_mode),
+                              S_ISFIFO(info->st_mode)};
+  return result == 0;
+}
+
+bool etf_path_describe(const char *path, etf_file_facts *facts) {
+  struct stat info;
+  return take_facts(stat(path, &info), &info, facts);
+}
+
+bool etf_file_describe(int file, etf_file_facts *facts) {
+  struct stat info;
+  return take_facts(fstat(file, &info), &info, facts);
+}
+
+const char *etf_path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+bool etf_folder_create(const char *path) {
+  return mkdir(path, 0777) == 0;
+}
+
+int etf_file_open_to_read(const char *path) {
+  return open(path, O_RDONLY | O_CLOEXEC);
+}
+
+int etf_file_open_emptied(const char *path) {
+  return open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+}
+
+int64_t etf_file_read_at(int file, void *data, size_t size_bytes, uint64_t offset) {
+  return pread(file, data, size_bytes, (off_t)offset);
+}
+
 static int open_with_id(const char *path, int flags, etf_file_id *id) {
   const int file = open(path, O_RDWR | O_CLOEXEC | flags, 0666);
-  struct stat info = {0};
+  etf_file_facts facts = {0};
   if (file >= 0)
-    fstat(file, &info);
-  *id = (etf_file_id){(uint64_t)info.st_dev, info.st_ino};
+    etf_file_describe(file, &facts);
+  *id = facts.id;
   return file;
 }
 
@@ -105,78 +146,6 @@ etf_status etf_file_write_at(int file, const void *data, size_t size_bytes, uint
   return ETF_OK;
 }
 
-static FILE *open_temporary(etf_new_file *file) {
-  size_t size = strlen(file->path) + 48;
-  if (!(file->temporary_path = malloc(size)))
-    return NULL;
-  for (unsigned attempt = 0; attempt < 1000; attempt++) {
-    snprintf(file->temporary_path, size, "%s.%ld-%u.part", file->path, (long)getpid(), attempt);
-    FILE *opened = fopen(file->temporary_path, "wbxe");
-    if (opened || errno != EEXIST)
-      return opened;
-  }
-  return NULL;
-}
-
-// A link such as /dev/stdout may lead to a file that the shell has opened for appending. Replacing
-// or reopening that would erase it. Gives our descriptor for it, or -1.
-static int descriptor_behind(const char *path, const struct stat *target) {
-  enum { MAX_DESCRIPTOR = 255 };
-  struct stat info;
-  if (lstat(path, &info) != 0 || !S_ISLNK(info.st_mode))
-    return -1;
-  for (int file = STDOUT_FILENO; file <= MAX_DESCRIPTOR; file++)
-    if (fstat(file, &info) == 0 && info.st_dev == target->st_dev && info.st_ino == target->st_ino &&
-        (fcntl(file, F_GETFL) & O_ACCMODE) != O_RDONLY)
-      return file;
-  return -1;
-}
-
-static FILE *open_copy_of(int file) {
-  const int copy = fcntl(file, F_DUPFD_CLOEXEC, 0);
-  FILE *opened = copy >= 0 ? fdopen(copy, "wb") : NULL;
-  if (copy >= 0 && !opened)
-    etf_file_close(copy);
-  return opened;
-}
-
-etf_status etf_new_file_open(etf_new_file *file, const char *path) {
-  *file = (etf_new_file){0};
-  struct stat existing;
-  bool exists = stat(path, &existing) == 0;
-  const int already_open = exists ? descriptor_behind(path, &existing) : -1;
-  if (already_open >= 0)
-    file->file = open_copy_of(already_open);
-  else if (exists && !S_ISREG(existing.st_mode))
-    file->file = fopen(path, "wbe");
-  else if ((!exists || access(path, W_OK) == 0) &&
-           (file->path = exists ? realpath(path, NULL) : strdup(path)))
-    file->file = open_temporary(file);
-  if (file->file) {
-    if (exists && file->path)
-      fchmod(fileno(file->file), existing.st_mode & 0777);
-    return ETF_OK;
-  }
-  int cause = errno;
-  free(file->path);
-  free(file->temporary_path);
-  *file = (etf_new_file){0};
-  errno = cause;
-  return cause == ENOMEM ? ETF_ERROR_MEMORY : ETF_ERROR_IO;
-}
-
-etf_status etf_new_file_finish(etf_new_file *file, etf_status status) {
-  bool failed = ferror(file->file) != 0;
-  if ((fclose(file->file) != 0 || failed) && status == ETF_OK)
-    status = ETF_ERROR_IO;
-  if (status == ETF_OK && file->path && rename(file->temporary_path, file->path) != 0)
-    status = ETF_ERROR_IO;
-  int cause = errno;
-  if (status != ETF_OK && file->path)
-    unlink(file->temporary_path);
-  free(file->path);
-  free(file->temporary_path);
-  *file = (etf_new_file){0};
-  errno = cause;
-  return status;
+bool etf_file_replace(const char *from, const char *to) {
+  return rename(from, to) == 0;
 }

@@ -62,6 +62,16 @@ void etf_pages_evict(uint8_t *memory, size_t size_bytes) {
   madvise(memory - into_page(memory), into_page(memory) + size_bytes, MADV_DONTNEED);
 }
 
+uint8_t *etf_pages_map_copy(int file, size_t size_bytes, size_t changeable_bytes) {
+  uint8_t *mapping = mmap(NULL, size_bytes, PROT_READ, MAP_PRIVATE, file, 0);
+  if (mapping == MAP_FAILED)
+    return NULL;
+  if (mprotect(mapping, changeable_bytes, PROT_READ | PROT_WRITE) == 0)
+    return mapping;
+  munmap(mapping, size_bytes);
+  return NULL;
+}
+
 void etf_pages_unmap(uint8_t *memory, size_t size_bytes) {
   munmap(memory - into_page(memory), into_page(memory) + size_bytes);
 }

@@ -1,4 +1,4 @@
-// What differs from one system to the next. Each has one file that defines all of this.
+// What differs from one system to the next. Each has one file for this, beside posix_system.c.
 #ifndef ETF_OS_SYSTEM_H
 #define ETF_OS_SYSTEM_H
 
@@ -37,6 +37,13 @@ char *etf_system_program_path(void);
 
 // The processor's name, or "" if the system does not tell.
 void etf_system_processor(char *name, size_t capacity_bytes);
+
+// Its name, release and architecture, such as "Linux 6.1.0 x86_64".
+void etf_system_describe(char *text, size_t capacity_bytes);
+size_t etf_system_processor_count(void);
+
+// As strtod, with a point whatever the program's locale. With no memory for that, it reads nothing.
+double etf_system_parse_double(const char *text, const char **end);
 
 // A number for the calling thread, and whether such a thread of this process has ended.
 uint64_t etf_system_thread(void);
