@@ -62,7 +62,7 @@ test-verifier test-cross test-browser: test-%: build .venv/test.ready
 	$(CMAKE) --build build --target test_programs
 	$(PYTEST) tests/$*
 
-test-package: build .venv/test.ready $(ALL_SDKS)
+test-package: build .venv/test.ready .venv/package.ready
 	$(PYTEST) tests/package
 
 fuzz: build

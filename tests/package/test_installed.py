@@ -3,10 +3,12 @@
 import re
 import shutil
 import sys
+import zipfile
+from pathlib import Path
 
 import pytest
 
-from tests.support.programs import DEMO_MODEL, NEWEST, ROOT, SDK, SDK_FLAGS, run
+from tests.support.programs import DEMO_MODEL, NEWEST, RELEASES, ROOT, SDK, build_program, run
 
 EXECUTORCH = f"executorch=={NEWEST}"
 
@@ -41,6 +43,28 @@ def build_consumer(folder, prefix, sdk):
     ).stdout.startswith("a.etdp and 2 more: valid, with 42 runs")
 
 
+def check_run_and_record(etfast, sdk, version):
+    report = run(etfast, "run", DEMO_MODEL).stdout
+    assert "aten::addmm.out" in report
+    assert f"executorch {version}" in report
+    for name in ("plain_program", "untraced_program"):
+        program = build_program(name, sdk, Path(name).absolute(), "-pthread")
+        run(etfast, "record", "--profile-every", 2, "-o", "run.etdp", program, DEMO_MODEL, 6)
+        report = run(etfast, "report", "run.etdp").stdout
+        assert "6 runs, 3 with operator detail" in report
+        assert f"executorch {version}" in report
+
+
+def as_manylinux(wheel):
+    folder = wheel.parent / "repaired"
+    command = ("auditwheel", "repair", "--exclude", "libexecutorch*.so", "-w", folder, wheel)
+    run(sys.executable, "-m", *command)
+    (repaired,) = folder.iterdir()
+    assert "manylinux" in repaired.name
+    assert not [name for name in zipfile.ZipFile(repaired).namelist() if ".libs/lib" in name]
+    return repaired
+
+
 @pytest.mark.parametrize("origin", ["wheel", "sdist", "git"])
 def test_the_python_package_works_without_its_checkout(origin, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -67,6 +91,8 @@ def test_the_python_package_works_without_its_checkout(origin, tmp_path, monkeyp
         ).stdout
         assert not re.search(r"\btorch\b", log)
         (requirement,) = (tmp_path / "dist").iterdir()
+        if origin == "wheel":
+            requirement = as_manylinux(requirement)
     run(sys.executable, "-m", "venv", tmp_path / "env")
     python, etfast = tmp_path / "env/bin/python", tmp_path / "env/bin/etfast"
     run(python, "-m", "pip", "install", requirement)
@@ -90,38 +116,11 @@ def test_the_python_package_works_without_its_checkout(origin, tmp_path, monkeyp
         in run(etfast, "record", "--", python, "-c", "import executorch", status=1).stderr
     )
 
-    run(python, "-m", "pip", "install", "--no-deps", EXECUTORCH)
     prefix = next((tmp_path / "env").glob("lib/*/site-packages/etfast"))
     sdk = prefix.with_name("executorch")
-    assert "aten::addmm.out" in run(etfast, "run", DEMO_MODEL).stdout
-    link = [
-        f"-L{sdk}/lib",
-        f"-Wl,-rpath,{sdk}/lib,--no-as-needed",
-        "-lexecutorch",
-        "-lexecutorch_etdump",
-        "-lexecutorch_kernels_optimized",
-    ]
-    run(
-        "c++",
-        "-std=c++17",
-        *SDK_FLAGS,
-        ROOT / "tests/cpp/plain_program.cpp",
-        *link,
-        "-o",
-        tmp_path / "program",
-    )
-    run(
-        etfast,
-        "record",
-        "--profile-every",
-        2,
-        "--",
-        tmp_path / "program",
-        DEMO_MODEL,
-        6,
-        tmp_path / "run.etdp",
-    )
-    assert "6 runs, 3 with operator detail" in run(etfast, "report", tmp_path / "run.etdp").stdout
+    for version in RELEASES["RUNS"] if origin != "sdist" else [NEWEST]:
+        run(python, "-m", "pip", "install", "--no-deps", "--no-compile", f"executorch=={version}")
+        check_run_and_record(etfast, sdk, version)
     if origin == "wheel":
         assert run(
             python, "-c", "import etfast; print(etfast.install_prefix())"
