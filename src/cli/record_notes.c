@@ -31,7 +31,8 @@ etf_record_notes etf_relay_notes(const char *path) {
 void etf_explain_silence(const etf_record_notes *found, const char *program, bool adds_tracers) {
   if (found->created)
     etf_warn("nothing was recorded: %s made an ETDumpGen, but the runtime never used it. Give it "
-             "to the Module, and build ExecuTorch with -DEXECUTORCH_ENABLE_EVENT_TRACER=ON",
+             "to the Module, and build ExecuTorch with -DEXECUTORCH_ENABLE_EVENT_TRACER=ON "
+             "-DEXECUTORCH_BUILD_DEVTOOLS=ON",
              program);
   else if (found->loaded && adds_tracers)
     etf_warn("nothing was recorded: %s made no ETDumpGen, and loaded no method to add one to",

@@ -3,6 +3,7 @@
 import pytest
 import yaml
 from executorch.codegen.tools.gen_oplist import gen_oplist
+from executorch.codegen.tools.gen_selected_op_variants import write_selected_op_variants
 from torchgen.selective_build.selector import SelectiveBuilder
 
 from tests.support.models import model
@@ -23,6 +24,9 @@ def test_the_yaml_equals_gen_oplists_and_the_code_generator_accepts_it(name, tmp
         }
     assert found == expected
     assert set(SelectiveBuilder.from_yaml_path(str(ours)).operators) == set(expected["operators"])
+    write_selected_op_variants(str(ours), str(tmp_path))
+    header = (tmp_path / "selected_op_variants.h").read_text()
+    assert all(name.partition("::")[2] in header for name in expected["et_kernel_metadata"])
 
 
 def test_a_kernel_that_no_trace_reached_is_marked_and_dropped_only_on_request(tmp_path):
