@@ -143,6 +143,7 @@ static const char *after_directives(const char *at) {
 uint64_t etf_outline_hash(const etf_interface *interface, const char *header_text) {
   outline sum = {interface, ETF_FNV_BASIS};
   add_macros(&sum, header_text);
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a body, once found, is not null.
   for (const char *at = header_text; *at;) {
     declaration found;
     at = after_directives(at);
