@@ -36,16 +36,10 @@ endif()
 
 # The library: recorder and writer anywhere, and the rest where there is an operating system.
 file(GLOB library_sources CONFIGURE_DEPENDS src/format/*.c src/record/*.c src/write/*.c)
-if(UNIX)
-  file(GLOB hosted_sources CONFIGURE_DEPENDS src/os/new_file.c src/os/posix_*.c src/host/*.c src/base/*.c src/read/*.c)
-  list(APPEND library_sources ${hosted_sources} $<IF:$<BOOL:${APPLE}>,src/os/apple.c,src/os/linux.c>)
-  set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-  add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64)
-  add_compile_options($<$<PLATFORM_ID:Linux>:-fno-semantic-interposition>)
-endif()
+include(cmake/system.cmake)
 add_library(etfast_objects OBJECT ${library_sources})
 target_include_directories(etfast_objects PRIVATE include)
-target_compile_options(etfast_objects PRIVATE $<$<NOT:$<BOOL:${UNIX}>>:-ffreestanding>)
+target_compile_options(etfast_objects PRIVATE $<$<NOT:$<BOOL:${has_os}>>:-ffreestanding>)
 
 function(etfast_add_library name type export_name)
   add_library(${name} ${type} $<TARGET_OBJECTS:etfast_objects>)
@@ -53,7 +47,7 @@ function(etfast_add_library name type export_name)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME etfast EXPORT_NAME ${export_name})
   target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                             $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
-  if(UNIX)
+  if(has_os)
     target_link_libraries(${name} PUBLIC ${CMAKE_DL_LIBS} -pthread)
   endif()
 endfunction()
@@ -65,15 +59,17 @@ set_target_properties(etfast_executorch PROPERTIES EXPORT_NAME executorch)
 target_link_libraries(etfast_executorch INTERFACE etfast)
 target_compile_features(etfast_executorch INTERFACE cxx_std_17)
 
-if(UNIX AND ETFAST_TOOLS)
+if(has_os AND ETFAST_TOOLS)
   include(cmake/find_executorch.cmake)
   add_compile_definitions(ETF_EXECUTORCH_VERSION="${ETFAST_EXECUTORCH_VERSION}"
     ETF_EXECUTORCH_NEWEST="${ETFAST_EXECUTORCH_NEWEST}"
     "ETF_REBUILD_COMMAND=\"$<IF:$<BOOL:${SKBUILD}>,pip install --force-reinstall --no-deps .,make>\"")
 
   # Spans are inlined, so the recorder's layout is part of the binary interface.
-  etfast_add_library(etfast_shared SHARED shared)
-  if(NOT SKBUILD)
+  if(UNIX)
+    etfast_add_library(etfast_shared SHARED shared)
+  endif()
+  if(UNIX AND NOT SKBUILD)
     set_target_properties(etfast_shared PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   endif()
 
@@ -85,17 +81,17 @@ if(UNIX AND ETFAST_TOOLS)
   # All that the command, the runner and the Python package share.
   file(GLOB tool_sources CONFIGURE_DEPENDS src/model/*.c src/runs/*.c src/analyze/*.c src/render/*.c
        src/options/*.c src/cli/*.c)
-  list(FILTER tool_sources EXCLUDE REGEX "/main\\.c$")
-  add_library(etfast_tools STATIC ${tool_sources} src/os/command_posix.c page_files.c)
+  list(FILTER tool_sources EXCLUDE REGEX "/cli/(main|${commands_left_out})\\.c$")
+  add_library(etfast_tools STATIC ${tool_sources} ${command_sources} page_files.c)
   target_link_libraries(etfast_tools PUBLIC etfast m)
   file(RELATIVE_PATH library_folder "/prefix/${CMAKE_INSTALL_BINDIR}" "/prefix/${CMAKE_INSTALL_LIBDIR}")
   target_compile_definitions(etfast_tools PRIVATE ETF_LIBRARY_FOLDER="${library_folder}")
 
-  add_executable(etfast_cli src/cli/main.c)
+  add_executable(etfast_cli src/cli/main.c ${program_resources})
   set_target_properties(etfast_cli PROPERTIES OUTPUT_NAME etfast)
   target_link_libraries(etfast_cli PRIVATE etfast_tools)
 
-  if(SKBUILD OR ETFAST_DEVELOPER)
+  if(UNIX AND (SKBUILD OR ETFAST_DEVELOPER))
     add_library(etfast_python SHARED python/bridge.c)
     set_target_properties(etfast_python PROPERTIES SUFFIX .so)
     target_link_libraries(etfast_python PRIVATE etfast_tools)

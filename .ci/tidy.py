@@ -21,7 +21,17 @@ BOARD = [
 ]
 
 
+WINDOWS = [
+    "--target=x86_64-w64-mingw32",
+    "--sysroot=/usr",
+    "-Isrc",
+    "-includeos/windows_libc.h",
+]
+
+
 def flags_outside_the_build(name: str) -> list[str]:
+    if "windows" in name:
+        return WINDOWS
     if name.startswith(("examples/cortex-m/", "tests/cross/")) and name.endswith(".c"):
         return BOARD
     if name.endswith("aten_mode.cpp"):
@@ -50,7 +60,7 @@ def flags_outside_the_build(name: str) -> list[str]:
     return (
         ["-std=c++17", *SDK_FLAGS]
         if name.endswith(".cpp")
-        else ["-Isrc", "-DEXERCISE=exercise_trace"]
+        else ["-Isrc", "-Iexecutorch", "-DEXERCISE=exercise_trace"]
     )
 
 
@@ -82,6 +92,9 @@ def main() -> int:
     if not Path("/usr/bin/flatc").exists() and "tests/verifier/verify.cpp" in names:
         names.remove("tests/verifier/verify.cpp")
         print("clang-tidy: verify.cpp is left out; it needs Debian's flatbuffers-compiler")
+    if not Path("/usr/x86_64-w64-mingw32").exists():
+        names = [name for name in names if "windows" not in name]
+        print("clang-tidy: the files for Windows are left out; they need Debian's MinGW")
     # It needs Apple's headers.
     names = [name for name in names if name != "src/os/apple.c"]
     jobs = [

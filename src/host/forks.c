@@ -3,6 +3,8 @@
 // fork, since the parent goes on changing them.
 #include "host/host_files.h"
 
+#include "os/system.h"
+
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -56,13 +58,9 @@ static void in_child(void) {
   pthread_mutex_unlock(&lock);
 }
 
-static void install_handlers(void) {
-  pthread_atfork(before_fork, in_parent, in_child);
-}
-
 void etf_forks_lock(void) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, install_handlers);
+  static const etf_fork_handlers handlers = {before_fork, in_parent, in_child};
+  etf_system_watch_forks(&handlers);
   pthread_mutex_lock(&lock);
 }
 

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <locale.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/utsname.h>
@@ -32,4 +33,17 @@ double etf_system_parse_double(const char *text, const char **end) {
   freelocale(plain);
   errno = cause;
   return number;
+}
+
+static const etf_fork_handlers *_Atomic fork_handlers;
+
+static void install_fork_handlers(void) {
+  const etf_fork_handlers *handlers = fork_handlers;
+  pthread_atfork(handlers->before, handlers->in_parent, handlers->in_child);
+}
+
+void etf_system_watch_forks(const etf_fork_handlers *handlers) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  fork_handlers = handlers;
+  pthread_once(&once, install_fork_handlers);
 }

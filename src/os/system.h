@@ -45,6 +45,12 @@ size_t etf_system_processor_count(void);
 // As strtod, with a point whatever the program's locale. With no memory for that, it reads nothing.
 double etf_system_parse_double(const char *text, const char **end);
 
+// As pthread_atfork, but only the first call counts.
+typedef struct etf_fork_handlers {
+  void (*before)(void), (*in_parent)(void), (*in_child)(void);
+} etf_fork_handlers;
+void etf_system_watch_forks(const etf_fork_handlers *handlers);
+
 // A number for the calling thread, and whether such a thread of this process has ended.
 uint64_t etf_system_thread(void);
 bool etf_system_thread_has_ended(uint64_t thread);

@@ -4,7 +4,10 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <stddef.h>
+
+#ifndef _WIN32
 #include <sys/mman.h>
+#endif
 
 // The linker sends the library's calls here (--wrap).
 off_t disk_limit;
@@ -27,6 +30,7 @@ WRAP(void *, malloc, NULL, (size_t size), (size))
 WRAP(void *, calloc, NULL, (size_t count, size_t size), (count, size))
 WRAP(void *, realloc, NULL, (void *memory, size_t size), (memory, size))
 WRAP(char *, strdup, NULL, (const char *text), (text))
+#ifndef _WIN32
 WRAP(void *, mremap, MAP_FAILED, (void *at, size_t size, size_t new_size, int flags),
      (at, size, new_size, flags))
 
@@ -53,5 +57,6 @@ ssize_t __wrap_pwrite64(int file, const void *data, size_t size, off_t offset) {
     size = (size_t)(disk_limit - offset);
   return __real_pwrite64(file, data, size, offset);
 }
+#endif
 
 // NOLINTEND(bugprone-reserved-identifier)

@@ -4,11 +4,14 @@
 
 #include "read/trace.h"
 
+#include <sys/stat.h>
+#include <unistd.h>
+
+#ifndef _WIN32
 #include <signal.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
-#include <unistd.h>
+#endif
 
 static etf_recorder recorder;
 
@@ -54,7 +57,7 @@ TEST(a_drain_loses_nothing_and_rolls_over) {
 
 TEST(a_drain_that_cannot_write_keeps_its_runs_and_tries_again) {
   open_draining(16384, 20000);
-  CHECK(mkdir("run.001.etdp", 0777) == 0);
+  CHECK(etf_folder_create("run.001.etdp"));
   for (int32_t run = 0; run < 200; run++)
     record_numbered_run(&recorder, run, 20);
   CHECK_EQ(etf_recorder_status(&recorder), ETF_ERROR_EXISTS);
@@ -93,17 +96,18 @@ static size_t check_whole_runs(const etf_trace *trace) {
   return INFO(trace).block_count;
 }
 
+static void drain_runs(int32_t count) {
+  for (int32_t run = 0; run < count; run++)
+    record_numbered_run(&recorder, run, SPANS);
+}
+
+#ifndef _WIN32
 static void remove_drained_files(void) {
   char path[32];
   int number = 0;
   do
     snprintf(path, sizeof path, "run.%03d.etdp", number++);
   while (remove(path) == 0);
-}
-
-static void drain_runs(int32_t count) {
-  for (int32_t run = 0; run < count; run++)
-    record_numbered_run(&recorder, run, SPANS);
 }
 
 TEST(a_disk_that_fills_up_at_any_byte_leaves_whole_runs_and_says_what_is_missing) {
@@ -166,6 +170,7 @@ TEST(a_drain_reads_while_it_is_written_and_after_each_of_200_kills) {
     remove_drained_files();
   }
 }
+#endif
 
 TEST(missing_files_are_counted_and_hide_no_others) {
   open_draining(4096, 8192);
@@ -196,7 +201,7 @@ TEST(a_drain_stays_in_its_folder_and_holds_no_descriptor) {
   CHECK(close(next_free) == 0);
   open_draining(4096, 8192);
   drain_runs(10);
-  CHECK(dup(0) == next_free && mkdir("elsewhere", 0777) == 0 && chdir("elsewhere") == 0);
+  CHECK(dup(0) == next_free && etf_folder_create("elsewhere") && chdir("elsewhere") == 0);
   drain_runs(30);
   CHECK_OK(etf_recorder_close(&recorder));
   CHECK_EQ(INFO(read_files("../run.etdp")).block_count, 40);

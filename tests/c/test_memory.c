@@ -3,8 +3,11 @@
 #include "harness.h"
 
 #include <errno.h>
-#include <sys/resource.h>
 #include <unistd.h>
+
+#ifndef _WIN32
+#include <sys/resource.h>
+#endif
 
 static etf_recorder recorder;
 
@@ -191,6 +194,7 @@ TEST(failing_the_nth_allocation_leaks_nothing_and_leaves_a_valid_dump) {
   }
 }
 
+#ifndef _WIN32
 TEST(a_file_size_limit_is_an_error_and_no_signal) {
   open_on_fake_clock(&recorder, 0);
   record_run(&recorder, 5000);
@@ -200,6 +204,7 @@ TEST(a_file_size_limit_is_an_error_and_no_signal) {
   CHECK_EQ(etf_recorder_open(&recorder, &(etf_host_config){.log_path = "crash.log"}), ETF_ERROR_IO);
   CHECK(access("crash.log", F_OK) != 0 && access("run.etdp", F_OK) != 0);
 }
+#endif
 
 TEST(a_log_grows_under_names_and_a_ring_that_has_wrapped) {
   enum { RUNS = 400, KEPT = 30 };

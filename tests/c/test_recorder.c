@@ -1,7 +1,9 @@
 // Spans, names, delegates and run control.
 #include "harness.h"
 
+#ifndef _WIN32
 #include <dlfcn.h>
+#endif
 
 static etf_recorder recorder;
 
@@ -71,6 +73,7 @@ TEST(names_stay_right_when_one_buffer_is_reused) {
   free(on_heap);
 }
 
+#ifndef _WIN32
 TEST(names_stay_right_when_a_library_is_replaced_by_another) {
   void *libraries[] = {dlopen(PLUGIN_FOLDER "/libplugin_first.so", RTLD_NOW), NULL};
   CHECK_OK(etf_recorder_open(&recorder, NULL));
@@ -89,6 +92,7 @@ TEST(names_stay_right_when_a_library_is_replaced_by_another) {
     CHECK(text_is(event_at(trace, run, 0).name, run < 3 ? "first" : "other"));
   etf_recorder_close(&recorder);
 }
+#endif
 
 TEST(a_name_past_the_limit_is_replaced_and_counted_not_cut) {
   static char name[65537];

@@ -1,9 +1,12 @@
 // The ring, the latency threshold and the mapped log.
 #include "harness.h"
 
+#include <unistd.h>
+
+#ifndef _WIN32
 #include <signal.h>
 #include <sys/wait.h>
-#include <unistd.h>
+#endif
 
 static etf_recorder recorder;
 
@@ -98,6 +101,7 @@ TEST(one_spike_in_a_million_runs_is_caught_with_its_detail) {
   etf_recorder_close(&recorder);
 }
 
+#ifndef _WIN32
 TEST(a_mapped_log_survives_a_kill_and_names_the_open_spans) {
   const etf_host_config config = {.recorder.size_bytes = 1 << 20, .log_path = "crash.log"};
   if (fork() == 0) {
@@ -118,6 +122,7 @@ TEST(a_mapped_log_survives_a_kill_and_names_the_open_spans) {
   CHECK_EQ(etf_recorder_open(&recorder, &config), ETF_ERROR_EXISTS);
   CHECK_EQ(INFO(read_files("crash.log")).event_count, 102);
 }
+#endif
 
 TEST(new_names_do_not_squeeze_the_runs_out_of_a_ring) {
   open_on_fake_clock(&recorder, 64 << 10);

@@ -1,7 +1,9 @@
 // Values, sinks and filters.
 #include "harness.h"
 
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 static etf_recorder recorder;
 static _Alignas(64) uint8_t tensor_bytes[4096];
@@ -134,6 +136,7 @@ TEST(failing_the_nth_sink_write_leaves_no_false_offset) {
   }
 }
 
+#ifndef _WIN32
 TEST(tensors_that_a_file_sink_could_not_flush_leave_the_dump) {
   etf_file_sink file;
   open_with_sink();
@@ -151,6 +154,7 @@ TEST(tensors_that_a_file_sink_could_not_flush_leave_the_dump) {
   CHECK_EQ(log_bytes(1), ETF_ERROR_IO);
   etf_recorder_close(&recorder);
 }
+#endif
 
 static etf_status drop_id_7(void *context, const char *name, int32_t id) {
   (void)context, (void)name;

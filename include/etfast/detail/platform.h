@@ -13,7 +13,7 @@
 
 // Whether <etfast/host.h> and the reader are there, which needs a file in src/os.
 #ifndef ETF_HAS_OS
-#if defined(__linux__) || defined(__APPLE__)
+#if defined(__linux__) || defined(__APPLE__) || defined(__MINGW32__)
 #define ETF_HAS_OS 1
 #else
 #define ETF_HAS_OS 0
@@ -49,7 +49,7 @@
 #define ETF_END_DECLS
 #endif
 
-#if ETF_HAS_OS && !defined(ETF_HIDE_API)
+#if ETF_HAS_OS && !defined(ETF_HIDE_API) && !defined(_WIN32)
 #define ETF_API __attribute__((visibility("default")))
 #else
 #define ETF_API

@@ -1,0 +1,66 @@
+// A command's streams and signals on Windows. Its manifest makes arguments and paths UTF-8.
+#include "os/command.h"
+
+#include <fcntl.h>
+#include <io.h>
+#include <stdio.h>
+#include <windows.h>
+
+static void (*volatile before_ending)(void);
+static UINT users_code_page;
+
+static void restore_console(void) {
+  fflush(stdout);
+  SetConsoleOutputCP(users_code_page);
+}
+
+void etf_command_prepare_streams(void) {
+  _setmode(_fileno(stdin), _O_BINARY);
+  _setmode(_fileno(stdout), _O_BINARY);
+  users_code_page = GetConsoleOutputCP();
+  if (SetConsoleOutputCP(CP_UTF8))
+    atexit(restore_console);
+  DWORD mode;
+  HANDLE console = GetStdHandle(STD_OUTPUT_HANDLE);
+  if (GetConsoleMode(console, &mode))
+    SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+}
+
+// What lies past 16 bits is mostly emoji and ideographs.
+size_t etf_command_columns_of(uint32_t character) {
+  WORD type = 0;
+  if (character < 0x300)
+    return 1;
+  if (character > 0xffff)
+    return 2;
+  GetStringTypeW(CT_CTYPE3, &(WCHAR){(WCHAR)character}, 1, &type);
+  if (type & C3_NONSPACING)
+    return 0;
+  const bool is_hangul = character >= 0xac00 && character <= 0xd7a3;
+  const bool is_wide =
+      is_hangul || (type & (C3_FULLWIDTH | C3_IDEOGRAPH | C3_HIRAGANA | C3_KATAKANA));
+  return is_wide && !(type & C3_HALFWIDTH) ? 2 : 1;
+}
+
+// A write that fails raises no signal here.
+void etf_command_survive_failed_writes(void) {}
+
+// It has a thread of its own, and the process then ends. A file that is open cannot be removed.
+static BOOL WINAPI clean_up_for(DWORD event) {
+  (void)event;
+  _fcloseall();
+  before_ending();
+  return FALSE;
+}
+
+void etf_command_before_ending(void (*clean_up)(void)) {
+  const bool is_first = !before_ending;
+  before_ending = clean_up;
+  if (is_first)
+    SetConsoleCtrlHandler(clean_up_for, TRUE);
+}
+
+// A file that is mapped cannot be cut short.
+void etf_command_on_cut_mapping(void (*end)(void)) {
+  (void)end;
+}
