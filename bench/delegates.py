@@ -1,5 +1,6 @@
 """How near the latency of a delegated model is to that with no tracer."""
 
+import random
 import re
 import statistics
 from pathlib import Path
@@ -10,24 +11,25 @@ from tests.support.programs import BUILD, ETFAST, etfast, etfast_json
 from .real_models import exported
 from .results import WORK, Results, native
 
-PROCESSES = 21
+PROCESSES = 41
 MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3}
 
 
-def ratio_of_run(path: Path, runs: int, untraced_first: bool) -> float:
-    def untraced() -> float:
-        text = etfast("run", path, "--runs", runs, "--tracer", "none").stdout
+def ratios_of_run(path: Path, runs: int) -> tuple[float, float]:
+    """`run` against no tracer; and as a control, one process with no tracer against another."""
+
+    def latency_us(*options: object) -> float:
+        text = etfast("run", path, "--runs", runs, *options).stdout
         number, unit = re.findall(r"p50 (\S+) (\S+)", text)[0]
         return float(number) * MICROSECONDS[unit]
 
-    before = untraced() if untraced_first else None
-    etfast("run", path, "--runs", runs, "-o", WORK / "run.etdp")
-    reported = etfast_json("report", WORK / "run.etdp")["summary"]["latency_p50_us"]
-    return reported / (before or untraced())
+    ways = {"run": (), "none": ("--tracer", "none"), "control": ("--tracer", "none")}
+    found = {name: latency_us(*ways[name]) for name in random.sample(list(ways), len(ways))}
+    return found["run"] / found["none"], found["control"] / found["none"]
 
 
 def under_record(path: Path, runs: int) -> tuple[float, float, float, float]:
-    record = (ETFAST, "record", "--profile-every", 2, "-o", "record.etdp")
+    record = (ETFAST, "record", "--no-added-tracers", "--profile-every", 2, "-o", "record.etdp")
     measured = native(*record, BUILD / "bench_true_latency", path, runs // 20)
     summary = etfast_json("report", WORK / "record.etdp")["summary"]
     true_us, blocks = measured["latency_us"]["none"]["p50"], measured["block_ns"]
@@ -42,14 +44,15 @@ def under_record(path: Path, runs: int) -> tuple[float, float, float, float]:
 def true_latency(results: Results) -> None:
     cases = {
         "20 layers": (model("narrow_xnnpack"), 4000, 10),
-        "ResNet-18": (exported("ResNet-18", True), 80, 3),
+        "ResNet-18": (exported("ResNet-18", True), 200, 3),
     }
     rows: list[dict[str, object]] = []
     for name, (path, runs, limit_percent) in cases.items():
-        of_run = statistics.median(ratio_of_run(path, runs, bool(i % 2)) for i in range(PROCESSES))
+        rounds = [ratios_of_run(path, runs) for _ in range(PROCESSES)]
+        of_run, control = map(statistics.median, zip(*rounds, strict=True))
         recorded = [under_record(path, runs) for _ in range(PROCESSES)]
         true_us, raw, estimate, identity_ns = map(statistics.median, zip(*recorded, strict=True))
-        errors = {"run": of_run, "record": raw, "record's estimate": estimate}
+        errors = {"control": control, "run": of_run, "record": raw, "record's estimate": estimate}
         percents = {f"{key}, %": 100 * (ratio - 1) for key, ratio in errors.items()}
         rows.append({"Model": name, "No tracer, us": true_us, **percents})
         results.at_most(f"{name}: error of run's latency, %", abs(100 * (of_run - 1)), 3)
