@@ -45,6 +45,9 @@ static void *find_anywhere(const char *symbol) {
 
 void *etf_find_original(const char *symbol, const char *caller) {
   void *found = dlsym(RTLD_NEXT, symbol);
+  // The answer is then this caller's alone, so no other library may take its addresses.
+  if (!found && caller)
+    etf_loader_pin(caller);
   if (!found)
     found = find_through(caller, symbol);
   if (!found)
