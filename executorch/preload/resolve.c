@@ -11,6 +11,7 @@
 #include <errno.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct answer {
   uintptr_t callers_begin, callers_end;
@@ -25,12 +26,16 @@ static const char *const symbols[] = {
 
 static _Atomic(answer *) answers[sizeof symbols / sizeof *symbols];
 
+static void do_nothing(void) {}
+
 __attribute__((noinline, cold)) static void *find_target(uint32_t index, void *caller) {
   const int host_errno = errno;
   const etf_segment callers = etf_system_find_segment((uintptr_t)caller);
   void *original = etf_find_original(symbols[index], callers.library);
+  // A program that looks for ExecuTorch finds our stubs, whether it is there or not.
+  if (!original && strstr(symbols[index], "runtime_init"))
+    return (void *)(uintptr_t)do_nothing; // NOLINT(performance-no-int-to-ptr)
   if (!original) {
-    // Without us, the loader would have ended the program over this.
     etf_note("error the program called %s, which no library defines", symbols[index]);
     __builtin_trap();
   }
