@@ -85,17 +85,27 @@ template <typename Loaded, typename... Arguments> struct LoadProgram<Loaded (*)(
   }
 };
 
-// To ask the pool for its size would start one in a program that has none. The wheel lacks its
-// header, so these two go by their whole symbols.
+// To ask for the pool would start one in a program that has none. The wheel lacks its header, so
+// its functions go by their whole symbols.
+void note_pool(void *pool) {
+  void *library = dlopen("libexecutorch_threadpool.so", RTLD_LAZY | RTLD_NOLOAD);
+  void *count =
+      library
+          ? dlsym(library, "_ZNK10executorch9extension10threadpool10ThreadPool16get_thread_countEv")
+          : nullptr;
+  pool_threads = count ? reinterpret_cast<size_t (*)(void *)>(count)(pool) : 0;
+  if (running.method)
+    etf_facts_threads_used(pool_threads);
+}
+
 void make_pool(void *pool, size_t threads) {
   original<make_pool>()(pool, threads);
-  pool_threads = threads;
+  note_pool(pool);
 }
 
 bool resize_pool(void *pool, uint32_t threads) {
   const bool is_done = original<resize_pool>()(pool, threads);
-  if (is_done && threads)
-    pool_threads = threads;
+  note_pool(pool);
   return is_done;
 }
 

@@ -253,6 +253,7 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
 
 void Session::end_outer_span(const detail::EventTracerEntry &entry) {
   end(entry);
+  etf_facts_update(&recorder, &stored_facts_bytes_);
   if (slot_ && entry.chain_id == ::executorch::runtime::kUnsetChainId)
     etf_slot_outer_span_ended(&recorder, static_cast<uint32_t>(entry.event_id));
 }

@@ -188,7 +188,7 @@ def test_the_context_is_stored_and_compared(in_turn, tmp_path):
 def test_record_stores_the_model_as_run_does(tmp_path):
     etfast("run", DEMO_MODEL, "-o", tmp_path / "run")
     for flag in ("-o", "--log", "--drain"):
-        etfast("record", flag, tmp_path / flag, BUILD / "untraced_program", DEMO_MODEL, 3)
+        etfast("record", flag, tmp_path / flag, BUILD / "untraced_program", DEMO_MODEL, 1)
         assert (
             etfast_json("report", tmp_path / flag)["context"]
             == (etfast_json("report", tmp_path / "run")["context"])
@@ -198,14 +198,20 @@ def test_record_stores_the_model_as_run_does(tmp_path):
 def test_record_lists_the_models_and_thread_counts_of_a_program(tmp_path):
     calls = f"""
 from executorch.extension.pybindings import portable_lib
-for threads in (1, 3):
+call("forward", 1, 3, 16, 16)
+print(portable_lib._threadpool_get_thread_count())
+for threads in (17, 19):
     portable_lib._unsafe_reset_threadpool(threads)
     call("forward", 1, 3, 16, 16)
 _load_for_executorch({str(DEMO_MODEL)!r}).forward([torch.arange(4)])
 """
-    etfast("record", "-o", tmp_path / "rec", sys.executable, "-c", PROGRAM + calls, model("cnn"))
+    command = (sys.executable, "-c", PROGRAM + calls, model("cnn"))
+    default = etfast("record", "-o", tmp_path / "rec", *command).stdout.strip()
     context = etfast_json("report", tmp_path / "rec")["context"]
-    assert (context["model"], context["threads"]) == (f"cnn.pte, {DEMO_MODEL.name}", "1, 3")
+    assert (context["model"], context["threads"]) == (
+        f"cnn.pte, {DEMO_MODEL.name}",
+        f"{default}, 17, 19",
+    )
     assert [context["executorch"]] == RELEASES["PYTHON"]
     for path, warns in ((model("cnn"), False), (DEMO_MODEL, False), (model("cnn_xnnpack"), True)):
         errors = etfast("report", tmp_path / "rec", "--pte", path, status=None).stderr
