@@ -12,7 +12,7 @@ const etf_interface etf_interfaces[] = {
     {"runtime/core/event_tracer.h",
      "EventTracer EventTracerEntry EventTracerFilterBase EventTracerProfilingLevel "
      "EventTracerDebugLogLevel LoggedEValueType DelegateDebugIdType AllocatorID ChainID "
-     "DebugHandle DelegateDebugIntId",
+     "DebugHandle DelegateDebugIntId kUnsetChainId kUnsetDebugHandle kUnsetDelegateDebugIntId",
      BOTH},
     // Every function counts: one that the stand-in lacks would go to the stock class.
     {"devtools/etdump/etdump_flatcc.h", "ETDumpGen ETDumpResult ETDumpStaticAllocator", BOTH, "*"},

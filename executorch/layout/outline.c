@@ -59,7 +59,8 @@ static etf_token read_head(declaration *found, const char **at) {
       (etf_token_is_word(last) &&
        !etf_token_in(last, "const noexcept override final default delete 0")))
     found->is_function = false;
-  if (etf_token_in(found->keyword, "typedef"))
+  const bool is_constant = etf_token_in(token, "=") && !found->keyword.size_bytes;
+  if (is_constant || etf_token_in(found->keyword, "typedef"))
     found->name = last;
   return token;
 }

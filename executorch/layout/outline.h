@@ -8,7 +8,8 @@
 
 typedef struct etf_interface {
   const char *header; // Within include/executorch.
-  const char *types;  // The classes, enums, aliases and macros that count, with spaces between.
+  const char
+      *types; // The classes, enums, aliases, constants and macros that count, with spaces between.
   unsigned users;
   const char *members; // Other members that count; "*" for all.
   bool is_opaque;      // We never look inside, so only those do.

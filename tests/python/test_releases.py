@@ -77,6 +77,7 @@ def test_a_later_release_with_the_same_interfaces_works(header, old, new, tmp_pa
         (TRACER, " protected:", " protected:\n  int added_;"),
         (TRACER, " protected:", "  virtual void added() {}\n protected:"),
         (TRACER, "typedef uint32_t DebugHandle", "typedef uint64_t DebugHandle"),
+        (TRACER, "kUnsetChainId = -1", "kUnsetChainId = -2"),
         ("devtools/etdump/etdump_flatcc.h", " private:", "  void added();\n private:"),
         ("runtime/executor/program.h", "Result<Method> load_method(", "Method* load_method("),
     ],
