@@ -42,8 +42,10 @@ void etf_explain_silence(const etf_record_notes *found, const char *program, boo
              "--no-added-tracers, etfast adds one",
              program);
   else
-    etf_warn("nothing was recorded: %s did not load libexecutorch.so. If it links "
-             "ExecuTorch statically, link libetfast_etdump.a in place of etdump; if ExecuTorch is "
+    etf_warn("nothing was recorded: no call of ExecuTorch's in %s reached etfast. If it links "
+             "ExecuTorch statically, link "
+             "libetfast_etdump.a in place of etdump; if it clears LD_PRELOAD or is etfast itself, "
+             "leave that out; if ExecuTorch is "
              "missing, " ETF_INSTALL_ADVICE,
              program);
 }
