@@ -159,9 +159,11 @@ static etf_status set_up(etf_recorder *recorder, etf_detail_host *host,
   if (status == ETF_OK && config->drain_path)
     status = open_drain(host, config, member);
   if (status != ETF_OK) {
-    if (config->log_path && !(member && member->log_file.path))
-      etf_file_remove(config->log_path);
+    const bool is_own_file = config->log_path && !(member && member->log_file.path);
+    // Windows keeps a file that is mapped.
     etf_memory_release(host, log.memory);
+    if (is_own_file)
+      etf_file_remove(config->log_path);
   }
   return status;
 }

@@ -27,6 +27,10 @@ static bool describe(HANDLE file, etf_file_facts *facts) {
 }
 
 bool etf_path_describe(const char *path, etf_file_facts *facts) {
+  // To open a pipe would connect to it.
+  *facts = (etf_file_facts){.is_pipe = _strnicmp(path, "\\\\.\\pipe\\", 9) == 0};
+  if (facts->is_pipe)
+    return true;
   // The last flag lets it open folders.
   HANDLE file = CreateFileA(path, 0, FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, NULL,
                             OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, NULL);
