@@ -8,6 +8,7 @@
 #include "cli/record_notes.h"
 #include "host/paths.h"
 #include "options/recording.h"
+#include "os/command.h"
 #include "os/files.h"
 #include "os/memory.h"
 #include "read/listing.h"
@@ -182,6 +183,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
     unsetenv(ETF_SPOOL_VARIABLE);
 
   const int status = etf_child_run(arguments->operands);
+  etf_command_survive_failed_writes();
   const int exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
   collection.has_live_process = collects_to && is_process_left(files.counter);
   const etf_record_notes found = etf_relay_notes(files.notes);

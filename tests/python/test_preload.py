@@ -77,6 +77,31 @@ def test_each_plugin_with_a_runtime_of_its_own_keeps_it(tmp_path):
     assert etfast("record", sys.executable, "-c", script, *plugins).stdout == "[11, 12, 11, 12]\n"
 
 
+def test_a_plugin_that_takes_anothers_addresses_does_not_get_its_runtime(tmp_path):
+    symbol = "_ZN10executorch7runtime6Method7executeEv"
+    shared = ("-shared", "-fPIC")
+    for number in (1, 2):
+        runtime = compile_c(
+            tmp_path, f"r{number}.so", f"int {symbol}(void) {{ return {number}; }}", *shared
+        )
+        code = f"int {symbol}(void); int ask(void) {{ return 10 * {symbol}(); }}"
+        compile_c(tmp_path, f"plugin{number}.so", code, *shared, runtime)
+    script = """import _ctypes, ctypes, sys
+for number in "1212":
+    plugin = ctypes.CDLL(f"./plugin{number}.so")
+    print(plugin.ask(), end=" ")
+    _ctypes.dlclose(plugin._handle)"""
+    assert etfast("record", sys.executable, "-c", script, cwd=tmp_path).stdout == "10 20 10 20 "
+
+
+def test_a_reader_of_its_messages_that_has_gone_costs_no_file(tmp_path):
+    record = f"{BUILD}/etfast record -o"
+    run("sh", "-c", f"{record} none sleep 0.2 2>&1 | true", cwd=tmp_path)
+    program = f"sleep 0.2; exec {BUILD}/untraced_program {DEMO_MODEL} 2>/dev/null"
+    run("sh", "-c", f"{record} out sh -c '{program}' 2>&1 | true", cwd=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
 def test_an_install_whose_path_has_a_space(tmp_path):
     folder = tmp_path / "my tools"
     folder.mkdir()
