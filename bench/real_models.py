@@ -7,56 +7,13 @@ import torch
 from torch import nn
 
 from tests.models.export import build, save
+from tests.models.networks import ResNet18
 from tests.support.programs import BUILD, etfast, etfast_json
 
 from .results import WORK, Results, interleaved, native
 
 SECONDS_A_MODEL = 10
 TRACERS = {"ETDumpGen": "etdumpgen", "etfast": "etfast", "every 8": "etfast_every_8"}
-
-
-class ResidualBlock(nn.Module):
-    def __init__(self, inputs: int, outputs: int) -> None:
-        super().__init__()
-        stride = outputs // inputs
-        self.conv1, self.bn1 = (
-            nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False),
-            nn.BatchNorm2d(outputs),
-        )
-        self.conv2, self.bn2 = (
-            nn.Conv2d(outputs, outputs, 3, 1, 1, bias=False),
-            nn.BatchNorm2d(outputs),
-        )
-        shortcut = [nn.Conv2d(inputs, outputs, 1, stride, bias=False), nn.BatchNorm2d(outputs)]
-        self.downsample = nn.Sequential(*(shortcut if stride > 1 else []))
-
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        return torch.relu(
-            self.bn2(self.conv2(torch.relu(self.bn1(self.conv1(x))))) + self.downsample(x)
-        )
-
-
-class ResNet18(nn.Module):
-    """With timm's parameter names, so that its weights load without torchvision."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.conv1, self.bn1, self.fc = (
-            nn.Conv2d(3, 64, 7, 2, 3, bias=False),
-            nn.BatchNorm2d(64),
-            nn.Linear(512, 1000),
-        )
-        for number, width in enumerate((64, 128, 256, 512), 1):
-            self.add_module(
-                f"layer{number}",
-                nn.Sequential(
-                    ResidualBlock(max(width // 2, 64), width), ResidualBlock(width, width)
-                ),
-            )
-
-    def forward(self, x: torch.Tensor) -> torch.Tensor:
-        x = nn.functional.max_pool2d(torch.relu(self.bn1(self.conv1(x))), 3, 2, 1)
-        return self.fc(self.layer4(self.layer3(self.layer2(self.layer1(x)))).mean((2, 3)))
 
 
 class FirstOutput(nn.Module):

@@ -1,6 +1,6 @@
 """Exports the models that the demo, the tests and the benchmarks run.
 
-python tests/models/export.py demo examples/tiny_transformer.pte
+python -m tests.models.export demo examples/tiny_transformer.pte
 """
 
 import argparse
@@ -15,6 +15,8 @@ import torch
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 from executorch.exir import EdgeCompileConfig, to_edge_transform_and_lower
 from torch import nn
+
+from . import networks
 
 
 class AddChain(nn.Module):
@@ -125,7 +127,7 @@ def export_several_methods(path):
 
 
 def export_llm(path):
-    """A two-layer Llama with a KV cache and random weights, from ExecuTorch's own exporter."""
+    """A two-layer Llama with a KV cache and random 4-bit weights, from ExecuTorch's exporter."""
     from executorch.examples.models.llama.llama_transformer import construct_transformer
     from executorch.examples.models.llama.model_args import ModelArgs
 
@@ -143,10 +145,27 @@ def export_llm(path):
             "base.params=p.json",
             "base.checkpoint=w.pth",
             "export.output_name=m.pte",
+            "quantization.qmode=8da4w",
+            "quantization.group_size=32",
+            "debug.generate_etrecord=true",
         ]
         command += ["backend.xnnpack.enabled=true", *(f"model.{name}=true" for name in switches)]
         subprocess.run(command, cwd=folder, check=True)
+        path.with_suffix(".etrecord").write_bytes(Path(folder, "etrecord.bin").read_bytes())
         path.write_bytes(Path(folder, "m.pte").read_bytes())
+
+
+RANDOM_NETWORKS = 10
+
+
+def export_random_networks(path):
+    """A method for each seed. Every third is quantized."""
+    example, programs = torch.rand(1, 8, 12, 12), {}
+    for seed in range(RANDOM_NETWORKS):
+        network = networks.random_network(seed)
+        network = quantize(network, example) if seed % 3 == 2 else network
+        programs[f"seed{seed}"] = torch.export.export(network, (example,))
+    save_programs(programs, path, xnnpack=True, etrecord=True)
 
 
 RECIPES: dict[str, Callable] = {
@@ -159,20 +178,40 @@ RECIPES: dict[str, Callable] = {
     "mlp_fp16": lambda: (Mlp().half(), torch.randn(2, 8).half()),
     "mlp_poisoned": lambda: (Mlp(poisoned=True), torch.randn(2, 8)),
     "narrow": lambda: (Narrow(), torch.randn(1, 32)),
+    "resnet": lambda: (networks.ResNet18(), torch.rand(1, 3, 32, 32)),
+    "mobilenet": lambda: (networks.MobileNet(), torch.rand(1, 3, 32, 32)),
+    "buffers": lambda: (networks.Buffers(), torch.ones(1, 4)),
+    "mapped": lambda: (networks.Mapped(), torch.ones(3, 4)),
+    "pooled": lambda: (networks.Pooled(), torch.ones(1, 3, 16, 16)),
     "branching": lambda: (Branching(), torch.ones(4)),
 }
 
 
+def quantize(module, example):
+    from executorch.backends.xnnpack.quantizer import xnnpack_quantizer as xnnpack
+    from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
+
+    config = xnnpack.get_symmetric_quantization_config(is_per_channel=True)
+    graph = torch.export.export(module, (example,)).module()
+    observed = prepare_pt2e(graph, xnnpack.XNNPACKQuantizer().set_global(config))
+    observed(example)
+    return convert_pt2e(observed)
+
+
 def build(name):
-    """The eager module and its example input. A name may end in `_xnnpack`."""
+    """The eager module and its example input. A name may end in `_int8`, and then in `_xnnpack`."""
     torch.manual_seed(0)
-    module, example = RECIPES[name.removesuffix("_xnnpack")]()
-    return module.eval(), example
+    module, example = RECIPES[name.removesuffix("_xnnpack").removesuffix("_int8")]()
+    return quantize(module.eval(), example) if "_int8" in name else module.eval(), example
 
 
 def save(module, example, path, xnnpack, etrecord=False):
+    save_programs(torch.export.export(module, (example,)), path, xnnpack, etrecord)
+
+
+def save_programs(programs, path, xnnpack, etrecord):
     program = to_edge_transform_and_lower(
-        torch.export.export(module, (example,)),
+        programs,
         partitioner=[XnnpackPartitioner()] if xnnpack else None,
         compile_config=EdgeCompileConfig(_check_ir_validity=False),
         generate_etrecord=etrecord,
@@ -185,6 +224,8 @@ def save(module, example, path, xnnpack, etrecord=False):
 def export(name, path, etrecord=False):
     if name == "several_methods":
         export_several_methods(path)
+    elif name == "random_networks":
+        export_random_networks(path)
     elif name == "llm":
         export_llm(path)
     else:

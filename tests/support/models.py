@@ -8,7 +8,7 @@ from .programs import BUILD, ROOT
 def model(name):
     """The path of the .pte file. Its ETRecord lies beside it."""
     sources = (
-        ROOT / "tests/models/export.py",
+        *sorted((ROOT / "tests/models").glob("*.py")),
         ROOT / "requirements/test.txt",
         ROOT / "requirements/executorch.mk",
     )
@@ -20,3 +20,8 @@ def model(name):
         path.parent.mkdir(parents=True, exist_ok=True)
         export(name, path, etrecord=name != "add_chain")
     return path
+
+
+def with_layers(name):
+    """The flags that give a command the model and its ETRecord."""
+    return ("--pte", model(name), "--etrecord", model(name).with_suffix(".etrecord"))
