@@ -72,6 +72,29 @@ static void add_dim_order(etf_describer *describer, const char *before,
     add_number(describer, i ? "," : "", tensor->dim_order[i]);
 }
 
+static void add_tensor(etf_describer *describer, const char *dtype, bool is_bound,
+                       const uint8_t *sizes, size_t rank) {
+  add(describer, describer->draft.bytes.count ? " " : "");
+  add(describer, dtype);
+  add(describer, is_bound ? "<=[" : "[");
+  for (size_t i = 0; i < rank; i++)
+    add_number(describer, i ? "," : "", (int32_t)etf_load32(sizes + 4 * i));
+  add(describer, "]");
+}
+
+etf_text etf_describe_xnn_shapes(etf_describer *describer, const etf_xnn_graph *graph,
+                                 const etf_xnn_node *node, bool has_dynamic_inputs) {
+  for (size_t i = 0; i <= ETF_XNN_MAX_INPUTS; i++) {
+    const uint32_t index = i < ETF_XNN_MAX_INPUTS ? node->inputs[i] : node->output;
+    if (index == ETF_NONE)
+      continue;
+    const etf_xnn_value *value = &graph->values.items[index];
+    add_tensor(describer, value->dtype, has_dynamic_inputs && !value->is_constant, value->dims,
+               value->rank);
+  }
+  return finish(describer);
+}
+
 etf_text etf_describe_shapes(etf_describer *describer, const etf_program *program,
                              const etf_instruction *instruction) {
   size_t count = instruction->argument_count;
@@ -82,12 +105,8 @@ etf_text etf_describe_shapes(etf_describer *describer, const etf_program *progra
       tensors[count - 1].value == tensors[count - 2].value)
     count--;
   for (size_t k = 0; k < count; k++) {
-    add(describer, k ? " " : "");
-    add(describer, etf_dtype_name(tensors[k].dtype));
-    add(describer, tensors[k].is_bound ? "<=[" : "[");
-    for (size_t i = 0; i < tensors[k].rank; i++)
-      add_number(describer, i ? "," : "", (int32_t)etf_load32(tensors[k].sizes + 4 * i));
-    add(describer, "]");
+    add_tensor(describer, etf_dtype_name(tensors[k].dtype), tensors[k].is_bound, tensors[k].sizes,
+               tensors[k].rank);
     size_t plain = 0;
     while (plain < tensors[k].dim_order_count && tensors[k].dim_order[plain] == plain)
       plain++;

@@ -5,6 +5,7 @@
 #include "base/dictionary.h"
 #include "base/printer.h"
 #include "model/program.h"
+#include "model/xnn_graph.h"
 
 // PyTorch's name for it, or "unknown".
 const char *etf_dtype_name(int32_t dtype);
@@ -25,6 +26,11 @@ etf_text etf_describe_operator(etf_describer *describer, etf_text name, etf_text
 // the plain one.
 etf_text etf_describe_shapes(etf_describer *describer, const etf_program *program,
                              const etf_instruction *instruction);
+
+// The same for a node's inputs, without a bias, and its output. With `has_dynamic_inputs`, only a
+// constant's sizes are known to hold for a run.
+etf_text etf_describe_xnn_shapes(etf_describer *describer, const etf_xnn_graph *graph,
+                                 const etf_xnn_node *node, bool has_dynamic_inputs);
 
 // "v1/6;0,1|6;0,1": ExecuTorch's kernel key.
 etf_text etf_describe_kernel_key(etf_describer *describer, const etf_program *program,

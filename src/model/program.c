@@ -7,7 +7,14 @@
 #include <stdlib.h>
 
 // A field's number is its place in its table; a union takes two, its tag first.
-enum { PROGRAM_PLANS = 1 };
+enum { PROGRAM_PLANS = 1, PROGRAM_INLINE_BLOBS = 3, PROGRAM_SEGMENTS = 4 };
+enum {
+  DELEGATE_BLOB = 1,
+  BLOB_IS_SEGMENT = 0,
+  BLOB_INDEX = 1,
+  SEGMENT_OFFSET = 0,
+  SEGMENT_SIZE = 1
+};
 enum { PLAN_NAME = 0, PLAN_VALUES = 2, PLAN_CHAINS = 5, PLAN_OPERATORS = 6, PLAN_DELEGATES = 7 };
 enum { CHAIN_INSTRUCTIONS = 2 };
 enum { UNION_TAG, UNION_MEMBER };
@@ -15,7 +22,7 @@ enum { CALL_INDEX, CALL_ARGUMENTS };
 enum { OPERATOR_NAME, OPERATOR_OVERLOAD };
 enum { TENSOR_DTYPE = 0, TENSOR_SIZES = 2, TENSOR_DIM_ORDER = 3, TENSOR_DYNAMISM = 8 };
 enum { VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
-enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, MAX_NAME_BYTES = 1024 };
+enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, SEGMENTS_BASE_AT = 24, MAX_NAME_BYTES = 1024 };
 
 typedef struct parser {
   etf_program *program;
@@ -23,6 +30,7 @@ typedef struct parser {
   int64_t budget; // Shared tables must not make the work outgrow the file.
   bool out_of_memory;
   etf_fb_vector values, operators, delegates;
+  etf_text segments; // The part of the file behind the FlatBuffer.
 } parser;
 
 static bool can_go_on(parser *p) {
@@ -76,6 +84,26 @@ static void add_argument(parser *p, int32_t index) {
       return;
 }
 
+// Damage here costs only what the blob would have told, so it is marked in a copy.
+static etf_text blob_of(const parser *p, etf_fb_table delegate) {
+  etf_fb fb = p->fb;
+  const etf_fb_table place = etf_fb_child(&fb, delegate, DELEGATE_BLOB);
+  const bool is_segment = etf_fb_scalar(&fb, place, BLOB_IS_SEGMENT, 1, 0) == 1;
+  const etf_fb_vector list = etf_fb_vector_of(
+      &fb, etf_fb_root(&fb), is_segment ? PROGRAM_SEGMENTS : PROGRAM_INLINE_BLOBS, 4);
+  const uint64_t index = etf_fb_scalar(&fb, place, BLOB_INDEX, 4, 0);
+  if (!place.at || index >= list.count)
+    return (etf_text){0};
+  const etf_fb_table entry = etf_fb_item(&fb, list.at, (size_t)index);
+  if (!is_segment)
+    return etf_fb_bytes(&fb, entry, 0);
+  const uint64_t offset = etf_fb_scalar(&fb, entry, SEGMENT_OFFSET, 8, 0),
+                 size_bytes = etf_fb_scalar(&fb, entry, SEGMENT_SIZE, 8, 0);
+  if (offset >= p->segments.size_bytes || size_bytes > p->segments.size_bytes - offset)
+    return (etf_text){0};
+  return (etf_text){p->segments.data + offset, (size_t)size_bytes};
+}
+
 static etf_instruction parse_instruction(parser *p, etf_fb_table table) {
   etf_instruction instruction = {
       .kind = (etf_instruction_kind)etf_fb_scalar(&p->fb, table, UNION_TAG, 1, 0),
@@ -90,6 +118,8 @@ static etf_instruction parse_instruction(parser *p, etf_fb_table table) {
   instruction.name = name_of(p, target, OPERATOR_NAME);
   if (is_kernel)
     instruction.overload = name_of(p, target, OPERATOR_OVERLOAD);
+  else
+    instruction.blob = blob_of(p, target);
   etf_fb_vector arguments = etf_fb_vector_of(&p->fb, call, CALL_ARGUMENTS, 4);
   for (size_t i = 0; i < arguments.count && can_go_on(p); i++)
     add_argument(p, int_at(p, arguments, i));
@@ -132,15 +162,18 @@ etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t s
     return ETF_FAIL(error, ETF_ERROR_FORMAT,
                     "is not an ExecuTorch model: a .pte file has the identifier ET12 at byte 4");
   // Weights follow the FlatBuffer, and are not needed here.
-  uint64_t program_bytes = size_bytes;
-  if (size_bytes >= PROGRAM_SIZE_AT + 8 && memcmp(data + EXTENDED_HEADER_AT, "eh", 2) == 0)
+  uint64_t program_bytes = size_bytes, segments_at = size_bytes;
+  if (size_bytes >= SEGMENTS_BASE_AT + 8 && memcmp(data + EXTENDED_HEADER_AT, "eh", 2) == 0) {
     program_bytes = etf_load(data + PROGRAM_SIZE_AT, 8);
+    segments_at = ETF_MIN(etf_load(data + SEGMENTS_BASE_AT, 8), size_bytes);
+  }
   if (program_bytes > size_bytes)
     return ETF_FAIL(error, ETF_ERROR_FORMAT,
                     "cut short: the header promises %s bytes, the file has %s",
                     ETF_GROUPED(program_bytes), ETF_GROUPED(size_bytes));
   parser p = {.program = program,
               .fb = {data, (uint32_t)ETF_MIN(program_bytes, INT32_MAX), 0, false}};
+  p.segments = etf_text_from((etf_text){(const char *)data, size_bytes}, (size_t)segments_at);
   p.budget = p.fb.size_bytes + INT64_C(1000000);
   etf_fb_vector plans = etf_fb_vector_of(&p.fb, etf_fb_root(&p.fb), PROGRAM_PLANS, 4);
   for (size_t i = 0; i < plans.count && can_go_on(&p); i++)

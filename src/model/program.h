@@ -25,6 +25,7 @@ typedef struct etf_instruction {
   etf_instruction_kind kind;
   etf_text name, overload; // "aten::add" and "out"; or a backend's id.
   size_t first_argument, argument_count;
+  etf_text blob; // What a backend made of its part. Absent if the file does not hold it whole.
 } etf_instruction;
 
 // A tensor argument. A list stands for its first tensor, as in ExecuTorch's kernel keys.

@@ -1,0 +1,40 @@
+// The graph in an XNNPACK delegate's blob. It points into the blob, and never reaches its weights.
+#ifndef ETF_MODEL_XNN_GRAPH_H
+#define ETF_MODEL_XNN_GRAPH_H
+
+#include "base/dictionary.h"
+#include "model/xnn_types.h"
+
+#define ETF_XNNPACK_BACKEND "XnnpackBackend"
+
+typedef struct etf_xnn_value {
+  const char *dtype;   // Null if the graph does not describe this value.
+  const uint8_t *dims; // 32-bit, at any alignment. Images are NHWC.
+  uint32_t rank;
+  bool is_constant;
+} etf_xnn_value;
+
+enum { ETF_XNN_MAX_INPUTS = 4 };
+
+// Values are indices, or ETF_NONE. The second input of a heavy node is its weight.
+typedef struct etf_xnn_node {
+  const etf_xnn_type *type; // Null for one of a later schema.
+  uint32_t handle;          // In the ETRecord; ETF_NONE for a node that lowering inserted.
+  uint32_t inputs[ETF_XNN_MAX_INPUTS], output;
+  bool has_range;
+} etf_xnn_node;
+
+typedef struct etf_xnn_graph {
+  ETF_ARRAY(etf_xnn_node) nodes;
+  ETF_ARRAY(etf_xnn_value) values;
+} etf_xnn_graph;
+
+// A blob that is damaged, or of another format, gives no nodes. False when memory runs out. Free
+// the graph either way.
+bool etf_xnn_graph_parse(etf_xnn_graph *graph, etf_text blob);
+void etf_xnn_graph_free(etf_xnn_graph *graph);
+
+// 0 if it is not known.
+uint64_t etf_xnn_elements(const etf_xnn_graph *graph, uint32_t value);
+
+#endif

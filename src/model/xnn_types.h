@@ -1,0 +1,24 @@
+// XNNPACK's kinds of node, and the operators that it can make of each as it loads a graph.
+#ifndef ETF_MODEL_XNN_TYPES_H
+#define ETF_MODEL_XNN_TYPES_H
+
+#include "base/text.h"
+
+enum {
+  ETF_XNN_HEAVY = 1,       // A convolution or matrix product: always just one operator.
+  ETF_XNN_MAY_VANISH = 2,  // It is often fused into a neighbour.
+  ETF_XNN_ELEMENTWISE = 4, // A range on its output may become a Clamp; it may join a table lookup.
+  ETF_XNN_COPIES_INPUTS = 8, // One Copy for each.
+  ETF_XNN_CONVOLUTION = 16
+};
+
+typedef struct etf_xnn_type {
+  const char *operators; // Their names up to the bracket, each between two "|".
+  uint8_t traits;
+  uint8_t first_input, input_count, output; // The numbers of the fields with their values' ids.
+} etf_xnn_type;
+
+// By the tag of the schema's XNodeUnion. Null for one of a later schema.
+const etf_xnn_type *etf_xnn_type_of(uint32_t tag);
+
+#endif
