@@ -5,6 +5,7 @@
 #include "format/bytes.h"
 #include "read/trace.h"
 #include "runs/model_match.h"
+#include "runs/record_match.h"
 
 #include <stdlib.h>
 
@@ -124,6 +125,35 @@ static bool identify(etf_runs *runs) {
   return infer_identity(runs) && is_of_wanted_method(runs);
 }
 
+// Where a run does not say, its label may be a method's name.
+static etf_text likely_method(const etf_runs *runs) {
+  const etf_selection *selection = &runs->selection;
+  if (etf_etrecord_method(selection->etrecord, runs->block.name))
+    return runs->block.name;
+  const char *named = selection->method ? selection->method : selection->likely_method;
+  return etf_text_of(named ? named : "forward");
+}
+
+static bool place(etf_runs *runs) {
+  const etf_selection *selection = &runs->selection;
+  etf_model_view model = {selection->program, runs->method, selection->etrecord};
+  if (!(runs->tree.role_mask & ETF_INSTRUCTION_ROLES))
+    return true;
+  // Methods with the same instructions may have other layers, and other graphs in their delegates.
+  if (runs->identity.candidates.data)
+    return true;
+  if (model.record)
+    runs->status =
+        etf_match_recorded_method(model.record, &runs->tree, runs->identity.method,
+                                  likely_method(runs), &model.recorded_method, runs->error);
+  runs->met_recorded_method |= model.recorded_method != NULL;
+  if (model.record && !model.recorded_method && runs->identity.method.data)
+    runs->unrecorded_method = runs->identity.method;
+  if (runs->status == ETF_OK)
+    runs->status = etf_places_fill(&runs->places, &model, &runs->tree, runs->error);
+  return runs->status == ETF_OK;
+}
+
 bool etf_runs_out_of_memory(etf_runs *runs) {
   runs->status = ETF_NO_MEMORY(runs->error);
   return false;
@@ -137,6 +167,8 @@ static bool load_block(etf_runs *runs, size_t index) {
   runs->status = etf_span_tree_build(&runs->tree, &runs->block, runs->error);
   runs->sections = etf_trace_sections(runs->trace, index);
   runs->identity = (etf_identity){0};
+  runs->places.of_node.count = 0;
+  runs->places.has_xnnpack = false;
   // Some delegates log spans at any profiling level, which is no detail by itself.
   runs->has_detail =
       runs->tree.role_mask & (runs->uses_calls ? ETF_INSTRUCTION_ROLES : ETF_OTHER_ROLES);
@@ -154,18 +186,24 @@ bool etf_runs_next(etf_runs *runs) {
     runs->is_load = runs->run < 0 && etf_role_in(ETF_ROLE_LOAD, runs->tree.role_mask);
     if ((runs->is_load || is_listed(runs)) && identify(runs) &&
         (runs->run < 0 || ++runs->skipped > runs->selection.skip))
-      return true;
+      return place(runs);
   }
   return false;
 }
 
 bool etf_runs_revisit(etf_runs *runs, size_t index) {
-  return load_block(runs, index) && measure(runs) && identify(runs);
+  return load_block(runs, index) && measure(runs) && identify(runs) && place(runs);
 }
 
 etf_status etf_runs_end(etf_runs *runs) {
+  if (runs->status == ETF_OK && runs->unrecorded_method.data && !runs->met_recorded_method)
+    runs->status = ETF_FAIL(runs->error, ETF_ERROR_ARGUMENT,
+                            "the ETRecord does not match the dump: it has no method '%.*s'",
+                            (int)ETF_MIN(runs->unrecorded_method.size_bytes, 100),
+                            runs->unrecorded_method.data);
   etf_span_tree_free(&runs->tree);
   etf_identities_free(&runs->identities);
+  etf_places_free(&runs->places);
   const etf_selection *selection = &runs->selection;
   bool finished = runs->next_block == etf_trace_describe(runs->trace)->block_count;
   if (runs->status != ETF_OK || !finished || runs->skipped > selection->skip)

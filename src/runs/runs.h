@@ -6,6 +6,7 @@
 #include "base/columns.h"
 #include "model/program.h"
 #include "runs/identity.h"
+#include "runs/places.h"
 
 typedef struct etf_range {
   uint64_t first, last;
@@ -15,13 +16,15 @@ typedef ETF_ARRAY(etf_range) etf_ranges;
 
 // A zeroed one selects everything.
 typedef struct etf_selection {
-  const char *block;          // Only blocks of this name.
-  etf_ranges runs;            // Only these runs.
-  uint64_t skip;              // Not the first of the runs that are left.
-  double tick_hz;             // Overrides the footer's.
-  const etf_program *program; // The model that was run.
-  const char *method;         // Only runs that are, or may be, of this method.
-  bool forgets_methods;       // And shapes: it groups runs as a dump without them would.
+  const char *block;            // Only blocks of this name.
+  etf_ranges runs;              // Only these runs.
+  uint64_t skip;                // Not the first of the runs that are left.
+  double tick_hz;               // Overrides the footer's.
+  const etf_program *program;   // The model that was run.
+  const etf_etrecord *etrecord; // Its layers.
+  const char *likely_method;    // Of the record, for runs that do not say.
+  const char *method;           // Only runs that are, or may be, of this method.
+  bool forgets_methods;         // And shapes: it groups runs as a dump without them would.
 } etf_selection;
 
 typedef struct etf_runs {
@@ -30,7 +33,8 @@ typedef struct etf_runs {
   bool uses_execute, uses_calls; // Anywhere in the trace.
   size_t next_block, unreleased_events;
   uint64_t run_count, skipped;
-  bool saw_other_method;
+  bool saw_other_method, met_recorded_method;
+  etf_text unrecorded_method; // One that ran, and that the ETRecord lacks.
   etf_identities identities;
   etf_status status;
   etf_error *error;
@@ -46,6 +50,7 @@ typedef struct etf_runs {
   uint64_t latency_ticks;
   double tick_hz, us_per_tick;
   const etf_method *method; // Null if unknown.
+  etf_places places;
 } etf_runs;
 
 void etf_runs_begin(etf_runs *runs, const etf_trace *trace, const etf_selection *selection,
@@ -70,6 +75,31 @@ static inline const etf_instruction *etf_node_instruction(const etf_runs *runs,
   return runs->method ? etf_program_instruction(runs->selection.program, runs->method, node->chain,
                                                 node->instruction)
                       : NULL;
+}
+
+// Its name as recorded; but a delegate's call has its backend's, where the model gives that.
+static inline etf_text etf_node_title(const etf_runs *runs, const etf_node *node) {
+  const etf_instruction *instruction =
+      node->role == ETF_ROLE_DELEGATE_CALL ? etf_node_instruction(runs, node) : NULL;
+  return instruction ? instruction->name : etf_node_name(&runs->tree, node);
+}
+
+static inline etf_place etf_node_place(const etf_runs *runs, const etf_node *node) {
+  return runs->places.of_node.count ? runs->places.of_node.items[node - runs->tree.nodes.items]
+                                    : (etf_place){0};
+}
+
+static inline etf_layer etf_node_layer(const etf_runs *runs, const etf_node *node) {
+  const etf_layer *layer = etf_node_place(runs, node).layer;
+  return layer ? *layer : (etf_layer){0};
+}
+
+// By the index in its block of an event that is a span.
+static inline etf_layer etf_event_layer(const etf_runs *runs, size_t event) {
+  return runs->places.of_node.count
+             ? etf_node_layer(runs,
+                              &runs->tree.nodes.items[runs->places.node_of_event.items[event]])
+             : (etf_layer){0};
 }
 
 #endif

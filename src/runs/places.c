@@ -1,0 +1,195 @@
+// A delegate logs its events before its call ends, and the same ones in every run.
+#include "runs/places.h"
+
+#include "format/bytes.h"
+#include "runs/record_match.h"
+#include "runs/xnn_align.h"
+
+#include <stdlib.h>
+
+struct etf_xnn_call {
+  etf_xnn_graph graph;
+  const etf_layer **layers;    // By node.
+  ETF_ARRAY(uint32_t) names;   // Of the events that were aligned last,
+  ETF_ARRAY(etf_place) places; // and what came of that.
+};
+
+static etf_status open_call(etf_places *places, etf_xnn_call *call, const etf_model_view *model,
+                            const etf_instruction *instruction, etf_error *error) {
+  // Calls that share a blob must not make the work outgrow the file.
+  const bool may_read = places->graph_items <= model->program->input.size_bytes / 4 + 1000000;
+  if (!etf_xnn_graph_parse(&call->graph, may_read ? instruction->blob : (etf_text){0}) ||
+      !(call->layers =
+            (const etf_layer **)calloc(call->graph.nodes.count + 1, sizeof *call->layers)))
+    return ETF_NO_MEMORY(error);
+  places->graph_items += call->graph.nodes.capacity + call->graph.values.count;
+  return etf_match_xnn_graph(model->record, model->recorded_method, &call->graph, call->layers,
+                             error);
+}
+
+static bool has_dynamic_inputs(const etf_program *program, const etf_instruction *instruction) {
+  bool found = false;
+  for (size_t i = 0; i < instruction->argument_count; i++)
+    found |= program->arguments.items[instruction->first_argument + i].is_bound;
+  return found;
+}
+
+// Nodes that one operator of the model was lowered to are one place, but differ in their shapes.
+static etf_place place_of(etf_places *places, const etf_xnn_call *call, etf_xnn_match match,
+                          bool is_dynamic) {
+  const etf_xnn_node *nodes = call->graph.nodes.items;
+  bool is_sure = match.first != ETF_NONE;
+  for (uint32_t i = match.first; is_sure && i < match.last; i++)
+    is_sure = nodes[i].handle != ETF_NONE && nodes[i].handle == nodes[i + 1].handle &&
+              call->layers[i] == call->layers[i + 1];
+  if (!is_sure)
+    return (etf_place){.is_unplaced = true};
+  etf_place place = {call->layers[match.first]};
+  if (match.first == match.last)
+    place.shapes =
+        etf_describe_xnn_shapes(&places->describer, &call->graph, &nodes[match.first], is_dynamic);
+  return place;
+}
+
+static bool align_call(etf_places *places, etf_xnn_call *call, const etf_span_tree *tree,
+                       bool is_dynamic) {
+  const size_t count = places->events.count;
+  etf_text *names = calloc(count, sizeof *names);
+  etf_xnn_match *matches = calloc(count, sizeof *matches);
+  bool ok = names && matches && ETF_RESERVE(call->names, count) && ETF_RESERVE(call->places, count);
+  for (size_t i = 0; ok && i < count; i++) {
+    const etf_node *node = &tree->nodes.items[places->events.items[i]];
+    call->names.items[i] = node->name;
+    names[i] = etf_node_name(tree, node);
+  }
+  ok = ok && etf_xnn_align(&call->graph, names, count, matches);
+  for (size_t i = 0; ok && i < count; i++)
+    call->places.items[i] = place_of(places, call, matches[i], is_dynamic);
+  call->names.count = ok ? count : 0;
+  free(names);
+  free(matches);
+  return ok && !places->describer.failed;
+}
+
+static bool is_aligned(const etf_places *places, const etf_xnn_call *call,
+                       const etf_span_tree *tree) {
+  bool is_same = call->names.count == places->events.count;
+  for (size_t i = 0; is_same && i < call->names.count; i++)
+    is_same = call->names.items[i] == tree->nodes.items[places->events.items[i]].name;
+  return is_same;
+}
+
+static etf_status place_events(etf_places *places, const etf_model_view *model,
+                               const etf_span_tree *tree, const etf_instruction *instruction,
+                               etf_error *error) {
+  const void *const key[] = {instruction, model->recorded_method};
+  const uint32_t number = etf_dictionary_add(&places->call_numbers, ETF_KEY(key));
+  const bool is_new = number == places->calls.count;
+  if (number == ETF_NONE || (is_new && !ETF_APPEND(places->calls, (etf_xnn_call){0})))
+    return ETF_NO_MEMORY(error);
+  etf_xnn_call *call = &places->calls.items[number];
+  const etf_status status = is_new ? open_call(places, call, model, instruction, error) : ETF_OK;
+  if (status != ETF_OK)
+    return status;
+  if (!is_aligned(places, call, tree) &&
+      !align_call(places, call, tree, has_dynamic_inputs(model->program, instruction)))
+    return ETF_NO_MEMORY(error);
+  places->has_xnnpack = true;
+  for (size_t i = 0; i < places->events.count; i++) {
+    etf_place *place = &places->of_node.items[places->events.items[i]];
+    const etf_layer *of_call = place->layer;
+    *place = call->places.items[i];
+    place->is_from_call = !place->layer;
+    place->layer = place->layer ? place->layer : of_call;
+  }
+  return ETF_OK;
+}
+
+static bool is_same_instruction(const etf_node *a, const etf_node *b) {
+  return a->chain == b->chain && a->instruction == b->instruction;
+}
+
+// In the order of logging, which the tree does not keep for events of no length.
+static etf_status place_xnnpack(etf_places *places, const etf_model_view *model,
+                                const etf_span_tree *tree, etf_error *error) {
+  const etf_node *nodes = tree->nodes.items;
+  etf_status status = ETF_OK;
+  places->events.count = 0;
+  for (size_t event = 0; event < places->node_of_event.count && status == ETF_OK; event++) {
+    const uint32_t i = places->node_of_event.items[event];
+    if (i == ETF_NONE)
+      continue;
+    if (places->events.count && !is_same_instruction(&nodes[i], &nodes[places->events.items[0]]))
+      places->events.count = 0;
+    if (nodes[i].role == ETF_ROLE_DELEGATE_EVENT)
+      places->events.items[places->events.count++] = i;
+    if (nodes[i].role != ETF_ROLE_DELEGATE_CALL || !places->events.count)
+      continue;
+    const etf_instruction *instruction = etf_program_instruction(
+        model->program, model->method, nodes[i].chain, nodes[i].instruction);
+    if (instruction && etf_text_is(instruction->name, ETF_XNNPACK_BACKEND))
+      status = place_events(places, model, tree, instruction, error);
+    places->events.count = 0;
+  }
+  return status;
+}
+
+// A kernel that is another in the record takes the layer from its call too.
+static void place_instructions(etf_places *places, const etf_model_view *model,
+                               const etf_span_tree *tree) {
+  for (size_t i = tree->nodes.count; i--;) {
+    const etf_node *node = &tree->nodes.items[i];
+    const etf_origin *origin =
+        node->chain == 0 && !etf_role_in(node->role, ETF_METHOD_ROLES)
+            ? etf_origin_of_instruction(model->record, model->recorded_method, node->instruction)
+            : NULL;
+    const bool differs = origin && !origin->is_delegate && node->role == ETF_ROLE_KERNEL &&
+                         !etf_origin_has_kernel(origin, etf_node_name(tree, node));
+    places->of_node.items[i] = (etf_place){origin && !differs ? &origin->layer : NULL,
+                                           .is_from_call = origin && origin->is_delegate};
+    if (differs && node->parent != ETF_NONE)
+      places->of_node.items[node->parent].layer = NULL;
+  }
+}
+
+static bool index_events(etf_places *places, const etf_span_tree *tree) {
+  size_t count = 1;
+  for (size_t i = 0; i < tree->nodes.count; i++)
+    count = ETF_MAX(count, (size_t)tree->nodes.items[i].event + 1);
+  if (!ETF_RESERVE(places->node_of_event, count) || !ETF_RESERVE(places->events, count))
+    return false;
+  for (places->node_of_event.count = 0; places->node_of_event.count < count;)
+    places->node_of_event.items[places->node_of_event.count++] = ETF_NONE;
+  for (uint32_t i = 0; i < tree->nodes.count; i++)
+    places->node_of_event.items[tree->nodes.items[i].event] = i;
+  return true;
+}
+
+etf_status etf_places_fill(etf_places *places, const etf_model_view *model,
+                           const etf_span_tree *tree, etf_error *error) {
+  const bool may_have_xnnpack =
+      model->method && etf_role_in(ETF_ROLE_DELEGATE_EVENT, tree->role_mask);
+  if (!may_have_xnnpack && !model->recorded_method)
+    return ETF_OK;
+  if (!ETF_RESERVE(places->of_node, tree->nodes.count) || !index_events(places, tree))
+    return ETF_NO_MEMORY(error);
+  places->of_node.count = tree->nodes.count;
+  place_instructions(places, model, tree);
+  return may_have_xnnpack ? place_xnnpack(places, model, tree, error) : ETF_OK;
+}
+
+void etf_places_free(etf_places *places) {
+  for (size_t i = 0; i < places->calls.count; i++) {
+    etf_xnn_call *call = &places->calls.items[i];
+    etf_xnn_graph_free(&call->graph);
+    free((void *)call->layers);
+    free(call->names.items);
+    free(call->places.items);
+  }
+  free(places->calls.items);
+  free(places->of_node.items);
+  free(places->node_of_event.items);
+  free(places->events.items);
+  etf_dictionary_free(&places->call_numbers);
+  etf_describer_free(&places->describer);
+}

@@ -1,0 +1,41 @@
+// Where in the model each span of a block belongs: its layer, and for XNNPACK's events their node.
+#ifndef ETF_RUNS_PLACES_H
+#define ETF_RUNS_PLACES_H
+
+#include "model/describe.h"
+#include "model/etrecord.h"
+#include "runs/span_tree.h"
+
+typedef struct etf_place {
+  const etf_layer *layer; // The innermost that is sure to hold it; or null.
+  etf_text shapes;        // Only of an event of XNNPACK's. It lasts as long as the places.
+  bool is_unplaced;       // An event of XNNPACK's whose node is not known, although the model is.
+  bool is_from_call;      // The layer is that of the whole delegate call.
+} etf_place;
+
+// What there is to go by. Any of it may be null.
+typedef struct etf_model_view {
+  const etf_program *program;
+  const etf_method *method;
+  const etf_etrecord *record;
+  const etf_recorded_method *recorded_method;
+} etf_model_view;
+
+typedef struct etf_xnn_call etf_xnn_call;
+
+// Zero it once, and fill it for block after block: each graph is read and aligned once.
+typedef struct etf_places {
+  ETF_ARRAY(etf_place) of_node; // Empty if there is nothing to say.
+  bool has_xnnpack;             // Some events of this block were aligned.
+  ETF_ARRAY(uint32_t) node_of_event, events;
+  etf_dictionary call_numbers;
+  ETF_ARRAY(etf_xnn_call) calls;
+  size_t graph_items; // Of all the graphs so far.
+  etf_describer describer;
+} etf_places;
+
+etf_status etf_places_fill(etf_places *places, const etf_model_view *model,
+                           const etf_span_tree *tree, etf_error *error);
+void etf_places_free(etf_places *places);
+
+#endif
