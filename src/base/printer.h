@@ -11,7 +11,8 @@
 typedef struct etf_printer {
   ETF_ARRAY(char) bytes;
   FILE *file;
-  int error; // The first errno. After it, nothing more is printed.
+  int error;      // The first errno. After it, nothing more is printed.
+  size_t columns; // That a line of a table should keep within; 0 for no limit.
   bool colour;
 } etf_printer;
 

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 
 #include "base/error.h"
+#include "base/numbers.h"
 #include "cli/file_guard.h"
 #include "os/command.h"
 #include "os/files.h"
@@ -47,10 +48,18 @@ static bool wants_colour(void) {
          !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+static size_t line_columns(void) {
+  const char *wanted = getenv("COLUMNS");
+  uint64_t columns;
+  return wanted && etf_parse_count(wanted, &columns) ? (size_t)(uint16_t)columns
+                                                     : etf_command_terminal_columns();
+}
+
 etf_printer *etf_output_open(const char *path) {
   const bool is_file = path && strcmp(path, "-") != 0;
   open_file(MAIN, is_file ? path : NULL);
   printer = (etf_printer){.file = is_file ? outputs[MAIN].file.file : stdout,
+                          .columns = is_file ? 0 : line_columns(),
                           .colour = !is_file && wants_colour()};
   return &printer;
 }

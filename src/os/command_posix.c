@@ -5,6 +5,9 @@
 
 #include <locale.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 #include <wchar.h>
 
 static void (*volatile before_ending)(void), (*volatile on_cut_mapping)(void);
@@ -16,6 +19,22 @@ void etf_command_prepare_streams(void) {
 size_t etf_command_columns_of(uint32_t character) {
   const int columns = wcwidth((wchar_t)character);
   return columns < 0 ? 1 : (size_t)columns;
+}
+
+size_t etf_command_terminal_columns(void) {
+  struct winsize size;
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void etf_command_set_variable(const char *name, const char *value) {
+  setenv(name, value, 1);
+}
+
+// The Python package's command names its own Python.
+FILE *etf_command_start_python(const char *script) {
+  setenv(ETF_SCRIPT_VARIABLE, script, 1);
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant.
+  return popen("exec \"${ETFAST_PYTHON:-python3}\"" ETF_PYTHON_ARGUMENTS " </dev/null", "r");
 }
 
 void etf_command_survive_failed_writes(void) {

@@ -17,13 +17,15 @@ static void restore_console(void) {
 void etf_command_prepare_streams(void) {
   _setmode(_fileno(stdin), _O_BINARY);
   _setmode(_fileno(stdout), _O_BINARY);
-  users_code_page = GetConsoleOutputCP();
-  if (SetConsoleOutputCP(CP_UTF8))
-    atexit(restore_console);
   DWORD mode;
   HANDLE console = GetStdHandle(STD_OUTPUT_HANDLE);
-  if (GetConsoleMode(console, &mode))
-    SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+  // Within a pipeline, only the last command may change the console.
+  if (!GetConsoleMode(console, &mode))
+    return;
+  SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);
+  users_code_page = GetConsoleOutputCP();
+  SetConsoleOutputCP(CP_UTF8);
+  atexit(restore_console);
 }
 
 // What lies past 16 bits is mostly emoji and ideographs.
@@ -42,12 +44,31 @@ size_t etf_command_columns_of(uint32_t character) {
   return is_wide && !(type & C3_HALFWIDTH) ? 2 : 1;
 }
 
+size_t etf_command_terminal_columns(void) {
+  CONSOLE_SCREEN_BUFFER_INFO console;
+  return GetConsoleScreenBufferInfo(GetStdHandle(STD_OUTPUT_HANDLE), &console)
+             ? (size_t)console.dwSize.X
+             : 0;
+}
+
+void etf_command_set_variable(const char *name, const char *value) {
+  SetEnvironmentVariableA(name, value);
+}
+
+FILE *etf_command_start_python(const char *script) {
+  SetEnvironmentVariableA(ETF_SCRIPT_VARIABLE, script);
+  // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant.
+  return _popen("python" ETF_PYTHON_ARGUMENTS, "rb");
+}
+
 // A write that fails raises no signal here.
 void etf_command_survive_failed_writes(void) {}
 
 // It has a thread of its own, and the process then ends. A file that is open cannot be removed.
 static BOOL WINAPI clean_up_for(DWORD event) {
   (void)event;
+  if (users_code_page)
+    SetConsoleOutputCP(users_code_page);
   _fcloseall();
   before_ending();
   return FALSE;

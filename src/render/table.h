@@ -7,8 +7,8 @@
 
 typedef enum etf_format { ETF_FORMAT_TABLE, ETF_FORMAT_CSV, ETF_FORMAT_JSON } etf_format;
 
-// Aligned, and within 100 columns where cutting long names can make it so. A null view shows every
-// column that has a heading.
+// Aligned, and within the printer's columns where cutting long names can make it so. A null view
+// shows every column that has a heading.
 void etf_print_table(etf_printer *out, etf_table table, const etf_shown *view);
 
 void etf_print_csv_header(etf_printer *out, etf_columns columns);

@@ -1,12 +1,14 @@
 // Tables for people.
 #include "render/table.h"
 
+#include "base/dictionary.h"
 #include "base/error.h"
 #include "format/bytes.h"
 
+#include <errno.h>
 #include <math.h>
 
-enum { LINE_COLUMNS = 100, GAP = 2, NARROWEST_TEXT = 16, BAR_COLUMNS = 20, MAX_COLUMNS = 32 };
+enum { WIDEST_CELL = 200, GAP = 2, NARROWEST_TEXT = 24, BAR_COLUMNS = 20, MAX_COLUMNS = 32 };
 
 static void print_bar(etf_printer *out, double percent) {
   static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
@@ -36,14 +38,15 @@ typedef struct laid_out {
   const etf_column *column;
   const char *heading;
   bool as_bar;
-  size_t width; // 0 hides a column whose cells are all absent.
+  size_t narrowest; // At which its cells can still be told apart.
+  size_t width;     // 0 hides a column whose cells are all absent.
 } laid_out;
 
 typedef struct layout {
   etf_table table;
   laid_out columns[MAX_COLUMNS];
   size_t count;
-  etf_printer composed, cell;
+  etf_printer composed, cell, cut;
 } layout;
 
 static void print_cell(layout *l, const laid_out *shown, const void *row) {
@@ -83,33 +86,78 @@ static void choose_columns(layout *l, const etf_shown *view) {
   etf_shown_column next;
   for (size_t position = 0;
        l->count < MAX_COLUMNS && etf_view_next(l->table.columns, view, &position, &next);)
-    l->columns[l->count++] = (laid_out){next.column, next.heading, next.as_bar, 0};
+    l->columns[l->count++] = (laid_out){next.column, next.heading, next.as_bar};
+}
+
+// Names differ at their ends as often as at their starts, so the middle goes. The text lasts until
+// the next call.
+static etf_text cut_to(layout *l, etf_text text, size_t width) {
+  const size_t columns = etf_text_columns(text);
+  if (columns <= width)
+    return text;
+  const etf_text head = etf_text_cut(text, width / 2);
+  const size_t room = width - 1 - etf_text_columns(head);
+  etf_text tail = etf_text_from(text, etf_text_cut(text, columns - room).size_bytes);
+  while (etf_text_columns(tail) > room)
+    etf_text_take_character(&tail);
+  l->cut.bytes.count = 0;
+  etf_print_bytes(&l->cut, head.data, head.size_bytes);
+  etf_print(&l->cut, "…");
+  etf_print_bytes(&l->cut, tail.data, tail.size_bytes);
+  return etf_printed(&l->cut);
+}
+
+static size_t count_different(layout *l, const laid_out *shown, size_t width) {
+  etf_dictionary cells = {0};
+  for (size_t i = 0; i < l->table.row_count; i++)
+    if (etf_dictionary_add(&cells, cut_to(l, format_cell(l, shown, etf_table_row(l->table, i)),
+                                          width)) == ETF_NONE)
+      l->cut.error = ENOMEM;
+  const size_t count = cells.keys.count;
+  etf_dictionary_free(&cells);
+  return count;
 }
 
 static laid_out *widest_text(layout *l) {
   laid_out *widest = NULL;
-  for (laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
-    bool can_be_cut = shown->column->type == ETF_TEXT || shown->column->type == ETF_LITERAL;
-    if (can_be_cut && shown->width > (widest ? widest->width : NARROWEST_TEXT))
+  for (laid_out *shown = l->columns; shown != l->columns + l->count; shown++)
+    if (shown->width > shown->narrowest && (!widest || shown->width > widest->width))
       widest = shown;
-  }
   return widest;
 }
 
-static void choose_widths(layout *l) {
+// A line that wraps is better than rows that read the same; and if it must wrap, nothing is cut.
+static void narrow(layout *l, size_t excess) {
+  size_t spare = 0;
+  for (laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
+    const bool is_text = shown->column->type == ETF_TEXT || shown->column->type == ETF_LITERAL;
+    const size_t different =
+        is_text && shown->width > NARROWEST_TEXT ? count_different(l, shown, shown->width) : 0;
+    shown->narrowest = shown->width;
+    while (different && shown->narrowest > ETF_MAX(NARROWEST_TEXT, strlen(shown->heading)) &&
+           shown->width - shown->narrowest < excess &&
+           count_different(l, shown, shown->narrowest - 1) == different)
+      shown->narrowest--;
+    spare += shown->width - shown->narrowest;
+  }
+  for (laid_out *widest; excess && spare >= excess && (widest = widest_text(l)); excess--)
+    widest->width--;
+}
+
+static void choose_widths(layout *l, size_t line_columns) {
   size_t total = 0;
   for (laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
     for (size_t i = 0; i < l->table.row_count; i++) {
       size_t width = etf_text_columns(format_cell(l, shown, etf_table_row(l->table, i)));
-      shown->width = ETF_MAX(shown->width, ETF_MIN(width, LINE_COLUMNS));
+      shown->width = ETF_MAX(shown->width, ETF_MIN(width, WIDEST_CELL));
     }
     if (shown->width) {
       shown->width = ETF_MAX(shown->width, strlen(shown->heading));
       total += shown->width + GAP;
     }
   }
-  for (laid_out *widest; total > LINE_COLUMNS + GAP && (widest = widest_text(l)); total--)
-    widest->width--;
+  if (line_columns && total > line_columns + GAP)
+    narrow(l, total - line_columns - GAP);
 }
 
 static void print_line(etf_printer *out, layout *l, const void *row) {
@@ -119,16 +167,12 @@ static void print_line(etf_printer *out, layout *l, const void *row) {
       continue;
     const etf_column_type type = shown->column->type;
     const bool on_the_left = etf_holds_text(type) || type == ETF_FLAG || shown->as_bar;
-    etf_text text = format_cell(l, shown, row);
-    const bool is_cut = etf_text_columns(text) > shown->width;
-    if (is_cut)
-      text = etf_text_cut(text, shown->width - 1);
-    size_t padding = shown->width - etf_text_columns(text) - is_cut;
+    const etf_text text = cut_to(l, format_cell(l, shown, row), shown->width);
+    size_t padding = shown->width - ETF_MIN(shown->width, etf_text_columns(text));
     spaces += on_the_left ? 0 : padding;
     if (text.size_bytes) {
       etf_printf(out, "%*s", (int)spaces, "");
       etf_print_bytes(out, text.data, text.size_bytes);
-      etf_print(out, is_cut ? "…" : "");
       spaces = 0;
     }
     spaces += GAP + (on_the_left ? padding : 0);
@@ -138,7 +182,7 @@ static void print_line(etf_printer *out, layout *l, const void *row) {
 void etf_print_table(etf_printer *out, etf_table table, const etf_shown *view) {
   layout l = {.table = table};
   choose_columns(&l, view);
-  choose_widths(&l);
+  choose_widths(&l, out->columns);
   etf_print_style(out, ETF_BOLD);
   print_line(out, &l, NULL);
   etf_print_style(out, ETF_PLAIN);
@@ -149,4 +193,5 @@ void etf_print_table(etf_printer *out, etf_table table, const etf_shown *view) {
   etf_print(out, "\n");
   etf_print_release(&l.composed, out);
   etf_print_release(&l.cell, out);
+  etf_print_release(&l.cut, out);
 }
