@@ -1,5 +1,6 @@
 // Gives every tick of a run to one row, or to the framework.
 #include "analyze/groups.h"
+#include "analyze/layer_rows.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,9 +31,11 @@ typedef struct collector {
   etf_report *report;
   etf_runs runs;
   etf_grouper grouper;
+  etf_layer_rows layer_rows;
   etf_dictionary rows, allocators, stems, load_rows;
   bool revisits; // A run that is counted already, to set its time apart.
   ETF_ARRAY(scope) scopes;
+  ETF_ARRAY(uint32_t) row_of_key;
   row_key last_key;
   uint32_t last_row;
   etf_run_row run;
@@ -49,6 +52,8 @@ static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
   etf_row row = {.name = etf_dictionary_keep(&describer->texts, etf_node_name(&c->runs.tree, node)),
                  .chain = by_instruction ? node->chain : ETF_ABSENT,
                  .instruction = by_instruction && node->chain >= 0 ? node->instruction : ETF_ABSENT,
+                 .layer = etf_node_layer(&c->runs, node),
+                 .depth = ETF_ABSENT,
                  .foreign_ticks = key->kind == ETF_ROW_FOREIGN ? 0 : NAN,
                  .kind = (etf_row_kind)key->kind,
                  .label_index = key->label,
@@ -65,6 +70,9 @@ static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
     row.backend = instruction->name;
   if (instruction && by_instruction)
     row.shapes = etf_describe_shapes(describer, c->runs.selection.program, instruction);
+  const etf_text shapes = etf_node_place(&c->runs, node).shapes;
+  if (shapes.data && by_instruction)
+    describer->failed |= !(row.shapes = etf_dictionary_keep(&describer->texts, shapes)).data;
   return row;
 }
 
@@ -90,19 +98,29 @@ static row_key key_for(collector *c, const etf_node *node, etf_row_kind kind, ui
 }
 
 // Null when memory runs out.
-static etf_row *row_for(collector *c, const etf_node *node, etf_row_kind kind, uint32_t parent) {
+static etf_row *row_of_key(collector *c, const etf_node *node, const row_key *key) {
   etf_rows *rows = &c->report->rows;
-  const row_key key = key_for(c, node, kind, parent);
-  if (!rows->count || memcmp(&key, &c->last_key, sizeof key) != 0) {
-    c->last_key = key;
-    c->last_row = etf_dictionary_add(&c->rows, ETF_KEY(key));
-    if (c->last_row >= MAX_ROWS ||
-        (c->last_row == rows->count && !ETF_APPEND(*rows, new_row(c, node, &key))))
+  if (!c->rows.keys.count || memcmp(key, &c->last_key, sizeof *key) != 0) {
+    c->last_key = *key;
+    const uint32_t number = etf_dictionary_add(&c->rows, ETF_KEY(*key));
+    if (number == ETF_NONE || rows->count >= MAX_ROWS ||
+        (number == c->row_of_key.count && !(ETF_APPEND(c->row_of_key, (uint32_t)rows->count) &&
+                                            ETF_APPEND(*rows, new_row(c, node, key)))))
       return NULL;
+    c->last_row = c->row_of_key.items[number];
   }
   etf_row *row = &rows->items[c->last_row];
+  if (c->runs.selection.etrecord)
+    row->layer = etf_layers_share(row->layer, etf_node_layer(&c->runs, node));
+  return row;
+}
+
+static etf_row *row_for(collector *c, const etf_node *node, etf_row_kind kind, uint32_t parent) {
+  const row_key key = key_for(c, node, kind, parent);
+  etf_row *row = row_of_key(c, node, &key);
   // A row that stands for several numbered operators loses the number.
-  if (kind == ETF_ROW_INNER && !etf_text_same(row->name, etf_node_name(&c->runs.tree, node))) {
+  if (row && kind == ETF_ROW_INNER &&
+      !etf_text_same(row->name, etf_node_name(&c->runs.tree, node))) {
     row->name.size_bytes = etf_without_number(etf_node_name(&c->runs.tree, node)).size_bytes;
     row->title = row->name;
   }
@@ -129,25 +147,51 @@ static void add_time(const collector *c, etf_row *row, double time_us, double se
   }
 }
 
-// Counts the span as a call of its row, and gives the scope of its children.
-static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, scope outer,
-                       scope *inner) {
+static bool add_call(collector *c, etf_row *row, double time_us, double self_us) {
+  add_time(c, row, time_us, self_us);
+  row->calls += !c->revisits;
+  return c->revisits || add_sample(c, row, time_us);
+}
+
+// Each span gives its own time to its layer, and to the modules around that.
+static bool count_for_layer(collector *c, const etf_node *node, etf_row_kind kind) {
+  const etf_node *nodes = c->runs.tree.nodes.items;
+  const bool is_overhead = kind == ETF_ROW_DELEGATE && node != nodes &&
+                           node[-1].parent == (uint32_t)(node - nodes) && !node[-1].foreign;
+  const uint32_t own = etf_layer_row(&c->layer_rows, c->report, c->run.label_index,
+                                     etf_node_place(&c->runs, node), is_overhead);
+  const double time_us = (double)node->self_ticks * c->runs.us_per_tick;
+  bool ok = own != ETF_NONE;
+  for (uint32_t number = own; ok && number != ETF_NONE;
+       number = c->report->rows.items[number].parent)
+    ok = add_call(c, &c->report->rows.items[number], time_us, number == own ? time_us : 0);
+  return ok;
+}
+
+// Gives the row that the span's children belong to.
+static bool count_for_operator(collector *c, const etf_node *node, etf_row_kind kind, scope outer,
+                               double time_us, scope *inner) {
   etf_row *row = row_for(c, node, kind, kind == ETF_ROW_INNER ? outer.row : ETF_NONE);
   if (!row)
     return false;
-  bool covers_children = is_instruction(kind);
-  double self_us = (double)node->self_ticks * c->runs.us_per_tick;
-  double time_us = covers_children ? (double)etf_node_ticks(node) * c->runs.us_per_tick : self_us;
-  add_time(c, row, time_us, self_us);
-  *inner = kind == ETF_ROW_INNER
-               ? outer
-               : (scope){row->number & (MAX_ROWS - 1), covers_children ? OWNED : SPAN};
   if (kind == ETF_ROW_INNER) {
     etf_row *parent = &c->report->rows.items[outer.row];
     parent->has_children = true;
     if (outer.kind == SPAN)
       add_time(c, parent, time_us, 0);
+  } else {
+    inner->row = row->number & (MAX_ROWS - 1);
   }
+  return add_call(c, row, time_us, (double)node->self_ticks * c->runs.us_per_tick);
+}
+
+// Counts the span as a call of its row, and gives the scope of its children.
+static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, scope outer,
+                       scope *inner) {
+  const bool covers_children = is_instruction(kind);
+  const double time_us =
+      (double)(covers_children ? etf_node_ticks(node) : node->self_ticks) * c->runs.us_per_tick;
+  *inner = kind == ETF_ROW_INNER ? outer : (scope){0, covers_children ? OWNED : SPAN};
   const bool is_counted_by_parent = kind == ETF_ROW_INNER && outer.kind != SPAN;
   const bool is_delegated = kind == ETF_ROW_DELEGATE || node->role == ETF_ROLE_DELEGATE_EVENT;
   if (!is_counted_by_parent && is_delegated)
@@ -155,8 +199,41 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
   else if (!is_counted_by_parent)
     c->run.kernels_us += time_us;
   c->run.work_spans++;
-  row->calls += !c->revisits;
-  return c->revisits || add_sample(c, row, time_us);
+  const etf_place place = etf_node_place(&c->runs, node);
+  c->run.unplaced_us += place.is_unplaced ? time_us : 0;
+  c->report->has_layers |= place.layer != NULL;
+  return etf_is_by_layer(c->report->options.by)
+             ? count_for_layer(c, node, kind)
+             : count_for_operator(c, node, kind, outer, time_us, inner);
+}
+
+static bool count_foreign(collector *c, const etf_node *node) {
+  etf_describer *describer = &c->report->describer;
+  etf_foreign_event event = etf_foreign_event_of(&c->runs, node);
+  row_key key = key_for(c, node, ETF_ROW_FOREIGN, ETF_NONE);
+  const bool is_grouped = c->report->options.by != ETF_BY_INSTRUCTION;
+  if (is_grouped)
+    key.name = etf_dictionary_add(&c->stems, event.title);
+  if (event.is_numbered) {
+    key.chain = node->chain;
+    key.instruction = node->instruction;
+  }
+  key.model_name = etf_dictionary_add(&c->stems, event.compute_unit);
+  key.model_overload = etf_dictionary_add(&c->stems, etf_text_of(event.unit));
+  etf_row *row = row_of_key(c, node, &key);
+  if (!row || key.name == ETF_NONE || key.model_name == ETF_NONE || key.model_overload == ETF_NONE)
+    return false;
+  if (!row->calls) {
+    row->title = event.title = etf_dictionary_keep(&describer->texts, event.title);
+    describer->failed |= !row->title.data;
+    row->name = is_grouped ? row->title : row->name;
+    row->foreign = event;
+    if (event.is_numbered && node->chain >= 0) {
+      row->chain = node->chain;
+      row->instruction = node->instruction;
+    }
+  }
+  return add_call(c, row, (double)etf_node_ticks(node), (double)etf_node_ticks(node));
 }
 
 static bool attribute(collector *c, const etf_node *node, scope outer, scope *inner) {
@@ -194,18 +271,10 @@ static bool attribute_run(collector *c) {
   const scope top = {0, c->runs.uses_execute ? OUTSIDE : FRAMEWORK};
   for (size_t i = tree->nodes.count; i--;) {
     const etf_node *node = &tree->nodes.items[i];
-    if (node->foreign && c->revisits)
-      continue;
-    if (node->foreign) {
-      etf_row *row = row_for(c, node, ETF_ROW_FOREIGN, ETF_NONE);
-      if (!row)
-        return false;
-      row->calls++;
-      row->foreign_ticks += (double)etf_node_ticks(node);
-    } else if (!attribute(c, node, node->parent == ETF_NONE ? top : c->scopes.items[node->parent],
-                          &c->scopes.items[i])) {
+    const scope outer =
+        node->parent == ETF_NONE || node->foreign ? top : c->scopes.items[node->parent];
+    if (!(node->foreign ? count_foreign(c, node) : attribute(c, node, outer, &c->scopes.items[i])))
       return false;
-    }
   }
   c->run.framework_us = fmax(c->run.latency_us - c->run.kernels_us - c->run.delegates_us, 0);
   return true;
@@ -217,6 +286,7 @@ static bool add_run(collector *c) {
   c->run = (etf_run_row){.thread = runs->block.thread_name,
                          .block = runs->index,
                          .xnnpack = etf_xnnpack_cost_of(runs),
+                         .unplaced_us = runs->places.has_xnnpack ? 0 : NAN,
                          .run = runs->run,
                          .latency_us = (double)runs->latency_ticks * runs->us_per_tick,
                          .label_index = etf_group_of(&c->grouper, report, runs),
@@ -312,6 +382,8 @@ etf_status etf_report_collect(etf_report *report, etf_error *error) {
   etf_dictionary_free(&c.allocators);
   etf_dictionary_free(&c.stems);
   etf_dictionary_free(&c.load_rows);
+  etf_layer_rows_free(&c.layer_rows);
+  free(c.row_of_key.items);
   free(c.scopes.items);
   return etf_runs_end(&c.runs);
 }

@@ -5,10 +5,23 @@
 
 #include "analyze/clusters.h"
 #include "model/describe.h"
-#include "runs/runs.h"
+#include "runs/foreign.h"
 #include "runs/xnnpack.h"
 
-typedef enum etf_grouping { ETF_BY_OPERATOR, ETF_BY_INSTRUCTION, ETF_BY_RUN } etf_grouping;
+typedef enum etf_grouping {
+  ETF_BY_OPERATOR,
+  ETF_BY_INSTRUCTION,
+  ETF_BY_RUN,
+  ETF_BY_MODULE,
+  ETF_BY_SOURCE,
+  ETF_BY_TYPE
+} etf_grouping;
+#define ETF_GROUPING_NAMES "op|instruction|run|module|source|type"
+
+// These need an ETRecord.
+static inline bool etf_is_by_layer(etf_grouping by) {
+  return by >= ETF_BY_MODULE;
+}
 
 typedef enum etf_order {
   ETF_SORT_DEFAULT,
@@ -35,6 +48,8 @@ typedef struct etf_report_options {
   etf_order order;
   uint64_t top; // Rows a label; 0 for all.
   etf_sampling samples;
+  uint64_t depth; // Of modules; 0 for all.
+  bool folds;     // Modules whose paths differ only in numbers are one.
 } etf_report_options;
 
 // What a group's runs have in common. Rows and runs repeat it.
@@ -53,12 +68,14 @@ typedef struct etf_summary {
   uint64_t operator_bits; // A bit for the name of each of its rows.
   bool is_recorded, shares_its_name; // The second: with a method of another model.
   bool is_untraced, is_after_warm_up, may_branch;
-  int64_t stalled_runs, typical_runs;
+  int64_t stalled_runs, stalled_detailed_runs, typical_runs;
+  double detailed_us; // Of all its runs with detail.
   double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
-  etf_xnnpack_cost xnnpack;   // In a typical run; NaN without XNNPACK's events.
+  etf_xnnpack_cost xnnpack; // In a typical run; NaN without XNNPACK's events.
+  double unplaced_us; // Of those events, in ones whose node is not known; NaN without the model.
   double latency_estimate_us; // Without its bookkeeping.
   etf_clusters clusters;
-  int64_t runs, detailed_runs, latency_runs, hidden_rows;
+  int64_t runs, detailed_runs, latency_runs, hidden_rows, hidden_foreign_rows;
   double first_run_us, load_us;
   etf_distribution latency_us;
   double kernels_percent, delegates_percent, framework_tax_percent;
@@ -82,19 +99,27 @@ typedef enum etf_row_kind {
   ETF_ROW_SPAN,  // Of another runtime.
   ETF_ROW_INNER, // Within a delegate or kernel.
   ETF_ROW_UNATTRIBUTED,
-  ETF_ROW_FOREIGN
+  ETF_ROW_FOREIGN,
+  ETF_ROW_MODULE,
+  ETF_ROW_SOURCE,
+  ETF_ROW_TYPE
 } etf_row_kind;
 
 typedef struct etf_row {
   etf_group group;
   etf_text name, title, parent_title, backend, shapes;
+  etf_layer layer; // What all its calls share.
   const char *kind_name;
-  int64_t chain, instruction, calls;
+  int64_t chain, instruction, calls, depth;
   double calls_per_run, total_us, self_us, per_run_us, share_percent, foreign_ticks;
   double typical_us, typical_share_percent;
   double stall_us; // What the stalled runs spent in it beyond that.
   double stalled_us, stalled_self_us, untypical_us, untypical_self_us;
   etf_distribution call_us;
+  // Of a foreign row. Until it is finished, the fields in microseconds hold its own unit.
+  etf_foreign_event foreign;
+  double amount_per_run;
+  etf_distribution call_amount;
   etf_samples samples;
   etf_row_kind kind;
   uint32_t label_index, parent, number;
@@ -108,7 +133,7 @@ typedef struct etf_run_row {
   size_t block;
   etf_xnnpack_cost xnnpack;
   int64_t run, spans;
-  double latency_us, kernels_us, delegates_us, framework_us;
+  double latency_us, kernels_us, delegates_us, framework_us, unplaced_us;
   uint32_t label_index, work_spans;
   bool has_detail, has_values, is_recorded;
   bool is_stalled, is_untypical; // A cold first run is untypical, and has not stalled.
@@ -141,6 +166,7 @@ typedef struct etf_report {
   int64_t loads;
   double tick_hz;
   bool rate_is_guessed; // The clock is known not to be a host's, and its rate is not known.
+  bool has_layers;      // Some span has one.
   int64_t unfinished_runs, backwards_spans;
   etf_describer describer;
 } etf_report;
@@ -148,7 +174,12 @@ typedef struct etf_report {
 extern const etf_columns etf_summary_columns, etf_row_columns, etf_run_columns,
     etf_allocator_columns, etf_load_columns;
 extern const etf_shown etf_runs_shown[], etf_rows_by_operator[], etf_rows_by_instruction[],
-    etf_foreign_rows[], etf_rows_on_page[], etf_foreign_rows_on_page[];
+    etf_rows_by_module[], etf_rows_by_source[], etf_rows_by_type[], etf_foreign_rows[],
+    etf_foreign_totals[], etf_rows_on_page[], etf_modules_on_page[], etf_foreign_rows_on_page[];
+
+// As a table words them: a row's name, and an amount in a delegate's own unit.
+void etf_compose_title(etf_printer *out, const etf_row *row);
+void etf_compose_amount(etf_printer *out, double amount, const etf_foreign_event *of);
 
 // Free the report whatever this returns.
 etf_status etf_report_build(etf_report *report, const etf_trace *trace,
@@ -158,5 +189,7 @@ void etf_report_free(etf_report *report);
 // The steps of etf_report_build.
 etf_status etf_report_collect(etf_report *report, etf_error *error);
 etf_status etf_report_summarise(etf_report *report, etf_error *error);
+bool etf_report_finish_rows(etf_report *report);
+bool etf_report_arrange_rows(etf_report *report);
 
 #endif

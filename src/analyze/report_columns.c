@@ -1,16 +1,64 @@
 // The report's columns, and which of them each table shows.
 #include "analyze/report.h"
 
-static void compose_title(etf_printer *out, const void *data) {
-  const etf_row *row = data;
-  const etf_text title = row->title.size_bytes ? row->title : etf_text_of("(unnamed)");
-  etf_print(out, row->parent == ETF_NONE ? "" : "  ");
+#include "os/files.h"
+
+static etf_text after_last_dot(etf_text text) {
+  return text.data && strrchr(text.data, '.') ? etf_text_of(strrchr(text.data, '.') + 1) : text;
+}
+
+void etf_compose_title(etf_printer *out, const etf_row *row) {
+  etf_text title = row->title.size_bytes ? row->title : etf_text_of("(unnamed)");
+  if (row->kind == ETF_ROW_SOURCE)
+    title = etf_text_of(etf_path_name(title.data));
   etf_print_bytes(out, title.data, title.size_bytes);
   if (row->backend.data)
     etf_print(out, " (delegate)");
   else if (row->kind == ETF_ROW_OPERATOR && etf_text_same(row->title, row->name))
     etf_print(out, " (no kernel span)");
+  if (row->foreign.is_estimate)
+    etf_print(out, " (estimated)");
 }
+
+static void compose_indented(etf_printer *out, const void *data) {
+  const etf_row *row = data;
+  if (row->kind == ETF_ROW_MODULE) {
+    etf_printf(out, "%*s", 2 * (int)(row->depth - 1), "");
+    etf_print_bytes(out, row->title.data, row->title.size_bytes);
+    return;
+  }
+  etf_print(out, row->parent == ETF_NONE ? "" : "  ");
+  etf_compose_title(out, row);
+}
+
+static void compose_type(etf_printer *out, const void *data) {
+  const etf_text name = after_last_dot(((const etf_row *)data)->layer.type);
+  if (name.size_bytes)
+    etf_print_bytes(out, name.data, name.size_bytes);
+}
+
+void etf_compose_amount(etf_printer *out, double amount, const etf_foreign_event *of) {
+  if (isnan(amount))
+    return;
+  if (!isnan(of->us_per_unit)) {
+    etf_print_duration(out, amount * of->us_per_unit);
+    return;
+  }
+  if (fabs(amount) < 1e15 && (fabs(amount) >= 100 || amount == rint(amount)))
+    etf_printf(out, "%s%s", amount < 0 ? "-" : "", ETF_GROUPED(rint(fabs(amount))));
+  else
+    etf_printf(out, "%.3g", amount);
+  if (of->unit && strcmp(of->unit, "count") != 0)
+    etf_printf(out, " %s", of->unit);
+}
+
+#define COMPOSE_AMOUNT(name, field)                                                                \
+  static void name(etf_printer *out, const void *row) {                                            \
+    etf_compose_amount(out, ((const etf_row *)row)->field, &((const etf_row *)row)->foreign);      \
+  }
+COMPOSE_AMOUNT(compose_per_run, amount_per_run)
+COMPOSE_AMOUNT(compose_p50, call_amount.p50)
+COMPOSE_AMOUNT(compose_p90, call_amount.p90)
 
 #define GROUP(COLUMN)                                                                              \
   COLUMN(group.number, "group", NULL, ETF_INDEX), COLUMN(group.method, "method", NULL, ETF_TEXT),  \
@@ -20,7 +68,7 @@ static void compose_title(etf_printer *out, const void *data) {
 static const etf_column rows[] = {
     ROW(group.label, "label", NULL, ETF_TEXT),
     ROW(name, "name", NULL, ETF_TEXT),
-    ROW(title, "operator", "operator", ETF_TEXT, .compose = compose_title),
+    ROW(title, "operator", "operator", ETF_TEXT, .compose = compose_indented),
     ROW(kind_name, "kind", NULL, ETF_WORD),
     ROW(parent_title, "parent", NULL, ETF_TEXT),
     ROW(chain, "chain", NULL, ETF_INDEX),
@@ -44,7 +92,19 @@ static const etf_column rows[] = {
     ROW(typical_us, "typical_us", "time/run", ETF_DURATION),
     ROW(typical_share_percent, "typical_share_percent", "share", ETF_PERCENT),
     ROW(stall_us, "stall_us", NULL, ETF_DURATION),
-    GROUP(ROW)};
+    GROUP(ROW),
+    ROW(layer.module, "module", "module", ETF_TEXT),
+    ROW(layer.type, "module_type", "type", ETF_TEXT, .compose = compose_type),
+    ROW(layer.source, "source", NULL, ETF_TEXT),
+    ROW(depth, "depth", NULL, ETF_INDEX),
+    ROW(foreign.unit, "unit", NULL, ETF_WORD),
+    ROW(amount_per_run, "foreign_per_run", "a run", ETF_NUMBER, .compose = compose_per_run),
+    ROW(call_amount.p50, "foreign_p50", "p50/call", ETF_NUMBER, .compose = compose_p50),
+    ROW(call_amount.p90, "foreign_p90", "p90/call", ETF_NUMBER, .compose = compose_p90),
+    ROW(call_amount.p99, "foreign_p99", NULL, ETF_NUMBER),
+    ROW(foreign.is_total, "is_total", NULL, ETF_FLAG),
+    ROW(foreign.is_estimate, "is_estimate", NULL, ETF_FLAG),
+    ROW(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_rows_by_operator[] = {{"operator"},
@@ -55,12 +115,35 @@ const etf_shown etf_rows_by_operator[] = {{"operator"},
                                           {0}};
 
 const etf_shown etf_rows_by_instruction[] = {
-    {"instruction"},           {"operator"}, {"calls"}, {"p50_us"}, {"p90_us"},
+    {"instruction"},           {"operator"}, {"module"}, {"calls"}, {"p50_us"}, {"p90_us"},
     {"typical_share_percent"}, {"shapes"},   {0}};
-
-const etf_shown etf_foreign_rows[] = {
-    {"instruction"}, {"operator", "in a delegate's own clock"}, {"calls"}, {"foreign_ticks"}, {0}};
-
+#define TIME_AND_SHARE                                                                             \
+  {"typical_us"}, {"typical_share_percent"}, {                                                     \
+    "typical_share_percent", "", .as_bar = true                                                    \
+  }
+const etf_shown etf_rows_by_module[] = {
+    {"operator", "module"}, {"module_type"}, TIME_AND_SHARE, {0}};
+const etf_shown etf_rows_by_source[] = {
+    {"operator", "source"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
+const etf_shown etf_rows_by_type[] = {{"operator", "type"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
+const etf_shown etf_foreign_rows[] = {{"instruction"},
+                                      {"operator", "in a delegate's own clock"},
+                                      {"compute_unit"},
+                                      {"calls_per_run"},
+                                      {"foreign_per_run"},
+                                      {"foreign_p50"},
+                                      {"foreign_p90"},
+                                      {"typical_share_percent"},
+                                      {0}};
+const etf_shown etf_foreign_totals[] = {
+    {"instruction"},     {"operator", "its totals, which overlap"},
+    {"foreign_per_run"}, {"foreign_p50"},
+    {"foreign_p90"},     {0}};
+const etf_shown etf_modules_on_page[] = {{"operator", "module"},
+                                         {"module_type"},
+                                         {"typical_us"},
+                                         {"typical_share_percent", .as_bar = true},
+                                         {0}};
 const etf_shown etf_rows_on_page[] = {{"operator"},
                                       {"calls_per_run"},
                                       {"p50_us", "p50/call"},
@@ -69,7 +152,13 @@ const etf_shown etf_rows_on_page[] = {{"operator"},
                                       {"typical_share_percent", .as_bar = true},
                                       {0}};
 
-const etf_shown etf_foreign_rows_on_page[] = {{"name", "event"}, {"calls"}, {"foreign_ticks"}, {0}};
+const etf_shown etf_foreign_rows_on_page[] = {{"operator", "event"},
+                                              {"instruction"},
+                                              {"calls_per_run"},
+                                              {"foreign_per_run"},
+                                              {"unit", "unit"},
+                                              {"typical_share_percent"},
+                                              {0}};
 
 #define RUN(...) ETF_COLUMN(etf_run_row, __VA_ARGS__)
 static const etf_column runs[] = {RUN(run, "run", "run", ETF_INDEX),
@@ -153,5 +242,7 @@ static const etf_column summaries[] = {
     SUMMARY(latency_estimate_us, "latency_estimate_us", ETF_DURATION),
     SUMMARY(xnnpack.bookkeeping_us, "delegate_bookkeeping_us", ETF_DURATION),
     SUMMARY(xnnpack.rounding_us, "delegate_rounding_us", ETF_DURATION),
-    SUMMARY(xnnpack.rest_us, "delegate_rest_us", ETF_DURATION)};
+    SUMMARY(xnnpack.rest_us, "delegate_rest_us", ETF_DURATION),
+    SUMMARY(unplaced_us, "delegate_unplaced_us", ETF_DURATION),
+    SUMMARY(hidden_foreign_rows, "hidden_foreign_rows", ETF_COUNT)};
 const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);

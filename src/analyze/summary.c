@@ -1,6 +1,5 @@
 // Latency, framework tax and the tracer's own cost, for each group and for the whole trace.
 #include "analyze/groups.h"
-#include "record/hash.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,9 +8,8 @@ typedef struct totals {
   etf_samples detailed, plain;
   double latency_us, kernels_us, delegates_us, spans, work_spans;
   etf_run_row typical; // The sum of such runs.
-  bool has_xnnpack;
+  bool has_xnnpack, has_places;
   etf_samples bookkeeping;
-  int64_t stalled_detailed_runs;
 } totals;
 
 static bool add_typical_run(totals *sums, etf_summary *summary, const etf_run_row *run) {
@@ -19,6 +17,8 @@ static bool add_typical_run(totals *sums, etf_summary *summary, const etf_run_ro
   sums->typical.latency_us += run->latency_us;
   sums->typical.kernels_us += run->kernels_us;
   sums->typical.delegates_us += run->delegates_us;
+  sums->has_places |= !isnan(run->unplaced_us);
+  sums->typical.unplaced_us += fmax(run->unplaced_us, 0);
   if (isnan(run->xnnpack.rounding_us))
     return true;
   sums->has_xnnpack = true;
@@ -40,7 +40,7 @@ static bool add_run(totals *sums, etf_summary *summary, const etf_run_row *run) 
   sums->delegates_us += run->delegates_us;
   sums->spans += (double)run->spans;
   sums->work_spans += run->work_spans;
-  sums->stalled_detailed_runs += run->is_stalled;
+  summary->stalled_detailed_runs += run->is_stalled;
   return ETF_APPEND(sums->detailed, run->latency_us) &&
          (run->is_untypical || add_typical_run(sums, summary, run));
 }
@@ -86,6 +86,7 @@ static void describe_typical_run(etf_summary *summary, totals *sums) {
   summary->typical_delegates_percent = 100 * sum->delegates_us / whole_us;
   summary->typical_tax_percent =
       100 * fmax(sum->latency_us - sum->kernels_us - sum->delegates_us, 0) / whole_us;
+  summary->unplaced_us = sums->has_places ? sum->unplaced_us / runs : NAN;
   const double xnnpack_runs = sums->has_xnnpack ? runs : NAN;
   summary->xnnpack = (etf_xnnpack_cost){
       sums->bookkeeping.count ? sum->xnnpack.bookkeeping_us / runs : NAN,
@@ -122,6 +123,7 @@ static void finish(etf_summary *summary, totals *sums, bool one_kind_of_work, do
   summary->latency_runs = (int64_t)latencies->count;
   summary->latency_us = etf_distribution_of(latencies);
   double whole_us = sums->latency_us > 0 ? sums->latency_us : NAN;
+  summary->detailed_us = sums->latency_us;
   summary->kernels_percent = 100 * sums->kernels_us / whole_us;
   summary->delegates_percent = 100 * sums->delegates_us / whole_us;
   summary->framework_tax_percent =
@@ -143,57 +145,12 @@ static void finish(etf_summary *summary, totals *sums, bool one_kind_of_work, do
     free(sums->plain.items);
 }
 
-static void finish_row(etf_row *row, etf_summary *summary, const totals *sums) {
-  double runs = (double)summary->detailed_runs;
-  if (row->kind == ETF_ROW_FOREIGN)
-    row->total_us = row->self_us = NAN;
-  row->calls_per_run = (double)row->calls / runs;
-  row->per_run_us = row->total_us / runs;
-  row->share_percent = sums->latency_us > 0 ? 100 * row->total_us / sums->latency_us : NAN;
-  row->group = summary->group;
-  summary->operator_bits |= UINT64_C(1) << etf_hash(row->name.data, row->name.size_bytes, 0) % 64;
-  const double typical_us = fmax(row->total_us - row->untypical_us, 0);
-  row->typical_us = row->kind == ETF_ROW_FOREIGN ? NAN : typical_us / (double)summary->typical_runs;
-  row->typical_share_percent =
-      summary->typical_us > 0 ? 100 * row->typical_us / summary->typical_us : NAN;
-  row->stall_us = row->stalled_us - (double)sums->stalled_detailed_runs * row->typical_us;
-  row->call_us = etf_distribution_of(&row->samples);
-}
-
-// What a row's children leave over becomes a row too, so that the children add up to it.
-static bool add_unattributed_rows(etf_rows *rows) {
-  for (size_t i = 0, count = rows->count; i < count; i++) {
-    etf_row *parent = &rows->items[i];
-    if (!parent->has_children)
-      continue;
-    const etf_text name = etf_text_of("unattributed");
-    const etf_row rest = {.name = name,
-                          .title = name,
-                          .chain = parent->chain,
-                          .instruction = parent->instruction,
-                          .calls = parent->calls,
-                          .total_us = parent->self_us,
-                          .self_us = parent->self_us,
-                          .stalled_us = parent->stalled_self_us,
-                          .untypical_us = parent->untypical_self_us,
-                          .foreign_ticks = NAN,
-                          .kind = ETF_ROW_UNATTRIBUTED,
-                          .label_index = parent->label_index,
-                          .parent = (uint32_t)i,
-                          .number = (uint32_t)rows->count};
-    parent->self_us = 0;
-    if (!ETF_APPEND(*rows, rest))
-      return false;
-  }
-  return true;
-}
-
 etf_status etf_report_summarise(etf_report *report, etf_error *error) {
   size_t label_count = report->labels.count;
   totals *sums = calloc(label_count + 1, sizeof *sums);
   if (!sums)
     return ETF_NO_MEMORY(error);
-  bool ok = add_unattributed_rows(&report->rows);
+  bool ok = true;
   for (size_t i = 0; ok && i < report->runs.count; i++) {
     const etf_run_row *run = &report->runs.items[i];
     ok = add_run(&sums[run->label_index], &report->labels.items[run->label_index], run) &&
@@ -216,10 +173,7 @@ etf_status etf_report_summarise(etf_report *report, etf_error *error) {
     report->summary.latencies = whole.latencies;
     report->summary.detailed_latencies = whole.detailed_latencies;
   }
-  for (size_t i = 0; ok && i < report->rows.count; i++) {
-    etf_row *row = &report->rows.items[i];
-    finish_row(row, &report->labels.items[row->label_index], &sums[row->label_index]);
-  }
+  ok = ok && etf_report_finish_rows(report);
   free(sums);
   return ok ? ETF_OK : ETF_NO_MEMORY(error);
 }

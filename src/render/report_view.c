@@ -89,6 +89,19 @@ static void print_hidden(etf_printer *out, int64_t count) {
   etf_print(out, "\n");
 }
 
+// The totals stand last.
+static void print_foreign_rows(etf_printer *out, etf_table all, const etf_summary *group) {
+  etf_table work = all, totals = all;
+  while (work.row_count &&
+         ((const etf_row *)etf_table_row(all, work.row_count - 1))->foreign.is_total)
+    work.row_count--;
+  print_rows(out, work, etf_foreign_rows);
+  print_hidden(out, group->hidden_foreign_rows);
+  totals.row_count -= work.row_count;
+  totals.rows = totals.row_count ? etf_table_row(all, work.row_count) : NULL;
+  print_rows(out, totals, etf_foreign_totals);
+}
+
 static void print_notes(etf_printer *out, const etf_report *report) {
   etf_print_losses(out, report->trace);
   if (report->unfinished_runs) {
@@ -102,6 +115,11 @@ static void print_notes(etf_printer *out, const etf_report *report) {
     etf_print(out, " ended before starting, and counted as empty; the clock stepped back\n");
   }
   const etf_summary *summary = &report->summary;
+  const etf_selection *selection = &report->options.selection;
+  print_note(out, selection->etrecord && !selection->program && !isnan(summary->xnnpack.rest_us),
+             "the layers within XNNPACK's calls need the model too; pass --pte");
+  print_note(out, selection->etrecord && summary->detailed_runs && !report->has_layers,
+             "the ETRecord has no layer for these instructions, as happens with torch.map");
   print_note(out, report->rate_is_guessed,
              "the clock's rate is not in the dump, so ticks are shown as ns; pass --tick-hz");
   print_note(out, summary->runs && summary->latency_us.max == 0,
@@ -145,11 +163,12 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     }
     if (lists_runs)
       continue;
-    print_rows(out, rows,
-               report->options.by == ETF_BY_OPERATOR ? etf_rows_by_operator
-                                                     : etf_rows_by_instruction);
+    static const etf_shown *const views[] = {
+        etf_rows_by_operator, etf_rows_by_instruction, NULL,
+        etf_rows_by_module,   etf_rows_by_source,      etf_rows_by_type};
+    print_rows(out, rows, views[report->options.by]);
     print_hidden(out, group->hidden_rows);
-    print_rows(out, take_rows(&report->foreign_rows, i, &foreign_row), etf_foreign_rows);
+    print_foreign_rows(out, take_rows(&report->foreign_rows, i, &foreign_row), group);
   }
   if (lists_runs && report->runs.count) {
     etf_print(out, "\n");

@@ -99,6 +99,16 @@ static void print_split(etf_printer *out, const etf_summary *summary) {
                 is_measured ? " the rest\n" : " its own profiling and the rest\n");
 }
 
+static void print_unplaced(etf_printer *out, const etf_summary *summary) {
+  if (!(summary->unplaced_us > 0))
+    return;
+  etf_print_heading(out, "not placed");
+  etf_print_duration(out, summary->unplaced_us);
+  etf_printf(out,
+             " (%.1f%% of a run) is in events of XNNPACK's that fit no one node of its graph\n",
+             100 * summary->unplaced_us / summary->typical_us);
+}
+
 static void print_tracer_cost(etf_printer *out, const etf_summary *summary) {
   if (summary->latency_runs == summary->runs || isnan(summary->typical_tax_percent))
     return;
@@ -137,5 +147,6 @@ void etf_print_summary(etf_printer *out, const etf_report *report, const etf_sum
   }
   print_stalls(out, summary, rows);
   print_split(out, summary);
+  print_unplaced(out, summary);
   print_tracer_cost(out, summary);
 }
