@@ -1,5 +1,6 @@
 // The columns of `etfast events`, and of Python's frames.
 #include "analyze/event_rows.h"
+#include "analyze/layer_columns.h"
 
 #define EVENT(field, key, ...) ETF_COLUMN(etf_event_row, field, key, NULL, __VA_ARGS__)
 static const etf_column columns[] = {
@@ -24,5 +25,6 @@ static const etf_column columns[] = {
     EVENT(value, "value", ETF_TEXT),
     EVENT(method, "method", ETF_TEXT),
     EVENT(method_number, "method_number", ETF_INDEX, .fits_32_bits = true),
-    EVENT(shapes, "input_shapes", ETF_LITERAL)};
+    EVENT(shapes, "input_shapes", ETF_LITERAL),
+    ETF_LAYER_COLUMNS(etf_event_row)};
 const etf_columns etf_event_columns = ETF_COLUMNS(columns);

@@ -33,6 +33,7 @@ static void fill_span(const etf_event_rows *rows, etf_event_row *row, const etf_
   row->end = (etf_ticks){row->event.end_ticks, true};
   row->name = etf_node_name(&runs->tree, node);
   row->foreign = node->foreign;
+  row->layer = etf_node_layer(runs, node);
   if (node->parent != ETF_NONE)
     row->parent = rows->first_number + runs->tree.nodes.items[node->parent].event;
   if (!node->foreign) {
@@ -87,6 +88,7 @@ bool etf_event_rows_next(etf_event_rows *rows, etf_event_row *row) {
   row->parent = row->allocation_bytes = ETF_ABSENT;
   row->duration_us = row->self_us = NAN;
   row->foreign = false;
+  row->layer = (etf_layer){0};
   row->start = row->end = (etf_ticks){0};
   if (event->kind == ETF_EVENT_SPAN || event->kind == ETF_EVENT_DELEGATE) {
     fill_span(rows, row, &runs->tree.nodes.items[rows->node_of_event.items[index]]);

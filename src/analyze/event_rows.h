@@ -9,6 +9,7 @@ typedef struct etf_event_row {
   etf_event event;
   const char *kind_name;
   etf_text label, thread, name, value, method, shapes;
+  etf_layer layer;
   etf_ticks start, end;
   int64_t number, parent; // Events are numbered through the selection, from 0.
   int64_t block, run, chain, instruction, delegate_id, allocation_bytes, method_number;

@@ -10,5 +10,9 @@ static const etf_column columns[] = {
     KERNEL(calls, "calls", NULL, ETF_COUNT),
     KERNEL(total_us, "total_us", "time", ETF_DURATION),
     KERNEL(share_percent, "share_percent", "share", ETF_PERCENT),
-    KERNEL(reached, "reached", "reached", ETF_WORD)};
+    KERNEL(reached, "reached", "reached", ETF_WORD),
+    KERNEL(layer.module, "module", NULL, ETF_TEXT),
+    KERNEL(layer.type, "module_type", NULL, ETF_TEXT),
+    KERNEL(layer.source, "source", NULL, ETF_TEXT),
+    KERNEL(modules, "modules", "in the modules", ETF_TEXT)};
 const etf_columns etf_kernel_columns = ETF_COLUMNS(columns);

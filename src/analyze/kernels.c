@@ -1,6 +1,8 @@
 // Groups a model's instructions by kernel key, and adds up their spans.
 #include "analyze/kernels.h"
 
+#include "runs/record_match.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -41,6 +43,60 @@ static bool group_instructions(etf_kernels *kernels, const etf_program *program,
   etf_dictionary_free(&numbers);
   etf_dictionary_free(&called);
   return ok;
+}
+
+// Each is listed once, in the order of the instructions.
+static bool list_modules(etf_kernels *kernels, const etf_program *program, const etf_layer **layers,
+                         const uint32_t *row_of_instruction) {
+  struct list {
+    etf_printer text;
+    bool is_begun;
+  } *lists = calloc(kernels->rows.count + 1, sizeof *lists);
+  etf_dictionary listed = {0};
+  bool ok = lists != NULL;
+  for (size_t i = 0; ok && i < program->instructions.count; i++) {
+    if (program->instructions.items[i].kind != ETF_INSTRUCTION_KERNEL)
+      continue;
+    struct list *list = &lists[row_of_instruction[i]];
+    etf_kernel_row *row = &kernels->rows.items[row_of_instruction[i]];
+    const etf_layer layer = layers[i] ? *layers[i] : (etf_layer){0};
+    row->layer = list->is_begun ? etf_layers_share(row->layer, layer) : layer;
+    list->is_begun = true;
+    const etf_text module = etf_dictionary_keep(&kernels->describer.texts, layer.module);
+    const void *const key[] = {row, module.data};
+    const size_t count = listed.keys.count;
+    ok = module.data && etf_dictionary_add(&listed, ETF_KEY(key)) != ETF_NONE;
+    if (ok && layer.module.data && listed.keys.count > count) {
+      etf_print(&list->text, list->text.bytes.count ? ", " : "");
+      etf_print(&list->text, module.size_bytes ? module.data : "(the model's own code)");
+    }
+  }
+  for (size_t i = 0; lists && i < kernels->rows.count; i++) {
+    ok = ok && !lists[i].text.error;
+    if (ok && lists[i].text.bytes.count)
+      ok = (kernels->rows.items[i].modules =
+                etf_dictionary_keep(&kernels->describer.texts, etf_printed(&lists[i].text)))
+               .data;
+    free(lists[i].text.bytes.items);
+  }
+  free(lists);
+  etf_dictionary_free(&listed);
+  return ok;
+}
+
+static etf_status add_layers(etf_kernels *kernels, const etf_selection *selection,
+                             const uint32_t *row_of_instruction, etf_error *error) {
+  const etf_program *program = selection->program;
+  const etf_layer **layers =
+      (const etf_layer **)calloc(program->instructions.count + 1, sizeof *layers);
+  etf_status status = layers ? ETF_OK : ETF_NO_MEMORY(error);
+  for (size_t i = 0; status == ETF_OK && i < program->methods.count; i++)
+    status = etf_match_instructions(selection->etrecord, program, &program->methods.items[i],
+                                    layers, error);
+  if (status == ETF_OK && !list_modules(kernels, program, layers, row_of_instruction))
+    status = ETF_NO_MEMORY(error);
+  free((void *)layers);
+  return status;
 }
 
 // A kernel's own span, or its OPERATOR_CALL if it has none.
@@ -106,6 +162,8 @@ etf_status etf_kernels_list(etf_kernels *kernels, const etf_trace *trace,
       row_of_instruction && group_instructions(kernels, selection->program, row_of_instruction)
           ? ETF_OK
           : ETF_NO_MEMORY(error);
+  if (status == ETF_OK && selection->etrecord)
+    status = add_layers(kernels, selection, row_of_instruction, error);
   if (status == ETF_OK && trace)
     status = add_times(kernels, trace, selection, row_of_instruction, error);
   for (size_t i = 0; !trace && i < kernels->rows.count; i++) {

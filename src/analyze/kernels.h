@@ -8,6 +8,8 @@
 
 typedef struct etf_kernel_row {
   etf_text name, key, types; // No key for an operator that is declared and never called.
+  etf_layer layer;           // What all its instructions share.
+  etf_text modules;          // Of any of them, with commas between.
   int64_t instructions, calls;
   double total_us, share_percent; // NaN without a trace.
   const char *reached;            // "yes", "no", or null without a trace.

@@ -1,6 +1,8 @@
 // The columns of logged tensors.
 #include "analyze/tensors.h"
 
+#include "analyze/layer_columns.h"
+
 #define TENSOR(...) ETF_COLUMN(etf_tensor_row, __VA_ARGS__)
 #define IDENTITY                                                                                   \
   TENSOR(number, "tensor", NULL, ETF_INDEX), TENSOR(run, "run", "run", ETF_INDEX),                 \
@@ -14,15 +16,18 @@ static const etf_column statistics[] = {IDENTITY,
                                         TENSOR(max, "max", "max", ETF_NUMBER),
                                         TENSOR(mean, "mean", "mean", ETF_NUMBER),
                                         TENSOR(nan_count, "nan_count", "NaN", ETF_COUNT),
-                                        TENSOR(inf_count, "inf_count", "Inf", ETF_COUNT)};
-static const etf_column place[] = {IDENTITY, TENSOR(index, "index", "index", ETF_LITERAL)};
+                                        TENSOR(inf_count, "inf_count", "Inf", ETF_COUNT),
+                                        ETF_LAYER_COLUMNS(etf_tensor_row)};
+static const etf_column place[] = {IDENTITY, TENSOR(index, "index", "index", ETF_LITERAL),
+                                   ETF_LAYER_COLUMNS(etf_tensor_row)};
 static const etf_column errors[] = {IDENTITY,
                                     TENSOR(other_instruction, "other_instruction", NULL, ETF_INDEX),
                                     TENSOR(other_dtype, "other_dtype", NULL, ETF_WORD),
                                     TENSOR(max_error, "max_error", "max error", ETF_NUMBER),
                                     TENSOR(mse, "mse", "MSE", ETF_NUMBER),
                                     TENSOR(snr_db, "snr_db", "SNR dB", ETF_NUMBER),
-                                    TENSOR(cosine, "cosine", "cosine", ETF_NUMBER)};
+                                    TENSOR(cosine, "cosine", "cosine", ETF_NUMBER),
+                                    ETF_LAYER_COLUMNS(etf_tensor_row)};
 
 const etf_columns etf_tensor_statistic_columns = ETF_COLUMNS(statistics);
 const etf_columns etf_tensor_place_columns = ETF_COLUMNS(place);

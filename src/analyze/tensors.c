@@ -81,13 +81,16 @@ static void add_value(lister *l, const etf_event *event) {
 }
 
 // A kernel logs its outputs just before its span ends, so that span names the rows from `first`.
-static void name_after_span(lister *l, size_t first, const etf_event *span) {
+static void name_after_span(lister *l, size_t first, const etf_event *span, size_t event) {
   const etf_instruction *instruction = etf_program_instruction(
       l->runs.selection.program, l->runs.method, span->chain, span->instruction);
   for (size_t i = first; i < l->tensors->rows.count; i++) {
     etf_tensor_row *row = &l->tensors->rows.items[i];
-    if (row->name.size_bytes || (span->chain >= 0 && row->instruction != span->instruction) ||
+    if ((span->chain >= 0 && row->instruction != span->instruction) ||
         etf_role_in(etf_role_of(span->name), ETF_METHOD_ROLES))
+      continue;
+    row->layer = etf_event_layer(&l->runs, event);
+    if (row->name.size_bytes)
       continue;
     row->name = span->name;
     row->title = instruction ? etf_describe_operator(&l->tensors->describer, instruction->name,
@@ -112,7 +115,7 @@ etf_status etf_tensors_list(etf_tensors *tensors, const etf_trace *trace,
       if (event.kind == ETF_EVENT_VALUE) {
         add_value(&l, &event);
       } else if (event.kind == ETF_EVENT_SPAN) {
-        name_after_span(&l, unnamed, &event);
+        name_after_span(&l, unnamed, &event, i);
         unnamed = tensors->rows.count;
       }
     }

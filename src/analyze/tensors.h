@@ -8,6 +8,7 @@
 typedef struct etf_tensor_row {
   int64_t number, block, run, chain, instruction;
   etf_text name, title, shape;
+  etf_layer layer;
   const char *dtype;
   bool is_output;
   etf_stored_value value;

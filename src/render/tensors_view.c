@@ -10,6 +10,14 @@ static void print_place(etf_printer *out, const char *heading, const etf_tensor_
   etf_print_text(out, row->title);
   etf_printf(out, ": %s%s", row->dtype, row->shape.data);
   etf_printf(out, row->index.data ? " at %s\n" : "\n", row->index.data);
+  if (!row->layer.module.size_bytes && !row->layer.source.data)
+    return;
+  etf_print_heading(out, "");
+  etf_print(out, "in ");
+  etf_print_text(out, row->layer.module.size_bytes ? row->layer.module : etf_text_of("the model"));
+  etf_print(out, row->layer.source.data ? ", at " : "");
+  etf_print_text(out, row->layer.source);
+  etf_print(out, "\n");
 }
 
 static void print_json_or_null(etf_printer *out, const char *key, etf_columns columns,
