@@ -6,11 +6,12 @@
 #include "model/describe.h"
 #include "read/trace.h"
 #include "render/escape.h"
+#include "runs/module_spans.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { SPANS, DELEGATES, FOREIGN, TRACK_KINDS, LANES = 32 };
+enum { SPANS, DELEGATES, FOREIGN, MODULES, TRACK_KINDS, LANES = 32 };
 
 typedef struct slice {
   uint64_t start_ns, end_ns;
@@ -33,6 +34,7 @@ typedef struct timeline {
   etf_runs runs;
   etf_describer describer;
   ETF_ARRAY(slice) slices;
+  etf_module_spans modules;
   thread current; // Blocks come thread by thread, so one is enough.
   size_t thread_index;
   uint64_t origin_ticks;
@@ -59,8 +61,8 @@ static void begin_event(timeline *t, const char *phase, size_t kind, size_t lane
 }
 
 static void name_track(timeline *t, size_t kind, size_t lane_index) {
-  static const char *const suffixes[] = {"", ": delegates",
-                                         ": foreign clock (not time; 1 unit is drawn as 1 ns)"};
+  static const char *const suffixes[] = {
+      "", ": delegates", ": foreign clock (not time; 1 unit is drawn as 1 ns)", ": modules"};
   etf_printer name = {0};
   if (t->runs.block.thread_name.data)
     etf_print_bytes(&name, t->runs.block.thread_name.data, t->runs.block.thread_name.size_bytes);
@@ -77,6 +79,8 @@ static void name_track(timeline *t, size_t kind, size_t lane_index) {
 }
 
 static void print_argument(etf_printer *out, const char *key, etf_text text) {
+  if (!text.data)
+    return;
   etf_print(out, key);
   etf_print_json_text(out, text);
 }
@@ -105,6 +109,12 @@ static void print_arguments(timeline *t, const etf_node *node) {
     print_argument(out, ",\"shapes\":",
                    etf_describe_shapes(&t->describer, t->runs.selection.program, instruction));
   }
+  const etf_place place = etf_node_place(&t->runs, node);
+  const etf_layer layer = etf_node_layer(&t->runs, node);
+  print_argument(out, ",\"shapes\":", place.shapes);
+  print_argument(out, ",\"module\":", layer.module);
+  print_argument(out, ",\"module_type\":", layer.type);
+  print_argument(out, ",\"source\":", layer.source);
   etf_event event;
   if (node->role == ETF_ROLE_DELEGATE_EVENT &&
       etf_block_event(&t->runs.block, node->event, &event)) {
@@ -135,6 +145,33 @@ static size_t track_of(const etf_node *node) {
   return node->role == ETF_ROLE_DELEGATE_EVENT ? DELEGATES : SPANS;
 }
 
+static void print_times(timeline *t, uint64_t start_ns, uint64_t end_ns) {
+  etf_print(t->out, ",\"ts\":");
+  etf_print_thousandths(t->out, start_ns);
+  etf_print(t->out, ",\"dur\":");
+  etf_print_thousandths(t->out, end_ns - start_ns);
+}
+
+static bool print_modules(timeline *t) {
+  if (!etf_module_spans_find(&t->modules, &t->runs))
+    return false;
+  for (size_t i = 0; i < t->modules.count; i++) {
+    const etf_module_span *span = &t->modules.items[i];
+    if (!t->current.lanes[MODULES][0].is_named)
+      name_track(t, MODULES, 0);
+    t->current.lanes[MODULES][0].is_named = true;
+    begin_event(t, "X", MODULES, 0);
+    etf_print_json_text(t->out, span->module);
+    print_times(t, to_ns(t, span->start), to_ns(t, span->end));
+    etf_print(t->out, ",\"args\":{\"module\":");
+    etf_print_json_text(t->out, span->module);
+    print_argument(t->out, ",\"module_type\":",
+                   etf_etrecord_module_type(t->runs.selection.etrecord, span->module));
+    etf_print(t->out, "}}");
+  }
+  return true;
+}
+
 static bool print_slice(timeline *t, const slice *next) {
   const etf_node *node = &t->runs.tree.nodes.items[next->node];
   size_t kind = track_of(node), index = 0;
@@ -145,11 +182,8 @@ static bool print_slice(timeline *t, const slice *next) {
     name_track(t, kind, index);
   lanes[index].is_named = true;
   begin_event(t, "X", kind, index);
-  etf_print_json_text(t->out, etf_node_name(&t->runs.tree, node));
-  etf_print(t->out, ",\"ts\":");
-  etf_print_thousandths(t->out, next->start_ns);
-  etf_print(t->out, ",\"dur\":");
-  etf_print_thousandths(t->out, next->end_ns - next->start_ns);
+  etf_print_json_text(t->out, etf_node_title(&t->runs, node));
+  print_times(t, next->start_ns, next->end_ns);
   print_arguments(t, node);
   return ETF_APPEND(lanes[index].open_ends, next->end_ns);
 }
@@ -235,7 +269,8 @@ static bool print_block(timeline *t) {
     if (!print_slice(t, &t->slices.items[i]))
       return false;
   }
-  return print_foreign_events(t, t->slices.items[0].start_ns) && !t->describer.failed;
+  return print_modules(t) && print_foreign_events(t, t->slices.items[0].start_ns) &&
+         !t->describer.failed;
 }
 
 etf_status etf_print_timeline(etf_printer *out, const etf_trace *trace,
@@ -255,6 +290,7 @@ etf_status etf_print_timeline(etf_printer *out, const etf_trace *trace,
     for (size_t i = 0; i < LANES; i++)
       free(t.current.lanes[kind][i].open_ends.items);
   free(t.slices.items);
+  free(t.modules.items);
   etf_describer_free(&t.describer);
   return etf_runs_end(&t.runs);
 }
