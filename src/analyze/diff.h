@@ -15,13 +15,22 @@ typedef struct etf_change {
   bool significant;
   double before_us, after_us, change_us, change_percent; // Medians over the runs.
   double before_calls, after_calls;                      // Calls a run; for a latency, runs.
+  const etf_row *row;                                    // Of either side; null for a latency.
+  etf_layer layer;
+  etf_foreign_event foreign;
+  int64_t instruction;                               // Only of a delegate's numbered events.
+  double before_amount, after_amount, change_amount; // In its own unit.
 } etf_change;
+
+typedef ETF_ARRAY(etf_change) etf_changes;
 
 typedef struct etf_diff {
   etf_change latency;   // Of the group or cluster that fared worst.
   bool has_enough_runs; // In some group of each label that both sides have.
   bool has_lost_pairs;  // In some label, both sides have a group that has no partner.
-  ETF_ARRAY(etf_change) labels, clusters, rows;
+  ETF_ARRAY(etf_change) labels, clusters;
+  etf_changes rows, foreign_rows;
+  etf_grouping by;
   const etf_trace *traces[2];
 } etf_diff;
 
@@ -39,10 +48,11 @@ static inline double etf_rise_percent(const etf_change *change) {
 }
 
 extern const etf_columns etf_latency_change_columns, etf_operator_change_columns;
-extern const etf_shown etf_changes_of_one_label[], etf_changes_of_groups[], etf_changes_on_page[];
+extern const etf_shown etf_operator_changes[], etf_layer_changes[], etf_changes_on_page[],
+    etf_foreign_changes[];
 
-// The reports must be by operator, with samples per run, and outlive the diff. Their samples are
-// reordered. Free the diff whatever this returns.
+// The reports must be by operator or by layer, with samples per run, and outlive the diff. Their
+// samples are reordered. Free the diff whatever this returns.
 etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after, etf_error *error);
 void etf_diff_free(etf_diff *diff);
 

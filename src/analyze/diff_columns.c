@@ -1,11 +1,21 @@
 // The diff's columns, and which of them each table shows.
 #include "analyze/diff.h"
 
+#include "analyze/layer_columns.h"
+
 static void compose_title(etf_printer *out, const void *data) {
   const etf_change *change = data;
-  etf_print_bytes(out, change->title.data, change->title.size_bytes);
-  etf_print(out, change->parent_title.data ? " (inner)" : "");
+  etf_compose_title(out, change->row);
+  etf_print(out, change->row->kind == ETF_ROW_INNER ? " (inner)" : "");
 }
+
+#define COMPOSE_AMOUNT(name, field)                                                                \
+  static void name(etf_printer *out, const void *row) {                                            \
+    etf_compose_amount(out, ((const etf_change *)row)->field,                                      \
+                       &((const etf_change *)row)->foreign);                                       \
+  }
+COMPOSE_AMOUNT(compose_before, before_amount)
+COMPOSE_AMOUNT(compose_after, after_amount)
 
 #define CHANGE(...) ETF_COLUMN(etf_change, __VA_ARGS__)
 #define GROUP                                                                                      \
@@ -26,16 +36,30 @@ static const etf_column operators[] = {
     CHANGE(significant, "significant", NULL, ETF_FLAG),
     CHANGE(before_calls, "before_calls_per_run", NULL, ETF_NUMBER),
     CHANGE(after_calls, "after_calls_per_run", NULL, ETF_NUMBER),
-    GROUP};
+    GROUP,
+    ETF_LAYER_COLUMNS(etf_change),
+    CHANGE(instruction, "instruction", "instr", ETF_INDEX),
+    CHANGE(foreign.unit, "unit", NULL, ETF_WORD),
+    CHANGE(before_amount, "foreign_before", "before", ETF_NUMBER, .compose = compose_before),
+    CHANGE(after_amount, "foreign_after", "after", ETF_NUMBER, .compose = compose_after),
+    CHANGE(change_amount, "foreign_change", NULL, ETF_NUMBER),
+    CHANGE(foreign.is_total, "is_total", NULL, ETF_FLAG),
+    CHANGE(foreign.is_estimate, "is_estimate", NULL, ETF_FLAG),
+    CHANGE(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT)};
 const etf_columns etf_operator_change_columns = ETF_COLUMNS(operators);
 
-const etf_shown etf_changes_of_one_label[] = {
-    {"operator"}, {"before_us"}, {"after_us"}, {"change_us"}, {"change_percent"}, {"verdict"}, {0}};
-
-const etf_shown etf_changes_of_groups[] = {
+const etf_shown etf_operator_changes[] = {
     {"title"},     {"operator"},       {"before_us"}, {"after_us"},
     {"change_us"}, {"change_percent"}, {"verdict"},   {0}};
 
+const etf_shown etf_layer_changes[] = {{"title"},     {"operator", "layer, median time/run"},
+                                       {"before_us"}, {"after_us"},
+                                       {"change_us"}, {"change_percent"},
+                                       {"verdict"},   {0}};
+const etf_shown etf_foreign_changes[] = {
+    {"title"},          {"instruction"},    {"operator", "in a delegate's own clock, median a run"},
+    {"compute_unit"},   {"foreign_before"}, {"foreign_after"},
+    {"change_percent"}, {"verdict"},        {0}};
 const etf_shown etf_changes_on_page[] = {{"operator"},
                                          {"before_us"},
                                          {"after_us"},

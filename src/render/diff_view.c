@@ -41,6 +41,24 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
   }
 }
 
+// A view begins with the group, which one group does not need.
+static void print_changes(etf_printer *out, const etf_diff *diff, const etf_changes *changes,
+                          const etf_shown *view, const char *noun) {
+  etf_table table = ETF_TABLE(etf_operator_change_columns, *changes);
+  // Changes stand first. What cannot be judged is shown too, and only the unchanged is not.
+  while (table.row_count && strcmp(changes->items[table.row_count - 1].verdict, "unchanged") == 0)
+    table.row_count--;
+  if (table.row_count) {
+    etf_print(out, "\n");
+    etf_print_table(out, table, view + (diff->labels.count == 1));
+  }
+  if (table.row_count < changes->count) {
+    etf_print(out, "\n");
+    etf_print_count(out, changes->count - table.row_count, noun);
+    etf_print(out, " unchanged, within the noise\n");
+  }
+}
+
 static void print_for_people(etf_printer *out, const etf_diff *diff) {
   const etf_change *clusters = diff->clusters.items;
   for (size_t i = 0, k = 0; i < diff->labels.count; i++) {
@@ -49,20 +67,10 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
       print_latency(out, &clusters[k], false);
   }
   etf_print_context_changes(out, diff->traces);
-  etf_table table = ETF_TABLE(etf_operator_change_columns, diff->rows);
-  // Changes stand first. What cannot be judged is shown too, and only the unchanged is not.
-  while (table.row_count && strcmp(diff->rows.items[table.row_count - 1].verdict, "unchanged") == 0)
-    table.row_count--;
-  if (table.row_count) {
-    etf_print(out, "\n");
-    etf_print_table(out, table,
-                    diff->labels.count == 1 ? etf_changes_of_one_label : etf_changes_of_groups);
-  }
-  if (table.row_count < diff->rows.count) {
-    etf_print(out, "\n");
-    etf_print_count(out, diff->rows.count - table.row_count, "operator");
-    etf_print(out, " unchanged, within the noise\n");
-  }
+  const bool is_by_layer = etf_is_by_layer(diff->by);
+  print_changes(out, diff, &diff->rows, is_by_layer ? etf_layer_changes : etf_operator_changes,
+                is_by_layer ? "layer" : "operator");
+  print_changes(out, diff, &diff->foreign_rows, etf_foreign_changes, "event");
 }
 
 void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
@@ -70,6 +78,7 @@ void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
     print_for_people(out, diff);
   } else if (format == ETF_FORMAT_CSV) {
     etf_print_csv(out, ETF_TABLE(etf_operator_change_columns, diff->rows));
+    etf_print_csv_rows(out, ETF_TABLE(etf_operator_change_columns, diff->foreign_rows));
   } else {
     etf_print(out, "{\"summary\": ");
     etf_print_json_object(out, etf_latency_change_columns, &diff->latency);
@@ -83,6 +92,8 @@ void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
     }
     etf_print(out, ",\n\"rows\": ");
     etf_print_json_array(out, ETF_TABLE(etf_operator_change_columns, diff->rows));
+    etf_print(out, ",\n\"foreign_clock\": ");
+    etf_print_json_array(out, ETF_TABLE(etf_operator_change_columns, diff->foreign_rows));
     etf_print(out, "}\n");
   }
 }
