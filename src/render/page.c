@@ -83,9 +83,25 @@ static uint64_t shortest_drawn_ticks(const etf_span_tree *tree) {
   }
 }
 
+// With an ETRecord, it says in which module.
+static uint32_t name_of(const etf_runs *runs, const etf_node *node, etf_dictionary *names) {
+  const etf_text title = etf_short_name(etf_node_title(runs, node)),
+                 module = etf_node_layer(runs, node).module;
+  if (!module.size_bytes || node->role == ETF_ROLE_OPERATOR_CALL)
+    return etf_dictionary_add(names, title);
+  etf_printer both = {0};
+  etf_print_bytes(&both, module.data, module.size_bytes);
+  etf_print(&both, ": ");
+  etf_print_bytes(&both, title.data, title.size_bytes);
+  const uint32_t number = both.error ? ETF_NONE : etf_dictionary_add(names, etf_printed(&both));
+  free(both.bytes.items);
+  return number;
+}
+
 // Six numbers a span: start and length in ns, depth, name, role and instruction.
-static bool print_flame(etf_printer *out, const etf_runs *runs) {
+static bool print_flame(etf_printer *out, const etf_runs *runs, etf_dictionary *names) {
   const etf_span_tree *tree = &runs->tree;
+  bool ok = true;
   uint32_t *depths = calloc(tree->nodes.count + 1, sizeof *depths);
   if (!depths)
     return false;
@@ -99,10 +115,12 @@ static bool print_flame(etf_printer *out, const etf_runs *runs) {
     if (node->foreign || etf_node_ticks(node) < shortest)
       continue;
     depths[i] = node->parent == ETF_NONE ? 0 : depths[node->parent] + 1;
+    const uint32_t name = name_of(runs, node, names);
+    ok = ok && name != ETF_NONE;
     const double numbers[] = {(double)(node->start - origin) * runs->us_per_tick * 1000,
                               (double)etf_node_ticks(node) * runs->us_per_tick * 1000,
                               depths[i],
-                              node->name,
+                              name,
                               node->role,
                               node->chain < 0 ? -1 : node->instruction};
     for (size_t k = 0; k < ETF_COUNT_OF(numbers); k++, separator = ",") {
@@ -112,7 +130,7 @@ static bool print_flame(etf_printer *out, const etf_runs *runs) {
   }
   etf_print(out, "]");
   free(depths);
-  return true;
+  return ok;
 }
 
 static etf_status print_runs(etf_printer *out, const etf_report *report, etf_error *error) {
@@ -121,6 +139,7 @@ static etf_status print_runs(etf_printer *out, const etf_report *report, etf_err
     return ETF_NO_MEMORY(error);
   etf_print(out, ",\"runs\":[");
   etf_runs runs;
+  etf_dictionary names = {0};
   size_t index = 0;
   for (etf_runs_begin(&runs, report->trace, &report->options.selection, error);
        etf_runs_next(&runs); index += runs.run >= 0) {
@@ -130,17 +149,18 @@ static etf_status print_runs(etf_printer *out, const etf_report *report, etf_err
     etf_printf(out, "%s{\"run\":%lld,\"label\":%u,\"detailed\":%s,\"us\":", index ? ",\n" : "",
                (long long)run->run, (unsigned)run->label_index, run->has_detail ? "true" : "false");
     etf_print_number(out, run->latency_us);
-    if (presences[index] == WITH_FLAME && !print_flame(out, &runs))
+    if (presences[index] == WITH_FLAME && !print_flame(out, &runs, &names))
       etf_runs_out_of_memory(&runs);
     etf_print(out, "}");
   }
   etf_print(out, "],\"names\":[");
-  for (size_t i = 0; i < runs.tree.names.keys.count; i++) {
+  for (size_t i = 0; i < names.keys.count; i++) {
     etf_print(out, i ? "," : "");
-    etf_print_json_text(out, etf_short_name(runs.tree.names.keys.items[i]));
+    etf_print_json_text(out, names.keys.items[i]);
   }
   etf_print(out, "]");
   free(presences);
+  etf_dictionary_free(&names);
   return etf_runs_end(&runs);
 }
 
@@ -176,6 +196,8 @@ static void print_columns(etf_printer *out, const char *table, etf_columns colum
 static void print_tables(etf_printer *out) {
   print_columns(out, "operators", etf_row_columns, etf_rows_on_page);
   etf_print(out, ",");
+  print_columns(out, "modules", etf_row_columns, etf_modules_on_page);
+  etf_print(out, ",");
   print_columns(out, "foreign", etf_row_columns, etf_foreign_rows_on_page);
   etf_print(out, ",");
   print_columns(out, "allocators", etf_allocator_columns, NULL);
@@ -193,6 +215,9 @@ static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *
     etf_print_json_text(out, page->titles[i]);
     etf_print(out, ",\"report\":");
     etf_print_report(out, page->reports[i], page->titles[i], ETF_FORMAT_JSON);
+    etf_print(out, ",\"modules\":");
+    etf_print_json_array(
+        out, ETF_TABLE(etf_row_columns, page->modules[i] ? *page->modules[i] : (etf_rows){0}));
     status = print_runs(out, page->reports[i], error);
     etf_print(out, "}");
   }

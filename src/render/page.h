@@ -7,6 +7,7 @@
 
 typedef struct etf_page {
   etf_text titles[2];
+  const etf_rows *modules[2];   // May be null.
   const etf_report *reports[2]; // By operator, with all rows. The second may be null.
   const etf_diff *diff;         // Null without a second.
 } etf_page;

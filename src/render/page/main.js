@@ -32,7 +32,16 @@ function tableOf(id, sortKey, special = {}) {
 }
 
 const operators = tableOf("operators", "typical_us");
-const foreign = tableOf("foreign");
+const modules = tableOf("modules", undefined, {
+  operator: (name, row) => "\u2003".repeat(row.depth - 1) + visible(name),
+  module_type: (type) => visible(type?.split(".").pop() ?? ""),
+});
+const foreign = tableOf("foreign", undefined, {
+  operator: (name, row) => visible(name) + (row.is_total ? " (a total)" : "") + (row.is_estimate ? " (estimated)" : ""),
+  instruction: (index) => String(index ?? ""),
+  foreign_per_run: (amount, row) => (row.typical_us === null ? count(amount) : duration(row.typical_us)),
+  unit: (unit, row) => (row.typical_us === null ? (unit ?? "not known") : "time"),
+});
 const allocators = tableOf("allocators");
 const flame = new FlameChart(byId("flame"), byId("flame-detail"), byId("flame-range"));
 const plot = new LatencyPlot(byId("latency"), showRun);
@@ -157,7 +166,7 @@ function showLabel() {
   showLeftOut(summary, ownRuns);
   byId("latency-section").hidden = byId("flame-section").hidden = !ownRuns.length;
   plot.show(ownRuns);
-  for (const [table, rows] of [[operators, nested(own(report.rows))], [foreign, own(report.foreign_clock)], [allocators, report.allocators]]) {
+  for (const [table, rows] of [[modules, own(currentDump().modules)], [operators, nested(own(report.rows))], [foreign, own(report.foreign_clock)], [allocators, report.allocators]]) {
     table.table.closest("section").hidden = !rows.length;
     table.show(rows);
   }
