@@ -73,16 +73,16 @@ if(has_os AND ETFAST_TOOLS)
     set_target_properties(etfast_shared PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   endif()
 
-  file(GLOB page_files CONFIGURE_DEPENDS src/render/page/*)
-  string(REPLACE ";" "|" page_list "${page_files}")
-  add_custom_command(OUTPUT page_files.c DEPENDS ${page_files} cmake/embed.cmake VERBATIM
-    COMMAND "${CMAKE_COMMAND}" "-DFILES=${page_list}" -DOUTPUT=page_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
+  file(GLOB embedded_files CONFIGURE_DEPENDS src/render/page/* python/etfast/_etrecord.py)
+  string(REPLACE ";" "|" embedded_list "${embedded_files}")
+  add_custom_command(OUTPUT embedded_files.c DEPENDS ${embedded_files} cmake/embed.cmake VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DFILES=${embedded_list}" -DOUTPUT=embedded_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
   # All that the command, the runner and the Python package share.
   file(GLOB tool_sources CONFIGURE_DEPENDS src/model/*.c src/runs/*.c src/analyze/*.c src/render/*.c
        src/options/*.c src/cli/*.c)
   list(FILTER tool_sources EXCLUDE REGEX "/cli/(main|${commands_left_out})\\.c$")
-  add_library(etfast_tools STATIC ${tool_sources} ${command_sources} page_files.c)
+  add_library(etfast_tools STATIC ${tool_sources} ${command_sources} embedded_files.c)
   target_link_libraries(etfast_tools PUBLIC etfast m)
   file(RELATIVE_PATH library_folder "/prefix/${CMAKE_INSTALL_BINDIR}" "/prefix/${CMAKE_INSTALL_LIBDIR}")
   target_compile_definitions(etfast_tools PRIVATE ETF_LIBRARY_FOLDER="${library_folder}")

@@ -12,13 +12,48 @@ typedef struct etf_python_query {
   double tick_hz;
   uint64_t skip, top;
   int32_t by, order;
+  const char *etrecord_table; // From _etrecord.py.
+  size_t etrecord_bytes;
+  uint64_t depth;
+  bool folds;
 } etf_python_query;
 
-static etf_selection selection_of(const etf_python_query *query) {
-  return (etf_selection){.block = query->block,
-                         .skip = query->skip,
-                         .tick_hz = query->tick_hz,
-                         .method = query->method};
+// It must not be moved. Close it whatever opening it gave.
+typedef struct model {
+  etf_selection selection;
+  etf_program program;
+  etf_etrecord etrecord;
+} model;
+
+static etf_status open_model(model *opened, const etf_python_query *query, etf_error *error) {
+  *opened = (model){{.block = query->block,
+                     .skip = query->skip,
+                     .tick_hz = query->tick_hz,
+                     .method = query->method,
+                     .program = query->model_path ? &opened->program : NULL,
+                     .etrecord = query->etrecord_table ? &opened->etrecord : NULL}};
+  etf_status status =
+      query->model_path ? etf_program_open(&opened->program, query->model_path, error) : ETF_OK;
+  if (status != ETF_OK || !query->etrecord_table)
+    return status;
+  status = etf_etrecord_parse(&opened->etrecord,
+                              (etf_text){query->etrecord_table, query->etrecord_bytes}, error);
+  if (status == ETF_OK && query->method &&
+      !etf_etrecord_method(&opened->etrecord, etf_text_of(query->method)))
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "has no method '%s'", query->method);
+  return status;
+}
+
+static void close_model(model *opened) {
+  etf_program_close(&opened->program);
+  etf_etrecord_close(&opened->etrecord);
+}
+
+ETF_API etf_status etf_python_check_etrecord(const etf_python_query *query, etf_error *error) {
+  model opened;
+  const etf_status status = open_model(&opened, query, error);
+  close_model(&opened);
+  return status;
 }
 
 // Gives the text to the caller, who releases it with etf_python_free.
@@ -43,20 +78,20 @@ ETF_API uint64_t etf_python_event_count(const etf_trace *trace) {
 
 ETF_API etf_status etf_python_report(const etf_trace *trace, const etf_python_query *query,
                                      char **json, etf_error *error) {
-  etf_report_options options = {.selection = selection_of(query),
-                                .by = (etf_grouping)query->by,
-                                .order = (etf_order)query->order,
-                                .top = query->top};
-  etf_program program = {0};
+  model opened;
+  etf_status status = open_model(&opened, query, error);
+  const etf_report_options options = {.selection = opened.selection,
+                                      .by = (etf_grouping)query->by,
+                                      .order = (etf_order)query->order,
+                                      .top = query->top,
+                                      .depth = query->depth,
+                                      .folds = query->folds};
   etf_report report = {0};
   etf_printer out = {0};
-  etf_status status =
-      query->model_path ? etf_program_open(&program, query->model_path, error) : ETF_OK;
-  options.selection.program = query->model_path ? &program : NULL;
   if (status == ETF_OK && (status = etf_report_build(&report, trace, &options, error)) == ETF_OK)
     etf_print_report(&out, &report, (etf_text){0}, ETF_FORMAT_JSON);
   etf_report_free(&report);
-  etf_program_close(&program);
+  close_model(&opened);
   return hand_over(&out, status, json, error);
 }
 
@@ -70,17 +105,27 @@ ETF_API etf_status etf_python_event_columns(char **json, etf_error *error) {
 ETF_API etf_status etf_python_events(const etf_trace *trace, const etf_python_query *query,
                                      const etf_column_arrays *arrays, char **json,
                                      etf_error *error) {
-  const etf_selection selection = selection_of(query);
+  model opened;
+  etf_status status = open_model(&opened, query, error);
+  if (status != ETF_OK) {
+    close_model(&opened);
+    return status;
+  }
+  // A frame has every run.
+  opened.selection.likely_method = query->method;
+  opened.selection.method = NULL;
   etf_array_filler filler;
   etf_event_rows rows;
   etf_event_row row;
-  etf_status status = etf_array_filler_begin(&filler, etf_event_columns, sizeof row, arrays);
-  etf_event_rows_begin(&rows, trace, &selection, error);
+  status = etf_array_filler_begin(&filler, etf_event_columns, sizeof row, arrays);
+  etf_event_rows_begin(&rows, trace, &opened.selection, error);
   while (status == ETF_OK && etf_event_rows_next(&rows, &row))
     status = etf_array_filler_add(&filler, &row);
   if (status != ETF_OK)
     etf_runs_out_of_memory(&rows.runs);
   etf_printer out = {0};
   etf_array_filler_end(&filler, &out);
-  return hand_over(&out, etf_event_rows_end(&rows), json, error);
+  status = etf_event_rows_end(&rows);
+  close_model(&opened);
+  return hand_over(&out, status, json, error);
 }

@@ -16,6 +16,8 @@ def main() -> None:
     for folder in (spec.submodule_search_locations if spec else None) or ():
         paths = [str(Path(folder, "lib")), os.environ.get(variable)]
         os.environ[variable] = os.pathsep.join(filter(None, paths))
+    if sys.argv[1:2] != ["record"]:
+        os.environ.setdefault("ETFAST_PYTHON", sys.executable)
     # Python ignores these, and a recorded program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)

@@ -9,15 +9,11 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from . import _native
-from ._etrecord import Origin
 
 if TYPE_CHECKING:
     import pandas
     import pyarrow
     from numpy.typing import NDArray
-
-# Moves and frees at the end of a method have no entry in an ETRecord.
-UNMAPPED_TAIL = 8
 
 
 def require(module: str, extra: str) -> ModuleType:
@@ -62,31 +58,6 @@ def read_columns(handle: ctypes.c_void_p, query: _native.Query) -> dict[str, Col
         else Column(values, absent if kind["nullable"] else None)
         for kind, (values, absent) in zip(kinds, arrays, strict=True)
     }
-
-
-def add_origins(columns: dict[str, Column], origins: dict[int, Origin], method: str) -> None:
-    """Adds `module`, `module_type` and `source`, to the runs that may be of that method."""
-    import numpy
-
-    known = numpy.array(sorted(origins), "int64")
-    instructions = columns["instruction"].values
-    applies = instructions >= 0
-    labels, methods = columns["label"].texts or [], columns["method"].texts or []
-    if methods:
-        is_own = columns["method"].values == (methods.index(method) if method in methods else -1)
-        applies &= is_own | (columns["method"].values < 0)
-    elif method in labels:
-        applies &= columns["label"].values == labels.index(method)
-    if applies.any() and instructions[applies].max() > max(origins, default=-1) + UNMAPPED_TAIL:
-        raise _native.EtfastError(
-            f"the ETRecord does not match the dump, which runs on to instruction "
-            f"{instructions[applies].max()}; pass the model's own, or name the method"
-        )
-    places = numpy.where(
-        applies & numpy.isin(instructions, known), numpy.searchsorted(known, instructions), -1
-    ).astype("int32")
-    for field in Origin._fields:
-        columns[field] = _coded(places, [getattr(origins[key], field) for key in sorted(origins)])
 
 
 def to_pandas(columns: dict[str, Column]) -> pandas.DataFrame:

@@ -1,103 +1,156 @@
-"""Where each instruction came from, by an ETRecord: a zip of JSON. Nothing is unpickled."""
+"""An ETRecord as the flat table that src/model/etrecord.c reads. Nothing is unpickled.
 
+The `etfast` command holds a copy of this file and runs it with the user's Python, so it imports
+only the standard library.
+"""
+
+from __future__ import annotations
+
+import functools
+import gc
 import json
+import math
 import os
 import re
+import sys
 import zipfile
 import zlib
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from ._native import EtfastError, StrPath
-
 MAX_MEMBER_BYTES = 1 << 30
 _GRAPH = "edge_dialect_exported_program"
 _FRAME = re.compile(r'File "([^"\n]*)", line (\d+)')
+_PYTORCH = re.compile(
+    r"^<|-packages/torch(ao)?/|/torch/(_\w+|nn|fx|export|utils|functional|overrides)(/|\.py)"
+)
 
 
-class Origin(NamedTuple):
-    module: str | None  # Such as "blocks.0.mlp"; "" for the model itself.
-    module_type: str | None
-    source: str | None  # "model.py:42"
+class _Node(NamedTuple):
+    operator: str
+    modules: list[tuple[str, str]]  # Paths and types, from the outermost in.
+    source: str
+    weights: int
 
 
 def _load(archive: zipfile.ZipFile, name: str) -> Any:
     if archive.getinfo(name).file_size > MAX_MEMBER_BYTES:
-        raise EtfastError(f"{archive.filename}: its {name} is over the limit of 1 GiB")
+        raise ValueError(f"its {name} is over the limit of 1 GiB")
     return json.loads(archive.read(name))
 
 
-def _node_metadata(graph: dict[str, Any]) -> Iterator[dict[str, str]]:
-    for node in graph["nodes"]:
-        yield node["metadata"]
-        for argument in node["inputs"]:
-            if branch := argument["arg"].get("as_graph"):
-                yield from _node_metadata(branch["graph"])
-
-
-def _modules(metadata: dict[str, str]) -> list[tuple[str, str]]:
-    """From the outermost in. An entry is "key,path,type"."""
-    entries = (entry.split(",") for entry in metadata.get("nn_module_stack", "").split(";"))
+@functools.lru_cache(maxsize=256)
+def _modules(stack: str) -> list[tuple[str, str]]:
+    """An entry is "key,path,type"."""
+    entries = (entry.split(",") for entry in stack.split(";"))
     return [(entry[-2], entry[-1]) for entry in entries if len(entry) >= 3]
 
 
-def _source(metadata: dict[str, str]) -> str | None:
+@functools.lru_cache(maxsize=256)
+def _source(trace: str) -> str:
     """The innermost line that is not PyTorch's own."""
-    frames = _FRAME.findall(metadata.get("stack_trace", ""))
-    own = [frame for frame in frames if "/torch/" not in frame[0].replace("\\", "/")] or frames
-    return ":".join(own[-1]) if own else None
+    for path, line in reversed(_FRAME.findall(trace)):
+        if not _PYTORCH.search(path.replace("\\", "/")):
+            return f"{path}:{line}"
+    return ""
 
 
-def _origin(nodes: list[dict[str, str]]) -> Origin:
-    """A delegate stands for several nodes, and gets the module that holds them all."""
-    stacks = [stack for node in nodes if (stack := _modules(node))]
-    shared: tuple[str | None, str | None] = (None, None)
-    for level in zip(*stacks, strict=False):
+def _weights(node: dict[str, Any], graph: dict[str, Any]) -> int:
+    """The number of elements in a convolution's or linear layer's weight; otherwise 0."""
+    for argument in node["inputs"]:
+        if argument["name"] == "weight" and "as_tensor" in argument["arg"]:
+            tensor = graph["tensor_values"].get(argument["arg"]["as_tensor"]["name"], {})
+            return int(math.prod(size.get("as_int", 0) for size in tensor.get("sizes", [{}])))
+    return 0
+
+
+def _nodes(graph: dict[str, Any]) -> Iterator[tuple[int, _Node]]:
+    for node in graph["nodes"]:
+        metadata = node["metadata"]
+        if "debug_handle" in metadata:
+            operator = node["target"].rsplit(".", 2)[-2:][0]
+            weights = _weights(node, graph) if operator in ("convolution", "linear") else 0
+            modules = _modules(metadata.get("nn_module_stack", ""))
+            # Quantization adds nodes between the layers, and calls them the whole model's.
+            if "quantize" in operator and len(modules) < 2:
+                modules = []
+            yield (
+                int(metadata["debug_handle"]),
+                _Node(operator, modules, _source(metadata.get("stack_trace", "")), weights),
+            )
+        for argument in node["inputs"]:
+            if branch := argument["arg"].get("as_graph"):
+                yield from _nodes(branch["graph"])
+
+
+def _describe(nodes: list[_Node]) -> tuple[object, ...]:
+    """What is true of them all: the module that holds them, and their line if they share one."""
+    placed = [node for node in nodes if node.modules]
+    shared = ("", "")
+    for level in zip(*(node.modules for node in placed)):  # noqa: B905 (Python 3.9 runs this too.)
         if len(set(level)) > 1:
             break
         shared = level[0]
-    return Origin(*shared, next(filter(None, map(_source, nodes)), None))
+    sources = {node.source for node in placed}
+    weights = [node.weights for node in nodes if node.weights]
+    return (
+        " ".join(dict.fromkeys(node.operator for node in nodes)),
+        weights[0] if len(weights) == 1 else 0,
+        *shared,
+        sources.pop() if len(sources) == 1 else "",
+    )
 
 
-def _read(archive: zipfile.ZipFile, method: str) -> dict[int, Origin]:
-    methods = _load(archive, "debug_handle_map")
-    if method not in methods:
-        raise EtfastError(
-            f"{archive.filename} has no method '{method}', only: {', '.join(methods)}"
-        )
-    name = f"{_GRAPH}/{method}" if f"{_GRAPH}/{method}" in archive.namelist() else _GRAPH
-    nodes: dict[int, dict[str, str]] = {}
-    for metadata in _node_metadata(_load(archive, name)["graph_module"]["graph"]):
-        if "debug_handle" in metadata:
-            nodes.setdefault(int(metadata["debug_handle"]), metadata)
-    return {
-        int(instruction): _origin(
-            [
-                nodes[handle]
-                for handle in (handles if isinstance(handles, list) else [handles])
-                if handle in nodes
-            ]
-        )
-        for instruction, handles in methods[method].items()
-    }
+def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
+    names = set(archive.namelist())
+    delegates = _load(archive, "delegate_map") if "delegate_map" in names else {}
+    for method, instructions in _load(archive, "debug_handle_map").items():
+        yield ("method", 0, method, 0, "", "", "")
+        by_handle: dict[int, list[_Node]] = {}
+        # Passes of the user's change the graph, and releases before 1.2 name no method.
+        for name in (f"edge_after_transform/{method}", f"{_GRAPH}/{method}", _GRAPH):
+            if name in names and (name != _GRAPH or method == "forward"):
+                for handle, node in _nodes(_load(archive, name)["graph_module"]["graph"]):
+                    by_handle.setdefault(handle, []).append(node)
+                break
+        modules = {one for nodes in by_handle.values() for node in nodes for one in node.modules}
+        for module in sorted(modules):
+            yield ("module", 0, "", 0, *module, "")
+        for handle, nodes in by_handle.items():
+            yield ("handle", handle, *_describe(nodes))
+        for instruction, handles in instructions.items() if by_handle else ():
+            listed = dict.fromkeys(handles) if isinstance(handles, list) else [handles]
+            nodes = [node for handle in listed for node in by_handle.get(handle, ())]
+            is_delegate = instruction in (delegates.get(method) or {})
+            yield ("delegate" if is_delegate else "kernel", int(instruction), *_describe(nodes))
 
 
-def read_origins(path: StrPath, method: str) -> dict[int, Origin]:
-    """By instruction."""
+def _encode(rows: Iterator[tuple[object, ...]] | list[tuple[object, ...]]) -> bytes:
+    fields = (str(field).replace("\0", "") for row in rows for field in row)
+    return "".join(f"{field}\0" for field in fields).encode(errors="replace")
+
+
+def read_table(path: str | os.PathLike[str]) -> bytes:
+    """Rows of seven fields, each ended by a zero. A failure is one row, of the kind "error"."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return _read(archive, method)
-    except EtfastError:
-        raise
+            return _encode([*_rows(archive), ("end", 0, "", 0, "", "", "")])
     except OSError as error:
-        raise EtfastError(f"{os.fspath(path)}: cannot open it: {error.strerror}") from error
+        cause = f"cannot open it: {error.strerror}"
     except (
         zipfile.BadZipFile,
         zlib.error,
-        KeyError,
+        LookupError,
         TypeError,
         ValueError,
         AttributeError,
-        RecursionError,
+        RuntimeError,
+        EOFError,
     ) as error:
-        raise EtfastError(f"{os.fspath(path)}: is not a whole ETRecord: {error}") from error
+        cause = f"is not a whole ETRecord: {error}"
+    return _encode([("error", 0, cause, 0, "", "", "")])
+
+
+if __name__ == "__main__":
+    gc.disable()  # Nothing here is a cycle, and to look for one takes a tenth of the time.
+    sys.stdout.buffer.write(read_table(os.environ["ETFAST_ETRECORD_PATH"]))

@@ -26,6 +26,10 @@ class Query(ctypes.Structure):
         ("top", ctypes.c_uint64),
         ("by", ctypes.c_int32),
         ("order", ctypes.c_int32),
+        ("etrecord_table", ctypes.c_char_p),
+        ("etrecord_bytes", ctypes.c_size_t),
+        ("depth", ctypes.c_uint64),
+        ("folds", ctypes.c_bool),
     )
 
 

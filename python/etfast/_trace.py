@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from . import _columns, _native
-from ._etrecord import read_origins
+from ._etrecord import read_table
 from ._native import EtfastError, StrPath
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 # In the order of etf_grouping and etf_order.
-Grouping = Literal["op", "instruction", "run"]
+Grouping = Literal["op", "instruction", "run", "module", "source", "type"]
 Order = Literal["time", "calls", "mean", "name", "order"]
 
 
@@ -43,17 +43,33 @@ class Trace:
         etrecord: StrPath | None,
         method: str | None,
         tick_hz: float | None,
+        pte: StrPath | None = None,
     ) -> None:
         if tick_hz is not None and not tick_hz >= 1:
             raise EtfastError(f"tick_hz is a rate from 1 up, not {tick_hz}")
         self._method, self._tick_hz = method, tick_hz or 0.0
-        self._origins = None if etrecord is None else read_origins(etrecord, method or "forward")
+        self._pte = None if pte is None else os.path.abspath(pte)
+        self._etrecord = None if etrecord is None else read_table(etrecord)
+        try:
+            _native.call("etf_python_check_etrecord", ctypes.byref(self._query(None)))
+        except EtfastError as error:
+            raise EtfastError(f"{etrecord}: {error}") from None
         self._handle = ctypes.c_void_p()
         names = (ctypes.c_char_p * len(paths))(*map(_encoded, paths))
         _native.call(
             "etf_python_open", names, ctypes.c_size_t(len(paths)), ctypes.byref(self._handle)
         )
         self._release = weakref.finalize(self, _native.library().etf_trace_close, self._handle)
+
+    def _query(self, pte: StrPath | None, **fields: object) -> _native.Query:
+        return _native.Query(
+            model_path=_encoded(pte),
+            method=_encoded(self._method),
+            tick_hz=self._tick_hz,
+            etrecord_table=self._etrecord,
+            etrecord_bytes=len(self._etrecord or b""),
+            **fields,
+        )
 
     def close(self) -> None:
         """Releases its memory now. What was returned from the trace stays valid."""
@@ -79,15 +95,17 @@ class Trace:
         skip: int = 0,
         block: str | None = None,
         pte: StrPath | None = None,
+        depth: int = 0,
+        fold: bool = False,
     ) -> dict[str, Any]:
         """What `etfast report --format json` prints for the same options."""
-        if top < 0 or skip < 0:
-            raise EtfastError("top and skip cannot be negative")
-        query = _native.Query(
+        if min(top, skip, depth) < 0:
+            raise EtfastError("top, skip and depth cannot be negative")
+        query = self._query(
+            self._pte if pte is None else pte,
             block=_encoded(block),
-            model_path=_encoded(pte),
-            method=_encoded(self._method),
-            tick_hz=self._tick_hz,
+            depth=depth,
+            folds=fold,
             skip=skip,
             top=top,
             by=_choice("by", by, get_args(Grouping)),
@@ -99,11 +117,7 @@ class Trace:
         return report
 
     def _events(self) -> dict[str, _columns.Column]:
-        columns = _columns.read_columns(self._open_handle(), _native.Query(tick_hz=self._tick_hz))
-        if self._origins is not None:
-            method = self._method or "forward"
-            _columns.add_origins(columns, self._origins, method)
-        return columns
+        return _columns.read_columns(self._open_handle(), self._query(self._pte))
 
     def to_pandas(self) -> pandas.DataFrame:
         """One row an event. Sum `self_us`: `duration_us` counts nested spans again."""
@@ -123,11 +137,13 @@ def read(
     etrecord: StrPath | None = None,
     method: str | None = None,
     tick_hz: float | None = None,
+    pte: StrPath | None = None,
 ) -> Trace:
     """Opens a dump in any form that the `etfast` command takes, or several as one.
 
-    With `etrecord`, rows gain the `module`, `module_type` and `source` of `method`, which is
-    "forward" by default. `tick_hz` overrides the clock rate in the dump.
+    With `etrecord`, rows gain their `module`, `module_type` and `source`; XNNPACK's need the model
+    too, as `pte`. `method` selects the runs of a report, and names those that do not say which they
+    are. `tick_hz` overrides the clock rate in the dump.
     """
     paths = [path] if isinstance(path, str | os.PathLike) else list(path)
-    return Trace(paths, etrecord, method, tick_hz)
+    return Trace(paths, etrecord, method, tick_hz, pte)

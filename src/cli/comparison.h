@@ -5,13 +5,24 @@
 #include "analyze/diff.h"
 #include "cli/source.h"
 
+typedef struct etf_pair_flags {
+  etf_source_flags source;     // Its paths are not used.
+  etf_paths models, etrecords; // One for both sides, or one for each.
+  etf_report_options options;
+} etf_pair_flags;
+
+// --pte, --etrecord and --method, for an etf_pair_flags.
+extern const etf_option etf_pair_options[];
+
+etf_source_flags etf_flags_of_side(const etf_pair_flags *flags, size_t side, size_t side_count);
+
 typedef struct etf_comparison {
   etf_source sources[2];
   etf_report reports[2];
   etf_diff diff;
 } etf_comparison;
 
-void etf_comparison_open(etf_comparison *comparison, const etf_source_flags *flags,
+void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags,
                          const char *const paths[2]);
 void etf_comparison_close(etf_comparison *comparison);
 

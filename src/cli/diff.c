@@ -7,9 +7,9 @@
 #include <math.h>
 
 typedef struct diff_flags {
-  etf_source_flags source;
+  etf_pair_flags pair;
   const char *output;
-  int format;
+  int format, by;
   double limit_percent;
 } diff_flags;
 
@@ -37,7 +37,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_format format = (etf_format)flags->format;
   double limit_percent = flags->limit_percent;
   etf_comparison comparison;
-  etf_comparison_open(&comparison, &flags->source, arguments->operands);
+  etf_pair_flags pair = flags->pair;
+  pair.options.by = flags->by ? (etf_grouping)(ETF_BY_MODULE + flags->by - 1) : ETF_BY_OPERATOR;
+  etf_comparison_open(&comparison, &pair, arguments->operands);
   const etf_change latency = comparison.diff.latency;
   etf_print_diff(etf_output_open(flags->output), &comparison.diff, format);
   etf_output_close();
@@ -68,6 +70,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
 static const etf_option options[] = {
     {"--fail-above", "PERCENT", "exit with 1 if latency rose, beyond the noise, by more than this",
      &etf_percent_type, offsetof(diff_flags, limit_percent)},
+    {"--by", "WHAT", "a row for each op (default), module, source or type",
+     ETF_CHOICE_TYPE("op|module|source|type"), offsetof(diff_flags, by)},
+    ETF_MODULE_TREE_OPTIONS(diff_flags, pair.options),
     ETF_FORMAT_OPTION(diff_flags),
     ETF_OUTPUT_OPTION(diff_flags),
     {0}};
@@ -81,10 +86,12 @@ const etf_command etf_diff_command = {
         "counts\n"
         "if it is over 2% and the runs' times differ by a rank test; 30 runs a side serve well.",
     .examples = "  etfast diff before.etdp after.etdp\n"
-                "  etfast diff main.etdp branch.etdp --skip 3 --fail-above 5\n",
+                "  etfast diff main.etdp branch.etdp --skip 3 --fail-above 5\n"
+                "  etfast diff fp32.etdp int8.etdp --by module --pte fp32.pte --pte int8.pte \\\n"
+                "    --etrecord fp32.etrecord --etrecord int8.etrecord\n",
     .groups = {{options},
-               {etf_selection_options, offsetof(diff_flags, source)},
-               {etf_model_options, offsetof(diff_flags, source)}},
+               {etf_selection_options, offsetof(diff_flags, pair.source)},
+               {etf_pair_options, offsetof(diff_flags, pair)}},
     ETF_DEFAULT_FLAGS(diff_flags, .limit_percent = NAN),
     .min_operands = 2,
     .max_operands = 2,

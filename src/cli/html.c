@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 typedef struct html_flags {
-  etf_source_flags source;
+  etf_pair_flags pair;
   const char *output;
 } html_flags;
 
@@ -16,15 +16,14 @@ static int run(void *parsed, const etf_arguments *arguments) {
   bool has_two = arguments->operand_count == 2;
   if (!flags->output && isatty(STDOUT_FILENO))
     etf_die("name the page to write: -o report.html");
-  if (has_two && flags->source.model_path)
-    etf_die("--pte names one model, so it goes with one dump");
   etf_comparison comparison = {0};
+  const etf_source_flags only = etf_flags_of_side(&flags->pair, 0, 1);
   if (has_two)
-    etf_comparison_open(&comparison, &flags->source, arguments->operands);
+    etf_comparison_open(&comparison, &flags->pair, arguments->operands);
   else
-    etf_source_open(&comparison.sources[0], &flags->source, arguments->operands, 1);
+    etf_source_open(&comparison.sources[0], &only, arguments->operands, 1);
   etf_error error;
-  etf_report reports[2];
+  etf_report reports[2], modules[2] = {0};
   etf_page page = {.diff = has_two ? &comparison.diff : NULL};
   for (size_t i = 0; i < (has_two ? 2U : 1U); i++) {
     const etf_source *source = &comparison.sources[i];
@@ -33,11 +32,18 @@ static int run(void *parsed, const etf_arguments *arguments) {
                 &error);
     page.titles[i] = etf_text_of(source->title);
     page.reports[i] = &reports[i];
+    const etf_report_options by_module = {source->selection, ETF_BY_MODULE,
+                                          .samples = ETF_NO_SAMPLES};
+    if (source->selection.etrecord)
+      etf_require(etf_report_build(&modules[i], source->trace, &by_module, &error), &error);
+    page.modules[i] = &modules[i].rows;
   }
   etf_require(etf_print_page(etf_output_open(flags->output), &page, &error), &error);
   etf_output_close();
-  for (size_t i = 0; i < (has_two ? 2U : 1U); i++)
+  for (size_t i = 0; i < (has_two ? 2U : 1U); i++) {
     etf_report_free(&reports[i]);
+    etf_report_free(&modules[i]);
+  }
   etf_comparison_close(&comparison);
   return ETF_EXIT_OK;
 }
@@ -53,8 +59,8 @@ const etf_command etf_html_command = {
     .examples = "  etfast html model.etdp -o report.html\n"
                 "  etfast html before.etdp after.etdp -o change.html\n",
     .groups = {{options},
-               {etf_selection_options, offsetof(html_flags, source)},
-               {etf_model_options, offsetof(html_flags, source)}},
+               {etf_selection_options, offsetof(html_flags, pair.source)},
+               {etf_pair_options, offsetof(html_flags, pair)}},
     ETF_DEFAULT_FLAGS(html_flags, .output = NULL),
     .min_operands = 1,
     .max_operands = 2,

@@ -10,12 +10,15 @@ typedef struct report_flags {
   const char *output;
   int format, by, order;
   etf_optional_count top;
+  etf_report_options options;
 } report_flags;
 
 static int run(void *parsed, const etf_arguments *arguments) {
   const report_flags *flags = parsed;
   etf_format format = (etf_format)flags->format;
-  etf_report_options options = {.by = (etf_grouping)flags->by, .top = flags->top.count};
+  etf_report_options options = flags->options;
+  options.by = (etf_grouping)flags->by;
+  options.top = flags->top.count;
   if (!flags->top.is_given && format == ETF_FORMAT_TABLE)
     options.top = ETF_TABLE_ROWS;
   if (flags->order != NO_ORDER)
@@ -34,12 +37,13 @@ static int run(void *parsed, const etf_arguments *arguments) {
 }
 
 static const etf_option options[] = {
-    {"--by", "WHAT", "a row for each op (default), instruction or run",
-     ETF_CHOICE_TYPE("op|instruction|run"), offsetof(report_flags, by)},
+    {"--by", "WHAT", "a row for each op (default), instruction, run, module, source or type",
+     ETF_CHOICE_TYPE(ETF_GROUPING_NAMES), offsetof(report_flags, by)},
     {"--sort", "KEY", "time (default), calls, mean, name or order; runs stand in order",
      ETF_CHOICE_TYPE(ETF_ORDER_NAMES), offsetof(report_flags, order)},
     {"--top", "N", "only the first N rows; 0 for all (default: 25 in a table)",
      &etf_optional_count_type, offsetof(report_flags, top)},
+    ETF_MODULE_TREE_OPTIONS(report_flags, options),
     ETF_FORMAT_OPTION(report_flags),
     ETF_OUTPUT_OPTION(report_flags),
     {0}};
@@ -53,6 +57,7 @@ const etf_command etf_report_command = {
                "capture; - is standard input. Several are read as one recording.",
     .examples = "  etfast report model.etdp\n"
                 "  etfast report model.etdp --by instruction --pte model.pte\n"
+                "  etfast report model.etdp --by module --pte model.pte --etrecord model.etrecord\n"
                 "  etfast report uart.log --tick-hz 168MHz --format json\n",
     .groups = {{options},
                {etf_selection_options, offsetof(report_flags, source)},

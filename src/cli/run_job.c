@@ -23,6 +23,8 @@ static const etf_option options[] = {
      &etf_input_files_type, FIELD(model.inputs)},
     {"--data", "FILE.ptd", "weights that were exported apart from the model", &etf_input_files_type,
      FIELD(model.data)},
+    {"--etrecord", "FILE", "report by module, from the model's ETRecord", &etf_input_file_type,
+     FIELD(etrecord_path)},
     {"--tensors", "FILE", "log operators' outputs, and save their bytes to FILE",
      &etf_output_file_type, FIELD(tensors_path)},
     {0}};

@@ -27,7 +27,7 @@ typedef struct etf_model_files {
 typedef struct etf_run_job {
   etf_model_files model;
   etf_recording recording;
-  const char *output, *tensors_path;
+  const char *output, *tensors_path, *etrecord_path;
   etf_optional_count runs;
   uint64_t warmup;
   int tracer;

@@ -166,14 +166,17 @@ static void print_report(const etf_run_job *job, const char *name, etf_text byte
   if (job->output && etf_is_standard_output(job->output))
     return;
   const etf_source_flags flags = {.selection.method = job->model.method,
-                                  .model_path = job->model.path};
+                                  .model_path = job->model.path,
+                                  .etrecord_path = job->etrecord_path};
   etf_source source;
   etf_error error;
   etf_source_open(&source, &flags, &name, name != NULL);
   if (!name)
     etf_require(etf_trace_open_memory(bytes.data, bytes.size_bytes, &source.trace, &error), &error);
-  const etf_report_options options = {
-      .selection = source.selection, .top = ETF_TABLE_ROWS, .samples = ETF_NO_SAMPLES};
+  const etf_report_options options = {.selection = source.selection,
+                                      .by = job->etrecord_path ? ETF_BY_MODULE : ETF_BY_OPERATOR,
+                                      .top = ETF_TABLE_ROWS,
+                                      .samples = ETF_NO_SAMPLES};
   etf_report report;
   etf_require(etf_report_build(&report, source.trace, &options, &error), &error);
   etf_print_report(etf_output_open(NULL), &report, etf_text_of(etf_file_title(job->model.path)),
@@ -260,11 +263,19 @@ static void record(const etf_run_job *job) {
   runtime->close_tracer(tracer);
 }
 
+// Better now than after the runs.
+static void check_etrecord(const etf_run_job *job) {
+  etf_source source;
+  etf_source_open(&source, &(etf_source_flags){.etrecord_path = job->etrecord_path}, NULL, 0);
+  etf_source_close(&source);
+}
+
 static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job *job = parsed;
   etf_run_job_settle(job, arguments);
   runtime->start();
   etf_model_files_check(&job->model);
+  check_etrecord(job);
   etf_progress_catch_interrupt();
   if (job->compares)
     compare_tracers(job);

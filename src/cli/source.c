@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "cli/file_guard.h"
 #include "host/paths.h"
+#include "os/command.h"
 #include "read/context.h"
 
 #include <stdlib.h>
@@ -42,6 +43,7 @@ const etf_option etf_selection_options[] = {
 const etf_option etf_model_options[] = {{"--pte", "MODEL.pte",
                                          "take operators, backends and shapes from the model",
                                          &etf_input_file_type, FIELD(model_path)},
+                                        ETF_ETRECORD_OPTION(etf_source_flags, etrecord_path),
                                         ETF_METHOD_OPTION(etf_source_flags, selection.method),
                                         {0}};
 
@@ -72,6 +74,25 @@ static void warn_of_doubts(const etf_source *source, const etf_source_flags *fla
         "ns; pass --tick-hz");
 }
 
+// python/etfast/_etrecord.py, as the build embeds it.
+extern const unsigned char etf_embedded__etrecord_py[];
+
+static void open_etrecord(etf_source *source, const char *path) {
+  etf_command_set_variable("ETFAST_ETRECORD_PATH", path);
+  FILE *output = etf_command_start_python((const char *)etf_embedded__etrecord_py);
+  char bytes[4096];
+  for (size_t count; output && (count = fread(bytes, 1, sizeof bytes, output));)
+    etf_print_bytes(&source->etrecord_table, bytes, count);
+  if (output)
+    pclose(output);
+  etf_error error;
+  if (source->etrecord_table.error)
+    etf_die("out of memory");
+  if (etf_etrecord_parse(&source->etrecord, etf_printed(&source->etrecord_table), &error) != ETF_OK)
+    etf_die("%s: %s", path, error.message);
+  source->selection.etrecord = &source->etrecord;
+}
+
 void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
                      size_t count) {
   etf_error error;
@@ -80,6 +101,8 @@ void etf_source_open(etf_source *source, const etf_source_flags *flags, const ch
     etf_require(etf_program_open(&source->program, flags->model_path, &error), &error);
     source->selection.program = &source->program;
   }
+  if (flags->etrecord_path)
+    open_etrecord(source, flags->etrecord_path);
   if (!count)
     return;
   etf_require(etf_trace_open(paths, count, &source->trace, &error), &error);
@@ -92,4 +115,6 @@ void etf_source_open(etf_source *source, const etf_source_flags *flags, const ch
 void etf_source_close(etf_source *source) {
   etf_trace_close(source->trace);
   etf_program_close(&source->program);
+  etf_etrecord_close(&source->etrecord);
+  free(source->etrecord_table.bytes.items);
 }

@@ -7,21 +7,36 @@
 
 typedef struct etf_source_flags {
   etf_selection selection;
-  const char *model_path;
+  const char *model_path, *etrecord_path;
 } etf_source_flags;
 
-// They fill in an etf_source_flags: --runs, --skip, --block and --tick-hz; and --pte and --method.
+// They fill in an etf_source_flags: --runs, --skip, --block and --tick-hz; and --pte, --etrecord
+// and --method.
 extern const etf_option etf_selection_options[], etf_model_options[];
 
 #define ETF_METHOD_OPTION(flags, field)                                                            \
   {"--method", "NAME", "only this method's runs, or this one where several fit", &etf_text_type,   \
    offsetof(flags, field)}
 
+#define ETF_ETRECORD_OPTION(flags, field)                                                          \
+  {"--etrecord", "FILE", "take modules and source lines from the model's ETRecord",                \
+   &etf_input_file_type, offsetof(flags, field)}
+
+#define ETF_MODULE_TREE_OPTIONS(flags, options)                                                    \
+  {"--depth", "N", "with --by module, only N levels", &etf_count_type,                             \
+   offsetof(flags, options.depth)},                                                                \
+  {                                                                                                \
+    "--fold", NULL, "with --by module, make one of repeated blocks, as in layers.*.attention",     \
+        &etf_switch_type, offsetof(flags, options.folds)                                           \
+  }
+
 // A trace, with the selection and the model that the flags ask for. It must not be moved.
 typedef struct etf_source {
   etf_trace *trace; // Null without paths.
   etf_selection selection;
   etf_program program;
+  etf_etrecord etrecord;
+  etf_printer etrecord_table;
   char title[300];
 } etf_source;
 

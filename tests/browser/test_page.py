@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.dumps import MS, block, execute, odd_names_block, timed_runs
+from tests.support.models import model, with_layers
 from tests.support.programs import etfast
 
 
@@ -118,3 +119,11 @@ def test_each_method_has_its_own_table_and_notes(open_page, write):
     page.select_option("#label", index=1)
     assert names(page) == ["embed"]
     assert not page.locator("#notes").text_content()
+
+
+def test_an_etrecord_adds_a_tree_of_modules(open_page, tmp_path):
+    etfast("run", model("resnet_xnnpack"), "--runs", 4, "-o", tmp_path / "run")
+    assert open_page(tmp_path / "run").locator("#modules").is_hidden()
+    page = open_page(tmp_path / "run", *with_layers("resnet_xnnpack"))
+    shown = [name.strip() for name in names(page, "modules")]
+    assert shown.index("layer4") < shown.index("layer4.1") < shown.index("layer4.1.conv2")
