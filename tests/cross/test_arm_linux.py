@@ -2,9 +2,11 @@
 
 import pytest
 
+from tests.models import export, networks
 from tests.support.cross import cross_build
 from tests.support.inspector import rows_without_times
-from tests.support.models import model
+from tests.support.models import model, with_layers
+from tests.support.placement import check_placement
 from tests.support.programs import (
     DEMO_MODEL,
     NEWEST,
@@ -75,3 +77,16 @@ def test_record_brings_in_the_stand_in(program, aarch64, tmp_path):
     assert run(*QEMU, aarch64 / "etfast", "events", tmp_path / "out").stdout == (
         etfast("events", tmp_path / "out").stdout
     )
+
+
+@pytest.mark.parametrize("cpu", ["max", "cortex-a53"])
+def test_xnnpacks_events_are_placed_where_it_picks_other_kernels(cpu, aarch64, tmp_path):
+    def placed(name, network, *flags):
+        command = (*QEMU, "-cpu", cpu, aarch64 / "etfast-run", model(name), "--runs", 1, *flags)
+        run(*command, "--profile-every", 1, "--warmup", 0, "-o", tmp_path / "run")
+        return check_placement(network, tmp_path / "run", *with_layers(name))
+
+    for name in ("resnet", "resnet_int8", "mobilenet", "mobilenet_int8"):
+        assert placed(f"{name}_xnnpack", export.build(name.removesuffix("_int8"))[0]) == 1
+    for seed in range(export.RANDOM_NETWORKS):
+        placed("random_networks", networks.random_network(seed), "--method", f"seed{seed}")
