@@ -208,3 +208,13 @@ TEST(a_dump_cut_anywhere_is_refused) {
     free(seeds[form].data);
   }
 }
+
+TEST(xnnpacks_graph_and_the_layers_survive_mutation_and_lack_of_memory) {
+  etf_input seed;
+  CHECK_OK(etf_input_read(&seed, LAYERS_SEED, &(etf_error){""}));
+  const etf_text all = etf_input_bytes(&seed), dump = {all.data, 4 + (size_t)etf_load32(seed.data)};
+  fail_each_allocation(dump, etf_text_from(all, dump.size_bytes), "conv2");
+  const int accepted = mutate(seed.data, seed.size_bytes, seed.size_bytes, 1500, exercise_pair);
+  CHECK(accepted > 100 && accepted < 1500);
+  etf_input_close(&seed);
+}

@@ -22,11 +22,18 @@ static bool went_well(etf_printer *out, etf_status status, const etf_error *erro
 
 static void exercise_reports(etf_printer *out, const etf_trace *trace,
                              const etf_selection *selection) {
-  static const etf_grouping groupings[] = {ETF_BY_OPERATOR, ETF_BY_INSTRUCTION, ETF_BY_RUN};
+  static const etf_grouping groupings[] = {ETF_BY_OPERATOR, ETF_BY_INSTRUCTION, ETF_BY_RUN,
+                                           ETF_BY_MODULE, ETF_BY_SOURCE};
   for (size_t i = 0; i < sizeof groupings / sizeof *groupings; i++) {
+    if (etf_is_by_layer(groupings[i]) && !selection->etrecord)
+      break;
     etf_error error;
     etf_report report;
-    const etf_report_options options = {.selection = *selection, .by = groupings[i]};
+    const etf_report_options options = {.selection = *selection,
+                                        .by = groupings[i],
+                                        .top = i * 3,
+                                        .folds = groupings[i] == ETF_BY_MODULE};
+    out->columns = 40 * i;
     if (went_well(out, etf_report_build(&report, trace, &options, &error), &error)) {
       etf_print_report(out, &report, etf_text_of("title"), ETF_FORMAT_TABLE);
       etf_print_report(out, &report, etf_text_of("title"), i ? ETF_FORMAT_CSV : ETF_FORMAT_JSON);
@@ -136,6 +143,11 @@ static void exercise_commands(etf_printer *out, const etf_trace *const traces[2]
     exercise_kernels(out, traces[0], selection);
 }
 
+#define LAST_ROW                                                                                   \
+  "end\0"                                                                                          \
+  "0\0\0"                                                                                          \
+  "0\0\0\0"
+
 bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
   etf_error error;
   etf_trace *traces[2] = {NULL, NULL};
@@ -143,6 +155,15 @@ bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
   etf_selection selection = {0};
   bool accepted =
       went_well(out, etf_trace_open_memory(dump.data, dump.size_bytes, &traces[0], &error), &error);
+  etf_etrecord etrecord = {0};
+  const char *table_end = etf_text_starts_with(other, "method")
+                              ? memmem(other.data, other.size_bytes, LAST_ROW, sizeof LAST_ROW)
+                              : NULL;
+  if (accepted && table_end) {
+    selection.etrecord = &etrecord;
+    accepted = went_well(out, etf_etrecord_parse(&etrecord, other, &error), &error);
+    other = etf_text_from(other, (size_t)(table_end - other.data) + sizeof LAST_ROW);
+  }
   if (accepted && etf_text_has_at(other, 4, "ET12")) {
     selection.program = &program;
     accepted = went_well(
@@ -155,6 +176,7 @@ bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
   if (accepted)
     exercise_commands(out, (const etf_trace *[]){traces[0], traces[1] ? traces[1] : traces[0]},
                       (etf_text[]){dump, traces[1] ? other : dump}, &selection);
+  etf_etrecord_close(&etrecord);
   etf_program_close(&program);
   etf_trace_close(traces[0]);
   etf_trace_close(traces[1]);

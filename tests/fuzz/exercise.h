@@ -8,7 +8,8 @@
 // Each is true if the input was accepted.
 bool exercise_trace(const uint8_t *data, size_t size_bytes);
 bool exercise_model(const uint8_t *data, size_t size_bytes);
-// A dump with its size prefix, and then a model to match it with or a dump to compare it to.
+// A dump with its size prefix, and then a model to match it with or a dump to compare it to. An
+// ETRecord's table may stand before the model.
 bool exercise_pair(const uint8_t *data, size_t size_bytes);
 
 // Prints what every command would. `other` may be absent. Lack of memory sets the printer's error.
