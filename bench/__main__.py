@@ -13,6 +13,7 @@ SECTIONS = {
     "recording": ("chain", "unmodified", "tracers", "spans", "events", "endless"),
     "reading": ("commands", "scaling", "nan_search", "fleet"),
     "real_models": ("models",),
+    "layers": ("placement", "by_module"),
     "delegates": ("true_latency",),
 }
 
