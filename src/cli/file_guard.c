@@ -43,7 +43,7 @@ static bool is_same_place(place a, place b) {
 }
 
 static bool starts_as(const char *path, bool (*kind)(etf_text bytes)) {
-  char first[16];
+  char first[64];
   uint64_t size_bytes;
   FILE *file = place_of(path, &size_bytes).id.inode ? fopen(path, "rb") : NULL;
   if (!file)

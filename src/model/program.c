@@ -15,13 +15,21 @@ enum {
   SEGMENT_OFFSET = 0,
   SEGMENT_SIZE = 1
 };
-enum { PLAN_NAME = 0, PLAN_VALUES = 2, PLAN_CHAINS = 5, PLAN_OPERATORS = 6, PLAN_DELEGATES = 7 };
+enum {
+  PLAN_NAME = 0,
+  PLAN_VALUES = 2,
+  PLAN_INPUTS,
+  PLAN_OUTPUTS,
+  PLAN_CHAINS,
+  PLAN_OPERATORS,
+  PLAN_DELEGATES
+};
 enum { CHAIN_INSTRUCTIONS = 2 };
 enum { UNION_TAG, UNION_MEMBER };
 enum { CALL_INDEX, CALL_ARGUMENTS };
 enum { OPERATOR_NAME, OPERATOR_OVERLOAD };
 enum { TENSOR_DTYPE = 0, TENSOR_SIZES = 2, TENSOR_DIM_ORDER = 3, TENSOR_DYNAMISM = 8 };
-enum { VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
+enum { VALUE_INT = 2, VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
 enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, SEGMENTS_BASE_AT = 24, MAX_NAME_BYTES = 1024 };
 
 typedef struct parser {
@@ -127,6 +135,21 @@ static etf_instruction parse_instruction(parser *p, etf_fb_table table) {
   return instruction;
 }
 
+static void parse_signature(parser *p, etf_fb_table plan, etf_method *method) {
+  etf_fb *fb = &p->fb;
+  const etf_fb_vector inputs = etf_fb_vector_of(fb, plan, PLAN_INPUTS, 4),
+                      outputs = etf_fb_vector_of(fb, plan, PLAN_OUTPUTS, 4);
+  method->first_input = p->program->arguments.count;
+  for (size_t i = 0; i < inputs.count && can_go_on(p); i++)
+    method->input_count += add_if_tensor(p, int_at(p, inputs, i));
+  method->constant = -1;
+  if (method->instruction_count || outputs.count != 1)
+    return;
+  const etf_fb_table value = item_at(p, p->values, int_at(p, outputs, 0));
+  if (etf_fb_scalar(fb, value, UNION_TAG, 1, 0) == VALUE_INT)
+    method->constant = (int64_t)etf_fb_scalar(fb, etf_fb_child(fb, value, UNION_MEMBER), 0, 8, 0);
+}
+
 static void parse_method(parser *p, etf_fb_table plan) {
   etf_program *program = p->program;
   etf_fb *fb = &p->fb;
@@ -152,15 +175,32 @@ static void parse_method(parser *p, etf_fb_table plan) {
       p->out_of_memory |= !ETF_APPEND(program->instructions, instruction);
     }
   }
+  parse_signature(p, plan, &method);
   p->out_of_memory |= !ETF_APPEND(program->chain_starts, program->instructions.count) ||
                       !ETF_APPEND(program->methods, method);
 }
 
+static etf_status find_model(etf_program *program, etf_text file, etf_error *error) {
+  program->bundle = etf_starts_as_bundle(file) ? file : (etf_text){0};
+  program->bytes = program->bundle.data ? etf_bundle_model(file) : file;
+  if (etf_text_has_at(program->bytes, 4, "ET12"))
+    return ETF_OK;
+  const char *cause = "is not an ExecuTorch model: a .pte file has the identifier ET12 at byte 4";
+  if (program->bundle.data)
+    cause = "the bundled program is damaged or cut short; export or copy it again";
+  else if (etf_starts_as_native_package(file))
+    cause = "is a .ptn package, which etfast cannot read; export a .pte file, with to_executorch()";
+  else if (etf_text_has_at(file, 4, "FT01"))
+    cause = "is a .ptd file, which holds only weights; name the .pte file, and this with --data";
+  return ETF_FAIL(error, ETF_ERROR_FORMAT, "%s", cause);
+}
+
 etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t size_bytes,
                              etf_error *error) {
-  if (size_bytes < 8 || memcmp(data + 4, "ET12", 4) != 0)
-    return ETF_FAIL(error, ETF_ERROR_FORMAT,
-                    "is not an ExecuTorch model: a .pte file has the identifier ET12 at byte 4");
+  if (find_model(program, (etf_text){(const char *)data, size_bytes}, error) != ETF_OK)
+    return ETF_ERROR_FORMAT;
+  data = (const uint8_t *)program->bytes.data;
+  size_bytes = program->bytes.size_bytes;
   // Weights follow the FlatBuffer, and are not needed here.
   uint64_t program_bytes = size_bytes, segments_at = size_bytes;
   if (size_bytes >= SEGMENTS_BASE_AT + 8 && memcmp(data + EXTENDED_HEADER_AT, "eh", 2) == 0) {
@@ -210,6 +250,13 @@ void etf_program_close(etf_program *program) {
   *program = (etf_program){0};
 }
 
+const etf_method *etf_program_method(const etf_program *program, const char *name) {
+  for (size_t i = 0; i < program->methods.count; i++)
+    if (etf_text_is(program->methods.items[i].name, name))
+      return &program->methods.items[i];
+  return NULL;
+}
+
 const etf_instruction *etf_program_instruction(const etf_program *program, const etf_method *method,
                                                int32_t chain, int32_t index) {
   if (!method || chain < 0 || index < 0 || (size_t)chain >= method->chain_count)
@@ -221,6 +268,7 @@ const etf_instruction *etf_program_instruction(const etf_program *program, const
 }
 
 void etf_program_hash(const etf_program *program, char digits[ETF_MODEL_HASH_BYTES]) {
-  const uint64_t hash = etf_model_hash(program->input.data, program->input.size_bytes);
+  const uint64_t hash =
+      etf_model_hash((const uint8_t *)program->bytes.data, program->bytes.size_bytes);
   snprintf(digits, ETF_MODEL_HASH_BYTES, "%016llx", (unsigned long long)hash);
 }

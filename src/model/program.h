@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "base/flatbuffer.h"
 #include "base/input.h"
-#include "base/text.h"
+#include "model/bundle.h"
 
 // The numbers are those of the schema's InstructionArguments.
 typedef enum etf_instruction_kind {
@@ -46,10 +46,14 @@ typedef struct etf_method {
   etf_text name;
   size_t first_chain, chain_count, instruction_count;
   bool has_jumps;
+  size_t first_input, input_count; // Its tensor inputs, among the arguments.
+  int64_t constant;                // If it only returns a number, as get_max_seq_len does; or -1.
 } etf_method;
 
 typedef struct etf_program {
   etf_input input;
+  etf_text bytes;  // Of the .pte file.
+  etf_text bundle; // The .bpte file around it, if any.
   ETF_ARRAY(etf_method) methods;
   ETF_ARRAY(size_t) chain_starts; // Into `instructions`; a method's end follows its last chain.
   ETF_ARRAY(etf_instruction) instructions;
@@ -57,10 +61,15 @@ typedef struct etf_program {
   ETF_ARRAY(etf_operator) operators; // Every method's table, with repeats.
 } etf_program;
 
-// A .pte file, a bundled program, or weights that were exported apart.
+// A zip file, whose first member's name follows a header of 30 bytes.
+static inline bool etf_starts_as_native_package(etf_text bytes) {
+  return etf_text_has_at(bytes, 0, "PK") && etf_text_has_at(bytes, 30, "program.");
+}
+
+// A .pte file, a bundled program, a .ptn package, or weights that were exported apart.
 static inline bool etf_starts_as_model(etf_text bytes) {
-  return etf_text_has_at(bytes, 4, "ET12") || etf_text_has_at(bytes, 4, "BP08") ||
-         etf_text_has_at(bytes, 4, "FT01");
+  return etf_text_has_at(bytes, 4, "ET12") || etf_starts_as_bundle(bytes) ||
+         etf_text_has_at(bytes, 4, "FT01") || etf_starts_as_native_package(bytes);
 }
 
 // Close the program whatever these return. `data` must outlive it.
@@ -72,6 +81,9 @@ void etf_program_close(etf_program *program);
 // Of the file's size and its first 4 MiB, where the instructions are.
 enum { ETF_MODEL_HASH_BYTES = 17 };
 void etf_program_hash(const etf_program *program, char digits[ETF_MODEL_HASH_BYTES]);
+
+// Null if it has none of that name.
+const etf_method *etf_program_method(const etf_program *program, const char *name);
 
 // Null if the method has no such instruction.
 const etf_instruction *etf_program_instruction(const etf_program *program, const etf_method *method,
