@@ -112,6 +112,6 @@ void etf_print_duration(etf_printer *out, double us) {
 
 void etf_print_style(etf_printer *out, etf_style style) {
   static const char *const codes[] = {"\033[0m", "\033[1m", "\033[2m"};
-  if (out->colour)
+  if (out->colour && !out->markdown)
     etf_print(out, codes[style]);
 }

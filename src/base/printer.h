@@ -14,6 +14,7 @@ typedef struct etf_printer {
   int error;      // The first errno. After it, nothing more is printed.
   size_t columns; // That a line of a table should keep within; 0 for no limit.
   bool colour;
+  bool markdown; // What is for people is then worded as Markdown.
 } etf_printer;
 
 void etf_print_slowly(etf_printer *out, const char *data, size_t size_bytes);

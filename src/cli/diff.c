@@ -73,7 +73,7 @@ static const etf_option options[] = {
     {"--by", "WHAT", "a row for each op (default), module, source or type",
      ETF_CHOICE_TYPE("op|module|source|type"), offsetof(diff_flags, by)},
     ETF_MODULE_TREE_OPTIONS(diff_flags, pair.options),
-    ETF_FORMAT_OPTION(diff_flags),
+    ETF_FORMAT_OPTION_WITH_MARKDOWN(diff_flags),
     ETF_OUTPUT_OPTION(diff_flags),
     {0}};
 

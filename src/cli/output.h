@@ -12,6 +12,9 @@
 #define ETF_FORMAT_OPTION(flags)                                                                   \
   {"--format", "FORMAT", "table (default), csv or json", ETF_CHOICE_TYPE("table|csv|json"),        \
    offsetof(flags, format)}
+#define ETF_FORMAT_OPTION_WITH_MARKDOWN(flags)                                                     \
+  {"--format", "FORMAT", "table (default), csv, json or markdown",                                 \
+   ETF_CHOICE_TYPE("table|csv|json|markdown"), offsetof(flags, format)}
 
 // The one output: a file, or standard output for null or "-". A closed pipe ends the command
 // quietly.

@@ -19,7 +19,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_report_options options = flags->options;
   options.by = (etf_grouping)flags->by;
   options.top = flags->top.count;
-  if (!flags->top.is_given && format == ETF_FORMAT_TABLE)
+  if (!flags->top.is_given && etf_is_for_people(format))
     options.top = ETF_TABLE_ROWS;
   if (flags->order != NO_ORDER)
     options.order = (etf_order)(ETF_SORT_TIME + flags->order);
@@ -44,7 +44,7 @@ static const etf_option options[] = {
     {"--top", "N", "only the first N rows; 0 for all (default: 25 in a table)",
      &etf_optional_count_type, offsetof(report_flags, top)},
     ETF_MODULE_TREE_OPTIONS(report_flags, options),
-    ETF_FORMAT_OPTION(report_flags),
+    ETF_FORMAT_OPTION_WITH_MARKDOWN(report_flags),
     ETF_OUTPUT_OPTION(report_flags),
     {0}};
 

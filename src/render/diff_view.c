@@ -48,13 +48,19 @@ static void print_changes(etf_printer *out, const etf_diff *diff, const etf_chan
   // Changes stand first. What cannot be judged is shown too, and only the unchanged is not.
   while (table.row_count && strcmp(changes->items[table.row_count - 1].verdict, "unchanged") == 0)
     table.row_count--;
-  if (table.row_count) {
+  const size_t changed = table.row_count;
+  // A comment on a pull request has a limit to its size.
+  if (out->markdown && changed > ETF_TABLE_ROWS)
+    table.row_count = ETF_TABLE_ROWS;
+  if (changed) {
     etf_print(out, "\n");
     etf_print_table(out, table, view + (diff->labels.count == 1));
   }
-  if (table.row_count < changes->count) {
+  if (table.row_count < changed)
+    etf_printf(out, "\nand %s smaller changes\n", ETF_GROUPED(changed - table.row_count));
+  if (changed < changes->count) {
     etf_print(out, "\n");
-    etf_print_count(out, changes->count - table.row_count, noun);
+    etf_print_count(out, changes->count - changed, noun);
     etf_print(out, " unchanged, within the noise\n");
   }
 }
@@ -74,7 +80,8 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
 }
 
 void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
-  if (format == ETF_FORMAT_TABLE) {
+  if (etf_is_for_people(format)) {
+    out->markdown = format == ETF_FORMAT_MARKDOWN;
     print_for_people(out, diff);
   } else if (format == ETF_FORMAT_CSV) {
     etf_print_csv(out, ETF_TABLE(etf_operator_change_columns, diff->rows));

@@ -47,8 +47,36 @@ static void print_escaped(etf_printer *out, etf_text text, medium to) {
   }
 }
 
+static void print_fence(etf_printer *out, etf_text text) {
+  size_t longest = 0;
+  for (size_t i = 0, length = 0; i < text.size_bytes; i++) {
+    length = text.data[i] == '`' ? length + 1 : 0;
+    longest = length > longest ? length : longest;
+  }
+  for (size_t i = 0; i <= longest; i++)
+    etf_print(out, "`");
+}
+
+void etf_print_code_span(etf_printer *out, etf_text text, bool is_in_table) {
+  if (!text.size_bytes)
+    return;
+  // Markdown takes one space off each end.
+  const bool is_padded = strchr("` ", text.data[0]) || strchr("` ", text.data[text.size_bytes - 1]);
+  print_fence(out, text);
+  etf_print(out, is_padded ? " " : "");
+  for (size_t i = 0; i < text.size_bytes; i++) {
+    etf_print(out, is_in_table && text.data[i] == '|' ? "\\" : "");
+    etf_print_bytes(out, text.data + i, 1);
+  }
+  etf_print(out, is_padded ? " " : "");
+  print_fence(out, text);
+}
+
 void etf_print_text(etf_printer *out, etf_text text) {
-  print_escaped(out, text, TERMINAL);
+  etf_printer plain = {0};
+  print_escaped(out->markdown ? &plain : out, text, TERMINAL);
+  etf_print_code_span(out, etf_printed(&plain), false);
+  etf_print_release(&plain, out);
 }
 
 void etf_print_csv_text(etf_printer *out, etf_text text) {

@@ -8,6 +8,12 @@ void etf_print_count(etf_printer *out, uint64_t count, const char *noun) {
 }
 
 void etf_print_heading(etf_printer *out, const char *heading) {
+  if (out->markdown) {
+    // An empty one goes on with the line above, and an indented one stands under it.
+    const int indent = (int)strspn(heading, " ");
+    etf_printf(out, *heading ? "%*s- **%s** " : "%*s  %s", indent, "", heading + indent);
+    return;
+  }
   etf_print_style(out, ETF_BOLD);
   etf_printf(out, "%-15s", heading);
   etf_print_style(out, ETF_PLAIN);

@@ -83,6 +83,7 @@ static void print_note(etf_printer *out, bool applies, const char *note) {
 static void print_hidden(etf_printer *out, int64_t count) {
   if (!count)
     return;
+  etf_print(out, out->markdown ? "\n" : "");
   etf_print_style(out, ETF_DIM);
   etf_printf(out, "and %s more (--top 0 shows all)", ETF_GROUPED(count));
   etf_print_style(out, ETF_PLAIN);
@@ -151,7 +152,8 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     const etf_summary *group = &report->labels.items[i];
     const etf_table rows = take_rows(&report->rows, i, &row);
     if (has_groups) {
-      etf_print(out, i || report->loads ? "\n== " : "== ");
+      etf_print(out, i || report->loads ? "\n" : "");
+      etf_print(out, out->markdown ? "### " : "== ");
       etf_print_text(out, group->title);
       print_run_counts(out, group);
       etf_print(out, "\n\n");
@@ -186,7 +188,8 @@ void etf_print_report(etf_printer *out, const etf_report *report, etf_text title
                       etf_format format) {
   if (format == ETF_FORMAT_JSON) {
     print_json(out, report);
-  } else if (format == ETF_FORMAT_TABLE) {
+  } else if (etf_is_for_people(format)) {
+    out->markdown = format == ETF_FORMAT_MARKDOWN;
     print_for_people(out, report, title);
   } else if (report->options.by == ETF_BY_RUN) {
     etf_print_csv(out, ETF_TABLE(etf_run_columns, report->runs));

@@ -5,7 +5,16 @@
 #include "base/columns.h"
 #include "render/escape.h"
 
-typedef enum etf_format { ETF_FORMAT_TABLE, ETF_FORMAT_CSV, ETF_FORMAT_JSON } etf_format;
+typedef enum etf_format {
+  ETF_FORMAT_TABLE,
+  ETF_FORMAT_CSV,
+  ETF_FORMAT_JSON,
+  ETF_FORMAT_MARKDOWN
+} etf_format;
+
+static inline bool etf_is_for_people(etf_format format) {
+  return format == ETF_FORMAT_TABLE || format == ETF_FORMAT_MARKDOWN;
+}
 
 // Aligned, and within the printer's columns where cutting long names can make it so. A null view
 // shows every column that has a heading.

@@ -1,4 +1,4 @@
-// Tables for people.
+// Tables for people, in a terminal or in Markdown.
 #include "render/table.h"
 
 #include "base/dictionary.h"
@@ -160,13 +160,43 @@ static void choose_widths(layout *l, size_t line_columns) {
     narrow(l, total - line_columns - GAP);
 }
 
+static bool is_on_the_left(const laid_out *shown) {
+  return etf_holds_text(shown->column->type) || shown->column->type == ETF_FLAG || shown->as_bar;
+}
+
+static void print_markdown_line(etf_printer *out, layout *l, const void *row) {
+  for (const laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
+    if (!shown->width)
+      continue;
+    etf_text text = cut_to(l, format_cell(l, shown, row), shown->width);
+    etf_print(out, "| ");
+    for (; etf_text_starts_with(text, "  "); text = etf_text_from(text, 2))
+      etf_print(out, "&emsp;");
+    if (row && etf_holds_text(shown->column->type) && shown->column->type != ETF_WORD)
+      etf_print_code_span(out, text, true);
+    else
+      etf_print_bytes(out, text.data, text.size_bytes);
+    etf_print(out, " ");
+  }
+  etf_print(out, "|\n");
+}
+
+static void print_markdown(etf_printer *out, layout *l) {
+  print_markdown_line(out, l, NULL);
+  for (const laid_out *shown = l->columns; shown != l->columns + l->count; shown++)
+    if (shown->width)
+      etf_print(out, is_on_the_left(shown) ? "|---" : "|--:");
+  etf_print(out, "|\n");
+  for (size_t i = 0; i < l->table.row_count && !out->error; i++)
+    print_markdown_line(out, l, etf_table_row(l->table, i));
+}
+
 static void print_line(etf_printer *out, layout *l, const void *row) {
   size_t spaces = 0; // Held back, so that no line ends in any.
   for (const laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
     if (!shown->width)
       continue;
-    const etf_column_type type = shown->column->type;
-    const bool on_the_left = etf_holds_text(type) || type == ETF_FLAG || shown->as_bar;
+    const bool on_the_left = is_on_the_left(shown);
     const etf_text text = cut_to(l, format_cell(l, shown, row), shown->width);
     size_t padding = shown->width - ETF_MIN(shown->width, etf_text_columns(text));
     spaces += on_the_left ? 0 : padding;
@@ -179,18 +209,25 @@ static void print_line(etf_printer *out, layout *l, const void *row) {
   }
 }
 
+static void print_aligned(etf_printer *out, layout *l) {
+  etf_print_style(out, ETF_BOLD);
+  print_line(out, l, NULL);
+  etf_print_style(out, ETF_PLAIN);
+  for (size_t i = 0; i < l->table.row_count && !out->error; i++) {
+    etf_print(out, "\n");
+    print_line(out, l, etf_table_row(l->table, i));
+  }
+  etf_print(out, "\n");
+}
+
 void etf_print_table(etf_printer *out, etf_table table, const etf_shown *view) {
   layout l = {.table = table};
   choose_columns(&l, view);
-  choose_widths(&l, out->columns);
-  etf_print_style(out, ETF_BOLD);
-  print_line(out, &l, NULL);
-  etf_print_style(out, ETF_PLAIN);
-  for (size_t i = 0; i < table.row_count && !out->error; i++) {
-    etf_print(out, "\n");
-    print_line(out, &l, etf_table_row(table, i));
-  }
-  etf_print(out, "\n");
+  choose_widths(&l, out->markdown ? 0 : out->columns);
+  if (out->markdown)
+    print_markdown(out, &l);
+  else
+    print_aligned(out, &l);
   etf_print_release(&l.composed, out);
   etf_print_release(&l.cell, out);
   etf_print_release(&l.cut, out);
