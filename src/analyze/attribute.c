@@ -128,14 +128,19 @@ static etf_row *row_for(collector *c, const etf_node *node, etf_row_kind kind, u
 }
 
 static bool add_sample(collector *c, etf_row *row, double time_us) {
-  if (c->report->options.samples == ETF_NO_SAMPLES)
+  const etf_sampling sampling = c->report->options.samples;
+  const bool has_timings = sampling == ETF_SAMPLES_BY_RECORDING;
+  if (sampling == ETF_NO_SAMPLES)
     return true;
-  if (c->report->options.samples == ETF_SAMPLES_PER_RUN && row->last_run == c->run.run) {
+  if (sampling != ETF_SAMPLES_PER_CALL && row->last_run == c->run.run) {
     row->samples.items[row->samples.count - 1] += time_us;
+    if (has_timings)
+      row->timings.items[row->timings.count - 1].us += time_us;
     return true;
   }
   row->last_run = c->run.run;
-  return ETF_APPEND(row->samples, time_us);
+  return ETF_APPEND(row->samples, time_us) &&
+         (!has_timings || ETF_APPEND(row->timings, (etf_timing){time_us, c->run.recording}));
 }
 
 static void add_time(const collector *c, etf_row *row, double time_us, double self_us) {
@@ -285,6 +290,7 @@ static bool add_run(collector *c) {
   etf_report *report = c->report;
   c->run = (etf_run_row){.thread = runs->block.thread_name,
                          .block = runs->index,
+                         .recording = runs->recording,
                          .xnnpack = etf_xnnpack_cost_of(runs),
                          .unplaced_us = runs->places.has_xnnpack ? 0 : NAN,
                          .run = runs->run,

@@ -3,6 +3,7 @@
 
 #include "analyze/diff_rows.h"
 #include "analyze/pairing.h"
+#include "analyze/verdicts.h"
 #include "format/bytes.h"
 
 #include <math.h>
@@ -12,7 +13,24 @@ typedef struct matcher {
   etf_report *sides[2];
   etf_group_pairs groups;
   uint32_t *pair_of_group[2];
+  etf_timings *timings[2]; // Two for each group: of its runs without detail, and with it.
+  double level;            // Of one group's interval.
 } matcher;
+
+// The runs that stand for one side of a latency.
+typedef struct compared {
+  etf_samples *samples;
+  const etf_timings *timings;
+} compared;
+
+static compared compared_of(const matcher *m, size_t side, etf_summary *group, bool is_of_detail) {
+  if (!group)
+    return (compared){0};
+  const bool has_both = group->detailed_latencies.count;
+  const bool has_detail = has_both ? is_of_detail : group->detailed_runs > 0;
+  return (compared){has_both && is_of_detail ? &group->detailed_latencies : &group->latencies,
+                    &m->timings[side][2 * group->group.number + has_detail]};
+}
 
 static bool is_worse(const etf_change *a, const etf_change *b) {
   const bool a_regressed = a->significant && a->change_us > 0,
@@ -24,13 +42,21 @@ static bool is_worse(const etf_change *a, const etf_change *b) {
   return etf_rise_percent(a) > etf_rise_percent(b);
 }
 
-static void judge_latency(etf_diff *diff, etf_change *change, etf_samples *before,
-                          etf_samples *after) {
+static bool judge_latency(etf_diff *diff, const matcher *m, etf_change *change,
+                          const compared sides[2]) {
+  etf_samples *before = sides[0].samples, *after = sides[1].samples;
   change->before_calls = before ? (double)before->count : NAN;
   change->after_calls = after ? (double)after->count : NAN;
   etf_judge_change(change, before, after, ETF_SIGNIFICANCE);
-  if (before && after && (!diff->latency.verdict || is_worse(change, &diff->latency)))
+  if (!before || !after)
+    return true;
+  if (diff->evidence.unit != ETF_OF_RUNS &&
+      !etf_judge_recordings(change, (const etf_timings *[]){sides[0].timings, sides[1].timings},
+                            diff->evidence.unit == ETF_OF_PROCESSES, m->level))
+    return false;
+  if (!diff->latency.verdict || is_worse(change, &diff->latency))
     diff->latency = *change;
+  return true;
 }
 
 // Joins neighbours until `own` has as many clusters as `other`, each with the nearest share of the
@@ -52,25 +78,46 @@ static etf_clusters joined_like(const etf_summary *own, const etf_summary *other
   return joined;
 }
 
-// A median does not see a change in the smaller cluster.
-static bool compare_clusters(etf_diff *diff, etf_change change, const etf_summary *before,
-                             const etf_summary *after) {
-  const etf_clusters sides[] = {joined_like(before, after), joined_like(after, before)};
-  for (size_t i = 0; sides[0].count > 1 && i < sides[0].count; i++) {
-    etf_samples before_us = etf_cluster_samples(&before->latencies, &sides[0].items[i]),
-                after_us = etf_cluster_samples(&after->latencies, &sides[1].items[i]);
-    change.cluster = (int64_t)i;
-    judge_latency(diff, &change, &before_us, &after_us);
-    if (!ETF_APPEND(diff->clusters, change))
+static bool keep_within(const etf_timings *all, etf_samples *cluster, etf_timings *kept) {
+  const etf_distribution range = etf_distribution_of(cluster);
+  for (size_t i = 0; i < all->count; i++)
+    if (all->items[i].us >= range.min && all->items[i].us <= range.max &&
+        !ETF_APPEND(*kept, all->items[i]))
       return false;
-  }
   return true;
 }
 
-// Where one side's latency holds a delegate's own profiling and the other's does not, these are
-// alike.
-static etf_samples *with_detail(etf_summary *group) {
-  return group->detailed_latencies.count ? &group->detailed_latencies : &group->latencies;
+static size_t count_recordings(const etf_timings *timings) {
+  size_t count = 0;
+  for (size_t i = 0; i < timings->count; i++)
+    count += !i || timings->items[i].recording != timings->items[i - 1].recording;
+  return count;
+}
+
+// A median does not see a change in the smaller cluster. One that only some recordings have is
+// their noise.
+static bool compare_clusters(etf_diff *diff, const matcher *m, etf_change change,
+                             etf_summary *const groups[2], const compared whole[2]) {
+  const etf_clusters clusters[] = {joined_like(groups[0], groups[1]),
+                                   joined_like(groups[1], groups[0])};
+  bool ok = true;
+  for (size_t i = 0; ok && clusters[0].count > 1 && i < clusters[0].count; i++) {
+    etf_samples samples[2];
+    etf_timings timings[2] = {0};
+    bool is_in_all = true;
+    for (size_t side = 0; side < 2; side++) {
+      samples[side] = etf_cluster_samples(&groups[side]->latencies, &clusters[side].items[i]);
+      ok &= keep_within(whole[side].timings, &samples[side], &timings[side]);
+      is_in_all &= count_recordings(&timings[side]) == count_recordings(whole[side].timings);
+    }
+    change.cluster = (int64_t)i;
+    const compared sides[] = {{&samples[0], &timings[0]}, {&samples[1], &timings[1]}};
+    if (ok && is_in_all)
+      ok = judge_latency(diff, m, &change, sides) && ETF_APPEND(diff->clusters, change);
+    free(timings[0].items);
+    free(timings[1].items);
+  }
+  return ok;
 }
 
 // Without shapes, a few prefills look like stalls.
@@ -87,23 +134,25 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
     m->pair_of_group[0][before->group.number] = number;
   if (after)
     m->pair_of_group[1][after->group.number] = number;
-  etf_samples *sides[] = {before ? &before->latencies : NULL, after ? &after->latencies : NULL};
   if (before && after) {
     if (!etf_text_same(before->title, after->title))
       change.other_title = before->title;
+    // Where one side's latency holds a delegate's own profiling and the other's does not, the runs
+    // with detail are alike.
     change.is_of_detail =
         before->is_untraced != after->is_untraced && before->detailed_runs && after->detailed_runs;
+  }
+  const compared sides[] = {compared_of(m, 0, before, change.is_of_detail),
+                            compared_of(m, 1, after, change.is_of_detail)};
+  // Runs that etfast made itself had the same inputs, so their clusters are stalls.
+  if (before && after && diff->evidence.unit != ETF_OF_PROCESSES) {
     const bool clusters_differ = (before->clusters.count > 1) != (after->clusters.count > 1);
     change.has_unjudged_runs = clusters_differ || may_hide_work(before) || may_hide_work(after);
-    if (change.is_of_detail) {
-      sides[0] = with_detail(before);
-      sides[1] = with_detail(after);
-    } else if (!compare_clusters(diff, change, before, after)) {
+    if (!change.is_of_detail &&
+        !compare_clusters(diff, m, change, m->groups.items[number].sides, sides))
       return false;
-    }
   }
-  judge_latency(diff, &change, sides[0], sides[1]);
-  return ETF_APPEND(diff->labels, change);
+  return judge_latency(diff, m, &change, sides) && ETF_APPEND(diff->labels, change);
 }
 
 // An encoder that runs once must not stop the gate on its decoder.
@@ -136,27 +185,50 @@ static bool find_lost_pairs(etf_diff *diff) {
   return ok;
 }
 
+static bool prepare_side(const etf_diff *diff, matcher *m, size_t side) {
+  const etf_report *report = m->sides[side];
+  m->pair_of_group[side] = calloc(report->labels.count, sizeof(uint32_t));
+  m->timings[side] = calloc(2 * report->labels.count, sizeof(etf_timings));
+  bool ok = m->pair_of_group[side] && m->timings[side];
+  for (size_t i = 0; ok && diff->evidence.unit != ETF_OF_RUNS && i < report->runs.count; i++) {
+    const etf_run_row *run = &report->runs.items[i];
+    ok = ETF_APPEND(m->timings[side][2 * run->label_index + run->has_detail],
+                    (etf_timing){run->latency_us, run->recording});
+  }
+  return ok;
+}
+
+static void free_matcher(matcher *m) {
+  for (size_t side = 0; side < 2; side++) {
+    for (size_t i = 0; m->timings[side] && i < 2 * m->sides[side]->labels.count; i++)
+      free(m->timings[side][i].items);
+    free(m->timings[side]);
+    free(m->pair_of_group[side]);
+  }
+  free(m->groups.items);
+}
+
 static bool compare_latencies(etf_diff *diff, matcher *m) {
-  for (size_t side = 0; side < 2; side++)
-    if (!(m->pair_of_group[side] = calloc(m->sides[side]->labels.count, sizeof(uint32_t))))
-      return false;
-  bool ok = etf_pair_groups(m->sides, &m->groups);
+  bool ok =
+      prepare_side(diff, m, 0) && prepare_side(diff, m, 1) && etf_pair_groups(m->sides, &m->groups);
+  m->level = diff->evidence.level / (double)m->groups.count;
   for (uint32_t i = 0; ok && i < m->groups.count; i++)
     ok = compare_groups(diff, m, i);
   return ok && check_enough_runs(diff) && find_lost_pairs(diff);
 }
 
-etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after, etf_error *error) {
-  *diff = (etf_diff){
-      .has_enough_runs = true, .by = after->options.by, .traces = {before->trace, after->trace}};
+etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
+                          etf_evidence evidence, etf_error *error) {
+  *diff = (etf_diff){.evidence = evidence,
+                     .has_enough_runs = true,
+                     .by = after->options.by,
+                     .traces = {before->trace, after->trace}};
   if (!before->summary.runs || !after->summary.runs)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the %s dump holds no finished run",
                     before->summary.runs ? "second" : "first");
   matcher m = {.sides = {before, after}};
   bool ok = compare_latencies(diff, &m) && etf_diff_rows(diff, m.sides, m.pair_of_group);
-  free(m.groups.items);
-  free(m.pair_of_group[0]);
-  free(m.pair_of_group[1]);
+  free_matcher(&m);
   if (!ok)
     return ETF_NO_MEMORY(error);
   return diff->latency.verdict

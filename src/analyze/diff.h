@@ -14,8 +14,10 @@ typedef struct etf_change {
   const char *verdict;    // "slower", "faster", "unchanged", "added", "removed" or "unknown".
   bool significant;
   double before_us, after_us, change_us, change_percent; // Medians over the runs.
-  double before_calls, after_calls;                      // Calls a run; for a latency, runs.
-  const etf_row *row;                                    // Of either side; null for a latency.
+  double low_percent, high_percent; // Around the change, where recordings are the evidence.
+  int64_t recordings[2];            // How many of them have it.
+  double before_calls, after_calls; // Calls a run; for a latency, runs.
+  const etf_row *row;               // Of either side; null for a latency.
   etf_layer layer;
   etf_foreign_event foreign;
   int64_t instruction;                               // Only of a delegate's numbered events.
@@ -24,7 +26,30 @@ typedef struct etf_change {
 
 typedef ETF_ARRAY(etf_change) etf_changes;
 
+// What counts as one observation.
+typedef enum etf_evidence_unit {
+  ETF_OF_RUNS,
+  ETF_OF_RECORDINGS,
+  ETF_OF_PROCESSES // Each made one recording for each side, with their runs in turn.
+} etf_evidence_unit;
+
+typedef enum etf_ending {
+  ETF_NOT_MEASURED,
+  ETF_CLEAR,
+  ETF_OUT_OF_TIME,
+  ETF_INTERRUPTED
+} etf_ending;
+
+typedef struct etf_evidence {
+  etf_evidence_unit unit;
+  double level; // Of the intervals, for all groups together.
+  // Where etfast did the measuring.
+  etf_ending ending;
+  double seconds;
+} etf_evidence;
+
 typedef struct etf_diff {
+  etf_evidence evidence;
   etf_change latency;   // Of the group or cluster that fared worst.
   bool has_enough_runs; // In some group of each label that both sides have.
   bool has_lost_pairs;  // In some label, both sides have a group that has no partner.
@@ -52,8 +77,10 @@ extern const etf_shown etf_operator_changes[], etf_layer_changes[], etf_changes_
     etf_foreign_changes[];
 
 // The reports must be by operator or by layer, with samples per run, and outlive the diff. Their
-// samples are reordered. Free the diff whatever this returns.
-etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after, etf_error *error);
+// samples are reordered, and are by recording unless the evidence is of runs. Free the diff
+// whatever this returns.
+etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
+                          etf_evidence evidence, etf_error *error);
 void etf_diff_free(etf_diff *diff);
 
 #endif

@@ -9,6 +9,12 @@ static void compose_title(etf_printer *out, const void *data) {
   etf_print(out, change->row->kind == ETF_ROW_INNER ? " (inner)" : "");
 }
 
+static void compose_interval(etf_printer *out, const void *data) {
+  const etf_change *change = data;
+  if (!isnan(change->low_percent))
+    etf_printf(out, "%+.1f%% to %+.1f%%", change->low_percent, change->high_percent);
+}
+
 #define COMPOSE_AMOUNT(name, field)                                                                \
   static void name(etf_printer *out, const void *row) {                                            \
     etf_compose_amount(out, ((const etf_change *)row)->field,                                      \
@@ -45,21 +51,35 @@ static const etf_column operators[] = {
     CHANGE(change_amount, "foreign_change", NULL, ETF_NUMBER),
     CHANGE(foreign.is_total, "is_total", NULL, ETF_FLAG),
     CHANGE(foreign.is_estimate, "is_estimate", NULL, ETF_FLAG),
-    CHANGE(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT)};
+    CHANGE(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT),
+    CHANGE(low_percent, "change_low_percent", "interval", ETF_PERCENT_CHANGE,
+           .compose = compose_interval),
+    CHANGE(high_percent, "change_high_percent", NULL, ETF_PERCENT_CHANGE)};
 const etf_columns etf_operator_change_columns = ETF_COLUMNS(operators);
 
 const etf_shown etf_operator_changes[] = {
-    {"title"},     {"operator"},       {"before_us"}, {"after_us"},
-    {"change_us"}, {"change_percent"}, {"verdict"},   {0}};
+    {"title"},          {"operator"},           {"before_us"}, {"after_us"}, {"change_us"},
+    {"change_percent"}, {"change_low_percent"}, {"verdict"},   {0}};
 
-const etf_shown etf_layer_changes[] = {{"title"},     {"operator", "layer, median time/run"},
-                                       {"before_us"}, {"after_us"},
-                                       {"change_us"}, {"change_percent"},
-                                       {"verdict"},   {0}};
-const etf_shown etf_foreign_changes[] = {
-    {"title"},          {"instruction"},    {"operator", "in a delegate's own clock, median a run"},
-    {"compute_unit"},   {"foreign_before"}, {"foreign_after"},
-    {"change_percent"}, {"verdict"},        {0}};
+const etf_shown etf_layer_changes[] = {{"title"},
+                                       {"operator", "layer, median time/run"},
+                                       {"before_us"},
+                                       {"after_us"},
+                                       {"change_us"},
+                                       {"change_percent"},
+                                       {"change_low_percent"},
+                                       {"verdict"},
+                                       {0}};
+const etf_shown etf_foreign_changes[] = {{"title"},
+                                         {"instruction"},
+                                         {"operator", "in a delegate's own clock, median a run"},
+                                         {"compute_unit"},
+                                         {"foreign_before"},
+                                         {"foreign_after"},
+                                         {"change_percent"},
+                                         {"change_low_percent"},
+                                         {"verdict"},
+                                         {0}};
 const etf_shown etf_changes_on_page[] = {{"operator"},
                                          {"before_us"},
                                          {"after_us"},
@@ -82,5 +102,9 @@ static const etf_column latencies[] = {
     CHANGE(other_title, "before_title", NULL, ETF_TEXT),
     CHANGE(cluster, "cluster", NULL, ETF_INDEX),
     CHANGE(is_of_detail, "of_detailed_runs", NULL, ETF_FLAG),
-    CHANGE(has_unjudged_runs, "has_unjudged_runs", NULL, ETF_FLAG)};
+    CHANGE(has_unjudged_runs, "has_unjudged_runs", NULL, ETF_FLAG),
+    CHANGE(low_percent, "latency_change_low_percent", NULL, ETF_PERCENT_CHANGE),
+    CHANGE(high_percent, "latency_change_high_percent", NULL, ETF_PERCENT_CHANGE),
+    CHANGE(recordings[0], "before_recordings", NULL, ETF_COUNT),
+    CHANGE(recordings[1], "after_recordings", NULL, ETF_COUNT)};
 const etf_columns etf_latency_change_columns = ETF_COLUMNS(latencies);

@@ -1,31 +1,9 @@
-// A change counts if a rank test on the runs' times says so, and the median moved enough to matter.
+// Rows are paired by what they are called, so that inserting one moves no other.
 #include "analyze/diff_rows.h"
 
+#include "analyze/verdicts.h"
+
 #include <stdlib.h>
-
-// Two recordings of one model differ by about this much on a quiet machine.
-static const double MIN_CHANGE_PERCENT = 2;
-
-// `before` or `after` is null for what only the other side has.
-void etf_judge_change(etf_change *change, etf_samples *before, etf_samples *after, double level) {
-  change->before_us = before ? etf_distribution_of(before).p50 : NAN;
-  change->after_us = after ? etf_distribution_of(after).p50 : NAN;
-  change->change_us = (after ? change->after_us : 0) - (before ? change->before_us : 0);
-  change->change_percent =
-      before && after && change->before_us > 0 ? 100 * change->change_us / change->before_us : NAN;
-  if (!before || !after) {
-    change->significant = true;
-    change->verdict = before ? "removed" : "added";
-  } else if (before->count < ETF_MIN_COMPARED_RUNS || after->count < ETF_MIN_COMPARED_RUNS) {
-    change->verdict = "unknown";
-  } else {
-    change->significant = fabs(change->change_us) > change->before_us * MIN_CHANGE_PERCENT / 100 &&
-                          etf_samples_differ(before, after, level);
-    change->verdict = "unchanged";
-    if (change->significant)
-      change->verdict = change->change_us > 0 ? "slower" : "faster";
-  }
-}
 
 typedef struct matcher {
   etf_report *const *sides;
@@ -109,6 +87,10 @@ static bool add_change(const etf_diff *diff, const matcher *m, const struct pair
   etf_samples *before_us = samples_of(m->sides[0], before, &ok),
               *after_us = samples_of(m->sides[1], after, &ok);
   etf_judge_change(&change, before_us, after_us, ETF_SIGNIFICANCE / (double)m->pairs.count);
+  if (diff->evidence.unit != ETF_OF_RUNS && before && after)
+    ok &= etf_judge_recordings(&change, (const etf_timings *[]){&before->timings, &after->timings},
+                               diff->evidence.unit == ETF_OF_PROCESSES,
+                               diff->evidence.level / (double)m->pairs.count);
   move_to_own_unit(&change);
   return ok && ETF_APPEND(*changes, change);
 }

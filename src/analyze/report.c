@@ -3,9 +3,11 @@
 
 #include <stdlib.h>
 
-static void free_rows(etf_rows *rows) {
-  for (size_t i = 0; i < rows->count; i++)
+void etf_rows_free(etf_rows *rows) {
+  for (size_t i = 0; i < rows->count; i++) {
     free(rows->items[i].samples.items);
+    free(rows->items[i].timings.items);
+  }
   free(rows->items);
 }
 
@@ -64,8 +66,8 @@ void etf_report_free(etf_report *report) {
   free(report->summary.detailed_latencies.items);
   free(report->summary.latencies.items);
   free(report->labels.items);
-  free_rows(&report->rows);
-  free_rows(&report->foreign_rows);
+  etf_rows_free(&report->rows);
+  etf_rows_free(&report->foreign_rows);
   free(report->runs.items);
   free(report->load_rows.items);
   free(report->allocators.items);

@@ -39,8 +39,17 @@ typedef enum etf_order {
 typedef enum etf_sampling {
   ETF_SAMPLES_PER_CALL,
   ETF_SAMPLES_PER_RUN,
+  ETF_SAMPLES_BY_RECORDING, // In each run, and as `timings` too.
   ETF_NO_SAMPLES
 } etf_sampling;
+
+// They stay in the order of their runs.
+typedef struct etf_timing {
+  double us;
+  uint32_t recording;
+} etf_timing;
+
+typedef ETF_ARRAY(etf_timing) etf_timings;
 
 typedef struct etf_report_options {
   etf_selection selection;
@@ -121,6 +130,7 @@ typedef struct etf_row {
   double amount_per_run;
   etf_distribution call_amount;
   etf_samples samples;
+  etf_timings timings;
   etf_row_kind kind;
   uint32_t label_index, parent, number;
   int64_t last_run;
@@ -134,7 +144,7 @@ typedef struct etf_run_row {
   etf_xnnpack_cost xnnpack;
   int64_t run, spans;
   double latency_us, kernels_us, delegates_us, framework_us, unplaced_us;
-  uint32_t label_index, work_spans;
+  uint32_t label_index, work_spans, recording;
   bool has_detail, has_values, is_recorded;
   bool is_stalled, is_untypical; // A cold first run is untypical, and has not stalled.
 } etf_run_row;
@@ -187,6 +197,7 @@ etf_status etf_report_build(etf_report *report, const etf_trace *trace,
 void etf_report_free(etf_report *report);
 
 // The steps of etf_report_build.
+void etf_rows_free(etf_rows *rows);
 etf_status etf_report_collect(etf_report *report, etf_error *error);
 etf_status etf_report_summarise(etf_report *report, etf_error *error);
 bool etf_report_finish_rows(etf_report *report);

@@ -111,6 +111,7 @@ static bool take_siblings(arranger *a, size_t first) {
                     *row))
       return false;
     row->samples = (etf_samples){0};
+    row->timings = (etf_timings){0};
     if (a->first_child[row->number] && !take_siblings(a, a->first_child[row->number]))
       return false;
   }
@@ -135,9 +136,7 @@ bool etf_report_arrange_rows(etf_report *report) {
       a.first_child[a.entries[i].parent] = (uint32_t)i;
     ok = take_siblings(&a, 0);
   }
-  for (size_t i = 0; i < count; i++)
-    free(a.unordered.items[i].samples.items);
-  free(a.unordered.items);
+  etf_rows_free(&a.unordered);
   free(a.entries);
   free(a.first_child);
   free(a.is_hidden);

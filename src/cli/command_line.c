@@ -72,19 +72,20 @@ static void add_given(etf_arguments *arguments, const etf_option *option, const 
   arguments->given_count = ETF_MAX(arguments->given_count, i + 1);
 }
 
-static void take_option(const etf_command *command, const option_table *table, int code,
-                        char *const *word, etf_arguments *arguments) {
+static const etf_option *take_option(const etf_command *command, const option_table *table,
+                                     int code, char *const *word, etf_arguments *arguments) {
   const bool failed = code == '?' || code == ':';
   const etf_option *option = option_for(command, table, failed ? optopt : code, *word);
   if (!option->value_name && failed)
     etf_die("%s takes no value", option->flag);
   if (!option->value_name) {
     add_given(arguments, option, "1");
-    return;
+    return option;
   }
   if (failed || (optarg == word[1] && strncmp(optarg, "--", 2) == 0))
     etf_die("%s needs a value: %s %s", option->flag, option->flag, option->value_name);
   add_given(arguments, option, strncmp(*word, "-o=", 3) == 0 ? optarg + 1 : optarg);
+  return option;
 }
 
 // False if help or the version was asked for, and shown.
@@ -93,7 +94,7 @@ static bool parse(const etf_command *command, int count, char **words, etf_argum
   build_table(command, &table);
   // '-' keeps the words in order, whatever the environment says; ':' keeps getopt_long quiet.
   const char *short_options = command->ends_at_operand ? "+:o:" : "-:o:";
-  for (;;) {
+  for (const etf_option *last = NULL;;) {
     char *const *word = &words[optind];
     const int code = getopt_long(count, words, short_options, table.for_getopt, NULL);
     if (code == -1)
@@ -106,10 +107,12 @@ static bool parse(const etf_command *command, int count, char **words, etf_argum
       puts("etfast " ETF_VERSION);
       return false;
     }
-    if (code == OPERAND)
-      arguments->operands[arguments->operand_count++] = optarg;
+    if (code != OPERAND)
+      last = take_option(command, &table, code, word, arguments);
+    else if (last && last->type->takes_operands)
+      add_given(arguments, last, optarg);
     else
-      take_option(command, &table, code, word, arguments);
+      arguments->operands[arguments->operand_count++] = optarg;
   }
   while (optind < count)
     arguments->operands[arguments->operand_count++] = words[optind++];

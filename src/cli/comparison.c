@@ -1,6 +1,8 @@
 // Opens two recordings, and compares them.
 #include "cli/comparison.h"
 
+#include "analyze/intervals.h"
+
 const etf_option etf_pair_options[] = {
     {"--pte", "MODEL.pte", "take operators, backends and shapes from the model; twice for two",
      &etf_input_files_type, offsetof(etf_pair_flags, models)},
@@ -31,36 +33,52 @@ static bool names_methods(const etf_trace *trace) {
   return false;
 }
 
-void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags,
-                         const char *const paths[2]) {
+static void free_results(etf_comparison *comparison) {
+  etf_diff_free(&comparison->diff);
+  etf_report_free(&comparison->reports[0]);
+  etf_report_free(&comparison->reports[1]);
+}
+
+void etf_comparison_build(etf_comparison *comparison, const etf_report_options *options,
+                          etf_evidence evidence) {
   etf_error error;
-  for (size_t i = 0; i < 2; i++) {
-    const etf_source_flags own = etf_flags_of_side(flags, i, 2);
-    etf_source_open(&comparison->sources[i], &own, &paths[i], 1);
-  }
+  free_results(comparison);
   // Both sides must be grouped alike.
   const bool one_names_methods =
       names_methods(comparison->sources[0].trace) != names_methods(comparison->sources[1].trace);
   for (size_t i = 0; i < 2; i++) {
     etf_source *source = &comparison->sources[i];
     source->selection.forgets_methods = one_names_methods;
-    if (etf_trace_describe(source->trace)->losses.fast_runs)
-      etf_warn("%s holds only the runs over a latency threshold", paths[i]);
-    etf_report_options options = flags->options;
-    options.selection = source->selection;
-    options.samples = ETF_SAMPLES_PER_RUN;
-    if (etf_report_build(&comparison->reports[i], source->trace, &options, &error) != ETF_OK)
-      etf_die("%s: %s", paths[i], error.message);
+    source->selection.counts_each_recording = true;
+    etf_report_options own = *options;
+    own.selection = source->selection;
+    own.samples = evidence.unit == ETF_OF_RUNS ? ETF_SAMPLES_PER_RUN : ETF_SAMPLES_BY_RECORDING;
+    if (etf_report_build(&comparison->reports[i], source->trace, &own, &error) != ETF_OK)
+      etf_die("%s: %s", source->title, error.message);
   }
-  etf_require(
-      etf_diff_build(&comparison->diff, &comparison->reports[0], &comparison->reports[1], &error),
-      &error);
+  etf_require(etf_diff_build(&comparison->diff, &comparison->reports[0], &comparison->reports[1],
+                             evidence, &error),
+              &error);
+}
+
+void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags,
+                         const etf_paths sides[2]) {
+  *comparison = (etf_comparison){0};
+  for (size_t i = 0; i < 2; i++) {
+    etf_source *source = &comparison->sources[i];
+    const etf_source_flags own = etf_flags_of_side(flags, i, 2);
+    etf_source_open(source, &own, sides[i].items, sides[i].count);
+    if (etf_trace_describe(source->trace)->losses.fast_runs)
+      etf_warn("%s holds only the runs over a latency threshold", source->title);
+  }
+  const bool has_several = sides[0].count + sides[1].count > 2;
+  etf_comparison_build(
+      comparison, &flags->options,
+      (etf_evidence){has_several ? ETF_OF_RECORDINGS : ETF_OF_RUNS, ETF_INTERVAL_LEVEL});
 }
 
 void etf_comparison_close(etf_comparison *comparison) {
-  etf_diff_free(&comparison->diff);
-  for (size_t i = 0; i < 2; i++) {
-    etf_report_free(&comparison->reports[i]);
-    etf_source_close(&comparison->sources[i]);
-  }
+  free_results(comparison);
+  etf_source_close(&comparison->sources[0]);
+  etf_source_close(&comparison->sources[1]);
 }

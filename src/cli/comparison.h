@@ -22,8 +22,13 @@ typedef struct etf_comparison {
   etf_diff diff;
 } etf_comparison;
 
+// Each path is a recording.
 void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags,
-                         const char *const paths[2]);
+                         const etf_paths sides[2]);
+
+// For sources that are open. It replaces the reports and the diff.
+void etf_comparison_build(etf_comparison *comparison, const etf_report_options *options,
+                          etf_evidence evidence);
 void etf_comparison_close(etf_comparison *comparison);
 
 #endif

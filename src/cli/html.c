@@ -19,7 +19,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_comparison comparison = {0};
   const etf_source_flags only = etf_flags_of_side(&flags->pair, 0, 1);
   if (has_two)
-    etf_comparison_open(&comparison, &flags->pair, arguments->operands);
+    etf_comparison_open(&comparison, &flags->pair,
+                        (etf_paths[]){{arguments->operands, 1}, {arguments->operands + 1, 1}});
   else
     etf_source_open(&comparison.sources[0], &only, arguments->operands, 1);
   etf_error error;

@@ -57,6 +57,11 @@ const etf_option_type etf_input_file_type = {.parse = parse_text, .file = ETF_FI
 const etf_option_type etf_output_file_type = {.parse = parse_text, .file = ETF_FILE_WRITTEN};
 const etf_option_type etf_input_files_type = {
     .parse = add_path, .release = free_paths, .file = ETF_FILE_READ, .repeats = true};
+const etf_option_type etf_input_list_type = {.parse = add_path,
+                                             .release = free_paths,
+                                             .file = ETF_FILE_READ,
+                                             .repeats = true,
+                                             .takes_operands = true};
 const etf_option_type etf_count_type = {"a whole number", parse_count};
 const etf_option_type etf_optional_count_type = {"a whole number", parse_optional_count};
 const etf_option_type etf_number_type = {"a number such as 2.5", parse_number};

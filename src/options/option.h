@@ -14,7 +14,8 @@ typedef struct etf_option_type {
   etf_status (*parse)(const char *text, void *field);
   void (*release)(void *field); // Optional.
   etf_file_role file;
-  bool repeats; // Every use counts, rather than the last.
+  bool repeats;        // Every use counts, rather than the last.
+  bool takes_operands; // Those that follow it are further uses.
 } etf_option_type;
 
 // A list of them ends with a zeroed one.
@@ -43,6 +44,7 @@ extern const etf_option_type etf_switch_type, // bool
     etf_input_file_type,                      // const char *
     etf_output_file_type,                     // const char *
     etf_input_files_type,                     // etf_paths
+    etf_input_list_type,                      // etf_paths, as FILE...
     etf_count_type,                           // uint64_t
     etf_optional_count_type,                  // etf_optional_count
     etf_number_type,                          // double

@@ -19,6 +19,7 @@ void etf_trace_close(etf_trace *trace) {
   free(trace->dumps.items);
   free(trace->parts.items);
   free(trace->block_sections.items);
+  free(trace->recording_ends.items);
   free(trace->unfinished.items);
   free(trace);
 }

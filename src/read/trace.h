@@ -40,6 +40,7 @@ struct etf_trace {
   ETF_ARRAY(etf_part) parts;
   ETF_ARRAY(etf_unfinished_span) unfinished;
   ETF_ARRAY(etf_block_section) block_sections; // In the order of their blocks.
+  ETF_ARRAY(size_t) recording_ends;      // In blocks. Each name that was opened is one recording.
   etf_text context, last_stored_context; // All parts' in one, in `context_room`; see context.h.
   char context_room[ETF_MAX_CONTEXT_BYTES];
   const char *form; // Null for one plain dump; otherwise what the Inspector would meet instead.
@@ -52,6 +53,11 @@ struct etf_trace {
 // etf_trace_open, for a trace that may stay open while its files are written again.
 etf_status etf_trace_open_copies(const char *const *paths, size_t count, etf_trace **trace,
                                  etf_error *error);
+
+// Adds a recording that is in memory, and takes over `data` as etf_trace_keep does. A zeroed trace
+// is empty.
+etf_status etf_trace_add_recording(etf_trace *trace, uint8_t *data, size_t size_bytes,
+                                   etf_error *error);
 
 // Takes over `data`, which free() releases, also on an error.
 etf_status etf_trace_keep(etf_trace *trace, uint8_t *data, size_t size_bytes, etf_error *error);

@@ -1,6 +1,9 @@
 // The diff, for a terminal and for programs.
 #include "render/views.h"
 
+#include "analyze/intervals.h"
+#include "read/trace.h"
+
 #include <math.h>
 
 static void print_latency(etf_printer *out, const etf_change *change, bool with_label) {
@@ -24,7 +27,10 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
   const char *verdict = change->significant ? change->verdict : "within the noise";
   if (!etf_is_judged(change))
     verdict = "too few runs to tell from noise";
-  if (!isnan(change->change_percent))
+  if (!isnan(change->low_percent))
+    etf_printf(out, "   %+.1f%% (%+.1f%% to %+.1f%%),", change->change_percent, change->low_percent,
+               change->high_percent);
+  else if (!isnan(change->change_percent))
     etf_printf(out, "   %+.1f%%,", change->change_percent);
   else
     etf_print(out, "   from zero,");
@@ -39,6 +45,39 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
     etf_print(out,
               "some runs are far slower, as stalls or prefills are, and the median hides them\n");
   }
+}
+
+static void print_evidence(etf_printer *out, const etf_diff *diff) {
+  static const char *const endings[] = {"", "the answer is clear",
+                                        "the time ran out before the answer was clear",
+                                        "interrupted before the answer was clear"};
+  const etf_evidence *evidence = &diff->evidence;
+  const size_t before = diff->traces[0]->recording_ends.count,
+               after = diff->traces[1]->recording_ends.count;
+  etf_print_heading(out, "evidence");
+  if (evidence->unit == ETF_OF_RUNS) {
+    etf_print(out, "one recording a side, so the noise between processes is not known\n");
+    etf_print_heading(out, "");
+    etf_print(out,
+              "to get it, compare the two .pte files, or give several with --before and --after\n");
+    return;
+  }
+  if (evidence->unit == ETF_OF_RECORDINGS)
+    etf_printf(out, "%zu and %zu recordings", before, after);
+  else
+    etf_printf(out, "%zu processes in %.1f s; %s", before, evidence->seconds,
+               endings[evidence->ending]);
+  etf_printf(out, "; intervals are of %.0f%% confidence\n", 100 * (1 - ETF_INTERVAL_LEVEL));
+}
+
+static void print_evidence_json(etf_printer *out, const etf_evidence *evidence) {
+  static const char *const units[] = {"runs", "recordings", "processes"};
+  static const char *const endings[] = {"null", "\"clear\"", "\"out_of_time\"", "\"interrupted\""};
+  etf_printf(out, "{\"unit\": \"%s\", \"ending\": %s, \"seconds\": ", units[evidence->unit],
+             endings[evidence->ending]);
+  if (evidence->ending)
+    etf_print_digits(out, evidence->seconds, 4);
+  etf_print(out, evidence->ending ? "}" : "null}");
 }
 
 // A view begins with the group, which one group does not need.
@@ -72,6 +111,7 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
     for (; k < diff->clusters.count && clusters[k].group.number == (int64_t)i; k++)
       print_latency(out, &clusters[k], false);
   }
+  print_evidence(out, diff);
   etf_print_context_changes(out, diff->traces);
   const bool is_by_layer = etf_is_by_layer(diff->by);
   print_changes(out, diff, &diff->rows, is_by_layer ? etf_layer_changes : etf_operator_changes,
@@ -89,6 +129,8 @@ void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
   } else {
     etf_print(out, "{\"summary\": ");
     etf_print_json_object(out, etf_latency_change_columns, &diff->latency);
+    etf_print(out, ",\n\"evidence\": ");
+    print_evidence_json(out, &diff->evidence);
     etf_print(out, ",\n\"labels\": ");
     etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->labels));
     etf_print(out, ",\n\"clusters\": ");

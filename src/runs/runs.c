@@ -61,9 +61,9 @@ static bool is_listed(const etf_runs *runs) {
   if (selection->block && !etf_text_is(runs->block.name, selection->block))
     return false;
   bool listed = !selection->runs.count;
+  const uint64_t run = (uint64_t)runs->run - runs->first_counted_run;
   for (size_t i = 0; i < selection->runs.count && runs->run >= 0; i++)
-    listed |= (uint64_t)runs->run >= selection->runs.items[i].first &&
-              (uint64_t)runs->run <= selection->runs.items[i].last;
+    listed |= run >= selection->runs.items[i].first && run <= selection->runs.items[i].last;
   return listed;
 }
 
@@ -179,8 +179,21 @@ static bool load_block(etf_runs *runs, size_t index) {
   return runs->status == ETF_OK;
 }
 
+static void find_recording(etf_runs *runs) {
+  while (runs->recording < runs->trace->recording_ends.count &&
+         runs->index >= runs->trace->recording_ends.items[runs->recording]) {
+    runs->recording++;
+    if (runs->selection.counts_each_recording) {
+      runs->first_counted_run = runs->run_count;
+      runs->most_skipped = ETF_MAX(runs->most_skipped, runs->skipped);
+      runs->skipped = 0;
+    }
+  }
+}
+
 bool etf_runs_next(etf_runs *runs) {
   while (load_block(runs, runs->next_block)) {
+    find_recording(runs);
     runs->next_block++;
     runs->run = measure(runs) ? (int64_t)runs->run_count++ : -1;
     runs->is_load = runs->run < 0 && etf_role_in(ETF_ROLE_LOAD, runs->tree.role_mask);
@@ -206,6 +219,7 @@ etf_status etf_runs_end(etf_runs *runs) {
   etf_places_free(&runs->places);
   const etf_selection *selection = &runs->selection;
   bool finished = runs->next_block == etf_trace_describe(runs->trace)->block_count;
+  runs->skipped = ETF_MAX(runs->most_skipped, runs->skipped);
   if (runs->status != ETF_OK || !finished || runs->skipped > selection->skip)
     return runs->status;
   if (runs->skipped)

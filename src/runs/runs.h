@@ -25,6 +25,7 @@ typedef struct etf_selection {
   const char *likely_method;    // Of the record, for runs that do not say.
   const char *method;           // Only runs that are, or may be, of this method.
   bool forgets_methods;         // And shapes: it groups runs as a dump without them would.
+  bool counts_each_recording;   // For `runs` and `skip`, each recording starts at 0.
 } etf_selection;
 
 typedef struct etf_runs {
@@ -33,6 +34,7 @@ typedef struct etf_runs {
   bool uses_execute, uses_calls; // Anywhere in the trace.
   size_t next_block, unreleased_events;
   uint64_t run_count, skipped;
+  uint64_t first_counted_run, most_skipped;
   bool saw_other_method, met_recorded_method;
   etf_text unrecorded_method; // One that ran, and that the ETRecord lacks.
   etf_identities identities;
@@ -41,6 +43,7 @@ typedef struct etf_runs {
 
   // The current block.
   size_t index;
+  uint32_t recording;
   etf_block block;
   etf_span_tree tree;
   etf_block_sections sections;

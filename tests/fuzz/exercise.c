@@ -49,7 +49,8 @@ static void exercise_diff(etf_printer *out, const etf_trace *const traces[2]) {
   etf_diff diff = {0};
   if (went_well(out, etf_report_build(&reports[0], traces[0], &options, &error), &error) &&
       went_well(out, etf_report_build(&reports[1], traces[1], &options, &error), &error) &&
-      went_well(out, etf_diff_build(&diff, &reports[0], &reports[1], &error), &error)) {
+      went_well(out, etf_diff_build(&diff, &reports[0], &reports[1], (etf_evidence){0}, &error),
+                &error)) {
     etf_print_diff(out, &diff, ETF_FORMAT_TABLE);
     went_well(out,
               etf_print_page(out, &(etf_page){.reports = {&reports[0]}, .diff = &diff}, &error),
