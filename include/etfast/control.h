@@ -18,11 +18,15 @@ ETF_API void etf_set_skip_runs(etf_recorder *recorder, uint32_t count);
 
 #if ETF_HAS_OS
 // Says which method later runs execute, by a name of up to 255 bytes; null ends that. Reports keep
-// methods apart, and blocks keep their names. It forgets the shapes.
+// methods apart, and blocks keep their names. It forgets the shapes and the tokens.
 ETF_API etf_status etf_set_method(etf_recorder *recorder, const char *name);
 
 // After etf_set_method, once for each tensor input: runs on other shapes are kept apart too.
 ETF_API etf_status etf_add_input_shape(etf_recorder *recorder, const int32_t *sizes, size_t rank);
+
+// After etf_set_method, for a language model: the run takes `count` tokens, the first of them at
+// `position` in the context. Reports then give tokens a second.
+ETF_API etf_status etf_set_tokens(etf_recorder *recorder, uint32_t position, uint32_t count);
 
 // Not API: notes that a delegate begins to hand over the events that it has timed itself.
 ETF_API void etf_detail_delegate_reports(etf_recorder *recorder);

@@ -48,10 +48,13 @@ public:
   void set_enabled(bool enabled) { etf_set_enabled(recorder(), enabled); }
   etf_status set_label(const char *label) { return etf_set_label(recorder(), label); }
 #if ETF_HAS_OS
-  // <etfast/executorch_method.hpp> takes both of these from a Method.
+  // <etfast/executorch_method.hpp> takes all three from a Method.
   etf_status set_method(const char *name) { return etf_set_method(recorder(), name); }
   etf_status add_input_shape(const int32_t *sizes, size_t rank) {
     return etf_add_input_shape(recorder(), sizes, rank);
+  }
+  etf_status set_tokens(uint32_t position, uint32_t count) {
+    return etf_set_tokens(recorder(), position, count);
   }
 #endif
   void set_skip_runs(uint32_t count) { etf_set_skip_runs(recorder(), count); }

@@ -11,7 +11,8 @@ enum {
   ETF_TAG_GAPS = 4,
   ETF_TAG_RUN = 5,
   ETF_TAG_DELEGATE_REPORT = 6,
-  ETF_TAG_CONTEXT = 7
+  ETF_TAG_CONTEXT = 7,
+  ETF_TAG_TOKENS = 8
 };
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
@@ -71,6 +72,17 @@ typedef struct ETF_MAY_ALIAS etf_run_tag {
   uint8_t flags, word_count, name_bytes, reserved;
 } etf_run_tag;
 
+typedef enum etf_token_phase {
+  ETF_PHASE_UNKNOWN,
+  ETF_PHASE_PREFILL,
+  ETF_PHASE_DECODE
+} etf_token_phase;
+
+// What a run of a language model was fed.
+typedef struct ETF_MAY_ALIAS etf_tokens_tag {
+  uint32_t position, count, phase;
+} etf_tokens_tag;
+
 // ETF_TAG_DELEGATE_REPORT holds 64-bit ticks: when a delegate began to hand over the events that it
 // had timed itself.
 
@@ -78,7 +90,7 @@ typedef struct ETF_MAY_ALIAS etf_run_tag {
 enum { ETF_MAX_CONTEXT_BYTES = 4096 };
 #define ETF_NOT_KNOWN "not known"
 
-_Static_assert(sizeof(etf_run_tag) == 8, "stored format");
+_Static_assert(sizeof(etf_run_tag) == 8 && sizeof(etf_tokens_tag) == 12, "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&
                    sizeof(etf_drain_progress) == 144 && sizeof(etf_gaps) == 24,
                "stored format");

@@ -23,7 +23,7 @@ etf_status etf_set_method(etf_recorder *recorder, const char *name) {
   size_t length = 0;
   while (name && length <= MAX_NAME_BYTES && name[length])
     length++;
-  host->run_tag_bytes = 0;
+  host->run_tag_bytes = host->token_count = 0;
   if (!name || length > MAX_NAME_BYTES)
     return name ? ETF_ERROR_ARGUMENT : ETF_OK;
   etf_run_tag *tag = (etf_run_tag *)host->run_tag;
@@ -59,12 +59,23 @@ etf_status etf_add_input_shape(etf_recorder *recorder, const int32_t *sizes, siz
   return ETF_OK;
 }
 
+etf_status etf_set_tokens(etf_recorder *recorder, uint32_t position, uint32_t count) {
+  if (!recorder->host.run_tag_bytes || !count)
+    return ETF_ERROR_ARGUMENT;
+  recorder->host.token_position = position;
+  recorder->host.token_count = count;
+  return ETF_OK;
+}
+
 void etf_log_add_run_tag(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
   etf_run_tag *tag = (etf_run_tag *)host->run_tag;
   etf_copy(name_in(tag), host->method_name, tag->name_bytes);
   tag->flags = (tag->flags & (ETF_RUN_HAS_SHAPES | ETF_RUN_HAS_MORE_SHAPES)) | host->run_flags;
   etf_log_add_tagged(recorder, ETF_TAG_RUN, tag, host->run_tag_bytes);
+  const etf_tokens_tag tokens = {host->token_position, host->token_count, host->token_phase};
+  if (tokens.count)
+    etf_log_add_tagged(recorder, ETF_TAG_TOKENS, &tokens, sizeof tokens);
 }
 
 void etf_detail_delegate_reports(etf_recorder *recorder) {

@@ -86,7 +86,8 @@ typedef struct etf_detail_host {
 
   uint32_t run_tag[2 + 64 + 64], run_tag_bytes; // Which run is next; no bytes if nobody has said.
   uint32_t method_hash, shapes_hash;
-  uint8_t run_flags;
+  uint32_t token_position, token_count;
+  uint8_t run_flags, token_phase;
   char method_name[255];
   uint8_t *last_report_end; // The cursor, after an event that a delegate had timed itself.
 } etf_detail_host;
