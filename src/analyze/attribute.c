@@ -1,6 +1,7 @@
 // Gives every tick of a run to one row, or to the framework.
 #include "analyze/groups.h"
 #include "analyze/layer_rows.h"
+#include "analyze/tokens.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,7 +34,7 @@ typedef struct collector {
   etf_grouper grouper;
   etf_layer_rows layer_rows;
   etf_dictionary rows, allocators, stems, load_rows;
-  bool revisits; // A run that is counted already, to set its time apart.
+  bool revisits; // A run that is counted already.
   ETF_ARRAY(scope) scopes;
   ETF_ARRAY(uint32_t) row_of_key;
   row_key last_key;
@@ -144,6 +145,8 @@ static bool add_sample(collector *c, etf_row *row, double time_us) {
 }
 
 static void add_time(const collector *c, etf_row *row, double time_us, double self_us) {
+  if (c->revisits && !c->run.is_untypical)
+    return;
   *(c->revisits ? &row->untypical_us : &row->total_us) += time_us;
   *(c->revisits ? &row->untypical_self_us : &row->self_us) += self_us;
   if (c->run.is_stalled) {
@@ -152,10 +155,22 @@ static void add_time(const collector *c, etf_row *row, double time_us, double se
   }
 }
 
+static bool add_at_position(const collector *c, etf_row *row, double time_us) {
+  if (c->run.quarter < 0)
+    return true;
+  etf_samples *samples = &row->at_position[c->run.quarter];
+  if (!samples->count || row->last_revisited_run != c->run.run) {
+    row->last_revisited_run = c->run.run;
+    return ETF_APPEND(*samples, time_us);
+  }
+  samples->items[samples->count - 1] += time_us;
+  return true;
+}
+
 static bool add_call(collector *c, etf_row *row, double time_us, double self_us) {
   add_time(c, row, time_us, self_us);
   row->calls += !c->revisits;
-  return c->revisits || add_sample(c, row, time_us);
+  return c->revisits ? add_at_position(c, row, time_us) : add_sample(c, row, time_us);
 }
 
 // Each span gives its own time to its layer, and to the modules around that.
@@ -294,11 +309,14 @@ static bool add_run(collector *c) {
                          .xnnpack = etf_xnnpack_cost_of(runs),
                          .unplaced_us = runs->places.has_xnnpack ? 0 : NAN,
                          .run = runs->run,
+                         .position = ETF_ABSENT,
+                         .quarter = -1,
                          .latency_us = (double)runs->latency_ticks * runs->us_per_tick,
                          .label_index = etf_group_of(&c->grouper, report, runs),
                          .has_detail = runs->has_detail,
                          .has_values = runs->tree.value_count > 0,
                          .is_recorded = runs->identity.is_recorded};
+  etf_read_block_section(runs->sections, ETF_TAG_TOKENS, &c->run.tokens, sizeof c->run.tokens);
   if (c->run.label_index == ETF_NONE)
     return false;
   if (!runs->has_detail)
@@ -357,13 +375,14 @@ static bool add_load(collector *c) {
   return true;
 }
 
-// Few runs are untypical, so going over them again costs less than keeping every run's times.
-static bool set_untypical_runs_apart(collector *c) {
+// Some runs are set apart as untypical, and some count for a quarter of decoding. Going over those
+// again costs less than keeping every run's times.
+static bool revisit_runs(collector *c) {
   c->revisits = true;
   for (size_t i = 0; i < c->report->runs.count; i++) {
     c->run = c->report->runs.items[i];
-    if (c->run.is_untypical && c->run.has_detail && etf_runs_revisit(&c->runs, c->run.block) &&
-        !attribute_run(c))
+    if ((c->run.is_untypical || c->run.quarter >= 0) && c->run.has_detail &&
+        etf_runs_revisit(&c->runs, c->run.block) && !attribute_run(c))
       return false;
   }
   return true;
@@ -380,8 +399,8 @@ etf_status etf_report_collect(etf_report *report, etf_error *error) {
         (c.runs.tree.allocation_count && !add_allocations(&c)) || report->describer.failed)
       etf_runs_out_of_memory(&c.runs);
   }
-  if (c.runs.status == ETF_OK &&
-      !(etf_groups_settle(&c.grouper, report, &c.runs) && set_untypical_runs_apart(&c)))
+  if (c.runs.status == ETF_OK && !(etf_groups_settle(&c.grouper, report, &c.runs) &&
+                                   etf_find_generations(report) && revisit_runs(&c)))
     etf_runs_out_of_memory(&c.runs);
   etf_grouper_free(&c.grouper);
   etf_dictionary_free(&c.rows);

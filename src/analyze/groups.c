@@ -71,8 +71,11 @@ static uint32_t find_group(etf_grouper *grouper, etf_report *report, const etf_r
 
 uint32_t etf_group_of(etf_grouper *grouper, etf_report *report, const etf_runs *runs) {
   const uint32_t group = find_group(grouper, report, runs);
-  if (group != ETF_NONE)
-    report->labels.items[group].may_branch |= etf_role_in(ETF_ROLE_CONTROL, runs->tree.role_mask);
+  if (group == ETF_NONE)
+    return group;
+  report->labels.items[group].may_branch |= etf_role_in(ETF_ROLE_CONTROL, runs->tree.role_mask);
+  report->labels.items[group].has_delegates |=
+      etf_role_in(ETF_ROLE_DELEGATE_CALL, runs->tree.role_mask);
   return group;
 }
 

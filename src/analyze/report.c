@@ -1,12 +1,16 @@
 // Builds a report.
 #include "analyze/report.h"
 
+#include "analyze/tokens.h"
+
 #include <stdlib.h>
 
 void etf_rows_free(etf_rows *rows) {
   for (size_t i = 0; i < rows->count; i++) {
     free(rows->items[i].samples.items);
     free(rows->items[i].timings.items);
+    free(rows->items[i].at_position[0].items);
+    free(rows->items[i].at_position[1].items);
   }
   free(rows->items);
 }
@@ -36,7 +40,7 @@ static int compare_loads(const void *left, const void *right) {
 }
 
 static etf_status arrange(etf_report *report, etf_error *error) {
-  const bool ok = etf_report_arrange_rows(report);
+  const bool ok = etf_judge_growth(report) && etf_report_arrange_rows(report);
   if (report->load_rows.count)
     qsort(report->load_rows.items, report->load_rows.count, sizeof(etf_load_row), compare_loads);
   if (report->options.by == ETF_BY_RUN)
@@ -69,6 +73,8 @@ void etf_report_free(etf_report *report) {
   etf_rows_free(&report->rows);
   etf_rows_free(&report->foreign_rows);
   free(report->runs.items);
+  free(report->llms.items);
+  free(report->growing_rows.items);
   free(report->load_rows.items);
   free(report->allocators.items);
   etf_describer_free(&report->describer);

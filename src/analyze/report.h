@@ -76,7 +76,7 @@ typedef struct etf_summary {
   bool is_unplaced;       // Its runs have no detail, and nothing tells which method they are of.
   uint64_t operator_bits; // A bit for the name of each of its rows.
   bool is_recorded, shares_its_name; // The second: with a method of another model.
-  bool is_untraced, is_after_warm_up, may_branch;
+  bool is_untraced, is_after_warm_up, may_branch, has_delegates;
   int64_t stalled_runs, stalled_detailed_runs, typical_runs;
   double detailed_us; // Of all its runs with detail.
   double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
@@ -131,6 +131,11 @@ typedef struct etf_row {
   etf_distribution call_amount;
   etf_samples samples;
   etf_timings timings;
+  // In decoding's first and last quarter, by position: its time in each run, and the medians.
+  etf_samples at_position[2];
+  double early_us, late_us;
+  bool grows; // By more than the other rows did.
+  int64_t last_revisited_run;
   etf_row_kind kind;
   uint32_t label_index, parent, number;
   int64_t last_run;
@@ -145,6 +150,9 @@ typedef struct etf_run_row {
   int64_t run, spans;
   double latency_us, kernels_us, delegates_us, framework_us, unplaced_us;
   uint32_t label_index, work_spans, recording;
+  etf_tokens_tag tokens;
+  int64_t position;
+  int quarter; // Of a step of decoding: 0 for the first, 1 for the last, or else -1.
   bool has_detail, has_values, is_recorded;
   bool is_stalled, is_untypical; // A cold first run is untypical, and has not stalled.
 } etf_run_row;
@@ -160,6 +168,18 @@ typedef struct etf_load_row {
   double self_us;
 } etf_load_row;
 
+// A language model's generations: each is a prompt's runs, and then a run for each further token.
+typedef struct etf_llm {
+  etf_group group; // Of its decoding.
+  etf_text title;
+  int64_t generations;
+  double prompt_tokens, decode_steps; // Medians over those.
+  double first_token_us, prefill_tokens_per_s, decode_tokens_per_s;
+  bool prefill_is_traced, decode_is_traced; // The figures hold what a tracer cost.
+  double early_position, late_position, early_us, late_us;
+  bool growth_is_judged;
+} etf_llm;
+
 typedef ETF_ARRAY(etf_row) etf_rows;
 
 // Its text points into the trace and the model.
@@ -171,6 +191,8 @@ typedef struct etf_report {
   etf_rows rows;                 // By label; each row's children follow it.
   etf_rows foreign_rows;
   ETF_ARRAY(etf_run_row) runs;
+  ETF_ARRAY(etf_llm) llms;
+  etf_rows growing_rows; // Copies without samples, by group, and whatever the top is.
   ETF_ARRAY(etf_allocator_row) allocators;
   ETF_ARRAY(etf_load_row) load_rows; // The slowest first.
   int64_t loads;
@@ -182,10 +204,11 @@ typedef struct etf_report {
 } etf_report;
 
 extern const etf_columns etf_summary_columns, etf_row_columns, etf_run_columns,
-    etf_allocator_columns, etf_load_columns;
+    etf_allocator_columns, etf_load_columns, etf_llm_columns;
 extern const etf_shown etf_runs_shown[], etf_rows_by_operator[], etf_rows_by_instruction[],
     etf_rows_by_module[], etf_rows_by_source[], etf_rows_by_type[], etf_foreign_rows[],
-    etf_foreign_totals[], etf_rows_on_page[], etf_modules_on_page[], etf_foreign_rows_on_page[];
+    etf_foreign_totals[], etf_rows_on_page[], etf_modules_on_page[], etf_foreign_rows_on_page[],
+    etf_growing_rows[];
 
 // As a table words them: a row's name, and an amount in a delegate's own unit.
 void etf_compose_title(etf_printer *out, const etf_row *row);

@@ -104,7 +104,10 @@ static const etf_column rows[] = {
     ROW(call_amount.p99, "foreign_p99", NULL, ETF_NUMBER),
     ROW(foreign.is_total, "is_total", NULL, ETF_FLAG),
     ROW(foreign.is_estimate, "is_estimate", NULL, ETF_FLAG),
-    ROW(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT)};
+    ROW(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT),
+    ROW(early_us, "early_position_us", "early", ETF_DURATION),
+    ROW(late_us, "late_position_us", "late", ETF_DURATION),
+    ROW(grows, "grows_with_position", NULL, ETF_FLAG)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_rows_by_operator[] = {{"operator"},
@@ -126,6 +129,11 @@ const etf_shown etf_rows_by_module[] = {
 const etf_shown etf_rows_by_source[] = {
     {"operator", "source"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
 const etf_shown etf_rows_by_type[] = {{"operator", "type"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
+const etf_shown etf_growing_rows[] = {{"instruction"},
+                                      {"operator", "grows with position"},
+                                      {"early_position_us"},
+                                      {"late_position_us"},
+                                      {0}};
 const etf_shown etf_foreign_rows[] = {{"instruction"},
                                       {"operator", "in a delegate's own clock"},
                                       {"compute_unit"},
@@ -171,13 +179,15 @@ static const etf_column runs[] = {RUN(run, "run", "run", ETF_INDEX),
                                   RUN(framework_us, "framework_us", "framework", ETF_DURATION),
                                   RUN(spans, "spans", "spans", ETF_COUNT),
                                   RUN(is_stalled, "stalled", NULL, ETF_FLAG),
-                                  GROUP(RUN)};
+                                  GROUP(RUN),
+                                  RUN(position, "position", "position", ETF_INDEX)};
 const etf_columns etf_run_columns = ETF_COLUMNS(runs);
 
 const etf_shown etf_runs_shown[] = {{"run"},
                                     {"label"},
                                     {"method", "method"},
                                     {"input_shapes", "inputs"},
+                                    {"position"},
                                     {"thread"},
                                     {"latency_us"},
                                     {"kernels_us"},
@@ -190,6 +200,24 @@ static const etf_column loads[] = {
     ETF_COLUMN(etf_load_row, name, "name", NULL, ETF_TEXT),
     ETF_COLUMN(etf_load_row, self_us, "self_us", NULL, ETF_DURATION)};
 const etf_columns etf_load_columns = ETF_COLUMNS(loads);
+
+#define LLM(...) ETF_COLUMN(etf_llm, __VA_ARGS__)
+static const etf_column llms[] = {
+    LLM(group.label, "label", NULL, ETF_TEXT),
+    GROUP(LLM),
+    LLM(generations, "generations", NULL, ETF_COUNT),
+    LLM(prompt_tokens, "prompt_tokens", NULL, ETF_NUMBER),
+    LLM(decode_steps, "decode_steps", NULL, ETF_NUMBER),
+    LLM(first_token_us, "time_to_first_token_us", NULL, ETF_DURATION),
+    LLM(prefill_tokens_per_s, "prefill_tokens_per_s", NULL, ETF_NUMBER),
+    LLM(decode_tokens_per_s, "decode_tokens_per_s", NULL, ETF_NUMBER),
+    LLM(prefill_is_traced, "prefill_includes_tracer", NULL, ETF_FLAG),
+    LLM(decode_is_traced, "decode_includes_tracer", NULL, ETF_FLAG),
+    LLM(early_position, "early_position", NULL, ETF_NUMBER),
+    LLM(late_position, "late_position", NULL, ETF_NUMBER),
+    LLM(early_us, "early_position_us", NULL, ETF_DURATION),
+    LLM(late_us, "late_position_us", NULL, ETF_DURATION)};
+const etf_columns etf_llm_columns = ETF_COLUMNS(llms);
 
 #define ALLOCATOR(...) ETF_COLUMN(etf_allocator_row, __VA_ARGS__)
 static const etf_column allocators[] = {

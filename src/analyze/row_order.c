@@ -110,7 +110,7 @@ static bool take_siblings(arranger *a, size_t first) {
     if (!ETF_APPEND(*(row->kind == ETF_ROW_FOREIGN ? &a->report->foreign_rows : &a->report->rows),
                     *row))
       return false;
-    row->samples = (etf_samples){0};
+    row->samples = row->at_position[0] = row->at_position[1] = (etf_samples){0};
     row->timings = (etf_timings){0};
     if (a->first_child[row->number] && !take_siblings(a, a->first_child[row->number]))
       return false;

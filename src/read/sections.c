@@ -25,6 +25,16 @@ static void read_payload(const etf_section *section, void *to, size_t size_bytes
   memcpy(to, section->payload.data, ETF_MIN(size_bytes, section->payload.size_bytes));
 }
 
+bool etf_read_block_section(etf_block_sections sections, uint32_t tag, void *to,
+                            size_t size_bytes) {
+  for (const etf_block_section *one = sections.next; one != sections.end; one++)
+    if (one->tag == tag) {
+      read_payload(&(etf_section){.payload = one->payload}, to, size_bytes);
+      return true;
+    }
+  return false;
+}
+
 static void add_gaps(etf_gaps *gaps, const etf_section *section) {
   if (section->tag == ETF_TAG_MEMBER) {
     etf_member_tag member;

@@ -68,6 +68,10 @@ typedef struct etf_block_sections {
 
 etf_block_sections etf_trace_sections(const etf_trace *trace, size_t block);
 
+// Copies the payload of the section with that tag; fields that it lacks are zero. False without
+// one.
+bool etf_read_block_section(etf_block_sections sections, uint32_t tag, void *to, size_t size_bytes);
+
 // Whether anything is missing that the losses do not count.
 bool etf_trace_has_gaps(const etf_trace *trace);
 

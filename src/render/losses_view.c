@@ -7,6 +7,10 @@ void etf_print_count(etf_printer *out, uint64_t count, const char *noun) {
   etf_printf(out, "%s %s%s", ETF_GROUPED(count), noun, count == 1 ? "" : "s");
 }
 
+void etf_print_section_mark(etf_printer *out) {
+  etf_print(out, out->markdown ? "### " : "== ");
+}
+
 void etf_print_heading(etf_printer *out, const char *heading) {
   if (out->markdown) {
     // An empty one goes on with the line above, and an indented one stands under it.

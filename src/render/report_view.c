@@ -20,6 +20,8 @@ static void print_json(etf_printer *out, const etf_report *report) {
   etf_print_json_array(out, ETF_TABLE(etf_allocator_columns, report->allocators));
   etf_print(out, ",\n\"loading\": ");
   etf_print_json_array(out, ETF_TABLE(etf_load_columns, report->load_rows));
+  etf_print(out, ",\n\"llm\": ");
+  etf_print_json_array(out, ETF_TABLE(etf_llm_columns, report->llms));
   etf_print(out, ",\n\"context\": ");
   etf_print_context_json(out, report->trace);
   etf_print(out, ",\n\"tick_hz\": ");
@@ -41,8 +43,7 @@ static void print_run_counts(etf_printer *out, const etf_summary *summary) {
                summary->detailed_runs ? ETF_GROUPED(summary->detailed_runs) : "none");
 }
 
-// The group's rows, which start at `*next`.
-static etf_table take_rows(const etf_rows *rows, size_t group, size_t *next) {
+etf_table etf_take_group_rows(const etf_rows *rows, size_t group, size_t *next) {
   const size_t first = *next;
   while (*next < rows->count && rows->items[*next].label_index == group)
     ++*next;
@@ -150,10 +151,10 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
   }
   for (size_t i = 0, row = 0, foreign_row = 0; i < report->labels.count; i++) {
     const etf_summary *group = &report->labels.items[i];
-    const etf_table rows = take_rows(&report->rows, i, &row);
+    const etf_table rows = etf_take_group_rows(&report->rows, i, &row);
     if (has_groups) {
       etf_print(out, i || report->loads ? "\n" : "");
-      etf_print(out, out->markdown ? "### " : "== ");
+      etf_print_section_mark(out);
       etf_print_text(out, group->title);
       print_run_counts(out, group);
       etf_print(out, "\n\n");
@@ -170,7 +171,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
         etf_rows_by_module,   etf_rows_by_source,      etf_rows_by_type};
     print_rows(out, rows, views[report->options.by]);
     print_hidden(out, group->hidden_rows);
-    print_foreign_rows(out, take_rows(&report->foreign_rows, i, &foreign_row), group);
+    print_foreign_rows(out, etf_take_group_rows(&report->foreign_rows, i, &foreign_row), group);
   }
   if (lists_runs && report->runs.count) {
     etf_print(out, "\n");
@@ -181,6 +182,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     etf_print(out, "\n");
     etf_print_table(out, ETF_TABLE(etf_allocator_columns, report->allocators), NULL);
   }
+  etf_print_llms(out, report);
   etf_print_context(out, report->trace);
 }
 

@@ -43,6 +43,11 @@ void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
 void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary,
                        etf_table rows);
 
+// The group's rows, which start at `*next`.
+etf_table etf_take_group_rows(const etf_rows *rows, size_t group, size_t *next);
+
+void etf_print_llms(etf_printer *out, const etf_report *report);
+
 // These print nothing, or an empty object, for a trace that has no context.
 void etf_print_context(etf_printer *out, const etf_trace *trace);
 void etf_print_context_json(etf_printer *out, const etf_trace *trace);
@@ -55,6 +60,8 @@ void etf_print_losses_json(etf_printer *out, const etf_trace *trace);
 
 // "1 run", "2 runs".
 void etf_print_count(etf_printer *out, uint64_t count, const char *noun);
+// What starts the title of a part of a report.
+void etf_print_section_mark(etf_printer *out);
 // A line's heading, in a column of its own.
 void etf_print_heading(etf_printer *out, const char *heading);
 

@@ -1,0 +1,63 @@
+// A language model's figures.
+#include "render/views.h"
+
+static void print_rate(etf_printer *out, double tokens_per_s, bool is_traced) {
+  if (tokens_per_s >= 100 && tokens_per_s < 1e15)
+    etf_print(out, ETF_GROUPED(rint(tokens_per_s)));
+  else
+    etf_printf(out, "%.3g", tokens_per_s);
+  etf_printf(out, " tokens/s%s\n", is_traced ? ", with the tracer's cost" : "");
+}
+
+static void print_phases(etf_printer *out, const etf_llm *llm) {
+  etf_print_heading(out, "first token");
+  if (isnan(llm->first_token_us)) {
+    etf_print(out, "not known: the prompt was not recorded, or was fed a token at a time\n");
+  } else {
+    etf_print_duration(out, llm->first_token_us);
+    etf_print(out, " for a prompt of ");
+    etf_print_count(out, (uint64_t)llm->prompt_tokens, "token");
+    etf_print(out, "\n");
+    etf_print_heading(out, "prefill");
+    print_rate(out, llm->prefill_tokens_per_s, llm->prefill_is_traced);
+  }
+  if (isnan(llm->decode_tokens_per_s))
+    return;
+  etf_print_heading(out, "decode");
+  print_rate(out, llm->decode_tokens_per_s, llm->decode_is_traced);
+}
+
+static void print_growth(etf_printer *out, const etf_llm *llm, etf_table rows) {
+  if (isnan(llm->early_us) || isnan(llm->late_us))
+    return;
+  etf_print_heading(out, "a token takes");
+  etf_print_duration(out, llm->early_us);
+  etf_printf(out, " early, around position %.0f, and ", llm->early_position);
+  etf_print_duration(out, llm->late_us);
+  etf_printf(out, " late, around %.0f\n", llm->late_position);
+  if (rows.row_count) {
+    etf_print(out, "\n");
+    rows.row_count = rows.row_count < ETF_TABLE_ROWS ? rows.row_count : ETF_TABLE_ROWS;
+    etf_print_table(out, rows, etf_growing_rows);
+  } else if (llm->growth_is_judged) {
+    etf_print_heading(out, "");
+    etf_print(out, "no operator grew clearly more than the others\n");
+  }
+}
+
+void etf_print_llms(etf_printer *out, const etf_report *report) {
+  for (size_t i = 0, next_row = 0; i < report->llms.count; i++) {
+    const etf_llm *llm = &report->llms.items[i];
+    etf_print(out, "\n");
+    etf_print_section_mark(out);
+    etf_print_count(out, (uint64_t)llm->generations, "generation");
+    if (report->llms.count > 1) {
+      etf_print(out, " with ");
+      etf_print_text(out, llm->title);
+    }
+    etf_print(out, ": the model's time alone, without tokenizer and sampling\n\n");
+    print_phases(out, llm);
+    print_growth(out, llm,
+                 etf_take_group_rows(&report->growing_rows, (size_t)llm->group.number, &next_row));
+  }
+}
