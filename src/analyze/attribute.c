@@ -317,6 +317,11 @@ static bool add_run(collector *c) {
                          .has_values = runs->tree.value_count > 0,
                          .is_recorded = runs->identity.is_recorded};
   etf_read_block_section(runs->sections, ETF_TAG_TOKENS, &c->run.tokens, sizeof c->run.tokens);
+  etf_usage_tag usage;
+  const bool has_usage =
+      etf_read_block_section(runs->sections, ETF_TAG_USAGE, &usage, sizeof usage);
+  for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
+    c->run.usage[i] = has_usage ? usage.counts[i] : ETF_ABSENT;
   if (c->run.label_index == ETF_NONE)
     return false;
   if (!runs->has_detail)

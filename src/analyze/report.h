@@ -67,6 +67,15 @@ typedef struct etf_group {
   etf_text label, method, shapes;
 } etf_group;
 
+typedef enum etf_stall_cause {
+  ETF_CAUSE_DISK,
+  ETF_CAUSE_FAULTS,
+  ETF_CAUSE_PREEMPTED,
+  ETF_CAUSE_WAITED,
+  ETF_CAUSE_UNSEEN,
+  ETF_CAUSE_COUNT
+} etf_stall_cause;
+
 // Of a group of runs, or of the whole trace.
 typedef struct etf_summary {
   etf_group group;
@@ -78,6 +87,8 @@ typedef struct etf_summary {
   bool is_recorded, shares_its_name; // The second: with a method of another model.
   bool is_untraced, is_after_warm_up, may_branch, has_delegates;
   int64_t stalled_runs, stalled_detailed_runs, typical_runs;
+  double usage[ETF_USAGE_COUNTS]; // The mean of the runs that did not stall.
+  int64_t counted_runs, stalls_by_cause[ETF_CAUSE_COUNT];
   double detailed_us; // Of all its runs with detail.
   double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
   etf_xnnpack_cost xnnpack; // In a typical run; NaN without XNNPACK's events.
@@ -150,6 +161,8 @@ typedef struct etf_run_row {
   int64_t run, spans;
   double latency_us, kernels_us, delegates_us, framework_us, unplaced_us;
   uint32_t label_index, work_spans, recording;
+  int64_t usage[ETF_USAGE_COUNTS];
+  const char *stall_cause;
   etf_tokens_tag tokens;
   int64_t position;
   int quarter; // Of a step of decoding: 0 for the first, 1 for the last, or else -1.
@@ -223,6 +236,7 @@ void etf_report_free(etf_report *report);
 void etf_rows_free(etf_rows *rows);
 etf_status etf_report_collect(etf_report *report, etf_error *error);
 etf_status etf_report_summarise(etf_report *report, etf_error *error);
+void etf_report_explain_stalls(etf_report *report);
 bool etf_report_finish_rows(etf_report *report);
 bool etf_report_arrange_rows(etf_report *report);
 

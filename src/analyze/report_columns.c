@@ -169,18 +169,24 @@ const etf_shown etf_foreign_rows_on_page[] = {{"operator", "event"},
                                               {0}};
 
 #define RUN(...) ETF_COLUMN(etf_run_row, __VA_ARGS__)
-static const etf_column runs[] = {RUN(run, "run", "run", ETF_INDEX),
-                                  RUN(group.label, "label", "label", ETF_TEXT),
-                                  RUN(thread, "thread", "thread", ETF_TEXT),
-                                  RUN(has_detail, "detailed", NULL, ETF_FLAG),
-                                  RUN(latency_us, "latency_us", "latency", ETF_DURATION),
-                                  RUN(kernels_us, "kernels_us", "kernels", ETF_DURATION),
-                                  RUN(delegates_us, "delegates_us", "delegates", ETF_DURATION),
-                                  RUN(framework_us, "framework_us", "framework", ETF_DURATION),
-                                  RUN(spans, "spans", "spans", ETF_COUNT),
-                                  RUN(is_stalled, "stalled", NULL, ETF_FLAG),
-                                  GROUP(RUN),
-                                  RUN(position, "position", "position", ETF_INDEX)};
+static const etf_column runs[] = {
+    RUN(run, "run", "run", ETF_INDEX),
+    RUN(group.label, "label", "label", ETF_TEXT),
+    RUN(thread, "thread", "thread", ETF_TEXT),
+    RUN(has_detail, "detailed", NULL, ETF_FLAG),
+    RUN(latency_us, "latency_us", "latency", ETF_DURATION),
+    RUN(kernels_us, "kernels_us", "kernels", ETF_DURATION),
+    RUN(delegates_us, "delegates_us", "delegates", ETF_DURATION),
+    RUN(framework_us, "framework_us", "framework", ETF_DURATION),
+    RUN(spans, "spans", "spans", ETF_COUNT),
+    RUN(is_stalled, "stalled", NULL, ETF_FLAG),
+    GROUP(RUN),
+    RUN(position, "position", "position", ETF_INDEX),
+    RUN(usage[ETF_MINOR_FAULTS], "minor_faults", NULL, ETF_COUNT),
+    RUN(usage[ETF_MAJOR_FAULTS], "major_faults", NULL, ETF_COUNT),
+    RUN(usage[ETF_VOLUNTARY_SWITCHES], "voluntary_switches", NULL, ETF_COUNT),
+    RUN(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches", NULL, ETF_COUNT),
+    RUN(stall_cause, "stall_cause", "stall's likely cause", ETF_WORD)};
 const etf_columns etf_run_columns = ETF_COLUMNS(runs);
 
 const etf_shown etf_runs_shown[] = {{"run"},
@@ -194,6 +200,7 @@ const etf_shown etf_runs_shown[] = {{"run"},
                                     {"delegates_us"},
                                     {"framework_us"},
                                     {"spans"},
+                                    {"stall_cause"},
                                     {0}};
 
 static const etf_column loads[] = {
@@ -272,5 +279,9 @@ static const etf_column summaries[] = {
     SUMMARY(xnnpack.rounding_us, "delegate_rounding_us", ETF_DURATION),
     SUMMARY(xnnpack.rest_us, "delegate_rest_us", ETF_DURATION),
     SUMMARY(unplaced_us, "delegate_unplaced_us", ETF_DURATION),
-    SUMMARY(hidden_foreign_rows, "hidden_foreign_rows", ETF_COUNT)};
+    SUMMARY(hidden_foreign_rows, "hidden_foreign_rows", ETF_COUNT),
+    SUMMARY(usage[ETF_MINOR_FAULTS], "minor_faults_per_run", ETF_NUMBER),
+    SUMMARY(usage[ETF_MAJOR_FAULTS], "major_faults_per_run", ETF_NUMBER),
+    SUMMARY(usage[ETF_VOLUNTARY_SWITCHES], "voluntary_switches_per_run", ETF_NUMBER),
+    SUMMARY(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches_per_run", ETF_NUMBER)};
 const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);

@@ -163,6 +163,7 @@ etf_status etf_report_summarise(etf_report *report, etf_error *error) {
     ok = ok && list_clusters(report, group);
     report->summary.is_unplaced |= group->is_unplaced;
   }
+  etf_report_explain_stalls(report);
   report->summary.group.number = report->summary.method_number = ETF_ABSENT;
   // Across groups, the two kinds of run may not have done the same work.
   finish(&report->summary, &sums[label_count], false, report->tick_hz);

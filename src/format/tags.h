@@ -12,7 +12,9 @@ enum {
   ETF_TAG_RUN = 5,
   ETF_TAG_DELEGATE_REPORT = 6,
   ETF_TAG_CONTEXT = 7,
-  ETF_TAG_TOKENS = 8
+  ETF_TAG_TOKENS = 8,
+  ETF_TAG_USAGE = 9,
+  ETF_TAG_PEAK_MEMORY = 10
 };
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
@@ -83,6 +85,24 @@ typedef struct ETF_MAY_ALIAS etf_tokens_tag {
   uint32_t position, count, phase;
 } etf_tokens_tag;
 
+// What the system counted for all of the process's threads during a run.
+enum {
+  ETF_MINOR_FAULTS,
+  ETF_MAJOR_FAULTS,
+  ETF_VOLUNTARY_SWITCHES,
+  ETF_INVOLUNTARY_SWITCHES,
+  ETF_USAGE_COUNTS
+};
+typedef struct ETF_MAY_ALIAS etf_usage_tag {
+  uint32_t counts[ETF_USAGE_COUNTS];
+} etf_usage_tag;
+
+// The process's peak resident memory; 0 where it is not known.
+enum { ETF_BEFORE_LOADING, ETF_AFTER_LOADING, ETF_AFTER_RUNNING, ETF_PEAK_COUNT };
+typedef struct ETF_MAY_ALIAS etf_peak_memory_tag {
+  uint32_t kib[ETF_PEAK_COUNT];
+} etf_peak_memory_tag;
+
 // ETF_TAG_DELEGATE_REPORT holds 64-bit ticks: when a delegate began to hand over the events that it
 // had timed itself.
 
@@ -90,7 +110,9 @@ typedef struct ETF_MAY_ALIAS etf_tokens_tag {
 enum { ETF_MAX_CONTEXT_BYTES = 4096 };
 #define ETF_NOT_KNOWN "not known"
 
-_Static_assert(sizeof(etf_run_tag) == 8 && sizeof(etf_tokens_tag) == 12, "stored format");
+_Static_assert(sizeof(etf_run_tag) == 8 && sizeof(etf_tokens_tag) == 12 &&
+                   sizeof(etf_usage_tag) == 16 && sizeof(etf_peak_memory_tag) == 12,
+               "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&
                    sizeof(etf_drain_progress) == 144 && sizeof(etf_gaps) == 24,
                "stored format");

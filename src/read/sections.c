@@ -56,6 +56,13 @@ static void add_gaps(etf_gaps *gaps, const etf_section *section) {
   }
 }
 
+static void add_peak_memory(etf_trace *trace, const etf_section *section) {
+  etf_peak_memory_tag peak;
+  read_payload(section, &peak, sizeof peak);
+  if (peak.kib[ETF_AFTER_RUNNING] >= trace->peak_memory.kib[ETF_AFTER_RUNNING])
+    trace->peak_memory = peak;
+}
+
 // The blocks that one footer's part covers, counted in the dump.
 typedef struct batch {
   etf_text sections;
@@ -114,6 +121,8 @@ etf_status etf_trace_add_sections(etf_trace *trace, const etf_part *part, etf_er
   etf_section section;
   for (etf_text sections = part->sections; etf_take_section(&sections, &section);) {
     add_gaps(&trace->gaps, &section);
+    if (section.tag == ETF_TAG_PEAK_MEMORY)
+      add_peak_memory(trace, &section);
     is_drained |= section.tag == ETF_TAG_DRAIN && !part->thread;
     if (section.tag == ETF_TAG_CONTEXT && section.payload.size_bytes <= ETF_MAX_CONTEXT_BYTES)
       etf_context_add(trace, section.payload);

@@ -48,6 +48,7 @@ struct etf_trace {
   etf_budget budget;       // Of the file that is being read.
   bool follows_member_log; // In that file.
   etf_gaps gaps;
+  etf_peak_memory_tag peak_memory; // Of the part that rose highest.
 };
 
 // etf_trace_open, for a trace that may stay open while its files are written again.

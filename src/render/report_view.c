@@ -5,6 +5,17 @@
 
 #include <math.h>
 
+static void print_peak_memory_json(etf_printer *out, const etf_trace *trace) {
+  static const char *const keys[ETF_PEAK_COUNT] = {"before_loading", "after_loading",
+                                                   "after_running"};
+  for (size_t i = 0; i < ETF_PEAK_COUNT; i++) {
+    const uint64_t size_bytes = UINT64_C(1024) * trace->peak_memory.kib[i];
+    etf_printf(out, size_bytes ? "%s\"%s_bytes\": %llu" : "%s\"%s_bytes\": null", i ? ", " : "{",
+               keys[i], (unsigned long long)size_bytes);
+  }
+  etf_print(out, "}");
+}
+
 static void print_json(etf_printer *out, const etf_report *report) {
   etf_print(out, "{\"summary\": ");
   etf_print_json_object(out, etf_summary_columns, &report->summary);
@@ -22,6 +33,8 @@ static void print_json(etf_printer *out, const etf_report *report) {
   etf_print_json_array(out, ETF_TABLE(etf_load_columns, report->load_rows));
   etf_print(out, ",\n\"llm\": ");
   etf_print_json_array(out, ETF_TABLE(etf_llm_columns, report->llms));
+  etf_print(out, ",\n\"peak_memory\": ");
+  print_peak_memory_json(out, report->trace);
   etf_print(out, ",\n\"context\": ");
   etf_print_context_json(out, report->trace);
   etf_print(out, ",\n\"tick_hz\": ");
@@ -71,6 +84,17 @@ static void print_load(etf_printer *out, const etf_report *report) {
     etf_print(out, " ");
     etf_print_duration(out, report->load_rows.items[i].self_us);
   }
+  etf_print(out, "\n");
+}
+
+static void print_peak_memory(etf_printer *out, const etf_trace *trace) {
+  static const char *const moments[ETF_PEAK_COUNT] = {"before loading", "after it",
+                                                      "after running"};
+  if (!trace->peak_memory.kib[ETF_AFTER_LOADING])
+    return;
+  etf_print_heading(out, "peak memory");
+  for (size_t i = 0; i < ETF_PEAK_COUNT && trace->peak_memory.kib[i]; i++)
+    etf_printf(out, "%s%.1f MiB %s", i ? ", " : "", trace->peak_memory.kib[i] / 1024.0, moments[i]);
   etf_print(out, "\n");
 }
 
@@ -147,6 +171,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
   etf_print(out, "\n\n");
   if (report->labels.count != 1) {
     print_load(out, report);
+    print_peak_memory(out, report->trace);
     print_notes(out, report);
   }
   for (size_t i = 0, row = 0, foreign_row = 0; i < report->labels.count; i++) {
@@ -162,6 +187,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     etf_print_summary(out, report, group, rows);
     if (!has_groups) {
       print_load(out, report);
+      print_peak_memory(out, report->trace);
       print_notes(out, report);
     }
     if (lists_runs)

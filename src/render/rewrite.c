@@ -22,6 +22,7 @@ typedef struct replayer {
   etf_drain *drain;         // or this.
   size_t next_part;
   etf_text context;
+  etf_peak_memory_tag peak_memory;
   ETF_ARRAY(etf_recorder *) recorders; // One for each stretch of blocks from one thread.
   etf_recorder *recorder;
   etf_block last_block;
@@ -171,6 +172,8 @@ static etf_status add_recorder(replayer *r) {
   if (status == ETF_OK && r->context.data && r->context.size_bytes <= ETF_MAX_CONTEXT_BYTES)
     etf_log_add_to_preamble(recorder, ETF_TAG_CONTEXT, r->context.data,
                             (uint32_t)r->context.size_bytes);
+  if (status == ETF_OK && r->peak_memory.kib[ETF_AFTER_LOADING])
+    etf_log_add_to_preamble(recorder, ETF_TAG_PEAK_MEMORY, &r->peak_memory, sizeof r->peak_memory);
   return status == ETF_OK ? etf_track_open_spans(recorder) : status;
 }
 
@@ -281,6 +284,7 @@ static etf_status write_rest(replayer *r, const etf_trace *trace) {
 
 static etf_status rebuild(const etf_trace *trace, replayer *r, etf_error *error) {
   r->context = trace->context;
+  r->peak_memory = trace->peak_memory;
   etf_status status = add_recorder(r);
   if (status == ETF_OK && (status = replay(r, trace, error)) == ETF_OK)
     status = write_rest(r, trace);

@@ -46,6 +46,23 @@ static void print_latency(etf_printer *out, const etf_report *report, const etf_
   }
 }
 
+static void print_stall_causes(etf_printer *out, const etf_summary *summary) {
+  static const char *const causes[ETF_CAUSE_COUNT] = {
+      "waited for the disk", "had many page faults", "lost the CPU to another task",
+      "slept or waited", "had no more faults or switches than usual"};
+  bool is_first = true;
+  for (size_t i = 0; i < ETF_CAUSE_COUNT; i++) {
+    if (!summary->stalls_by_cause[i])
+      continue;
+    if (is_first)
+      etf_print_heading(out, "likely cause");
+    etf_printf(out, "%s%s %s", is_first ? "" : "; ", ETF_GROUPED(summary->stalls_by_cause[i]),
+               causes[i]);
+    is_first = false;
+  }
+  etf_print(out, is_first ? "" : "\n");
+}
+
 static void print_stalls(etf_printer *out, const etf_summary *summary, etf_table table) {
   const etf_row *rows = table.rows;
   if (summary->stalled_runs) {
@@ -65,6 +82,7 @@ static void print_stalls(etf_printer *out, const etf_summary *summary, etf_table
       }
     etf_print(out,
               summary->is_recorded ? "\n" : "; or did other work, which this dump cannot tell\n");
+    print_stall_causes(out, summary);
   }
   if (summary->typical_runs < summary->detailed_runs) {
     etf_print_heading(out, "typical run");
