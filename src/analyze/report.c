@@ -40,7 +40,8 @@ static int compare_loads(const void *left, const void *right) {
 }
 
 static etf_status arrange(etf_report *report, etf_error *error) {
-  const bool ok = etf_judge_growth(report) && etf_report_arrange_rows(report);
+  const bool ok = etf_judge_growth(report) && etf_report_find_scaling(report) &&
+                  etf_report_arrange_rows(report);
   if (report->load_rows.count)
     qsort(report->load_rows.items, report->load_rows.count, sizeof(etf_load_row), compare_loads);
   if (report->options.by == ETF_BY_RUN)
@@ -74,6 +75,7 @@ void etf_report_free(etf_report *report) {
   etf_rows_free(&report->foreign_rows);
   free(report->runs.items);
   free(report->llms.items);
+  free(report->scaling.items);
   free(report->growing_rows.items);
   free(report->load_rows.items);
   free(report->allocators.items);

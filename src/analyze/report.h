@@ -89,6 +89,8 @@ typedef struct etf_summary {
   int64_t stalled_runs, stalled_detailed_runs, typical_runs;
   double usage[ETF_USAGE_COUNTS]; // The mean of the runs that did not stall.
   int64_t counted_runs, stalls_by_cause[ETF_CAUSE_COUNT];
+  int64_t threads;    // If its label says so.
+  double speedup;     // Against the same work on the first count of threads.
   double detailed_us; // Of all its runs with detail.
   double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
   etf_xnnpack_cost xnnpack; // In a typical run; NaN without XNNPACK's events.
@@ -145,6 +147,7 @@ typedef struct etf_row {
   // In decoding's first and last quarter, by position: its time in each run, and the medians.
   etf_samples at_position[2];
   double early_us, late_us;
+  double speedup;
   bool grows; // By more than the other rows did.
   int64_t last_revisited_run;
   etf_row_kind kind;
@@ -193,6 +196,18 @@ typedef struct etf_llm {
   bool growth_is_judged;
 } etf_llm;
 
+enum { ETF_MAX_THREAD_COUNTS = 8 };
+#define ETF_THREADS_LABEL "threads="
+
+// A group's latency, or one of its rows, on each count of threads.
+typedef struct etf_scaling_row {
+  etf_text title;
+  uint32_t group; // On the first count.
+  int64_t instruction;
+  double us[ETF_MAX_THREAD_COUNTS], speedup[ETF_MAX_THREAD_COUNTS];
+  int64_t threads[ETF_MAX_THREAD_COUNTS]; // Only of a latency, which stands before its rows.
+} etf_scaling_row;
+
 typedef ETF_ARRAY(etf_row) etf_rows;
 
 // Its text points into the trace and the model.
@@ -205,6 +220,7 @@ typedef struct etf_report {
   etf_rows foreign_rows;
   ETF_ARRAY(etf_run_row) runs;
   ETF_ARRAY(etf_llm) llms;
+  ETF_ARRAY(etf_scaling_row) scaling;
   etf_rows growing_rows; // Copies without samples, by group, and whatever the top is.
   ETF_ARRAY(etf_allocator_row) allocators;
   ETF_ARRAY(etf_load_row) load_rows; // The slowest first.
@@ -238,6 +254,7 @@ etf_status etf_report_collect(etf_report *report, etf_error *error);
 etf_status etf_report_summarise(etf_report *report, etf_error *error);
 void etf_report_explain_stalls(etf_report *report);
 bool etf_report_finish_rows(etf_report *report);
+bool etf_report_find_scaling(etf_report *report);
 bool etf_report_arrange_rows(etf_report *report);
 
 #endif

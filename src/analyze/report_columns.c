@@ -107,7 +107,8 @@ static const etf_column rows[] = {
     ROW(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT),
     ROW(early_us, "early_position_us", "early", ETF_DURATION),
     ROW(late_us, "late_position_us", "late", ETF_DURATION),
-    ROW(grows, "grows_with_position", NULL, ETF_FLAG)};
+    ROW(grows, "grows_with_position", NULL, ETF_FLAG),
+    ROW(speedup, "speedup", NULL, ETF_NUMBER)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_rows_by_operator[] = {{"operator"},
@@ -283,5 +284,7 @@ static const etf_column summaries[] = {
     SUMMARY(usage[ETF_MINOR_FAULTS], "minor_faults_per_run", ETF_NUMBER),
     SUMMARY(usage[ETF_MAJOR_FAULTS], "major_faults_per_run", ETF_NUMBER),
     SUMMARY(usage[ETF_VOLUNTARY_SWITCHES], "voluntary_switches_per_run", ETF_NUMBER),
-    SUMMARY(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches_per_run", ETF_NUMBER)};
+    SUMMARY(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches_per_run", ETF_NUMBER),
+    SUMMARY(threads, "threads", ETF_COUNT),
+    SUMMARY(speedup, "speedup", ETF_NUMBER)};
 const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);

@@ -31,7 +31,8 @@ typedef enum etf_column_type {
   ETF_DURATION, // in microseconds
   ETF_DURATION_CHANGE,
   ETF_PERCENT,
-  ETF_PERCENT_CHANGE
+  ETF_PERCENT_CHANGE,
+  ETF_RATIO
 } etf_column_type;
 
 static inline bool etf_holds_text(etf_column_type type) {

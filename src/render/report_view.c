@@ -208,6 +208,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     etf_print(out, "\n");
     etf_print_table(out, ETF_TABLE(etf_allocator_columns, report->allocators), NULL);
   }
+  etf_print_scaling(out, report);
   etf_print_llms(out, report);
   etf_print_context(out, report->trace);
 }

@@ -24,6 +24,8 @@ static void print_real(etf_printer *out, etf_column_type type, double number) {
     etf_printf(out, "%.1f%%", number);
   } else if (type == ETF_PERCENT_CHANGE) {
     etf_printf(out, "%+.1f%%", number);
+  } else if (type == ETF_RATIO) {
+    etf_printf(out, "%.2fx", number);
   } else if (type == ETF_NUMBER && is_whole) {
     etf_print(out, ETF_GROUPED(number));
   } else if (type == ETF_NUMBER) {

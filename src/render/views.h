@@ -46,6 +46,7 @@ void etf_print_summary(etf_printer *out, const etf_report *report, const etf_sum
 // The group's rows, which start at `*next`.
 etf_table etf_take_group_rows(const etf_rows *rows, size_t group, size_t *next);
 
+void etf_print_scaling(etf_printer *out, const etf_report *report);
 void etf_print_llms(etf_printer *out, const etf_report *report);
 
 // These print nothing, or an empty object, for a trace that has no context.
