@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 MAX_MEMBER_BYTES = 1 << 30
 _GRAPH = "edge_dialect_exported_program"
 _FRAME = re.compile(r'File "([^"\n]*)", line (\d+)')
+_ENTRY = re.compile(r"(.*?,.*?),([\w.<>]+\.\w+|[A-Z]\w*)(?:;|$)", re.S)
 _PYTORCH = re.compile(
     r"^<|-packages/torch(ao)?/|/torch/(_\w+|nn|fx|export|utils|functional|overrides)(/|\.py)"
 )
@@ -41,9 +42,12 @@ def _load(archive: zipfile.ZipFile, name: str) -> Any:
 
 @functools.lru_cache(maxsize=256)
 def _modules(stack: str) -> list[tuple[str, str]]:
-    """An entry is "key,path,type"."""
-    entries = (entry.split(",") for entry in stack.split(";"))
-    return [(entry[-2], entry[-1]) for entry in entries if len(entry) >= 3]
+    """An entry is "key,path,type". The key repeats the path, which may hold any separator."""
+    modules = []
+    for names, kind in _ENTRY.findall(stack):
+        parts = names.split(",")
+        modules.append((",".join(parts[len(parts) // 2 :]), kind))
+    return modules
 
 
 @functools.lru_cache(maxsize=256)
@@ -72,7 +76,7 @@ def _nodes(graph: dict[str, Any]) -> Iterator[tuple[int, _Node]]:
             weights = _weights(node, graph) if operator in ("convolution", "linear") else 0
             modules = _modules(metadata.get("nn_module_stack", ""))
             # Quantization adds nodes between the layers, and calls them the whole model's.
-            if "quantize" in operator and len(modules) < 2:
+            if ("quantize" in operator or "qparams" in operator) and len(modules) < 2:
                 modules = []
             yield (
                 int(metadata["debug_handle"]),
