@@ -105,18 +105,27 @@ def _describe(nodes: list[_Node]) -> tuple[object, ...]:
     )
 
 
+def _graph(archive: zipfile.ZipFile, method: str, maps: dict[str, Any]) -> Any:
+    # Passes of the user's change the graph.
+    names = [f"edge_after_transform/{method}", f"{_GRAPH}/{method}"]
+    # A lone method is saved as "forward" whatever its name, and before 1.2 under no name.
+    if method == "forward" or [name for name in maps if maps[name]] == [method]:
+        names += ["edge_after_transform/forward", f"{_GRAPH}/forward", _GRAPH]
+    for name in names:
+        if name in archive.namelist():
+            return _load(archive, name)["graph_module"]["graph"]
+    return {"nodes": []}
+
+
 def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
     names = set(archive.namelist())
     delegates = _load(archive, "delegate_map") if "delegate_map" in names else {}
-    for method, instructions in _load(archive, "debug_handle_map").items():
+    maps = _load(archive, "debug_handle_map")
+    for method, instructions in maps.items():
         yield ("method", 0, method, 0, "", "", "")
         by_handle: dict[int, list[_Node]] = {}
-        # Passes of the user's change the graph, and releases before 1.2 name no method.
-        for name in (f"edge_after_transform/{method}", f"{_GRAPH}/{method}", _GRAPH):
-            if name in names and (name != _GRAPH or method == "forward"):
-                for handle, node in _nodes(_load(archive, name)["graph_module"]["graph"]):
-                    by_handle.setdefault(handle, []).append(node)
-                break
+        for handle, node in _nodes(_graph(archive, method, maps)):
+            by_handle.setdefault(handle, []).append(node)
         modules = {one for nodes in by_handle.values() for node in nodes for one in node.modules}
         for module in sorted(modules):
             yield ("module", 0, "", 0, *module, "")
