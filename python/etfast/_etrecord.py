@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 
 MAX_MEMBER_BYTES = 1 << 30
 _GRAPH = "edge_dialect_exported_program"
+_LOWERED = "executorch_call_delegate"
 _FRAME = re.compile(r'File "([^"\n]*)", line (\d+)')
 _ENTRY = re.compile(r"(.*?,.*?),([\w.<>]+\.\w+|[A-Z]\w*)(?:;|$)", re.S)
 _PYTORCH = re.compile(
@@ -73,6 +74,7 @@ def _nodes(graph: dict[str, Any]) -> Iterator[tuple[int, _Node]]:
         metadata = node["metadata"]
         if "debug_handle" in metadata:
             operator = node["target"].rsplit(".", 2)[-2:][0]
+            operator = _LOWERED if node["target"].endswith(_LOWERED) else operator
             weights = _weights(node, graph) if operator in ("convolution", "linear") else 0
             modules = _modules(metadata.get("nn_module_stack", ""))
             # Quantization adds nodes between the layers, and calls them the whole model's.
@@ -117,25 +119,40 @@ def _graph(archive: zipfile.ZipFile, method: str, maps: dict[str, Any]) -> Any:
     return {"nodes": []}
 
 
+def _method_rows(
+    by_handle: dict[int, list[_Node]], instructions: dict[str, Any], delegates: dict[str, Any]
+) -> Iterator[tuple[object, ...]]:
+    modules = {one for nodes in by_handle.values() for node in nodes for one in node.modules}
+    for module in sorted(modules):
+        yield ("module", 0, "", 0, *module, "")
+    # A part that was lowered beforehand counts its handles anew, and nothing says which call it is.
+    lowered = [node for nodes in by_handle.values() for node in nodes if node.operator == _LOWERED]
+    of_call = dict(zip(delegates, lowered)) if len(delegates) == len(lowered) else {}  # noqa: B905
+    if lowered:
+        yield ("lowered", 0, "", 0, "", "", "")
+    for handle, nodes in by_handle.items():
+        yield ("handle", handle, *_describe(nodes))
+    for instruction, handles in instructions.items() if by_handle else ():
+        listed = handles if isinstance(handles, list) else [handles]
+        nodes = [node for handle in dict.fromkeys(listed) for node in by_handle.get(handle, ())]
+        if instruction in delegates and lowered:
+            nodes = [of_call[instruction]] if of_call else []
+        yield (
+            "delegate" if instruction in delegates else "kernel",
+            int(instruction),
+            *_describe(nodes),
+        )
+
+
 def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
-    names = set(archive.namelist())
-    delegates = _load(archive, "delegate_map") if "delegate_map" in names else {}
+    delegates = _load(archive, "delegate_map") if "delegate_map" in archive.namelist() else {}
     maps = _load(archive, "debug_handle_map")
     for method, instructions in maps.items():
         yield ("method", 0, method, 0, "", "", "")
         by_handle: dict[int, list[_Node]] = {}
         for handle, node in _nodes(_graph(archive, method, maps)):
             by_handle.setdefault(handle, []).append(node)
-        modules = {one for nodes in by_handle.values() for node in nodes for one in node.modules}
-        for module in sorted(modules):
-            yield ("module", 0, "", 0, *module, "")
-        for handle, nodes in by_handle.items():
-            yield ("handle", handle, *_describe(nodes))
-        for instruction, handles in instructions.items() if by_handle else ():
-            listed = dict.fromkeys(handles) if isinstance(handles, list) else [handles]
-            nodes = [node for handle in listed for node in by_handle.get(handle, ())]
-            is_delegate = instruction in (delegates.get(method) or {})
-            yield ("delegate" if is_delegate else "kernel", int(instruction), *_describe(nodes))
+        yield from _method_rows(by_handle, instructions, delegates.get(method) or {})
 
 
 def _encode(rows: Iterator[tuple[object, ...]] | list[tuple[object, ...]]) -> bytes:

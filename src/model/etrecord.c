@@ -56,9 +56,12 @@ etf_status etf_etrecord_parse(etf_etrecord *record, etf_text table, etf_error *e
       return ETF_OK;
     if (etf_text_is(fields[KIND], "error"))
       return ETF_FAIL(error, ETF_ERROR_FORMAT, "%s", fields[TEXT].data);
-    bool ok;
+    bool ok = true;
     if (etf_text_is(fields[KIND], "method"))
       ok = ETF_APPEND(record->methods, (etf_recorded_method){fields[TEXT], -1});
+    else if (etf_text_is(fields[KIND], "lowered") && record->methods.count)
+      record->has_lowered_part = record->methods.items[record->methods.count - 1].has_lowered_part =
+          true;
     else if (etf_text_is(fields[KIND], "module"))
       ok = add_module(record, fields);
     else

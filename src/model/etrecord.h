@@ -21,6 +21,7 @@ typedef struct etf_origin {
 typedef struct etf_recorded_method {
   etf_text name;
   int64_t last_instruction; // Of those that it describes; -1 if there are none.
+  bool has_lowered_part;    // It was lowered before the record was made, so its handles are others.
 } etf_recorded_method;
 
 typedef struct etf_etrecord {
@@ -28,6 +29,7 @@ typedef struct etf_etrecord {
   ETF_ARRAY(etf_origin) origins;
   etf_dictionary keys, modules;
   ETF_ARRAY(etf_text) module_types;
+  bool has_lowered_part;
 } etf_etrecord;
 
 // It points into the table. Close it whatever this returns. The message does not name the file.

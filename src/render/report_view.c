@@ -144,6 +144,9 @@ static void print_notes(etf_printer *out, const etf_report *report) {
   const etf_selection *selection = &report->options.selection;
   print_note(out, selection->etrecord && !selection->program && !isnan(summary->xnnpack.rest_us),
              "the layers within XNNPACK's calls need the model too; pass --pte");
+  print_note(out, selection->etrecord && selection->etrecord->has_lowered_part,
+             "a part was lowered before the ETRecord was made, so delegates are not seen into; "
+             "let to_edge_transform_and_lower(..., generate_etrecord=True) lower it all");
   print_note(out, selection->etrecord && summary->detailed_runs && !report->has_layers,
              "the ETRecord has no layer for these instructions, as happens with torch.map");
   print_note(out, report->rate_is_guessed,

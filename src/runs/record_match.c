@@ -188,12 +188,13 @@ static void lend_layers(const etf_xnn_graph *graph, const etf_layer **layers,
 etf_status etf_match_xnn_graph(const etf_etrecord *record, const etf_recorded_method *method,
                                const etf_xnn_graph *graph, const etf_layer **layers,
                                etf_error *error) {
+  if (!method || is_blank(method) || method->has_lowered_part)
+    return ETF_OK;
   size_t agreeing = 0, differing = 0;
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const etf_xnn_node *node = &graph->nodes.items[i];
     const etf_origin *origin = etf_origin_of_handle(record, method, node->handle);
-    const bool is_judged =
-        is_heavy(node) && node->handle != ETF_NONE && method && !is_blank(method);
+    const bool is_judged = is_heavy(node) && node->handle != ETF_NONE;
     const bool differs = is_judged && !(origin && may_be(graph, node, origin));
     differing += differs;
     agreeing += is_judged && !differs;

@@ -21,7 +21,7 @@ etf_status etf_match_instructions(const etf_etrecord *record, const etf_program 
                                   const etf_method *method, const etf_layer **layers,
                                   etf_error *error);
 
-// Fills in a layer for each node, which may be null.
+// Fills in a layer for each node that has one.
 etf_status etf_match_xnn_graph(const etf_etrecord *record, const etf_recorded_method *method,
                                const etf_xnn_graph *graph, const etf_layer **layers,
                                etf_error *error);
