@@ -148,7 +148,8 @@ static void print_notes(etf_printer *out, const etf_report *report) {
              "a part was lowered before the ETRecord was made, so delegates are not seen into; "
              "let to_edge_transform_and_lower(..., generate_etrecord=True) lower it all");
   print_note(out, selection->etrecord && summary->detailed_runs && !report->has_layers,
-             "the ETRecord has no layer for these instructions, as happens with torch.map");
+             "the ETRecord gives no layers: it has no map of instructions, as with torch.map, or "
+             "several of its methods fit, and --method must choose");
   print_note(out, report->rate_is_guessed,
              "the clock's rate is not in the dump, so ticks are shown as ns; pass --tick-hz");
   print_note(out, summary->runs && summary->latency_us.max == 0,

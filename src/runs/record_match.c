@@ -100,10 +100,11 @@ etf_status etf_match_recorded_method(const etf_etrecord *record, const etf_span_
                                      etf_text name, etf_text likely,
                                      const etf_recorded_method **method, etf_error *error) {
   etf_error cause = {"none of its methods has these instructions"}, ignored;
-  *method = etf_etrecord_method(record, name.data ? name : likely);
+  const etf_text given = name.data ? name : likely;
+  *method = etf_etrecord_method(record, given.data ? given : etf_text_of("forward"));
   if (!*method && name.data)
     return ETF_OK; // It may be another model's, in the same program.
-  if (*method && (is_blank(*method) || fits(record, *method, tree, &cause)))
+  if (*method && (is_blank(*method) || (fits(record, *method, tree, &cause) && given.data)))
     return ETF_OK;
   size_t fitting = 0;
   for (size_t i = 0; !name.data && i < record->methods.count; i++)

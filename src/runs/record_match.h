@@ -8,7 +8,7 @@
 #include "runs/span_tree.h"
 
 // Finds the record's method for the block whose spans are in `tree`. `name` is the method that
-// ran, if that is known; otherwise `likely` is tried first.
+// ran, if that is known; otherwise `likely`, which may be absent, is tried first.
 etf_status etf_match_recorded_method(const etf_etrecord *record, const etf_span_tree *tree,
                                      etf_text name, etf_text likely,
                                      const etf_recorded_method **method, etf_error *error);

@@ -130,8 +130,7 @@ static etf_text likely_method(const etf_runs *runs) {
   const etf_selection *selection = &runs->selection;
   if (etf_etrecord_method(selection->etrecord, runs->block.name))
     return runs->block.name;
-  const char *named = selection->method ? selection->method : selection->likely_method;
-  return etf_text_of(named ? named : "forward");
+  return etf_text_of(selection->method ? selection->method : selection->likely_method);
 }
 
 static bool place(etf_runs *runs) {
