@@ -10,24 +10,28 @@
 #define UNARY(names) {"|" names "|", ETF_XNN_ELEMENTWISE, 0, 1, 1}
 #define BINARY(names) {"|" names "|", ETF_XNN_ELEMENTWISE, 0, 2, 2}
 #define OTHER(names, traits, input) {"|" names "|", traits, input, 1, (input) + 1}
-#define CONVOLUTION(names) {"|" names "|", ETF_XNN_HEAVY | ETF_XNN_CONVOLUTION, 15, 2, 18}
+#define FUNCTION(names, words) {"|" names "|", ETF_XNN_ELEMENTWISE, 0, 1, 1, words}
+#define POOLING(names, words) {"|" names "|", 0, 10, 1, 11, words}
+#define PRODUCT(names, output) {"|" names "|", ETF_XNN_HEAVY, 0, 2, output, "linear mm matmul attention"}
+// A batch norm that stands alone is run as one too.
+#define CONVOLUTION(names) {"|" names "|", ETF_XNN_HEAVY | ETF_XNN_CONVOLUTION, 15, 2, 18, "conv batch_norm"}
 #define CONCATENATE(count) {"|Copy|", ETF_XNN_COPIES_INPUTS, 1, count, 5}
 
 static const etf_xnn_type types[] = {
     [1] = BINARY("Add|Copy"),
-    [2] = {"|" PRODUCTS "|", ETF_XNN_HEAVY, 0, 2, 3},
-    [3] = OTHER("Softmax", 0, 0),
-    [4] = UNARY("Sigmoid"),
+    [2] = PRODUCT(PRODUCTS, 3),
+    [3] = {"|Softmax|", 0, 0, 1, 1, "softmax attention"},
+    [4] = FUNCTION("Sigmoid", "sigmoid silu glu"),
     [5] = OTHER("Transpose|" VIEWS, ETF_XNN_MAY_VANISH, 2),
     [6] = OTHER("Clamp", ETF_XNN_MAY_VANISH, 0),
     [7] = CONVOLUTION("Convolution|" PRODUCTS),
     [8] = BINARY("Divide|Multiply|Copy"),
     [9] = OTHER("Resize Bilinear", 0, 2),
     [10] = OTHER("Constant Pad", ETF_XNN_MAY_VANISH, 3),
-    [11] = OTHER("Average Pooling", 0, 10),
+    [11] = POOLING("Average Pooling", "avg_pool mean"),
     [12] = BINARY("Minimum|Clamp"),
     [13] = CONVOLUTION("Convolution"), // Depthwise.
-    [14] = OTHER("Max Pooling", 0, 10),
+    [14] = POOLING("Max Pooling", "max"),
     [15] = BINARY("Multiply|Square|Negate|Copy"),
     [16] = BINARY("Subtract|Negate|Copy"),
     [17] = UNARY("Floor"),
@@ -50,18 +54,18 @@ static const etf_xnn_type types[] = {
     [34] = CONCATENATE(4),
     [35] = OTHER("Slice|" VIEWS, 0, 3),
     [36] = {"|Scaled Dot-Product Attention|", 0, 0, 3, 5},
-    [37] = {"|Batch Matrix Multiply|" PRODUCTS "|", ETF_XNN_HEAVY, 0, 2, 2},
+    [37] = PRODUCT("Batch Matrix Multiply|" PRODUCTS, 2),
     [38] = CONCATENATE(4), // Of five, of which the last is not shown.
     [39] = CONVOLUTION("Deconvolution"),
     [40] = UNARY("Reciprocal Square Root"),
     [41] = UNARY("Log"),
-    [42] = UNARY("GELU"),
-    [43] = UNARY("TanH"),
+    [42] = FUNCTION("GELU", "gelu"),
+    [43] = FUNCTION("TanH", "tanh"),
     [44] = UNARY("Exp"),
     [45] = UNARY("Sine"),
     [46] = OTHER("Copy", ETF_XNN_MAY_VANISH, 0),
     [47] = UNARY("Cosine"),
-    [48] = UNARY("ApproxGELU")};
+    [48] = FUNCTION("ApproxGELU", "gelu")};
 // clang-format on
 
 const etf_xnn_type *etf_xnn_type_of(uint32_t tag) {

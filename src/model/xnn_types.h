@@ -16,6 +16,8 @@ typedef struct etf_xnn_type {
   const char *operators; // Their names up to the bracket, each between two "|".
   uint8_t traits;
   uint8_t first_input, input_count, output; // The numbers of the fields with their values' ids.
+  const char
+      *made_of; // Words, between spaces, of which the model's operator has one; null for any.
 } etf_xnn_type;
 
 // By the tag of the schema's XNodeUnion. Null for one of a later schema.

@@ -150,22 +150,20 @@ etf_status etf_match_instructions(const etf_etrecord *record, const etf_program 
                   (int)method->name.size_bytes, method->name.data);
 }
 
-// XNNPACK also runs a batch norm that stands alone as a convolution.
-static bool may_be(const etf_xnn_graph *graph, const etf_xnn_node *node, const etf_origin *origin) {
-  static const char *const products[] = {"linear", "mm", "matmul", "attention"};
-  static const char *const convolutions[] = {"conv", "batch_norm"};
-  const bool is_convolution = node->type->traits & ETF_XNN_CONVOLUTION;
-  if (origin->weights && origin->weights != etf_xnn_elements(graph, node->inputs[1]))
-    return false;
-  for (size_t i = 0; i < (is_convolution ? ETF_COUNT_OF(convolutions) : ETF_COUNT_OF(products));
-       i++)
-    if (etf_text_holds(origin->operators, is_convolution ? convolutions[i] : products[i]))
-      return true;
-  return false;
-}
-
 static bool is_heavy(const etf_xnn_node *node) {
   return node->type && (node->type->traits & ETF_XNN_HEAVY);
+}
+
+static bool may_be(const etf_xnn_graph *graph, const etf_xnn_node *node, const etf_origin *origin) {
+  if (!origin || (is_heavy(node) && origin->weights &&
+                  origin->weights != etf_xnn_elements(graph, node->inputs[1])))
+    return false;
+  char word[16];
+  int length;
+  for (const char *at = node->type->made_of; sscanf(at, "%15s%n", word, &length) == 1; at += length)
+    if (etf_text_holds(origin->operators, word))
+      return true;
+  return false;
 }
 
 // A change of layout or dtype between layers is done for the one that first uses its result, or
@@ -195,18 +193,17 @@ etf_status etf_match_xnn_graph(const etf_etrecord *record, const etf_recorded_me
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const etf_xnn_node *node = &graph->nodes.items[i];
     const etf_origin *origin = etf_origin_of_handle(record, method, node->handle);
-    const bool is_judged = is_heavy(node) && node->handle != ETF_NONE;
-    const bool differs = is_judged && !(origin && may_be(graph, node, origin));
+    const bool is_judged = node->type && node->type->made_of && node->handle != ETF_NONE;
+    const bool differs = is_judged && !may_be(graph, node, origin);
     differing += differs;
     agreeing += is_judged && !differs;
     layers[i] = origin && origin->layer.module.data && !differs ? &origin->layer : NULL;
   }
   if (differing * AGREEING_FOR_EACH_OTHER > agreeing)
-    return ETF_FAIL(
-        error, ETF_ERROR_ARGUMENT,
-        "the ETRecord does not match the model: %zu of a delegate's %zu convolutions and "
-        "matrix products are others there" ADVICE,
-        differing, differing + agreeing);
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
+                    "the ETRecord does not match the model: %zu of the %zu operators that were "
+                    "checked in a delegate are others there" ADVICE,
+                    differing, differing + agreeing);
   const etf_layer **of_value =
       (const etf_layer **)calloc(graph->values.count + 1, sizeof *of_value);
   if (!of_value)
