@@ -15,12 +15,16 @@ import re
 import sys
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 MAX_MEMBER_BYTES = 1 << 30
 _GRAPH = "edge_dialect_exported_program"
 _LOWERED = "executorch_call_delegate"
+_BATCH_NORM = "_native_batch_norm_legit_no_training"
+_WEIGHTS = {"convolution": "weight", "linear": "weight", "addmm": "mat2", "mm": "mat2", "bmm": None}
+_WEIGHTS[_BATCH_NORM] = "running_mean"
 _FRAME = re.compile(r'File "([^"\n]*)", line (\d+)')
 _ENTRY = re.compile(r"(.*?,.*?),([\w.<>]+\.\w+|[A-Z]\w*)(?:;|$)", re.S)
 _PYTORCH = re.compile(
@@ -33,6 +37,7 @@ class _Node(NamedTuple):
     modules: list[tuple[str, str]]  # Paths and types, from the outermost in.
     source: str
     weights: int
+    is_heavy: bool  # XNNPACK makes a convolution or a matrix product of it.
 
 
 def _load(archive: zipfile.ZipFile, name: str) -> Any:
@@ -60,29 +65,53 @@ def _source(trace: str) -> str:
     return ""
 
 
-def _weights(node: dict[str, Any], graph: dict[str, Any]) -> int:
-    """The number of elements in a convolution's or linear layer's weight; otherwise 0."""
+def _weights(node: dict[str, Any], name: str | None, graph: dict[str, Any]) -> int:
+    """The number of elements in the argument of that name; otherwise 0."""
     for argument in node["inputs"]:
-        if argument["name"] == "weight" and "as_tensor" in argument["arg"]:
+        if argument["name"] == name and "as_tensor" in argument["arg"]:
             tensor = graph["tensor_values"].get(argument["arg"]["as_tensor"]["name"], {})
             return int(math.prod(size.get("as_int", 0) for size in tensor.get("sizes", [{}])))
     return 0
 
 
+def _tensors(arguments: Iterable[dict[str, Any]]) -> list[str]:
+    lists = (one.get("as_tensors", [one.get("as_tensor")]) for one in arguments)
+    return [tensor["name"] for tensors in lists for tensor in tensors if tensor]
+
+
+def _absorbs_batch_norm(graph: dict[str, Any]) -> set[str]:
+    """The outputs of convolutions and linear layers that nothing else uses."""
+    nodes = graph["nodes"]
+    if not any(_BATCH_NORM in node["target"] for node in nodes):
+        return set()
+    uses = Counter(_tensors(one["arg"] for node in nodes for one in node["inputs"]))
+    makers = (
+        node for node in nodes if re.search(r"\.(convolution|linear|addmm)\.", node["target"])
+    )
+    return {name for node in makers for name in _tensors(node["outputs"]) if uses[name] == 1}
+
+
 def _nodes(graph: dict[str, Any]) -> Iterator[tuple[int, _Node]]:
+    absorbing = _absorbs_batch_norm(graph)
     for node in graph["nodes"]:
         metadata = node["metadata"]
         if "debug_handle" in metadata:
             operator = node["target"].rsplit(".", 2)[-2:][0]
             operator = _LOWERED if node["target"].endswith(_LOWERED) else operator
-            weights = _weights(node, graph) if operator in ("convolution", "linear") else 0
+            is_heavy = operator in _WEIGHTS and not (
+                operator == _BATCH_NORM
+                and absorbing.intersection(_tensors([node["inputs"][0]["arg"]]))
+            )
+            weights = _weights(node, _WEIGHTS[operator], graph) if is_heavy else 0
             modules = _modules(metadata.get("nn_module_stack", ""))
             # Quantization adds nodes between the layers, and calls them the whole model's.
             if ("quantize" in operator or "qparams" in operator) and len(modules) < 2:
                 modules = []
             yield (
                 int(metadata["debug_handle"]),
-                _Node(operator, modules, _source(metadata.get("stack_trace", "")), weights),
+                _Node(
+                    operator, modules, _source(metadata.get("stack_trace", "")), weights, is_heavy
+                ),
             )
         for argument in node["inputs"]:
             if branch := argument["arg"].get("as_graph"):
@@ -135,13 +164,15 @@ def _method_rows(
     for instruction, handles in instructions.items() if by_handle else ():
         listed = handles if isinstance(handles, list) else [handles]
         nodes = [node for handle in dict.fromkeys(listed) for node in by_handle.get(handle, ())]
-        if instruction in delegates and lowered:
+        if instruction not in delegates:
+            yield ("kernel", int(instruction), *_describe(nodes))
+            continue
+        if lowered:
             nodes = [of_call[instruction]] if of_call else []
-        yield (
-            "delegate" if instruction in delegates else "kernel",
-            int(instruction),
-            *_describe(nodes),
-        )
+        # A handle first appears with its weight's transpose, and last with the product.
+        in_order = reversed(dict.fromkeys(reversed(listed)))
+        heavy = (str(one) for one in in_order for node in by_handle.get(one, ()) if node.is_heavy)
+        yield ("delegate", int(instruction), " ".join(heavy), *_describe(nodes)[1:])
 
 
 def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:

@@ -29,8 +29,10 @@ static bool add_module(etf_etrecord *record, const etf_text fields[FIELD_COUNT])
 }
 
 static bool add_origin(etf_etrecord *record, const etf_text fields[FIELD_COUNT]) {
-  etf_origin origin = {.operators = fields[TEXT],
-                       .is_delegate = etf_text_is(fields[KIND], "delegate")};
+  etf_origin origin = {.operators = fields[TEXT]};
+  if (etf_text_is(fields[KIND], "delegate"))
+    origin = (etf_origin){
+        .operators = etf_text_of("a delegate"), .heavy_handles = fields[TEXT], .is_delegate = true};
   uint64_t number;
   if (!record->methods.count || !etf_parse_count(fields[NUMBER].data, &number) ||
       number > INT32_MAX || !etf_parse_count(fields[WEIGHTS].data, &origin.weights))

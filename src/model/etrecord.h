@@ -13,8 +13,9 @@ typedef struct etf_layer {
 // Of one instruction, or of the graph's nodes with one debug handle.
 typedef struct etf_origin {
   etf_layer layer;
-  etf_text operators; // Such as "convolution", with spaces between.
-  uint64_t weights;   // The elements in its weight, or 0.
+  etf_text operators;     // Such as "convolution", with spaces between.
+  etf_text heavy_handles; // A delegate has these in their place: of its convolutions and products.
+  uint64_t weights;       // The elements in its weight, or 0.
   bool is_delegate;
 } etf_origin;
 

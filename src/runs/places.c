@@ -23,8 +23,13 @@ static etf_status open_call(etf_places *places, etf_xnn_call *call, const etf_mo
             (const etf_layer **)calloc(call->graph.nodes.count + 1, sizeof *call->layers)))
     return ETF_NO_MEMORY(error);
   places->graph_items += call->graph.nodes.capacity + call->graph.values.count;
-  return etf_match_xnn_graph(model->record, model->recorded_method, &call->graph, call->layers,
-                             error);
+  const etf_instruction *first = etf_program_instruction(model->program, model->method, 0, 0);
+  const etf_origin *origin = first
+                                 ? etf_origin_of_instruction(model->record, model->recorded_method,
+                                                             (int32_t)(instruction - first))
+                                 : NULL;
+  return etf_match_xnn_graph(model->record, model->recorded_method, origin, &call->graph,
+                             call->layers, error);
 }
 
 static bool has_dynamic_inputs(const etf_program *program, const etf_instruction *instruction) {

@@ -75,11 +75,10 @@ static bool fits(const etf_etrecord *record, const etf_recorded_method *method,
                          sums.differing * AGREEING_FOR_EACH_OTHER > sums.agreeing)) {
     const etf_origin *origin =
         etf_origin_of_instruction(record, method, sums.first_odd->instruction);
-    const char *found = origin && origin->is_delegate ? "a delegate" : "nothing";
     etf_error_set(error, "instruction %d ran %.100s, where its method '%.100s' has %.100s",
                   (int)sums.first_odd->instruction,
                   etf_short_name(etf_node_name(tree, sums.first_odd)).data, method->name.data,
-                  origin && !origin->is_delegate ? origin->operators.data : found);
+                  origin ? origin->operators.data : "nothing");
     return false;
   }
   if (sums.last_instruction >= method->last_instruction ||
@@ -166,6 +165,25 @@ static bool may_be(const etf_xnn_graph *graph, const etf_xnn_node *node, const e
   return false;
 }
 
+// Lowering makes some nodes anew, without a handle: a batch norm, and after to_edge() a linear
+// layer. They get theirs back if the call's heavy nodes and operators pair up one by one.
+static bool pair_heavy_nodes(const etf_etrecord *record, const etf_recorded_method *method,
+                             const char *handles, etf_xnn_graph *graph, bool assigns) {
+  for (size_t i = 0; i < graph->nodes.count; i++) {
+    etf_xnn_node *node = &graph->nodes.items[i];
+    if (!is_heavy(node))
+      continue;
+    char *end;
+    const uint32_t handle = (uint32_t)strtoul(handles, &end, 10);
+    if (end == handles || (node->handle != ETF_NONE && node->handle != handle) ||
+        !may_be(graph, node, etf_origin_of_handle(record, method, handle)))
+      return false;
+    node->handle = assigns ? handle : node->handle;
+    handles = end;
+  }
+  return !*handles;
+}
+
 // A change of layout or dtype between layers is done for the one that first uses its result, or
 // else for the one that made its input.
 static void lend_layers(const etf_xnn_graph *graph, const etf_layer **layers,
@@ -185,10 +203,13 @@ static void lend_layers(const etf_xnn_graph *graph, const etf_layer **layers,
 }
 
 etf_status etf_match_xnn_graph(const etf_etrecord *record, const etf_recorded_method *method,
-                               const etf_xnn_graph *graph, const etf_layer **layers,
-                               etf_error *error) {
+                               const etf_origin *call, etf_xnn_graph *graph,
+                               const etf_layer **layers, etf_error *error) {
   if (!method || is_blank(method) || method->has_lowered_part)
     return ETF_OK;
+  const char *handles = call ? call->heavy_handles.data : NULL;
+  if (handles && pair_heavy_nodes(record, method, handles, graph, false))
+    pair_heavy_nodes(record, method, handles, graph, true);
   size_t agreeing = 0, differing = 0;
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const etf_xnn_node *node = &graph->nodes.items[i];

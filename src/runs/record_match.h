@@ -21,9 +21,10 @@ etf_status etf_match_instructions(const etf_etrecord *record, const etf_program 
                                   const etf_method *method, const etf_layer **layers,
                                   etf_error *error);
 
-// Fills in a layer for each node that has one.
+// Fills in a layer for each node that has one, and the handles that it can tell. `call` may be
+// null.
 etf_status etf_match_xnn_graph(const etf_etrecord *record, const etf_recorded_method *method,
-                               const etf_xnn_graph *graph, const etf_layer **layers,
-                               etf_error *error);
+                               const etf_origin *call, etf_xnn_graph *graph,
+                               const etf_layer **layers, etf_error *error);
 
 #endif
