@@ -77,10 +77,7 @@ static uint32_t module_row(etf_layer_rows *rows, etf_report *report, uint32_t gr
 static uint32_t find_row(etf_layer_rows *rows, etf_report *report, uint32_t group, etf_place place,
                          bool is_overhead) {
   const etf_grouping by = report->options.by;
-  etf_layer layer = place.layer && !is_overhead ? *place.layer : (etf_layer){0};
-  // That a delegate lies within the model says nothing.
-  if (place.is_from_call && !layer.module.size_bytes)
-    layer.module = layer.type = (etf_text){0};
+  etf_layer layer = is_overhead ? (etf_layer){0} : etf_layer_of(place);
   if (by == ETF_BY_MODULE && layer.module.size_bytes)
     return module_row(rows, report, group, layer.module);
   etf_text name = by == ETF_BY_SOURCE ? layer.source : layer.type;

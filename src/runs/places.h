@@ -13,6 +13,14 @@ typedef struct etf_place {
   bool is_from_call;      // The layer is that of the whole delegate call.
 } etf_place;
 
+static inline etf_layer etf_layer_of(etf_place place) {
+  etf_layer layer = place.layer ? *place.layer : (etf_layer){0};
+  // That a delegate lies within the model says nothing.
+  if (place.is_from_call && !layer.module.size_bytes)
+    layer.module = layer.type = (etf_text){0};
+  return layer;
+}
+
 // What there is to go by. Any of it may be null.
 typedef struct etf_model_view {
   const etf_program *program;

@@ -93,8 +93,7 @@ static inline etf_place etf_node_place(const etf_runs *runs, const etf_node *nod
 }
 
 static inline etf_layer etf_node_layer(const etf_runs *runs, const etf_node *node) {
-  const etf_layer *layer = etf_node_place(runs, node).layer;
-  return layer ? *layer : (etf_layer){0};
+  return etf_layer_of(etf_node_place(runs, node));
 }
 
 // By the index in its block of an event that is a span.
