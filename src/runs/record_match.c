@@ -6,7 +6,10 @@
 
 #include <stdlib.h>
 
-enum { AGREEING_FOR_EACH_OTHER = 20 };
+// One in twenty may; and in a small model, one in five.
+static bool are_too_many(size_t differing, size_t agreeing) {
+  return differing * (differing == 1 ? 4 : 20) > agreeing;
+}
 
 #define ADVICE "; pass the ETRecord of the export that was run"
 
@@ -72,7 +75,7 @@ static bool fits(const etf_etrecord *record, const etf_recorded_method *method,
                  method);
     }
   if (sums.first_odd && (sums.is_refuted || sums.unknown > sums.agreeing ||
-                         sums.differing * AGREEING_FOR_EACH_OTHER > sums.agreeing)) {
+                         are_too_many(sums.differing, sums.agreeing))) {
     const etf_origin *origin =
         etf_origin_of_instruction(record, method, sums.first_odd->instruction);
     etf_error_set(error, "instruction %d ran %.100s, where its method '%.100s' has %.100s",
@@ -141,8 +144,8 @@ etf_status etf_match_instructions(const etf_etrecord *record, const etf_program 
     differing += origin && origin->operators.size_bytes && !agrees;
     layers[instruction - program->instructions.items] = agrees ? &origin->layer : NULL;
   }
-  if (!index || (recorded && recorded->last_instruction < index &&
-                 differing * AGREEING_FOR_EACH_OTHER <= agreeing))
+  if (!index ||
+      (recorded && recorded->last_instruction < index && !are_too_many(differing, agreeing)))
     return ETF_OK;
   return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                   "the ETRecord does not match the model's method '%.*s'" ADVICE,
@@ -210,17 +213,18 @@ etf_status etf_match_xnn_graph(const etf_etrecord *record, const etf_recorded_me
   const char *handles = call ? call->heavy_handles.data : NULL;
   if (handles && pair_heavy_nodes(record, method, handles, graph, false))
     pair_heavy_nodes(record, method, handles, graph, true);
-  size_t agreeing = 0, differing = 0;
+  size_t agreeing = 0, differing = 0, other_weights = 0;
   for (size_t i = 0; i < graph->nodes.count; i++) {
     const etf_xnn_node *node = &graph->nodes.items[i];
     const etf_origin *origin = etf_origin_of_handle(record, method, node->handle);
     const bool is_judged = node->type && node->type->made_of && node->handle != ETF_NONE;
     const bool differs = is_judged && !may_be(graph, node, origin);
     differing += differs;
+    other_weights += differs && is_heavy(node);
     agreeing += is_judged && !differs;
     layers[i] = origin && origin->layer.module.data && !differs ? &origin->layer : NULL;
   }
-  if (differing * AGREEING_FOR_EACH_OTHER > agreeing)
+  if (are_too_many(differing, agreeing) || 20 * other_weights > agreeing)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                     "the ETRecord does not match the model: %zu of the %zu operators that were "
                     "checked in a delegate are others there" ADVICE,
