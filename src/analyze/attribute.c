@@ -253,6 +253,7 @@ static bool count_foreign(collector *c, const etf_node *node) {
       row->instruction = node->instruction;
     }
   }
+  row->foreign.is_total &= event.is_total;
   return add_call(c, row, (double)etf_node_ticks(node), (double)etf_node_ticks(node));
 }
 

@@ -56,7 +56,7 @@ static bool take_qnn(etf_foreign_event *found, etf_text backend, const etf_event
   static const char *const endings[] = {" (us)", " (cycles)", " (bytes)", " (count)"};
   static const char *const units[] = {"us", "cycles", "bytes", "count"};
   etf_text stem = found->title;
-  for (size_t i = 0; i < ETF_COUNT_OF(endings) && event->start_ticks == 0; i++)
+  for (size_t i = 0; i < ETF_COUNT_OF(endings); i++)
     if (stem.size_bytes > strlen(endings[i]) &&
         etf_text_has_at(stem, stem.size_bytes - strlen(endings[i]), endings[i])) {
       stem.size_bytes -= strlen(endings[i]);
@@ -66,7 +66,8 @@ static bool take_qnn(etf_foreign_event *found, etf_text backend, const etf_event
     }
   if (!found->unit && !etf_text_is(backend, "QnnBackend"))
     return false;
-  found->is_total = etf_text_holds(stem, " ") && !etf_text_holds(stem, "OpId_");
+  found->is_total =
+      event->start_ticks == 0 && etf_text_holds(stem, " ") && !etf_text_holds(stem, "OpId_");
   return true;
 }
 
