@@ -26,7 +26,7 @@ extern const etf_option etf_selection_options[], etf_model_options[];
   {"--depth", "N", "with --by module, only N levels", &etf_count_type,                             \
    offsetof(flags, options.depth)},                                                                \
   {                                                                                                \
-    "--fold", NULL, "with --by module, make one of repeated blocks, as in layers.*.attention",     \
+    "--fold", NULL, "with --by module, merge repeated blocks, as in layers.*.attention",           \
         &etf_switch_type, offsetof(flags, options.folds)                                           \
   }
 

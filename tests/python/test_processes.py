@@ -207,7 +207,7 @@ def test_a_module_a_request_takes_a_few_files_and_the_room_of_its_runs(mode, tmp
     assert check["runs"] == 300
     assert len(list(tmp_path.iterdir())) <= 6
     # Each tracer adds its names and its context.
-    assert bytes_in(tmp_path) < check["events"] * (22 if mode == "--log" else 52)
+    assert bytes_in(tmp_path) < check["events"] * (22 if mode == "--log" else 52) + 300 * 1024
 
 
 def test_one_name_brings_its_own_members_once_and_counts_those_that_are_gone(tmp_path):

@@ -233,10 +233,11 @@ def test_names_stay_text_in_every_format(write):
         )
 
 
-def test_the_table_stays_within_100_columns(write):
+def test_the_table_stays_within_the_terminal(write):
     dump = write(*timed_runs([[("x" * 300, MS), ("y", MS)]]))
     for by in ("op", "instruction", "run"):
-        assert max(map(len, etfast("report", dump, "--by", by).stdout.splitlines())) <= 100
+        table = etfast("report", dump, "--by", by, env={"COLUMNS": 100}).stdout
+        assert max(map(len, table.splitlines())) <= 100
 
 
 def test_the_model_names_instructions_and_a_wrong_one_is_refused(tmp_path):

@@ -60,8 +60,8 @@ def test_a_daemon_is_noticed_and_its_runs_are_where_the_warning_says(mode, tmp_p
     result = etfast("record", mode, "rec", *MANY, "daemon", 7, cwd=tmp_path, stdin=read_end)
     os.close(write_end)
     os.close(read_end)
-    assert "left a process running" in result.stderr
-    wait_for_runs(tmp_path / result.stderr.split()[-1], 12)
+    (warning,) = (line for line in result.stderr.splitlines() if "left a process running" in line)
+    wait_for_runs(tmp_path / warning.split()[-1], 12)
 
 
 def test_a_program_that_starts_after_the_command_has_ended_still_drains(tmp_path):
