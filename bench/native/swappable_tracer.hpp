@@ -14,7 +14,7 @@ class SwappableModel {
 
 public:
   SwappableModel(const char *path, Tracer &loader)
-      : model_({path, "forward", {}, {}, {}, false}, &loader) {
+      : model_(etfast::runner::plan_for(path), &loader) {
     auto **words = reinterpret_cast<Tracer **>(&model_.method());
     auto **end = words + sizeof(executorch::runtime::Method) / sizeof(void *);
     slot_ = std::find(words, end, &loader);

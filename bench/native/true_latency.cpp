@@ -32,8 +32,8 @@ int main(int count, char **words) {
     return 2;
   etfast::runner::prepare_runtime();
   executorch::etdump::ETDumpGen tracer;
-  const etf_model_files files = {words[1], "forward", {}, {}, {}, false};
-  etfast::runner::Model untraced(files, nullptr), traced(files, &tracer);
+  const etf_method_plan plan = etfast::runner::plan_for(words[1]);
+  etfast::runner::Model untraced(plan, nullptr), traced(plan, &tracer);
   std::vector<double> latencies_us;
   for (long phases = std::strtol(words[2], nullptr, 10); phases > 0; phases--) {
     for (int i = 0; i < kRunsInPhase; i++)

@@ -9,6 +9,7 @@
 #include <etfast/executorch.hpp>
 
 #include <executorch/devtools/etdump/etdump_flatcc.h>
+#include <executorch/runtime/kernel/operator_registry.h>
 
 #include <dlfcn.h>
 #include <memory>
@@ -18,6 +19,7 @@ namespace executorch::extension::threadpool {
 class ThreadPool {
 public:
   size_t get_thread_count() const;
+  bool _unsafe_reset_threadpool(uint32_t count); // NOLINT(readability-identifier-naming)
 };
 ThreadPool *get_threadpool();
 } // namespace executorch::extension::threadpool
@@ -63,9 +65,9 @@ struct etf_loaded_model : etfast::runner::Model {
 
 namespace {
 
-char version[ETF_PACKAGE_VERSION_BYTES];
+char version[ETF_PACKAGE_VERSION_BYTES], folder[4096];
 
-void start() {
+void start(bool is_verbose) {
   // Another release's classes have other layouts, and using them would corrupt memory.
   Dl_info library;
   etf_error error;
@@ -73,7 +75,8 @@ void start() {
     etf_die("cannot tell which ExecuTorch is loaded");
   etf_require(etf_layout_check(library.dli_fname, ETF_FOR_RUNNER, &error), &error);
   etf_package_version(library.dli_fname, version);
-  etfast::runner::prepare_runtime();
+  etf_package_folder(library.dli_fname, folder, sizeof folder);
+  etfast::runner::prepare_runtime(is_verbose);
 }
 
 etf_tracer *open_tracer(etf_tracer_kind kind, const etf_recording *recording) {
@@ -112,9 +115,9 @@ void reset_tracer(etf_tracer *tracer) {
   tracer->visit([](auto &one) { one.reset(); });
 }
 
-etf_loaded_model *load(const etf_model_files *files, etf_tracer *tracer) {
+etf_loaded_model *load(const etf_method_plan *plan, etf_tracer *tracer) {
   const auto as_base = [](auto &one) -> executorch::runtime::EventTracer * { return &one; };
-  auto *model = new etf_loaded_model(*files, tracer ? tracer->visit(as_base) : nullptr);
+  auto *model = new etf_loaded_model(*plan, tracer ? tracer->visit(as_base) : nullptr);
   model->recorder = tracer ? recorder_of(tracer) : nullptr;
   return model;
 }
@@ -125,9 +128,17 @@ int main(int count, char **words) try {
   etf_runtime runtime = {};
   runtime.start = start;
   runtime.version = version;
+  runtime.folder = folder;
+  runtime.has_operator = [](const char *name) {
+    return executorch::runtime::registry_has_op_function(name);
+  };
   runtime.thread_count = [] {
     const auto *pool = executorch::extension::threadpool::get_threadpool();
     return pool ? pool->get_thread_count() : 1;
+  };
+  runtime.set_thread_count = [](uint32_t threads) {
+    if (auto *pool = executorch::extension::threadpool::get_threadpool())
+      pool->_unsafe_reset_threadpool(threads);
   };
   runtime.open_tracer = open_tracer;
   runtime.recorder_of = recorder_of;
@@ -136,9 +147,12 @@ int main(int count, char **words) try {
   runtime.reset_tracer = reset_tracer;
   runtime.close_tracer = [](etf_tracer *tracer) { delete tracer; };
   runtime.load = load;
+  runtime.feed = [](etf_loaded_model *model, uint32_t position, uint32_t token_count) {
+    model->feed(position, token_count);
+  };
   runtime.run = [](etf_loaded_model *model) { return model->run(model->recorder); };
   runtime.time = [](etf_loaded_model *model, etf_recorder *recorder) {
-    model->run(recorder, true);
+    return model->run(recorder, true);
   };
   runtime.unload = [](etf_loaded_model *model) { delete model; };
   return etf_runner_main(&runtime, count, words);

@@ -1,17 +1,28 @@
 // One method of a model, loaded on the real runtime with its inputs. Failures end the program.
 #pragma once
 
-#include "cli/run_job.h"
+#include "cli/method_plan.h"
+#include "runner/messages.hpp"
 #include "runner/opaque_module.hpp"
 
 #include <vector>
 
 namespace etfast::runner {
 
+// For `forward`, on made-up inputs.
+inline etf_method_plan plan_for(const char *path) {
+  etf_method_plan plan = {};
+  plan.path = path;
+  plan.name = "forward";
+  return plan;
+}
+
 class Model {
 public:
   // The tracer, which may be null, must outlive the model.
-  Model(const etf_model_files &files, ::executorch::runtime::EventTracer *tracer);
+  Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tracer);
+
+  void feed(uint32_t position, uint32_t token_count);
 
   // Returns the wall-clock latency of Method::execute, in microseconds.
   // A recorder is told which run it is; with `times`, it also records the run, from outside.
@@ -23,18 +34,19 @@ private:
   struct TensorInput {
     std::vector<int32_t> sizes, strides;
     std::vector<uint8_t> dim_order, bytes, working_copy;
+    ::executorch::aten::ScalarType dtype;
+    size_t index; // Among all inputs.
     std::unique_ptr<::executorch::aten::TensorImpl> impl;
   };
 
-  void add_tensor_input(const ::executorch::aten::Tensor &planned, const char *path);
+  void add_tensor_input(const ::executorch::aten::Tensor &planned, const etf_method_plan &plan);
+  void apply_sizes(TensorInput &input);
 
   OpaqueModule module_;
   ::executorch::runtime::Method *method_ = nullptr;
   std::vector<TensorInput> tensors_;
   std::vector<::executorch::runtime::EValue> inputs_;
+  bool takes_every_position_ = false;
 };
-
-// Sets the runtime up to keep its notes to itself, and to end with our exit status if it aborts.
-void prepare_runtime();
 
 } // namespace etfast::runner

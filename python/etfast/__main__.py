@@ -11,7 +11,7 @@ from ._native import installed_file
 
 def main() -> None:
     # The runner looks for ExecuTorch next door; it may also be on another entry of sys.path.
-    spec = importlib.util.find_spec("executorch") if sys.argv[1:2] == ["run"] else None
+    spec = importlib.util.find_spec("executorch") if sys.argv[1:2] in (["run"], ["diff"]) else None
     variable = "DYLD_LIBRARY_PATH" if sys.platform == "darwin" else "LD_LIBRARY_PATH"
     for folder in (spec.submodule_search_locations if spec else None) or ():
         paths = [str(Path(folder, "lib")), os.environ.get(variable)]

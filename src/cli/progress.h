@@ -11,10 +11,18 @@ bool etf_progress_was_interrupted(void);
 
 typedef struct etf_progress {
   const char *what;
-  uint64_t count, begun, next_update_ns;
+  uint64_t count;       // UINT64_MAX for no limit.
+  uint64_t deadline_ns; // 0 for none. There are two rounds in any case.
+  uint64_t begun, next_update_ns;
 } etf_progress;
 
 // for (etf_progress loop = {"run", count}; etf_progress_next(&loop);)
 bool etf_progress_next(etf_progress *loop);
+// Sets the deadline, from now; 0 for none.
+void etf_progress_limit(etf_progress *loop, double seconds);
+bool etf_progress_is_over(const etf_progress *loop);
+
+// Writes over the line; "" clears it.
+void etf_progress_show(const char *text);
 
 #endif

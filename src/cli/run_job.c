@@ -1,28 +1,20 @@
 // The flags of `etfast run`, their defaults, and which go together.
 #include "cli/run_job.h"
 
-#include "cli/source.h"
-
-#include <stdlib.h>
+#include <string.h>
 
 #define FIELD(name) offsetof(etf_run_job, name)
 
 static const etf_option options[] = {
     {"--output", "FILE", "save the dump", &etf_output_file_type, FIELD(output)},
-    {"--runs", "N", "runs to record (default 50, or 1 with --tensors)", &etf_optional_count_type,
-     FIELD(runs)},
-    {"--warmup", "N", "runs before those, which are not recorded (default 3)", &etf_count_type,
-     FIELD(warmup)},
-    {"--method", "NAME", "the method to run (default forward)", &etf_text_type,
-     FIELD(model.method)},
+    {"--runs", "N", "runs to record (default 50; 1 with --tensors); or generations (default 4)",
+     &etf_optional_count_type, FIELD(runs)},
+    {"--seconds", "N", "end the runs after this long; without --runs, go on until then",
+     &etf_seconds_type, FIELD(seconds)},
     {"--tracer", "NAME", "etfast (default), etdumpgen or none",
      ETF_CHOICE_TYPE("etfast|etdumpgen|none"), FIELD(tracer)},
     {"--compare", NULL, "first print the latency under all three tracers, interleaved",
      &etf_switch_type, FIELD(compares)},
-    {"--input", "FILE", "the next tensor input, as .npy or raw bytes; give it once for each",
-     &etf_input_files_type, FIELD(model.inputs)},
-    {"--data", "FILE.ptd", "weights that were exported apart from the model", &etf_input_files_type,
-     FIELD(model.data)},
     {"--etrecord", "FILE", "report by module, from the model's ETRecord", &etf_input_file_type,
      FIELD(etrecord_path)},
     {"--tensors", "FILE", "log operators' outputs, and save their bytes to FILE",
@@ -39,10 +31,14 @@ const etf_command etf_run_description = {
         "--profile-every is 2 by default, which gives true latency and operator times at once;\n"
         "with --tensors, --log, --keep-slower-than or --keep-last 1 it is 1.",
     .examples = "  etfast run model.pte -o model.etdp\n"
+                "  etfast run model.pte --threads 1,2,4\n"
+                "  etfast run llm.pte --prompt-tokens 64 --new-tokens 128\n"
                 "  etfast run model.pte --input image.npy --tensors model.bin -o model.etdp\n"
                 "  etfast run model.pte --runs 1000000 --keep-slower-than 5ms --log model.log\n",
-    .groups = {{options}, {etf_recording_options, FIELD(recording)}},
-    ETF_DEFAULT_FLAGS(etf_run_job, .model.method = "forward", .warmup = 3),
+    .groups = {{options},
+               {etf_workload_options, FIELD(work)},
+               {etf_recording_options, FIELD(recording)}},
+    ETF_DEFAULT_FLAGS(etf_run_job, .tracer = ETF_TRACER_ETFAST),
     .min_operands = 1,
     .max_operands = 1};
 
@@ -60,9 +56,18 @@ static void refuse_what_the_tracer_lacks(const etf_run_job *job, const etf_argum
   }
 }
 
+static uint64_t default_runs(const etf_run_job *job) {
+  if (job->tensors_path)
+    return 1;
+  if (job->seconds > 0)
+    return UINT64_MAX;
+  return etf_generates(&job->work) ? 4 : 50;
+}
+
 void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
   etf_recording *recording = &job->recording;
-  job->model.path = arguments->operands[0];
+  job->path = arguments->operands[0];
+  etf_workload_settle(&job->work);
   if (job->tracer != ETF_TRACER_ETFAST)
     refuse_what_the_tracer_lacks(job, arguments);
   etf_error error;
@@ -73,9 +78,13 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
   if (!recording->profile_every)
     recording->profile_every = needs_every_run ? 1 : 2;
   if (!job->runs.is_given)
-    job->runs.count = job->tensors_path ? 1 : 50;
+    job->runs.count = default_runs(job);
   if (!job->runs.count)
     etf_die("--runs takes a whole number from 1 up");
+  if (recording->skip_runs && etf_generates(&job->work))
+    etf_die("--skip would cut a generation; use --warmup");
+  if (job->work.threads.count > 1 && job->tracer == ETF_TRACER_ETDUMPGEN)
+    etf_die("ETDumpGen cannot keep counts of threads apart; give --threads one count");
   if (recording->skip_runs >= job->runs.count)
     etf_die("--skip leaves none of the runs; raise --runs");
   if (job->tensors_path && !job->output && !recording->log_path && !recording->drain_path)
@@ -87,33 +96,4 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
     etf_die("the --capture options choose among tensors, so they need --tensors FILE");
   if (recording->drain_path && job->output)
     etf_die("--drain writes its own dumps, so it cannot go with -o");
-}
-
-static bool calls_delegate(const etf_program *program, const etf_method *method) {
-  const size_t *starts = program->chain_starts.items + method->first_chain;
-  for (size_t i = starts[0]; i < starts[method->chain_count]; i++)
-    if (program->instructions.items[i].kind == ETF_INSTRUCTION_DELEGATE)
-      return true;
-  return false;
-}
-
-void etf_model_files_check(etf_model_files *model) {
-  etf_source source;
-  etf_source_open(&source, &(etf_source_flags){.model_path = model->path}, NULL, 0);
-  etf_printer names = {0};
-  bool found = false;
-  for (size_t i = 0; i < source.program.methods.count; i++) {
-    const etf_text name = source.program.methods.items[i].name;
-    found |= etf_text_is(name, model->method);
-    model->is_delegated |= etf_text_is(name, model->method) &&
-                           calls_delegate(&source.program, &source.program.methods.items[i]);
-    etf_print(&names, i ? ", " : "");
-    etf_print_bytes(&names, name.data, name.size_bytes);
-  }
-  if (!found)
-    etf_die("%s has no method '%s'; choose one with --method: %.*s", model->path, model->method,
-            (int)names.bytes.count, names.bytes.items);
-  etf_program_hash(&source.program, model->hash);
-  free(names.bytes.items);
-  etf_source_close(&source);
 }

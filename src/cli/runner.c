@@ -1,24 +1,27 @@
-// Which runs `etfast run` makes, under which tracer, and what it then saves and prints.
+// Which runs `etfast run` makes, and under which tracer.
 #include "cli/runner.h"
 
-#include "cli/numbered_dumps.h"
+#include "analyze/report.h"
+#include "cli/kernel_libraries.h"
 #include "cli/output.h"
-#include "cli/progress.h"
+#include "cli/run_output.h"
+#include "cli/run_timing.h"
 #include "cli/source.h"
 #include "cli/twin.h"
-#include "format/tags.h"
-#include "options/context.h"
-#include "render/views.h"
+#include "os/system.h"
 
 #include <etfast/control.h>
 #include <etfast/host.h>
-#include <etfast/writer.h>
 
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
 
+_Static_assert((int)ETF_MAX_LISTED_THREADS <= (int)ETF_MAX_THREAD_COUNTS,
+               "the report shows them all");
+
 static const etf_runtime *runtime;
+static char **all_words;
 
 // A file sink that ends the program when it fails, since ETDumpGen would abort.
 typedef struct tensor_file {
@@ -39,228 +42,156 @@ static etf_status write_tensor(etf_sink *sink, const void *data, size_t size_byt
   return ETF_OK;
 }
 
-static void make_recorded_runs(const etf_run_job *job, etf_loaded_model *model, etf_tracer *tracer,
-                               tensor_file *tensors) {
-  *tensors = (tensor_file){.sink.write = write_tensor, .path = job->tensors_path};
-  if (tensors->path) {
-    require_written(tensors,
-                    etf_file_sink_open(&tensors->file, etf_side_output_open(tensors->path)));
-    // These two outlast a crash, and then their tensors should too.
-    if (job->recording.log_path || job->recording.drain_path)
-      etf_side_output_keep();
-    runtime->log_tensors(tracer, &tensors->sink);
+// A part is one method on one count of threads.
+typedef struct session {
+  const etf_run_job *job;
+  etf_run_plan plan;
+  etf_driver driver;
+  size_t part_count;
+  double part_seconds;
+  etf_tracer *tracer;
+  etf_peak_watch peak;
+  tensor_file tensors;
+} session;
+
+// Nothing may be loaded. It gives the part's label for a list of counts, and otherwise "".
+static const char *begin_part(session *s, size_t part) {
+  static char label[1024];
+  const etf_thread_counts *threads = &s->job->work.threads;
+  const char *own = s->job->recording.label;
+  const uint32_t count = threads->items[part / s->plan.methods.count];
+  s->driver.method = &s->plan.methods.items[part % s->plan.methods.count];
+  if (threads->count)
+    etf_use_threads(runtime, count);
+  if (threads->count > 1)
+    snprintf(label, sizeof label, "%.900s%s" ETF_THREADS_LABEL "%u", own ? own : "", own ? " " : "",
+             (unsigned)count);
+  return label;
+}
+
+static void time_parts(session *s, void (*time_one)(etf_driver *, etf_progress, double)) {
+  for (size_t i = 0; i < s->part_count && !etf_progress_was_interrupted(); i++) {
+    const char *label = begin_part(s, i);
+    if (s->part_count > 1) {
+      etf_printer *out = etf_output_open(NULL);
+      etf_print(out, "== ");
+      etf_print_text(out, etf_text_of(label));
+      etf_print(out, *label ? ", " : "");
+      etf_print_text(out, etf_text_of(s->driver.method->name));
+      etf_print(out, "\n");
+      etf_output_close();
+    }
+    time_one(&s->driver, (etf_progress){"run", s->job->runs.count}, s->part_seconds);
   }
-  etf_run_repeatedly(runtime, model, "run", job->runs.count);
-  if (tensors->path)
-    require_written(tensors, etf_file_sink_close(&tensors->file));
-  runtime->unload(model);
+}
+
+// Not before the warm-up is over, which ETDumpGen would log too.
+static void log_tensors(session *s) {
+  tensor_file *tensors = &s->tensors;
+  const etf_run_job *job = s->job;
+  if (!job->tensors_path || tensors->path)
+    return;
+  *tensors = (tensor_file){.sink.write = write_tensor, .path = job->tensors_path};
+  require_written(tensors, etf_file_sink_open(&tensors->file, etf_side_output_open(tensors->path)));
+  // These two outlast a crash, and then their tensors should too.
+  if (job->recording.log_path || job->recording.drain_path)
+    etf_side_output_keep();
+  runtime->log_tensors(s->tracer, &tensors->sink);
 }
 
 // A ring may be shorter than the way from one run with detail to the next, so the last run is one.
-static void end_on_detail(const etf_run_job *job, etf_recorder *recorder) {
-  const uint32_t every = job->recording.profile_every;
-  const uint64_t before_last = job->runs.count - job->recording.skip_runs - 1;
-  recorder->first_phase = (uint32_t)((every - before_last % every) % every);
+static void run_to_end_on_detail(session *s, etf_loaded_model *model, etf_progress *loop) {
+  const uint32_t every = s->job->recording.profile_every;
+  etf_recorder *recorder = s->driver.recorder;
+  recorder->first_phase = (uint32_t)((every - (loop->count - 1) % every) % every);
+  while (etf_progress_next(loop))
+    etf_pass(&s->driver, model, ETF_PASS_PLAIN);
+  if (loop->begun == loop->count || etf_run_has_detail(recorder) || etf_progress_was_interrupted())
+    return;
+  etf_set_profile_every(recorder, every);
+  etf_pass(&s->driver, model, ETF_PASS_PLAIN);
 }
 
-static void store_context(const etf_run_job *job, etf_recorder *recorder) {
-  const char *name = etf_file_title(job->model.path);
-  char facts[512];
-  snprintf(facts, sizeof facts, "model=%.*s\nmodel_hash=%s\nexecutorch=%s\nthreads=%zu\n",
-           (int)ETF_MIN(strcspn(name, "\n"), 255), name, job->model.hash,
-           *runtime->version ? runtime->version : ETF_NOT_KNOWN, runtime->thread_count());
-  etf_context_store(recorder, &job->recording, etf_text_of(facts));
-}
-
-static etf_tracer *record_with_etfast(const etf_run_job *job, tensor_file *tensors) {
-  // A bad model or input must not leave a file behind that blocks the next try.
-  if (job->recording.log_path || job->recording.drain_path)
-    runtime->unload(runtime->load(&job->model, NULL));
-  etf_tracer *tracer = runtime->open_tracer(ETF_TRACER_ETFAST, &job->recording);
-  etf_recorder *recorder = runtime->recorder_of(tracer);
-  etf_status status = etf_recorder_status(recorder);
-  store_context(job, recorder);
-  if (status == ETF_OK)
-    status = etf_recording_apply(&job->recording, recorder, 1e9);
-  if (status != ETF_OK) {
-    etf_error error;
-    etf_recording_explain(&job->recording, status, &error);
-    etf_die("%s", error.message);
-  }
-  etf_loaded_model *model = runtime->load(&job->model, tracer);
-  etf_set_enabled(recorder, false);
-  etf_run_repeatedly(runtime, model, "warm-up", job->warmup);
-  etf_set_enabled(recorder, true);
-  if (job->recording.keep_last)
-    end_on_detail(job, recorder);
-  if (etf_needs_twin(job))
-    etf_run_with_twin(runtime, job, model, recorder);
+static void record_part_with_etfast(session *s, const char *label) {
+  const etf_run_job *job = s->job;
+  etf_driver *driver = &s->driver;
+  if (*label)
+    etf_set_label(driver->recorder, label);
+  etf_peak_watch_note(&s->peak, ETF_BEFORE_LOADING);
+  etf_loaded_model *model = runtime->load(driver->method, s->tracer);
+  etf_peak_watch_note(&s->peak, ETF_AFTER_LOADING);
+  etf_warm_up(driver, model);
+  log_tensors(s);
+  etf_set_skip_runs(driver->recorder, job->recording.skip_runs);
+  for (etf_progress loop = {"warm-up", job->recording.skip_runs}; etf_progress_next(&loop);)
+    etf_pass(driver, model, ETF_PASS_PLAIN);
+  etf_progress loop = {"run", job->runs.count};
+  loop.count -= loop.count == UINT64_MAX ? 0 : job->recording.skip_runs;
+  etf_progress_limit(&loop, s->part_seconds);
+  if (etf_needs_twin(job, driver->method))
+    etf_run_with_twin(driver, model, &loop, &s->peak);
+  else if (job->recording.keep_last)
+    run_to_end_on_detail(s, model, &loop);
   else
-    make_recorded_runs(job, model, tracer, tensors);
-  return tracer;
+    while (etf_progress_next(&loop))
+      etf_pass(driver, model, ETF_PASS_PLAIN);
+  etf_peak_watch_note(&s->peak, ETF_AFTER_RUNNING);
+  runtime->unload(model);
 }
 
-static etf_tracer *record_with_etdumpgen(const etf_run_job *job, tensor_file *tensors) {
-  etf_tracer *tracer = runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL);
+static void record_part_with_etdumpgen(session *s) {
   // ETDumpGen cannot be turned off, so another instance of the model warms the machine up.
-  if (job->warmup) {
-    etf_loaded_model *untraced = runtime->load(&job->model, NULL);
-    etf_run_repeatedly(runtime, untraced, "warm-up", job->warmup);
+  if (s->job->work.warmup.count) {
+    etf_loaded_model *untraced = runtime->load(s->driver.method, NULL);
+    etf_warm_up(&s->driver, untraced);
     runtime->unload(untraced);
   }
-  make_recorded_runs(job, runtime->load(&job->model, tracer), tracer, tensors);
-  return tracer;
-}
-
-static void add_latency(etf_samples *latencies, double latency_us) {
-  if (!ETF_APPEND(*latencies, latency_us))
-    etf_die("out of memory");
-}
-
-static void time_without_tracer(const etf_run_job *job) {
-  etf_loaded_model *model = runtime->load(&job->model, NULL);
-  etf_samples latencies = {0};
-  etf_run_repeatedly(runtime, model, "warm-up", job->warmup);
-  for (etf_progress loop = {"run", job->runs.count}; etf_progress_next(&loop);)
-    add_latency(&latencies, runtime->run(model));
+  etf_loaded_model *model = runtime->load(s->driver.method, s->tracer);
+  log_tensors(s);
+  etf_progress loop = {"run", s->job->runs.count};
+  for (etf_progress_limit(&loop, s->part_seconds); etf_progress_next(&loop);)
+    etf_pass(&s->driver, model, ETF_PASS_PLAIN);
   runtime->unload(model);
-  etf_print_latencies(etf_output_open(NULL), (const char *[]){"latency"}, &latencies, 1);
-  etf_output_close();
-  free(latencies.items);
 }
 
-static void compare_tracers(const etf_run_job *job) {
-  enum { UNTRACED, STOCK, OURS, COUNT, RUNS_PER_DUMP = 64 };
-  static const char *const names[COUNT] = {"no tracer", "ETDumpGen", "etfast"};
-  etf_tracer *const tracers[COUNT] = {NULL, runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL),
-                                      runtime->open_tracer(ETF_TRACER_ETFAST, NULL)};
-  etf_loaded_model *models[COUNT];
-  etf_samples latencies[COUNT] = {{0}};
-  for (size_t i = 0; i < COUNT; i++)
-    models[i] = runtime->load(&job->model, tracers[i]);
-  for (etf_progress loop = {"round", job->warmup + job->runs.count}; etf_progress_next(&loop);) {
-    for (size_t i = 0; i < COUNT; i++) {
-      const size_t turn = (size_t)((loop.begun + i) % COUNT);
-      const double latency_us = runtime->run(models[turn]);
-      if (loop.begun > job->warmup)
-        add_latency(&latencies[turn], latency_us);
-    }
-    if (loop.begun % RUNS_PER_DUMP == 0) {
-      runtime->reset_tracer(tracers[STOCK]);
-      runtime->reset_tracer(tracers[OURS]);
-    }
+static void open_etfast(session *s) {
+  const etf_recording *recording = &s->job->recording;
+  // A bad model or input must not leave a file behind that blocks the next try.
+  for (size_t i = 0; (recording->log_path || recording->drain_path) && i < s->plan.methods.count;
+       i++)
+    runtime->unload(runtime->load(&s->plan.methods.items[i], NULL));
+  s->tracer = runtime->open_tracer(ETF_TRACER_ETFAST, recording);
+  etf_recorder *recorder = s->driver.recorder = runtime->recorder_of(s->tracer);
+  etf_status status = etf_recorder_status(recorder);
+  if (status == ETF_OK) {
+    etf_store_run_context(&s->driver, &s->plan, recording);
+    etf_peak_watch_open(&s->peak, recorder, s->job->compares);
+    status = etf_recording_apply(recording, recorder, 1e9);
   }
-  etf_printer *out = etf_output_open(NULL);
-  etf_print_latencies(out, names, latencies, COUNT);
-  etf_print(out, "\n");
-  etf_output_close();
-  for (size_t i = 0; i < COUNT; i++) {
-    runtime->unload(models[i]);
-    runtime->close_tracer(tracers[i]);
-    free(latencies[i].items);
+  if (status != ETF_OK) {
+    etf_error error;
+    etf_recording_explain(recording, status, &error);
+    etf_die("%s", error.message);
   }
 }
 
-// The recording is in the files of that name; or, without one, in the bytes.
-static void print_report(const etf_run_job *job, const char *name, etf_text bytes) {
-  if (job->output && etf_is_standard_output(job->output))
-    return;
-  const etf_source_flags flags = {.selection.method = job->model.method,
-                                  .model_path = job->model.path,
-                                  .etrecord_path = job->etrecord_path};
-  etf_source source;
-  etf_error error;
-  etf_source_open(&source, &flags, &name, name != NULL);
-  if (!name)
-    etf_require(etf_trace_open_memory(bytes.data, bytes.size_bytes, &source.trace, &error), &error);
-  const etf_report_options options = {.selection = source.selection,
-                                      .by = job->etrecord_path ? ETF_BY_MODULE : ETF_BY_OPERATOR,
-                                      .top = ETF_TABLE_ROWS,
-                                      .samples = ETF_NO_SAMPLES};
-  etf_report report;
-  etf_require(etf_report_build(&report, source.trace, &options, &error), &error);
-  etf_print_report(etf_output_open(NULL), &report, etf_text_of(etf_file_title(job->model.path)),
-                   ETF_FORMAT_TABLE);
-  etf_output_close();
-  etf_report_free(&report);
-  etf_source_close(&source);
-}
-
-static void save_and_report(const etf_run_job *job, etf_text bytes) {
-  if (job->output) {
-    etf_output_open(job->output);
-    const etf_stream stream = etf_output_stream();
-    stream.write(stream.context, bytes.data, bytes.size_bytes);
-    etf_output_close();
-  }
-  etf_side_output_keep();
-  print_report(job, NULL, bytes);
-}
-
-static void finish_with_drain(const etf_run_job *job, etf_recorder *recorder) {
-  const etf_status status = etf_recorder_close(recorder);
-  if (status != ETF_OK)
-    etf_die("cannot drain to %s: %s", job->recording.drain_path,
-            status == ETF_ERROR_IO ? strerror(errno) : etf_status_message(status));
-  print_report(job, job->recording.drain_path, (etf_text){0});
-}
-
-static void finish_with_numbered_dumps(const etf_run_job *job, etf_recorder *recorder) {
-  etf_numbered_dumps dumps;
-  etf_error error;
-  etf_view view;
-  if (etf_numbered_dumps_open(&dumps, job->output, &error) != ETF_OK)
-    etf_die("cannot write %s: %s", job->output, error.message);
-  etf_view_take(recorder, &view);
-  etf_status status = etf_drain_take_all(dumps.drain, &view, true);
-  if (status != ETF_OK || (status = etf_drain_set_closed(dumps.drain, true)) != ETF_OK)
-    etf_die("cannot write %s: %s", dumps.name,
-            status == ETF_ERROR_IO ? strerror(errno) : etf_status_message(status));
-  etf_recorder_close(recorder);
-  etf_side_output_keep();
-  etf_numbered_dumps_announce(&dumps);
-  print_report(job, dumps.name, (etf_text){0});
-  etf_numbered_dumps_free(&dumps);
-}
-
-// A stream cannot be split, and the raw log has no limit of 2 GiB.
-static void finish_with_raw_log(const etf_run_job *job, etf_recorder *recorder) {
-  etf_printer log = {0};
-  const etf_stream stream = etf_printer_stream(&log);
-  if (etf_write_log(recorder, &stream) != ETF_OK || log.error)
-    etf_die("out of memory");
-  etf_recorder_close(recorder);
-  if (job->output)
-    etf_warn("a dump holds 2 GiB, so the output is a raw log, which every etfast command reads");
-  save_and_report(job, etf_printed(&log));
-  free(log.bytes.items);
-}
-
-static void finish_with_dump(const etf_run_job *job, etf_tracer *tracer) {
-  void *dump = NULL;
-  size_t size_bytes = 0;
-  const etf_status status = runtime->take_dump(tracer, &dump, &size_bytes);
-  if (status == ETF_OK)
-    save_and_report(job, (etf_text){dump, size_bytes});
-  else if (status != ETF_ERROR_TOO_LARGE)
-    etf_die("cannot write the dump: %s; use --drain, --keep-last or --profile-every",
-            etf_status_message(status));
-  else if (etf_can_be_numbered(job->output))
-    finish_with_numbered_dumps(job, runtime->recorder_of(tracer));
+static void record(session *s) {
+  s->driver.passes = s->driver.overruns = 0;
+  if (s->job->tracer == ETF_TRACER_ETFAST)
+    open_etfast(s);
   else
-    finish_with_raw_log(job, runtime->recorder_of(tracer));
-  free(dump);
-}
-
-static void record(const etf_run_job *job) {
-  tensor_file tensors;
-  etf_tracer *tracer = job->tracer == ETF_TRACER_ETFAST ? record_with_etfast(job, &tensors)
-                                                        : record_with_etdumpgen(job, &tensors);
-  if (job->recording.drain_path)
-    finish_with_drain(job, runtime->recorder_of(tracer));
-  else
-    finish_with_dump(job, tracer);
-  runtime->close_tracer(tracer);
+    s->tracer = runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL);
+  for (size_t i = 0; i < s->part_count && !(i && etf_progress_was_interrupted()); i++) {
+    const char *label = begin_part(s, i);
+    if (s->driver.recorder)
+      record_part_with_etfast(s, label);
+    else
+      record_part_with_etdumpgen(s);
+  }
+  if (s->tensors.path)
+    require_written(&s->tensors, etf_file_sink_close(&s->tensors.file));
+  etf_finish_recording(runtime, s->job, s->tracer);
+  runtime->close_tracer(s->tracer);
 }
 
 // Better now than after the runs.
@@ -270,26 +201,44 @@ static void check_etrecord(const etf_run_job *job) {
   etf_source_close(&source);
 }
 
+static void warn_of_many_threads(const etf_thread_counts *threads) {
+  for (size_t i = 0; i < threads->count; i++)
+    if (threads->items[i] > etf_system_processor_count())
+      etf_warn("%u threads are more than this machine's %zu CPUs, so they wait for each other",
+               (unsigned)threads->items[i], etf_system_processor_count());
+}
+
 static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job *job = parsed;
   etf_run_job_settle(job, arguments);
-  runtime->start();
-  etf_model_files_check(&job->model);
+  runtime->start(job->work.is_verbose);
+  session s = {job, .driver = {runtime, &job->work}};
+  etf_run_plan_open(&s.plan, job->path, &job->work);
+  etf_load_kernels(runtime, &job->work, &s.plan, 1, all_words);
+  etf_run_plan_advise(&s.plan, &job->work);
+  warn_of_many_threads(&job->work.threads);
   check_etrecord(job);
+  s.part_count = s.plan.methods.count * (job->work.threads.count ? job->work.threads.count : 1);
+  s.part_seconds = job->seconds / (double)s.part_count / (job->compares ? 2 : 1);
   etf_progress_catch_interrupt();
   if (job->compares)
-    compare_tracers(job);
-  if (job->tracer == ETF_TRACER_NONE) {
-    time_without_tracer(job);
-    return ETF_EXIT_OK;
-  }
-  record(job);
-  return etf_progress_was_interrupted() ? 128 + SIGINT : ETF_EXIT_OK;
+    time_parts(&s, etf_compare_tracers);
+  if (job->tracer == ETF_TRACER_NONE)
+    time_parts(&s, etf_time_without_tracer);
+  else
+    record(&s);
+  if (s.driver.overruns)
+    etf_warn("%s of %s runs took longer than the interval", ETF_GROUPED(s.driver.overruns),
+             ETF_GROUPED(s.driver.passes));
+  etf_run_plan_close(&s.plan);
+  return job->tracer != ETF_TRACER_NONE && etf_progress_was_interrupted() ? 128 + SIGINT
+                                                                          : ETF_EXIT_OK;
 }
 
 int etf_runner_main(const etf_runtime *given_runtime, int count, char **words) {
   etf_command command = etf_run_description;
   command.run = run;
   runtime = given_runtime;
+  all_words = words;
   return etf_command_main(&command, count, words);
 }

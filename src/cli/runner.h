@@ -2,7 +2,7 @@
 #ifndef ETF_CLI_RUNNER_H
 #define ETF_CLI_RUNNER_H
 
-#include "cli/progress.h"
+#include "cli/method_plan.h"
 #include "cli/run_job.h"
 
 ETF_BEGIN_DECLS
@@ -13,11 +13,15 @@ typedef struct etf_loaded_model etf_loaded_model;
 // A failure in any of these ends the program with a message.
 typedef struct etf_runtime {
   // Comes before the others.
-  void (*start)(void);
+  void (*start)(bool is_verbose);
 
-  // ExecuTorch's version, and how many threads its kernels and delegates share.
-  const char *version;
+  // ExecuTorch's version, and the folder of its package.
+  const char *version, *folder;
+  bool (*has_operator)(const char *name);
+
+  // How many threads its kernels and delegates share. It may change only while no model is loaded.
   size_t (*thread_count)(void);
+  void (*set_thread_count)(uint32_t count);
 
   // `recording` is for etfast's tracer, and may be null.
   etf_tracer *(*open_tracer)(etf_tracer_kind kind, const etf_recording *recording);
@@ -29,19 +33,15 @@ typedef struct etf_runtime {
   void (*close_tracer)(etf_tracer *tracer);
 
   // The tracer, which may be null, must outlive the model.
-  etf_loaded_model *(*load)(const etf_model_files *files, etf_tracer *tracer);
+  etf_loaded_model *(*load)(const etf_method_plan *plan, etf_tracer *tracer);
+  // Sets a language model's inputs for its next runs.
+  void (*feed)(etf_loaded_model *model, uint32_t position, uint32_t token_count);
   // Returns the wall-clock latency of Method::execute, in microseconds.
   double (*run)(etf_loaded_model *model);
   // Runs a model that has no tracer, and records the latency.
-  void (*time)(etf_loaded_model *model, etf_recorder *recorder);
+  double (*time)(etf_loaded_model *model, etf_recorder *recorder);
   void (*unload)(etf_loaded_model *model);
 } etf_runtime;
-
-static inline void etf_run_repeatedly(const etf_runtime *runtime, etf_loaded_model *model,
-                                      const char *what, uint64_t count) {
-  for (etf_progress loop = {what, count, 0, 0}; etf_progress_next(&loop);)
-    runtime->run(model);
-}
 
 int etf_runner_main(const etf_runtime *runtime, int count, char **words);
 

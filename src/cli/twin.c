@@ -2,49 +2,61 @@
 #include "cli/twin.h"
 
 #include "format/bytes.h"
-#include "format/tags.h"
-
-#include <etfast/control.h>
+#include "os/system.h"
 
 // The twin logs no tensors, and a ring might hold only its runs.
-bool etf_needs_twin(const etf_run_job *job) {
+bool etf_needs_twin(const etf_run_job *job, const etf_method_plan *method) {
   const etf_recording *recording = &job->recording;
-  return job->model.is_delegated && recording->profile_every > 1 && !job->tensors_path &&
+  return method->is_delegated && recording->profile_every > 1 && !job->tensors_path &&
          !recording->keep_last && job->runs.count - recording->skip_runs > 1;
 }
 
-// The two compete for the caches, so they take turns in phases, and each phase starts with a run
-// that is not recorded.
-void etf_run_with_twin(const etf_runtime *runtime, const etf_run_job *job, etf_loaded_model *model,
-                       etf_recorder *recorder) {
-  enum { DETAILED_RUNS_IN_PHASE = 16 };
-  etf_loaded_model *twin = runtime->load(&job->model, NULL);
-  etf_run_repeatedly(runtime, twin, "warm-up", job->warmup);
-  etf_run_repeatedly(runtime, model, "warm-up", job->recording.skip_runs);
-  const uint64_t every = job->recording.profile_every,
-                 runs = job->runs.count - job->recording.skip_runs;
+// The two compete for the caches, so a phase starts with a pass that is not recorded.
+static uint64_t run_phase(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind,
+                          etf_progress *loop, etf_progress limit) {
+  if (driver->work->warmup.count || loop->begun)
+    etf_pass(driver, model, ETF_PASS_WARM_UP);
+  uint64_t made = 0;
+  for (; made < limit.count &&
+         !(made && limit.deadline_ns && etf_monotonic_ns() >= limit.deadline_ns) &&
+         etf_progress_next(loop);
+       made++)
+    etf_pass(driver, model, kind);
+  return made;
+}
+
+static etf_loaded_model *load_twin(etf_driver *driver, etf_progress *loop) {
+  const uint64_t start_ns = etf_monotonic_ns();
+  etf_loaded_model *twin = driver->runtime->load(driver->method, NULL);
+  etf_warm_up(driver, twin);
+  if (loop->deadline_ns)
+    loop->deadline_ns += etf_monotonic_ns() - start_ns;
+  return twin;
+}
+
+void etf_run_with_twin(etf_driver *driver, etf_loaded_model *model, etf_progress *loop,
+                       etf_peak_watch *peak) {
+  const uint64_t most_with_detail = driver->method->prompt_tokens ? 1 : 16;
+  const uint32_t every = driver->recorder->profile_every;
   // The footer keeps the user's number.
-  recorder->profile_every = 1;
-  uint64_t round_end = 0, detail_end = 0;
-  for (etf_progress loop = {"run", runs}; etf_progress_next(&loop);) {
-    const uint64_t run = loop.begun - 1;
-    if (run == round_end) {
-      round_end += ETF_MIN(runs - run, DETAILED_RUNS_IN_PHASE * every);
-      detail_end = run + (round_end - run + every - 1) / every;
-      recorder->host.run_flags &= (uint8_t)~ETF_RUN_UNTRACED;
-      etf_set_enabled(recorder, false);
-      if (job->warmup || run)
-        runtime->run(model);
-      etf_set_enabled(recorder, true);
-    } else if (run == detail_end) {
-      recorder->host.run_flags |= ETF_RUN_UNTRACED;
-      runtime->run(twin);
-    }
-    if (run < detail_end)
-      runtime->run(model);
-    else
-      runtime->time(twin, recorder);
+  driver->recorder->profile_every = 1;
+  etf_loaded_model *twin = NULL;
+  while (!etf_progress_is_over(loop)) {
+    const uint64_t round = ETF_MIN(loop->count - loop->begun, most_with_detail * every),
+                   now_ns = etf_monotonic_ns();
+    etf_progress limit = {.count = (round + every - 1) / every};
+    if (loop->deadline_ns)
+      limit.deadline_ns = now_ns + (ETF_MAX(loop->deadline_ns, now_ns) - now_ns) / every;
+    const uint64_t with_detail = run_phase(driver, model, ETF_PASS_PLAIN, loop, limit);
+    etf_peak_watch_note(peak, ETF_AFTER_RUNNING);
+    if (etf_progress_is_over(loop))
+      break;
+    twin = twin ? twin : load_twin(driver, loop);
+    run_phase(driver, twin, ETF_PASS_TIMED, loop,
+              (etf_progress){.count = with_detail * (every - 1)});
   }
-  runtime->unload(twin);
-  runtime->unload(model);
+  etf_progress_show("");
+  driver->recorder->profile_every = every;
+  if (twin)
+    driver->runtime->unload(twin);
 }

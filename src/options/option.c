@@ -47,6 +47,10 @@ static etf_status parse_percent(const char *text, void *field) {
   return etf_valid_if(etf_parse_number(text, field, &unit) && (!*unit || strcmp(unit, "%") == 0));
 }
 
+static etf_status parse_duration(const char *text, void *field) {
+  return etf_valid_if(etf_parse_duration_ns(text, field));
+}
+
 static etf_status parse_rate(const char *text, void *field) {
   return etf_valid_if(etf_parse_hertz(text, field));
 }
@@ -62,6 +66,9 @@ const etf_option_type etf_input_list_type = {.parse = add_path,
                                              .file = ETF_FILE_READ,
                                              .repeats = true,
                                              .takes_operands = true};
+const etf_option_type etf_texts_type = {.parse = add_path, .release = free_paths, .repeats = true};
+const etf_option_type etf_duration_type = {"a time with its unit, such as 250us or 1.5ms",
+                                           parse_duration};
 const etf_option_type etf_count_type = {"a whole number", parse_count};
 const etf_option_type etf_optional_count_type = {"a whole number", parse_optional_count};
 const etf_option_type etf_number_type = {"a number such as 2.5", parse_number};

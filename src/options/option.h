@@ -45,6 +45,8 @@ extern const etf_option_type etf_switch_type, // bool
     etf_output_file_type,                     // const char *
     etf_input_files_type,                     // etf_paths
     etf_input_list_type,                      // etf_paths, as FILE...
+    etf_texts_type,                           // etf_paths
+    etf_duration_type,                        // uint64_t, in nanoseconds
     etf_count_type,                           // uint64_t
     etf_optional_count_type,                  // etf_optional_count
     etf_number_type,                          // double

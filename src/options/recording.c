@@ -33,10 +33,6 @@ static etf_status parse_name(const char *text, void *field) {
   return etf_valid_if(*text != '\0');
 }
 
-static etf_status parse_duration(const char *text, void *field) {
-  return etf_valid_if(etf_parse_duration_ns(text, field));
-}
-
 static etf_status parse_size(const char *text, void *field) {
   return etf_valid_if(etf_parse_bytes(text, field) && *(uint64_t *)field >= 1024);
 }
@@ -75,8 +71,6 @@ static const etf_option_type positive_type = {"a whole number from 1 up", parse_
 static const etf_option_type keep_last_type = {"a whole number from 1 up", parse_keep_last};
 static const etf_option_type name_type = {"some text", parse_name};
 static const etf_option_type file_type = {"some text", parse_name, .file = ETF_FILE_WRITTEN};
-static const etf_option_type duration_type = {"a time with its unit, such as 250us or 1.5ms",
-                                              parse_duration};
 static const etf_option_type size_type = {"a size from 1K up", parse_size};
 static const etf_option_type log_size_type = {"a size from 1K to 1G", parse_log_size};
 static const etf_option_type range_type = {"a range such as 3, 3-7 or 3-", parse_range};
@@ -92,8 +86,8 @@ const etf_option etf_recording_options[] = {
      &notes_type, FIELD(notes), "ETFAST_NOTE"},
     {"--keep-last", "N", "keep only the last N runs; 'fit' keeps as many as memory holds",
      &keep_last_type, FIELD(keep_last), "ETFAST_KEEP_LAST"},
-    {"--keep-slower-than", "TIME", "keep only runs that took longer, such as 12ms", &duration_type,
-     FIELD(slower_than_ns), "ETFAST_KEEP_SLOWER_THAN"},
+    {"--keep-slower-than", "TIME", "keep only runs that took longer, such as 12ms",
+     &etf_duration_type, FIELD(slower_than_ns), "ETFAST_KEEP_SLOWER_THAN"},
     {"--memory-limit", "SIZE", "the most that the log may take, such as 16M", &log_size_type,
      FIELD(memory_limit_bytes), "ETFAST_MEMORY_LIMIT"},
     {"--log", "FILE", "keep the log in FILE, where it survives a crash (64M by default)",

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/sysctl.h>
 #include <time.h>
 
@@ -69,4 +70,13 @@ bool etf_system_thread_has_ended(uint64_t thread) {
 void etf_system_processor(char *name, size_t capacity_bytes) {
   if (sysctlbyname("machdep.cpu.brand_string", name, &capacity_bytes, NULL, 0) != 0)
     *name = '\0';
+}
+
+uint64_t etf_system_peak_memory_kib(void) {
+  struct rusage usage;
+  return getrusage(RUSAGE_SELF, &usage) == 0 ? (uint64_t)usage.ru_maxrss / 1024 : 0;
+}
+
+bool etf_system_restart_peak_memory(void) {
+  return false;
 }

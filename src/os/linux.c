@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -112,4 +113,27 @@ void etf_system_processor(char *name, size_t capacity_bytes) {
   value = value ? value + 2 : "";
   snprintf(name, capacity_bytes, "%s%.*s", !line && *value ? "part " : "",
            (int)strcspn(value, "\n"), value);
+}
+
+// getrusage would count the program that this process was before exec.
+uint64_t etf_system_peak_memory_kib(void) {
+  FILE *status = fopen("/proc/self/status", "re");
+  uint64_t kib = 0;
+  for (char line[256]; status && fgets(line, sizeof line, status);)
+    if (strncmp(line, "VmHWM:", strlen("VmHWM:")) == 0)
+      kib = strtoull(line + strlen("VmHWM:"), NULL, 10);
+  if (status)
+    fclose(status);
+  return kib;
+}
+
+bool etf_system_restart_peak_memory(void) {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+  const int file = open("/proc/self/clear_refs", O_WRONLY | O_CLOEXEC);
+  const bool is_done = file >= 0 && write(file, "5", 1) == 1;
+  if (file >= 0)
+    close(file);
+  return is_done;
 }

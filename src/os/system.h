@@ -42,6 +42,11 @@ void etf_system_processor(char *name, size_t capacity_bytes);
 void etf_system_describe(char *text, size_t capacity_bytes);
 size_t etf_system_processor_count(void);
 
+// For the runner, so not on Windows. The process's peak resident memory, or 0; and a way to have it
+// count anew from here, which is false where the system has none.
+uint64_t etf_system_peak_memory_kib(void);
+bool etf_system_restart_peak_memory(void);
+
 // As strtod, with a point whatever the program's locale. With no memory for that, it reads nothing.
 double etf_system_parse_double(const char *text, const char **end);
 

@@ -1,0 +1,18 @@
+// The runtime's log and its error codes, put into words.
+#pragma once
+
+#include <executorch/runtime/core/error.h>
+
+namespace etfast::runner {
+
+// Sets the runtime up to keep its notes to itself, and to end with our exit status if it aborts.
+void prepare_runtime(bool is_verbose = false);
+
+// Holds the runtime's errors back until the next `require`, which may have a better way to put
+// them.
+void hold_messages();
+
+// Ends the program unless all went well. `hint` may say more.
+void require(::executorch::runtime::Error error, const char *action, const char *hint = "");
+
+} // namespace etfast::runner

@@ -1,0 +1,35 @@
+// A pass is one run of a method; or, for a language model, all the runs of one generation.
+#ifndef ETF_CLI_PASSES_H
+#define ETF_CLI_PASSES_H
+
+#include "cli/progress.h"
+#include "cli/run_plan.h"
+#include "cli/runner.h"
+
+typedef struct etf_driver {
+  const etf_runtime *runtime;
+  const etf_workload *work;
+  const etf_method_plan *method;
+  etf_recorder *recorder; // Null under another tracer, or none.
+  uint64_t next_start_ns, passes, overruns;
+} etf_driver;
+
+typedef enum etf_pass_kind {
+  ETF_PASS_WARM_UP, // Not recorded, and short.
+  ETF_PASS_PLAIN,   // The model's own tracer records it, if it has one.
+  ETF_PASS_TIMED    // The model has no tracer, and the recorder gets its latency.
+} etf_pass_kind;
+
+// Returns the time within Method::execute, in microseconds.
+double etf_pass(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind);
+
+void etf_warm_up(etf_driver *driver, etf_loaded_model *model);
+
+// Dies unless the runtime then has that many.
+void etf_use_threads(const etf_runtime *runtime, uint32_t count);
+
+// The recorder must be fresh.
+void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
+                           const etf_recording *recording);
+
+#endif

@@ -1,0 +1,21 @@
+// The process's peak resident memory, kept in the log while a model is loaded and run.
+#ifndef ETF_CLI_PEAK_MEMORY_H
+#define ETF_CLI_PEAK_MEMORY_H
+
+#include "format/tags.h"
+
+#include <etfast/recorder.h>
+
+typedef struct etf_peak_watch {
+  etf_recorder *recorder;
+  etf_peak_memory_tag now;
+  bool is_spoilt; // Something else has been loaded, which the system's figure holds too.
+} etf_peak_watch;
+
+// The recorder must be fresh.
+void etf_peak_watch_open(etf_peak_watch *watch, etf_recorder *recorder, bool is_spoilt);
+
+// Call it at each of the three moments in turn. Of several methods, the highest is kept.
+void etf_peak_watch_note(etf_peak_watch *watch, size_t moment);
+
+#endif
