@@ -1,6 +1,6 @@
 // etfast-run: the ExecuTorch that this was built against, as the table that src/cli/runner.c
 // drives.
-#include "cli/runner.h"
+#include "cli/model_diff.h"
 #include "layout/layout.h"
 #include "layout/package.h"
 #include "recording.hpp"
@@ -11,6 +11,7 @@
 #include <executorch/devtools/etdump/etdump_flatcc.h>
 #include <executorch/runtime/kernel/operator_registry.h>
 
+#include <cstring>
 #include <dlfcn.h>
 #include <memory>
 
@@ -155,6 +156,8 @@ int main(int count, char **words) try {
     return model->run(recorder, true);
   };
   runtime.unload = [](etf_loaded_model *model) { delete model; };
+  if (count > 1 && std::strcmp(words[1], ETF_MODEL_DIFF_WORD) == 0)
+    return etf_model_diff_main(&runtime, count, words);
   return etf_runner_main(&runtime, count, words);
 } catch (const std::exception &error) {
   etf_die("cannot run the model, which may be damaged or too large: %s", error.what());

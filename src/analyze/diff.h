@@ -42,7 +42,7 @@ typedef enum etf_ending {
 
 typedef struct etf_evidence {
   etf_evidence_unit unit;
-  double level; // Of the intervals, for all groups together.
+  double level; // Of the intervals of latency, for all groups together.
   // Where etfast did the measuring.
   etf_ending ending;
   double seconds;

@@ -1,6 +1,7 @@
 // Rows are paired by what they are called, so that inserting one moves no other.
 #include "analyze/diff_rows.h"
 
+#include "analyze/intervals.h"
 #include "analyze/verdicts.h"
 
 #include <stdlib.h>
@@ -90,7 +91,7 @@ static bool add_change(const etf_diff *diff, const matcher *m, const struct pair
   if (diff->evidence.unit != ETF_OF_RUNS && before && after)
     ok &= etf_judge_recordings(&change, (const etf_timings *[]){&before->timings, &after->timings},
                                diff->evidence.unit == ETF_OF_PROCESSES,
-                               diff->evidence.level / (double)m->pairs.count);
+                               ETF_INTERVAL_LEVEL / (double)m->pairs.count);
   move_to_own_unit(&change);
   return ok && ETF_APPEND(*changes, change);
 }

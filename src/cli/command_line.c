@@ -25,7 +25,7 @@ static bool is_output(const etf_option *option) {
   return strcmp(option->flag, "--output") == 0;
 }
 
-void etf_command_show_help(const etf_command *command) {
+static void show_form(const etf_command *command) {
   printf("%s\n\nusage: etfast %s [options] %s\n\n%s\n\noptions:\n", command->summary, command->name,
          command->operands, command->details);
   for (size_t i = 0; i < ETF_COUNT_OF(command->groups); i++)
@@ -35,6 +35,13 @@ void etf_command_show_help(const etf_command *command) {
       printf("%*s%s\n", width < 30 ? 31 - width : 1, "", option->help);
     }
   printf("\nexamples:\n%s", command->examples);
+}
+
+void etf_command_show_help(const etf_command *command) {
+  for (; command; command = command->other_form) {
+    show_form(command);
+    printf("%s", command->other_form ? "\n" : "");
+  }
 }
 
 static void build_table(const etf_command *command, option_table *table) {

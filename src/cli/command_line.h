@@ -31,7 +31,8 @@ typedef struct etf_command {
   const void *defaults; // The command's own struct of flags. `run` gets a filled-in copy.
   size_t flags_bytes;
   size_t min_operands, max_operands;
-  bool ends_at_operand; // The first operand starts another program's command line.
+  bool ends_at_operand;                 // The first operand starts another program's command line.
+  const struct etf_command *other_form; // Its help follows this one's.
   int (*run)(void *flags, const etf_arguments *arguments);
 } etf_command;
 

@@ -71,14 +71,18 @@ void etf_guard_trace(const etf_trace *trace) {
       add_input((input){.where.id = trace->inputs.items[i].id});
 }
 
+bool etf_is_model_path(const char *path) {
+  const char *extension = strrchr(path, '.');
+  return (extension && strcmp(extension, ".pte") == 0) || starts_as(path, etf_starts_as_model);
+}
+
 void etf_guard_output(const char *path) {
   uint64_t size_bytes;
   const place output = place_of(path, &size_bytes);
   for (size_t i = 0; i < inputs.count; i++)
     if (is_same_place(output, inputs.items[i].where))
       etf_die("%s is also an input, and would be lost; choose another output", path);
-  const char *extension = strrchr(path, '.');
-  if ((extension && strcmp(extension, ".pte") == 0) || starts_as(path, etf_starts_as_model))
+  if (etf_is_model_path(path))
     etf_die("%s would be written over, and no command writes a model; name another output", path);
 }
 

@@ -1,6 +1,7 @@
 // The etfast command.
 #include "cli/commands.h"
 
+#include "cli/model_diff_job.h"
 #include "cli/run_job.h"
 #include "format/bytes.h"
 
@@ -52,7 +53,8 @@ int main(int count, char **words) {
     return ETF_EXIT_OK;
   }
   const etf_command *command = find_command(words[1]);
-  if (command != &etf_run_description)
+  const bool diffs_models = command == &etf_diff_command && etf_names_a_model(words + 2);
+  if (command != &etf_run_description && !diffs_models)
     return etf_command_main(command, count - 1, words + 1);
   // Its help needs no ExecuTorch.
   for (int i = 2; i < count; i++)
@@ -60,5 +62,7 @@ int main(int count, char **words) {
       etf_command_show_help(command);
       return ETF_EXIT_OK;
     }
-  etf_start_runner(words + 1);
+  static char mark[] = ETF_MODEL_DIFF_WORD;
+  words[1] = mark;
+  etf_start_runner(words + !diffs_models);
 }

@@ -22,5 +22,5 @@ const etf_command etf_record_command = {.name = "record",
 
 void etf_start_runner(char **words) {
   (void)words;
-  etf_die(ONLY_READS "`etfast run` needs Linux or macOS");
+  etf_die(ONLY_READS "to run a model needs Linux or macOS");
 }

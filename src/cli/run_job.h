@@ -9,6 +9,9 @@ ETF_BEGIN_DECLS
 
 extern const etf_command etf_run_description;
 
+// As etfast-run's first argument, it asks for a diff of two models instead.
+#define ETF_MODEL_DIFF_WORD "--diff-models"
+
 // In the order of --tracer's choices.
 typedef enum etf_tracer_kind {
   ETF_TRACER_ETFAST,

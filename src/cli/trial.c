@@ -1,0 +1,78 @@
+// The two models take turns run by run, so that both meet the machine in the same states: first
+// with no tracer, for the latency, and then with one, for the operators.
+#include "cli/trial.h"
+
+#include "format/bytes.h"
+#include "os/system.h"
+
+#include <stdlib.h>
+
+typedef struct phase {
+  etf_pass_kind kind;
+  uint64_t warm_up_rounds, least_rounds, most_rounds;
+  double seconds;
+} phase;
+
+static void take_turns(etf_driver drivers[2], etf_tracer *const tracers[2], size_t first,
+                       phase limits) {
+  const etf_runtime *runtime = drivers->runtime;
+  const size_t order[] = {first, 1 - first};
+  etf_loaded_model *models[2];
+  for (size_t i = 0; i < 2; i++)
+    models[i] = runtime->load(drivers[order[i]].method, tracers[order[i]]);
+  for (uint64_t i = 0; i < 2 * limits.warm_up_rounds; i++)
+    etf_pass(&drivers[order[i % 2]], models[i % 2], ETF_PASS_WARM_UP);
+  const uint64_t end_ns = etf_monotonic_ns() + (uint64_t)(limits.seconds * 1e9);
+  for (uint64_t round = 0;
+       round < limits.least_rounds || (round < limits.most_rounds && etf_monotonic_ns() < end_ns);
+       round++)
+    for (size_t i = 0; i < 2; i++) {
+      drivers[order[i]].next_start_ns = drivers[order[1 - i]].next_start_ns;
+      etf_pass(&drivers[order[i]], models[i], limits.kind);
+    }
+  runtime->unload(models[0]);
+  runtime->unload(models[1]);
+}
+
+static void hand_over(const etf_runtime *runtime, etf_tracer *tracer, FILE *file) {
+  void *dump = NULL;
+  size_t size_bytes = 0;
+  const etf_status status = runtime->take_dump(tracer, &dump, &size_bytes);
+  if (status != ETF_OK)
+    etf_die("cannot write the dump: %s; lower --runs", etf_status_message(status));
+  fwrite(&(uint64_t){size_bytes}, sizeof(uint64_t), 1, file);
+  fwrite(dump, 1, size_bytes, file);
+  free(dump);
+  runtime->close_tracer(tracer);
+}
+
+void etf_make_trial(const etf_runtime *runtime, const etf_model_diff_job *job,
+                    const etf_run_plan plans[2], size_t first) {
+  const etf_workload *work = &job->work;
+  if (work->threads.count)
+    etf_use_threads(runtime, work->threads.items[0]);
+  etf_tracer *tracers[2];
+  etf_driver drivers[2];
+  for (size_t side = 0; side < 2; side++) {
+    tracers[side] = runtime->open_tracer(ETF_TRACER_ETFAST, NULL);
+    drivers[side] = (etf_driver){runtime, work, .recorder = runtime->recorder_of(tracers[side])};
+    etf_store_run_context(&drivers[side], &plans[side], &(etf_recording){0});
+  }
+  // What differs between processes is most of the noise, so many short ones beat a few long ones.
+  phase timed = {ETF_PASS_TIMED, work->warmup.count, etf_generates(work) ? 2 : 7, 500, 0.2};
+  if (job->runs.is_given)
+    timed.least_rounds = timed.most_rounds = job->runs.count;
+  const phase traced = {ETF_PASS_PLAIN, ETF_MIN(work->warmup.count, 1), etf_generates(work) ? 1 : 2,
+                        30, 0.05};
+  for (size_t i = 0; i < plans->methods.count; i++) {
+    for (size_t side = 0; side < 2; side++)
+      drivers[side].method = &plans[side].methods.items[i];
+    take_turns(drivers, (etf_tracer *[]){NULL, NULL}, first, timed);
+    take_turns(drivers, tracers, first, traced);
+  }
+  FILE *file = fdopen(ETF_TRIAL_FILE, "wb");
+  for (size_t side = 0; file && side < 2; side++)
+    hand_over(runtime, tracers[side], file);
+  if (!file || fclose(file) != 0)
+    etf_die("cannot hand the dumps over");
+}
