@@ -84,9 +84,14 @@ static bool add_row(scaler *s, etf_row *row) {
   const etf_text title = row->kind == ETF_ROW_MODULE ? row->name : row->title;
   etf_scaling_row *scaled = row_for(s, (etf_text[]){parent, row->name, title}, at.first_group,
                                     (etf_scaling_row){title, at.first_group, row->instruction});
-  if (scaled)
-    row->speedup = enter(scaled, at.column, row->typical_us);
-  return scaled != NULL;
+  if (!scaled)
+    return false;
+  const bool is_coarse = row->kind == ETF_ROW_INNER && row->typical_us < 5 * row->calls_per_run;
+  scaled->is_coarse |= is_coarse && !at.column;
+  row->speedup = enter(scaled, at.column, row->typical_us);
+  if (is_coarse || scaled->is_coarse)
+    row->speedup = scaled->speedup[at.column] = NAN;
+  return true;
 }
 
 static int compare_by_time(const void *left, const void *right) {
