@@ -131,8 +131,12 @@ int main(int count, char **words) try {
   runtime.version = version;
   runtime.folder = folder;
   runtime.has_operator = [](const char *name) {
-    return executorch::runtime::registry_has_op_function(name);
+    etfast::runner::hold_messages();
+    const bool is_there = executorch::runtime::registry_has_op_function(name);
+    etfast::runner::drop_messages();
+    return is_there;
   };
+  runtime.load_library = etfast::runner::load_library;
   runtime.thread_count = [] {
     const auto *pool = executorch::extension::threadpool::get_threadpool();
     return pool ? pool->get_thread_count() : 1;

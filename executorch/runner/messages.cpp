@@ -6,6 +6,7 @@
 #include <executorch/runtime/platform/platform.h>
 #include <executorch/runtime/platform/runtime.h>
 
+#include <dlfcn.h>
 #include <set>
 #include <string>
 #include <vector>
@@ -22,8 +23,7 @@ std::vector<std::string> held;
 void release_messages() {
   for (const std::string &message : held)
     etf_warn("ExecuTorch: %s", message.c_str());
-  held.clear();
-  holds = false;
+  drop_messages();
 }
 
 void take_message(et_timestamp_t, et_pal_log_level_t level, const char *, const char *, size_t,
@@ -81,6 +81,23 @@ void prepare_runtime(bool is_verbose) {
 
 void hold_messages() {
   holds = true;
+}
+
+void drop_messages() {
+  held.clear();
+  holds = false;
+}
+
+bool load_library(const char *path) {
+  // register_pal would complain, through the other layer.
+  auto *platform =
+      const_cast<::executorch::runtime::PalImpl *>(::executorch::runtime::get_pal_impl());
+  const ::executorch::runtime::PalImpl own = *platform;
+  hold_messages();
+  const bool is_loaded = dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+  drop_messages();
+  *platform = own;
+  return is_loaded;
 }
 
 void require(Error error, const char *action, const char *hint) {

@@ -21,9 +21,9 @@ static const char find_paths[] =
     "spec = importlib.util.find_spec('executorch')\n"
     "print(os.path.realpath(list(spec.submodule_search_locations)[0]) if spec else '')\n";
 
-static void load_own_library(const char *path) {
+static void load_own_library(const etf_runtime *runtime, const char *path) {
   char *whole = realpath(path, NULL);
-  if (!dlopen(whole ? whole : path, RTLD_NOW | RTLD_GLOBAL))
+  if (!runtime->load_library(whole ? whole : path))
     etf_die("--load-library: %s", dlerror());
   free(whole);
 }
@@ -80,7 +80,7 @@ static void load_llm_kernels(const etf_runtime *runtime, const char *kernel, cha
   const bool has_python = *python && dlopen(python, RTLD_LAZY | RTLD_GLOBAL);
   char *library =
       find_library(runtime->folder, "extension/llm/custom_ops", "libcustom_ops_aot_lib");
-  const bool is_loaded = library && dlopen(library, RTLD_NOW | RTLD_GLOBAL);
+  const bool is_loaded = library && runtime->load_library(library);
   if (library && !is_loaded)
     snprintf(cause, sizeof cause, "%s", dlerror());
   free(library);
@@ -99,7 +99,7 @@ static void load_llm_kernels(const etf_runtime *runtime, const char *kernel, cha
 void etf_load_kernels(const etf_runtime *runtime, const etf_workload *work,
                       const etf_run_plan *plans, size_t plan_count, char **words) {
   for (size_t i = 0; i < work->libraries.count; i++)
-    load_own_library(work->libraries.items[i]);
+    load_own_library(runtime, work->libraries.items[i]);
   for (size_t i = 0; i < plan_count; i++) {
     const char *kernel = missing_llm_kernel(runtime, &plans[i].program);
     if (kernel)

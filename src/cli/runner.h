@@ -18,6 +18,7 @@ typedef struct etf_runtime {
   // ExecuTorch's version, and the folder of its package.
   const char *version, *folder;
   bool (*has_operator)(const char *name);
+  bool (*load_library)(const char *path); // On a failure, dlerror() says why.
 
   // How many threads its kernels and delegates share. It may change only while no model is loaded.
   size_t (*thread_count)(void);
