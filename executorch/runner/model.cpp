@@ -18,8 +18,12 @@ Model::Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tr
               std::vector<std::string>(plan.data.items, plan.data.items + plan.data.count)) {
   require(module_->Module::load(::executorch::runtime::Program::Verification::InternalConsistency),
           "load the model");
+  if (tracer)
+    tracer->set_bundled_input_index(-1);
   hold_messages();
   require(module_->load_method(plan.name, nullptr, tracer), "load the method");
+  if (tracer && plan.bundle.data)
+    tracer->set_bundled_input_index(static_cast<int>(plan.test_case));
   // Module::execute would add its own copying to every latency.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"

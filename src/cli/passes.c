@@ -81,10 +81,8 @@ double etf_pass(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind)
     wait_for_turn(driver);
   const double time_us =
       driver->method->prompt_tokens ? generate(driver, model, kind) : run_once(driver, model, kind);
-  if (recorder) {
+  if (recorder)
     etf_set_enabled(recorder, true);
-    etf_set_bundled_input_index(recorder, -1);
-  }
   driver->passes += kind != ETF_PASS_WARM_UP;
   driver->overruns += kind != ETF_PASS_WARM_UP && driver->work->interval_ns &&
                       1000 * time_us > (double)driver->work->interval_ns;
