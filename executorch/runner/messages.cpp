@@ -53,7 +53,7 @@ const char *explain(Error error) {
     return "a backend or a weight is missing; this runner has XNNPACK only, and takes weights with "
            "--data";
   case Error::InvalidExternalData:
-    return "its weights are kept in another file; name it with --data";
+    return "its weights are not those in the file of --data";
   case Error::InvalidProgram:
     return "the model is damaged, or is from another ExecuTorch version";
   case Error::MemoryAllocationFailed:
@@ -100,7 +100,7 @@ bool load_library(const char *path) {
   return is_loaded;
 }
 
-void require(Error error, const char *action, const char *hint) {
+void require(Error error, const char *action) {
   const std::string missing = error == Error::OperatorMissing ? missing_operators() : "";
   if (missing.empty() || shows_all)
     release_messages();
@@ -109,8 +109,8 @@ void require(Error error, const char *action, const char *hint) {
             "kernels, and takes a library of others with --load-library",
             action, missing.empty() ? "an operator" : missing.c_str());
   if (error != Error::Ok)
-    etf_die("cannot %s: %s (ExecuTorch error 0x%x)%s", action, explain(error),
-            static_cast<unsigned>(error), hint);
+    etf_die("cannot %s: %s (ExecuTorch error 0x%x)", action, explain(error),
+            static_cast<unsigned>(error));
 }
 
 } // namespace etfast::runner

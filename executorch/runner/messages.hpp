@@ -16,7 +16,7 @@ bool load_library(const char *path);
 void hold_messages();
 void drop_messages();
 
-// Ends the program unless all went well. `hint` may say more.
-void require(::executorch::runtime::Error error, const char *action, const char *hint = "");
+// Ends the program unless all went well.
+void require(::executorch::runtime::Error error, const char *action);
 
 } // namespace etfast::runner

@@ -34,6 +34,20 @@ static bool calls_delegate(const etf_program *program, const etf_method *method)
   return false;
 }
 
+// XNNPACK would crash for want of them.
+static bool needs_data(const etf_program *program, const etf_method *method) {
+  etf_dictionary names = {0};
+  for (size_t i = 0; i < program->data_names.count; i++)
+    if (etf_dictionary_add(&names, program->data_names.items[i]) == ETF_NONE)
+      etf_die("out of memory");
+  const size_t *starts = program->chain_starts.items + method->first_chain;
+  bool needs = method->has_external_tensors;
+  for (size_t i = starts[0]; !needs && i < starts[method->chain_count]; i++)
+    needs = etf_xnn_needs_other_weights(program->instructions.items[i].blob, &names);
+  etf_dictionary_free(&names);
+  return needs;
+}
+
 static void add_method(etf_run_plan *plan, const etf_method *method) {
   for (size_t i = 0; i < plan->methods.count; i++)
     if (etf_text_is(method->name, plan->methods.items[i].name))
@@ -184,6 +198,8 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
   for (size_t i = 0; i < plan->methods.count; i++) {
     etf_method_plan *one = &plan->methods.items[i];
     const etf_method *method = etf_program_method(program, one->name);
+    if (!work->data.count && needs_data(program, method))
+      etf_die("the weights of %s are kept in another file; name it with --data FILE.ptd", path);
     one->data = work->data;
     one->inputs = share_of(plan, &work->inputs, "--input", i);
     one->shapes = share_of(plan, &work->shapes, "--shape", i);

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // A field's number is its place in its table; a union takes two, its tag first.
-enum { PROGRAM_PLANS = 1, PROGRAM_INLINE_BLOBS = 3, PROGRAM_SEGMENTS = 4 };
+enum { PROGRAM_PLANS = 1, PROGRAM_INLINE_BLOBS = 3, PROGRAM_SEGMENTS = 4, PROGRAM_NAMED_DATA = 7 };
 enum {
   DELEGATE_BLOB = 1,
   BLOB_IS_SEGMENT = 0,
@@ -28,7 +28,14 @@ enum { CHAIN_INSTRUCTIONS = 2 };
 enum { UNION_TAG, UNION_MEMBER };
 enum { CALL_INDEX, CALL_ARGUMENTS };
 enum { OPERATOR_NAME, OPERATOR_OVERLOAD };
-enum { TENSOR_DTYPE = 0, TENSOR_SIZES = 2, TENSOR_DIM_ORDER = 3, TENSOR_DYNAMISM = 8 };
+enum {
+  TENSOR_DTYPE = 0,
+  TENSOR_SIZES = 2,
+  TENSOR_DIM_ORDER = 3,
+  TENSOR_DYNAMISM = 8,
+  TENSOR_EXTRA = 9
+};
+enum { EXTRA_LOCATION = 2, LOCATION_EXTERNAL = 1, NAMED_DATA_KEY = 0 };
 enum { VALUE_INT = 2, VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
 enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, SEGMENTS_BASE_AT = 24, MAX_NAME_BYTES = 1024 };
 
@@ -150,6 +157,26 @@ static void parse_signature(parser *p, etf_fb_table plan, etf_method *method) {
     method->constant = (int64_t)etf_fb_scalar(fb, etf_fb_child(fb, value, UNION_MEMBER), 0, 8, 0);
 }
 
+static bool has_external_tensors(parser *p) {
+  bool found = false;
+  for (size_t i = 0; i < p->values.count && can_go_on(p); i++) {
+    const etf_fb_table value = etf_fb_item(&p->fb, p->values.at, i);
+    if (etf_fb_scalar(&p->fb, value, UNION_TAG, 1, 0) != VALUE_TENSOR)
+      continue;
+    const etf_fb_table extra =
+        etf_fb_child(&p->fb, etf_fb_child(&p->fb, value, UNION_MEMBER), TENSOR_EXTRA);
+    found |= etf_fb_scalar(&p->fb, extra, EXTRA_LOCATION, 1, 0) == LOCATION_EXTERNAL;
+  }
+  return found;
+}
+
+static void parse_data_names(parser *p) {
+  const etf_fb_vector all = etf_fb_vector_of(&p->fb, etf_fb_root(&p->fb), PROGRAM_NAMED_DATA, 4);
+  for (size_t i = 0; i < all.count && can_go_on(p); i++)
+    p->out_of_memory |= !ETF_APPEND(p->program->data_names,
+                                    name_of(p, etf_fb_item(&p->fb, all.at, i), NAMED_DATA_KEY));
+}
+
 static void parse_method(parser *p, etf_fb_table plan) {
   etf_program *program = p->program;
   etf_fb *fb = &p->fb;
@@ -176,6 +203,7 @@ static void parse_method(parser *p, etf_fb_table plan) {
     }
   }
   parse_signature(p, plan, &method);
+  method.has_external_tensors = has_external_tensors(p);
   p->out_of_memory |= !ETF_APPEND(program->chain_starts, program->instructions.count) ||
                       !ETF_APPEND(program->methods, method);
 }
@@ -218,6 +246,7 @@ etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t s
   etf_fb_vector plans = etf_fb_vector_of(&p.fb, etf_fb_root(&p.fb), PROGRAM_PLANS, 4);
   for (size_t i = 0; i < plans.count && can_go_on(&p); i++)
     parse_method(&p, etf_fb_item(&p.fb, plans.at, i));
+  parse_data_names(&p);
   if (p.out_of_memory)
     return ETF_NO_MEMORY(error);
   if (p.fb.damaged || !plans.count)
@@ -247,6 +276,7 @@ void etf_program_close(etf_program *program) {
   free(program->instructions.items);
   free(program->arguments.items);
   free(program->operators.items);
+  free(program->data_names.items);
   *program = (etf_program){0};
 }
 

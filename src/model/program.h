@@ -45,7 +45,7 @@ typedef struct etf_operator {
 typedef struct etf_method {
   etf_text name;
   size_t first_chain, chain_count, instruction_count;
-  bool has_jumps;
+  bool has_jumps, has_external_tensors;
   size_t first_input, input_count; // Its tensor inputs, among the arguments.
   int64_t constant;                // If it only returns a number, as get_max_seq_len does; or -1.
 } etf_method;
@@ -59,6 +59,7 @@ typedef struct etf_program {
   ETF_ARRAY(etf_instruction) instructions;
   ETF_ARRAY(etf_tensor_argument) arguments;
   ETF_ARRAY(etf_operator) operators; // Every method's table, with repeats.
+  ETF_ARRAY(etf_text) data_names;    // Of the weights that it holds for its delegates.
 } etf_program;
 
 // A zip file, whose first member's name follows a header of 30 bytes.

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 // A field's number is its place in its table; a union takes two, its tag first.
-enum { GRAPH_NODES = 1, GRAPH_VALUES = 2 };
+enum { GRAPH_NODES = 1, GRAPH_VALUES = 2, GRAPH_CONSTANTS = 8, CONSTANT_NAME = 2 };
 enum { UNION_TAG, UNION_MEMBER, NODE_HANDLE, NODE_RANGE };
 enum { VALUE_QUANTIZED = 2, QUANTIZED_TENSOR = 0 };
 enum { TENSOR_DTYPE = 0, TENSOR_DIMS = 2, TENSOR_CONSTANT = 3, TENSOR_ID = 6 };
@@ -28,6 +28,14 @@ static etf_text flatbuffer_of(etf_text blob) {
                  size_bytes = etf_load32((const uint8_t *)blob.data + GRAPH_SIZE_AT);
   return offset + size_bytes <= blob.size_bytes ? (etf_text){blob.data + offset, (size_t)size_bytes}
                                                 : (etf_text){0};
+}
+
+// It is empty for another format.
+static etf_fb graph_of(etf_text blob) {
+  const etf_text bytes = flatbuffer_of(blob);
+  if (!etf_text_has_at(bytes, 4, "XN00") && !etf_text_has_at(bytes, 4, "XN01"))
+    return (etf_fb){0};
+  return (etf_fb){(const uint8_t *)bytes.data, (uint32_t)ETF_MIN(bytes.size_bytes, INT32_MAX)};
 }
 
 // Ids count from 0 without gaps, in whatever order.
@@ -69,10 +77,7 @@ static etf_xnn_node parse_node(const etf_xnn_graph *graph, etf_fb *fb, etf_fb_ta
 
 bool etf_xnn_graph_parse(etf_xnn_graph *graph, etf_text blob) {
   *graph = (etf_xnn_graph){0};
-  const etf_text bytes = flatbuffer_of(blob);
-  if (!etf_text_has_at(bytes, 4, "XN00") && !etf_text_has_at(bytes, 4, "XN01"))
-    return true;
-  etf_fb fb = {(const uint8_t *)bytes.data, (uint32_t)ETF_MIN(bytes.size_bytes, INT32_MAX)};
+  etf_fb fb = graph_of(blob);
   const etf_fb_table root = etf_fb_root(&fb);
   const etf_fb_vector nodes = etf_fb_vector_of(&fb, root, GRAPH_NODES, 4),
                       values = etf_fb_vector_of(&fb, root, GRAPH_VALUES, 4);
@@ -91,6 +96,17 @@ bool etf_xnn_graph_parse(etf_xnn_graph *graph, etf_text blob) {
 void etf_xnn_graph_free(etf_xnn_graph *graph) {
   free(graph->nodes.items);
   free(graph->values.items);
+}
+
+bool etf_xnn_needs_other_weights(etf_text blob, const etf_dictionary *names) {
+  etf_fb fb = graph_of(blob);
+  const etf_fb_vector constants = etf_fb_vector_of(&fb, etf_fb_root(&fb), GRAPH_CONSTANTS, 4);
+  for (size_t i = 0; i < constants.count; i++) {
+    const etf_text name = etf_fb_string(&fb, etf_fb_item(&fb, constants.at, i), CONSTANT_NAME);
+    if (name.size_bytes && etf_dictionary_find(names, name) == ETF_NONE)
+      return !fb.damaged;
+  }
+  return false;
 }
 
 uint64_t etf_xnn_elements(const etf_xnn_graph *graph, uint32_t value) {

@@ -34,6 +34,9 @@ typedef struct etf_xnn_graph {
 bool etf_xnn_graph_parse(etf_xnn_graph *graph, etf_text blob);
 void etf_xnn_graph_free(etf_xnn_graph *graph);
 
+// Whether the blob names a weight that is not among `names`.
+bool etf_xnn_needs_other_weights(etf_text blob, const etf_dictionary *names);
+
 // 0 if it is not known.
 uint64_t etf_xnn_elements(const etf_xnn_graph *graph, uint32_t value);
 
