@@ -43,14 +43,18 @@ static void exercise_reports(etf_printer *out, const etf_trace *trace,
 }
 
 static void exercise_diff(etf_printer *out, const etf_trace *const traces[2]) {
-  const etf_report_options options = {.samples = ETF_SAMPLES_PER_RUN};
+  const etf_report_options options = {.samples = ETF_SAMPLES_BY_RECORDING};
   etf_error error;
   etf_report reports[2] = {0};
   etf_diff diff = {0};
   if (went_well(out, etf_report_build(&reports[0], traces[0], &options, &error), &error) &&
       went_well(out, etf_report_build(&reports[1], traces[1], &options, &error), &error) &&
-      went_well(out, etf_diff_build(&diff, &reports[0], &reports[1], (etf_evidence){0}, &error),
+      went_well(out,
+                etf_diff_build(&diff, &reports[0], &reports[1],
+                               (etf_evidence){ETF_OF_RECORDINGS, 0.05}, &error),
                 &error)) {
+    etf_print_diff(out, &diff, ETF_FORMAT_MARKDOWN);
+    out->markdown = false;
     etf_print_diff(out, &diff, ETF_FORMAT_TABLE);
     went_well(out,
               etf_print_page(out, &(etf_page){.reports = {&reports[0]}, .diff = &diff}, &error),
@@ -128,6 +132,17 @@ static void exercise_kernels(etf_printer *out, const etf_trace *trace,
   etf_kernels_free(&kernels);
 }
 
+// What the runner reads of a model.
+static void exercise_inputs(etf_printer *out, const etf_program *program) {
+  etf_bundled_tensor tensor;
+  if (program->bundle.data && etf_bundle_input(program->bundle, "forward", 0, 0, &tensor))
+    etf_print_hex(out, tensor.data);
+  if (program->instructions.count)
+    etf_printf(
+        out, "%d",
+        etf_xnn_needs_other_weights(program->instructions.items->blob, &(etf_dictionary){0}));
+}
+
 static void exercise_commands(etf_printer *out, const etf_trace *const traces[2],
                               const etf_text files[2], const etf_selection *selection) {
   etf_error error;
@@ -140,8 +155,10 @@ static void exercise_commands(etf_printer *out, const etf_trace *const traces[2]
   went_well(out, etf_print_timeline(out, traces[0], selection, &error), &error);
   if (went_well(out, etf_check_trace(&check, traces[0], selection, &error), &error))
     etf_print_check(out, &check, etf_text_of("title"), ETF_FORMAT_TABLE);
-  if (selection->program)
+  if (selection->program) {
     exercise_kernels(out, traces[0], selection);
+    exercise_inputs(out, selection->program);
+  }
 }
 
 #define LAST_ROW                                                                                   \
@@ -165,7 +182,7 @@ bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
     accepted = went_well(out, etf_etrecord_parse(&etrecord, other, &error), &error);
     other = etf_text_from(other, (size_t)(table_end - other.data) + sizeof LAST_ROW);
   }
-  if (accepted && etf_text_has_at(other, 4, "ET12")) {
+  if (accepted && etf_starts_as_model(other)) {
     selection.program = &program;
     accepted = went_well(
         out, etf_program_parse(&program, (const uint8_t *)other.data, other.size_bytes, &error),
