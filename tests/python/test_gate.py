@@ -1,0 +1,189 @@
+"""`etfast diff` over several recordings and over two models, and its Markdown."""
+
+import contextlib
+import os
+import pty
+import re
+import signal
+import subprocess
+from html.parser import HTMLParser
+from pathlib import Path
+
+import cmarkgfm
+import pytest
+
+from tests.support.dumps import MS, ODD_NAMES, timed_runs
+from tests.support.models import model, with_layers
+from tests.support.programs import DEMO_MODEL, ETFAST, etfast, etfast_json
+
+
+@pytest.fixture
+def sides(write):
+    """Flags for recordings whose runs hardly differ within each, but for a slow first one."""
+
+    def recording(name, scale):
+        runs = [[("conv", int(scale * MS) + i), ("add", 1000 + i)] for i in range(9)]
+        return write(*timed_runs([[("conv", 99 * MS), ("add", 1000)], *runs]), name=name)
+
+    return lambda **scales: [
+        word
+        for side, all_of_them in scales.items()
+        for word in (
+            f"--{side}",
+            *(recording(f"{side}{i}", one) for i, one in enumerate(all_of_them)),
+        )
+    ]
+
+
+def test_a_shift_between_processes_fails_one_pair_and_not_several(sides):
+    single = etfast("diff", *sides(before=[1], after=[1.08]), "--fail-above", 5, status=1).stdout
+    assert "noise between processes is not known" in single
+    noisy = sides(before=[1, 1.09, 0.95], after=[1.08, 1.15, 1])
+    result = etfast("diff", *noisy, "--fail-above", 5)
+    assert "3 and 3 recordings" in result.stdout
+    assert "cannot be ruled out; add recordings" in result.stderr
+
+
+def test_a_change_in_every_recording_is_caught_with_its_operator(sides):
+    flags = sides(before=[1, 1.02, 0.98, 1], after=[1.2, 1.22, 1.19])
+    diff = etfast_json("diff", *flags, "--skip", 1, "--fail-above", 5, status=1)
+    summary = diff["summary"]
+    assert (
+        15
+        < summary["latency_change_low_percent"]
+        < 20
+        < summary["latency_change_high_percent"]
+        < 25
+    )
+    assert (summary["before_recordings"], summary["after_recordings"]) == (4, 3)
+    assert (summary["before_runs"], summary["after_runs"]) == (36, 27), "each skips its own"
+    assert {row["name"]: row["verdict"] for row in diff["rows"]} == {
+        "native_call_conv": "slower",
+        "native_call_add": "unchanged",
+    }
+    assert diff["evidence"] == {"unit": "recordings", "ending": None, "seconds": None}
+    assert etfast_json("diff", *flags, "--runs", "1-3")["summary"]["before_runs"] == 12
+    for words in (flags[:3], [flags[1], *flags]):
+        assert "usage" in etfast("diff", *words, status=2).stderr
+
+
+def test_two_models_are_measured_and_their_dumps_saved(tmp_path):
+    dumps = (tmp_path / "a.etdp", tmp_path / "b.etdp")
+    renamed = tmp_path / "no extension"
+    renamed.write_bytes(model("resnet_int8_xnnpack").read_bytes())
+    names = ("resnet_int8_xnnpack", "resnet_xnnpack")
+    records = [word for name in names for word in with_layers(name)[2:]]
+    options = ("--by", "module", *records, "--runs", 3, "--threads", 1, "--seconds", 0.01)
+    saves = ("--save-before", dumps[0], "--save-after", dumps[1])
+    diff = etfast_json("diff", renamed, model(names[1]), *options, *saves)
+    assert (diff["evidence"]["unit"], diff["summary"]["before_recordings"]) == ("processes", 8)
+    assert diff["before_context"]["threads"] == "1"
+    (row,) = (row for row in diff["rows"] if row["module"] == "layer4.1.conv2")
+    assert row["change_low_percent"] < row["change_percent"] < row["change_high_percent"]
+    for dump, name in zip(dumps, names, strict=True):
+        etfast("check", dump)
+        summary = etfast_json("report", dump, *with_layers(name))["summary"]
+        assert (summary["latency_runs"], summary["latency_untraced"]) == (24, True)
+
+
+def test_the_gate_on_models_says_why_it_stopped():
+    small, large = model("mlp"), model("resnet_xnnpack")
+    gate = ("--fail-above", 5, "--runs", 5, "--threads", 1)
+    assert "answer is clear" in etfast("diff", small, large, *gate, status=1).stdout
+    assert "faster" in etfast("diff", large, small, *gate).stdout
+    result = etfast(
+        "diff", small, small, "--fail-above", 0, "--seconds", 0.001, "--runs", 1, status=None
+    )
+    assert re.search("4 processes .*(time ran out|answer is clear)", result.stdout)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--threads", "1,2"), "one count of threads"),
+        (("--by", "module"), "with --etrecord"),
+        (("--input", "missing.npy"), "cannot open"),
+        (("--method", "decode"), "has no method 'decode'"),
+        (("--save-before", "a", "--save-after", "a"), "two outputs"),
+    ],
+)
+def test_bad_input_gets_its_cause_once_and_leaves_no_file(options, cause, tmp_path):
+    result = etfast("diff", DEMO_MODEL, DEMO_MODEL, "-o", "out", *options, status=2, cwd=tmp_path)
+    assert (result.stderr.count(cause), list(tmp_path.iterdir())) == (1, [])
+
+
+def states_of_processes(but):
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with contextlib.suppress(OSError):
+            if path.parent.name != str(but):
+                yield path.read_text()
+
+
+def test_progress_shows_on_a_terminal_and_ctrl_c_ends_every_process():
+    own_end, terminal = pty.openpty()
+    command = [ETFAST, "diff", DEMO_MODEL, DEMO_MODEL, "--interval", "10s"]
+    with subprocess.Popen(command, stderr=terminal, start_new_session=True) as process:
+        assert b"process 1" in os.read(own_end, 100)
+        while not any(
+            f" {process.pid} {process.pid} " in stat
+            for stat in states_of_processes(but=process.pid)
+        ):
+            assert process.poll() is None
+        os.killpg(process.pid, signal.SIGINT)
+    assert process.returncode == 128 + signal.SIGINT
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)
+
+
+class Page(HTMLParser):
+    """Markdown as GitHub's parser reads it."""
+
+    def __init__(self, markdown):
+        super().__init__()
+        self.tags, self.code = [], []
+        self.feed(cmarkgfm.github_flavored_markdown_to_html(markdown))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.code += [""] * (tag == "code")
+
+    def handle_endtag(self, tag):
+        self.tags.append(f"/{tag}")
+
+    def handle_data(self, data):
+        if self.tags[-1] == "code":
+            self.code[-1] += data
+
+
+def test_names_stay_text_in_markdown(write):
+    plain = [
+        "a|b",
+        "a\\|b",
+        "`x``",
+        "@all #1",
+        "[a](b) www.a.b",
+        "**b** <img src=x>",
+        "end\\",
+        "畳",
+    ]
+    names = [*plain, *ODD_NAMES]
+    before, after = (
+        write(
+            *(
+                block
+                for label in ("# <b>`", "b")
+                for block in timed_runs([[(name, time) for name in names]] * 4, label)
+            ),
+            name=str(time),
+        )
+        for time in (MS, 2 * MS)
+    )
+    for command, rows in (
+        (("report", before), 2 * (1 + len(names))),
+        (("diff", before, after), 26),
+    ):
+        page = Page(etfast(*command, "--format", "markdown").stdout)
+        assert set(page.code) >= {*plain, "# <b>`"} - {"畳"}
+        assert page.tags.count("tr") == rows
+        ours = "p h3 ul li strong code table thead tbody tr th td"
+        assert {tag.lstrip("/") for tag in page.tags} <= set(ours.split())
