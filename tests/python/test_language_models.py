@@ -1,0 +1,106 @@
+"""Prefill and decode, under `etfast run` and under `etfast record`."""
+
+import sys
+
+import pytest
+import torch
+from executorch.exir import to_edge
+
+from tests.python.test_added_tracers import GENERATE, write_tokenizer
+from tests.support.models import model
+from tests.support.programs import DEMO_MODEL, etfast, etfast_json
+
+WITH_PYTORCH = {"ETFAST_PYTHON": sys.executable}
+
+
+def steps(dump):
+    rows = etfast_json("report", dump, "--by", "run")["rows"]
+    return [(run["position"], run["input_shapes"][0][1]) for run in rows]
+
+
+class Attends(torch.nn.Module):
+    """Takes each token's position, as Hugging Face's exports do. One sum grows with it."""
+
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("cache", torch.rand(64, 4096))
+
+    def forward(self, tokens, positions):
+        end = positions[-1].item() + 1
+        torch._check(end >= 1)
+        torch._check(end <= 64)
+        return (
+            torch.sin(self.cache.narrow(0, 0, end)).sum() + (tokens + positions).exp().cos().tanh()
+        )
+
+
+def export(path, most_at_once):
+    count = torch.export.Dim("count", max=most_at_once) if most_at_once > 1 else None
+    example = (torch.ones(1, most_at_once, dtype=torch.long), torch.arange(most_at_once))
+    graph = torch.export.export(Attends(), example, dynamic_shapes=({1: count}, {0: count}))
+    limits = {"get_max_context_len": 64}
+    path.write_bytes(to_edge(graph, constant_methods=limits).to_executorch().buffer)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("most_at_once", "prompt"), [(4, [(0, 4), (4, 1)]), (1, [(at, 1) for at in range(5)])]
+)
+def test_the_prompt_goes_in_pieces_that_the_model_takes(most_at_once, prompt, tmp_path):
+    path, dump = export(tmp_path / "m.pte", most_at_once), tmp_path / "run.etdp"
+    result = etfast(
+        "run", path, "--prompt-tokens", 5, "--runs", 2, "--profile-every", 1, "-o", dump
+    )
+    assert "holds 64 tokens, so only 59 new ones" in result.stderr
+    assert steps(dump) == 2 * [*prompt, *((at, 1) for at in range(5, 63))]
+    report, runs = etfast_json("report", dump), etfast_json("report", dump, "--by", "run")["rows"]
+    (llm,) = report["llm"]
+    of_prompt = sum(run["latency_us"] for run in runs if run["position"] < 5)
+    of_decoding = sum(run["latency_us"] for run in runs if run["position"] >= 5)
+    assert (llm["generations"], llm["prompt_tokens"], llm["decode_steps"]) == (2, 5, 58)
+    assert llm["time_to_first_token_us"] == pytest.approx(of_prompt / 2)
+    assert llm["decode_tokens_per_s"] == pytest.approx(2 * 58e6 / of_decoding)
+    assert llm["decode_includes_tracer"]
+    assert "aten::sin.out" in result.stdout.partition("grows with position")[2]
+    assert "no room after the prompt" in etfast("run", path, "--new-tokens", 1, status=2).stderr
+
+
+def test_an_export_with_the_wheels_kernels_runs_unasked_and_without_noise(tmp_path):
+    dump, tokens = tmp_path / "run.etdp", ("--prompt-tokens", 16, "--new-tokens", 9)
+    result = etfast("run", model("llm"), *tokens, "-o", dump, env=WITH_PYTORCH)
+    assert (result.stderr, "llama::custom_sdpa" in result.stdout) == ("", True)
+    assert steps(dump) == 4 * [(0, 16), *((at, 1) for at in range(16, 24))]
+    (llm,) = etfast_json("report", dump)["llm"]
+    assert not llm["prefill_includes_tracer"]
+    assert not llm["decode_includes_tracer"]
+    quick = ("--fail-above", 900, "--runs", 2, "--seconds", 0.01)
+    diff = etfast_json("diff", model("llm"), model("llm"), *tokens, *quick, env=WITH_PYTORCH)
+    assert [group["input_shapes"][0] for group in diff["labels"]] == [[1, 16], [1, 1]]
+
+
+def test_what_is_missing_is_said_once(tmp_path):
+    (tmp_path / "python").write_text("#!/bin/sh\n")
+    (tmp_path / "python").chmod(0o755)
+    result = etfast(
+        "run", model("llm"), "--new-tokens=2", env={"ETFAST_PYTHON": tmp_path / "python"}, status=2
+    )
+    (line,) = result.stderr.splitlines()
+    assert "pip install executorch==" in line
+    assert "must take tokens [1,n]" in etfast("run", DEMO_MODEL, "--new-tokens=2", status=2).stderr
+
+
+@pytest.mark.parametrize("every", [1, 4])
+def test_a_recorded_runner_gives_the_same_figures(every, tmp_path):
+    command = (sys.executable, "-c", GENERATE, model("llm"), write_tokenizer(tmp_path / "t.bin"))
+    dump = tmp_path / "llm.etdp"
+    etfast("record", "--profile-every", every, "-o", dump, *command)
+    (_, prompt), *decoding = steps(dump)
+    assert decoding == [(at, 1) for at in range(prompt, prompt + 23)]
+    (llm,) = etfast_json("report", dump)["llm"]
+    assert (llm["generations"], llm["prompt_tokens"], llm["decode_steps"]) == (1, prompt, 23)
+    assert llm["decode_includes_tracer"], "XNNPACK profiles itself in every run"
+
+
+def test_a_model_that_only_looks_like_one_gets_no_such_figures(tmp_path):
+    etfast("run", export(tmp_path / "m.pte", 1), "-o", tmp_path / "run.etdp")
+    assert etfast_json("report", tmp_path / "run.etdp")["llm"] == []
