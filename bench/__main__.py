@@ -15,6 +15,8 @@ SECTIONS = {
     "real_models": ("models",),
     "layers": ("placement", "by_module"),
     "delegates": ("true_latency",),
+    "gate": ("gate",),
+    "llm": ("tokens",),
 }
 
 
