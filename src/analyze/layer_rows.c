@@ -12,13 +12,16 @@ static uint32_t row_named(etf_layer_rows *rows, etf_report *report, uint32_t gro
   const uintptr_t key[] = {group, (uintptr_t)name.data};
   const uint32_t number = name.data ? etf_dictionary_add(&rows->names, ETF_KEY(key)) : ETF_NONE;
   *is_new = number == rows->row_of_name.count;
+  static const etf_row_kind kinds[] = {[ETF_BY_MODULE] = ETF_ROW_MODULE,
+                                       [ETF_BY_SOURCE] = ETF_ROW_SOURCE,
+                                       [ETF_BY_TYPE] = ETF_ROW_TYPE};
   const etf_row row = {.name = name,
                        .title = name,
                        .chain = ETF_ABSENT,
                        .instruction = ETF_ABSENT,
                        .depth = report->options.by == ETF_BY_MODULE ? 1 : ETF_ABSENT,
                        .foreign_ticks = NAN,
-                       .kind = (etf_row_kind)(ETF_ROW_MODULE + report->options.by - ETF_BY_MODULE),
+                       .kind = kinds[report->options.by],
                        .label_index = group,
                        .parent = ETF_NONE,
                        .number = (uint32_t)report->rows.count,

@@ -43,7 +43,7 @@ static const etf_option options[] = {
      ETF_CHOICE_TYPE(ETF_ORDER_NAMES), offsetof(report_flags, order)},
     {"--top", "N", "only the first N rows; 0 for all (default: 25 in a table)",
      &etf_optional_count_type, offsetof(report_flags, top)},
-    ETF_MODULE_TREE_OPTIONS(report_flags, options),
+    ETF_MODULE_TREE_OPTIONS(report_flags),
     ETF_FORMAT_OPTION_WITH_MARKDOWN(report_flags),
     ETF_OUTPUT_OPTION(report_flags),
     {0}};

@@ -20,7 +20,8 @@ static int32_t size_at(const etf_tensor_argument *tensor, size_t dim) {
 // For a last message, so it is never freed.
 static const char *describe_inputs(const etf_program *program, const etf_method *method) {
   static etf_describer describer;
-  const etf_instruction all = {.first_argument = method->first_input,
+  const etf_instruction all = {.kind = ETF_INSTRUCTION_KERNEL,
+                               .first_argument = method->first_input,
                                .argument_count = method->input_count};
   const etf_text shapes = etf_describe_shapes(&describer, program, &all);
   return shapes.size_bytes ? shapes.data : "no tensors";

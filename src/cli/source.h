@@ -22,7 +22,7 @@ extern const etf_option etf_selection_options[], etf_model_options[];
   {"--etrecord", "FILE", "take modules and source lines from the model's ETRecord",                \
    &etf_input_file_type, offsetof(flags, field)}
 
-#define ETF_MODULE_TREE_OPTIONS(flags, options)                                                    \
+#define ETF_MODULE_TREE_OPTIONS(flags)                                                             \
   {"--depth", "N", "with --by module, only N levels", &etf_count_type,                             \
    offsetof(flags, options.depth)},                                                                \
   {                                                                                                \
