@@ -75,6 +75,7 @@ void etf_report_free(etf_report *report) {
   etf_rows_free(&report->foreign_rows);
   free(report->runs.items);
   free(report->llms.items);
+  free(report->generations.items);
   free(report->scaling.items);
   free(report->growing_rows.items);
   free(report->load_rows.items);

@@ -184,6 +184,14 @@ typedef struct etf_load_row {
   double self_us;
 } etf_load_row;
 
+// One whole generation that `etfast run` or `etfast diff` made.
+typedef struct etf_generation {
+  uint32_t group; // Of its last run.
+  uint32_t recording, prompt_tokens, steps;
+  double first_token_us, step_us; // The second is a mean.
+  bool has_detail;                // In any of its runs.
+} etf_generation;
+
 // A language model's generations: each is a prompt's runs, and then a run for each further token.
 typedef struct etf_llm {
   etf_group group; // Of its decoding.
@@ -221,6 +229,7 @@ typedef struct etf_report {
   etf_rows foreign_rows;
   ETF_ARRAY(etf_run_row) runs;
   ETF_ARRAY(etf_llm) llms;
+  ETF_ARRAY(etf_generation) generations;
   ETF_ARRAY(etf_scaling_row) scaling;
   etf_rows growing_rows; // Copies without samples, by group, and whatever the top is.
   ETF_ARRAY(etf_allocator_row) allocators;

@@ -2,6 +2,7 @@
 #include "analyze/tokens.h"
 
 #include "format/bytes.h"
+#include "read/trace.h"
 
 #include <stdlib.h>
 
@@ -46,6 +47,22 @@ static void add_prompt(tally *sums, const etf_run_row *first, const etf_run_row 
   add(sums, &sums->prefill_rates[has_detail], 1e6 * tokens / time_us);
 }
 
+static etf_generation generation_of(const etf_run_row *first, const etf_run_row *end) {
+  etf_generation whole = {.group = end[-1].label_index, .recording = first->recording};
+  for (const etf_run_row *run = first; run != end; run++) {
+    whole.has_detail |= run->has_detail;
+    if (is_prefill(run)) {
+      whole.prompt_tokens += run->tokens.count;
+      whole.first_token_us += run->latency_us;
+    } else {
+      whole.steps++;
+      whole.step_us += run->latency_us;
+    }
+  }
+  whole.step_us /= ETF_MAX(whole.steps, 1);
+  return whole;
+}
+
 static void add_generation(tally *by_group, etf_run_row *first, etf_run_row *end) {
   etf_run_row *decode = first;
   while (decode != end && is_prefill(decode))
@@ -55,7 +72,9 @@ static void add_generation(tally *by_group, etf_run_row *first, etf_run_row *end
     return;
   const uint32_t group = (decode == end ? first : decode)->label_index;
   tally *sums = &by_group[group];
-  add_prompt(sums, first, decode);
+  // etfast starts each prompt at 0, so a ring or --skip has cut this one.
+  if (!first->tokens.phase || !first->tokens.position)
+    add_prompt(sums, first, decode);
   add(sums, &sums->steps, (double)(end - decode));
   for (etf_run_row *run = first; run != end; run++) {
     run->position = run->tokens.position;
@@ -127,16 +146,20 @@ bool etf_find_generations(etf_report *report) {
   for (size_t i = 0; i < report->labels.count; i++)
     by_group[i].first_position = UINT32_MAX;
   etf_run_row *runs = report->runs.items;
-  for (size_t first = 0, end = 1; first < report->runs.count; first = end++) {
+  // The runs that a latency threshold has left say nothing of a rate.
+  const bool has_every_speed = !report->trace->info.losses.fast_runs;
+  bool ok = true;
+  for (size_t first = 0, end = 1; has_every_speed && first < report->runs.count; first = end++) {
     if (!runs[first].tokens.count)
       continue;
     while (end < report->runs.count && goes_on(&runs[end - 1], &runs[end]))
       end++;
     add_generation(by_group, &runs[first], &runs[end]);
+    if (runs[first].tokens.phase && !runs[first].tokens.position)
+      ok = ok && ETF_APPEND(report->generations, generation_of(&runs[first], &runs[end]));
   }
   for (size_t i = 0; i < report->runs.count; i++)
     find_quarter(&by_group[runs[i].label_index], &runs[i]);
-  bool ok = true;
   for (size_t i = 0; i < report->labels.count; i++) {
     ok = ok && !by_group[i].failed &&
          (!by_group[i].steps.count ||

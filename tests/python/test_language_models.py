@@ -104,3 +104,16 @@ def test_a_recorded_runner_gives_the_same_figures(every, tmp_path):
 def test_a_model_that_only_looks_like_one_gets_no_such_figures(tmp_path):
     etfast("run", export(tmp_path / "m.pte", 1), "-o", tmp_path / "run.etdp")
     assert etfast_json("report", tmp_path / "run.etdp")["llm"] == []
+
+
+def test_what_a_ring_or_a_threshold_has_cut_gives_no_figure(tmp_path):
+    dump = tmp_path / "run.etdp"
+    command = ("run", export(tmp_path / "m.pte", 4), "--prompt-tokens=8", "--new-tokens=9")
+    etfast(*command, "--keep-last", 9, "-o", dump)
+    (llm,) = etfast_json("report", dump)["llm"]
+    assert (llm["decode_steps"], llm["time_to_first_token_us"]) == (8, None)
+    etfast(*command[:2], "--prompt-tokens=1", "--runs=1", "--profile-every=1", "-o", dump)
+    fast_us = etfast_json("report", dump)["summary"]["latency_p50_us"] / 2
+    etfast(*command[:2], "--prompt-tokens=1", f"--keep-slower-than={fast_us}us", "-o", dump)
+    report = etfast_json("report", dump)
+    assert (report["losses"]["fast_runs"] > 0, report["llm"]) == (True, [])
