@@ -1,6 +1,7 @@
 // Compares latencies, group by group and cluster by cluster.
 #include "analyze/diff.h"
 
+#include "analyze/diff_phases.h"
 #include "analyze/diff_rows.h"
 #include "analyze/pairing.h"
 #include "analyze/verdicts.h"
@@ -42,21 +43,15 @@ static bool is_worse(const etf_change *a, const etf_change *b) {
   return etf_rise_percent(a) > etf_rise_percent(b);
 }
 
-static bool judge_latency(etf_diff *diff, const matcher *m, etf_change *change,
+static bool judge_latency(const etf_diff *diff, const matcher *m, etf_change *change,
                           const compared sides[2]) {
   etf_samples *before = sides[0].samples, *after = sides[1].samples;
   change->before_calls = before ? (double)before->count : NAN;
   change->after_calls = after ? (double)after->count : NAN;
   etf_judge_change(change, before, after, ETF_SIGNIFICANCE);
-  if (!before || !after)
-    return true;
-  if (diff->evidence.unit != ETF_OF_RUNS &&
-      !etf_judge_recordings(change, (const etf_timings *[]){sides[0].timings, sides[1].timings},
-                            diff->evidence.unit == ETF_OF_PROCESSES, m->level))
-    return false;
-  if (!diff->latency.verdict || is_worse(change, &diff->latency))
-    diff->latency = *change;
-  return true;
+  return !before || !after || diff->evidence.unit == ETF_OF_RUNS ||
+         etf_judge_recordings(change, (const etf_timings *[]){sides[0].timings, sides[1].timings},
+                              diff->evidence.unit == ETF_OF_PROCESSES, m->level);
 }
 
 // Joins neighbours until `own` has as many clusters as `other`, each with the nearest share of the
@@ -137,6 +132,7 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
   if (before && after) {
     if (!etf_text_same(before->title, after->title))
       change.other_title = before->title;
+    change.has_other_shapes = !etf_text_same(before->group.shapes, after->group.shapes);
     // Where one side's latency holds a delegate's own profiling and the other's does not, the runs
     // with detail are alike.
     change.is_of_detail =
@@ -155,11 +151,31 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
   return judge_latency(diff, m, &change, sides) && ETF_APPEND(diff->labels, change);
 }
 
+static bool add_to_gate(etf_diff *diff, const etf_change *change) {
+  const bool has_both = !isnan(change->before_calls) && !isnan(change->after_calls);
+  if (has_both && (!diff->latency.verdict || is_worse(change, &diff->latency)))
+    diff->latency = *change;
+  return ETF_APPEND(diff->gated, *change);
+}
+
+static bool fill_gate(etf_diff *diff) {
+  bool ok = true;
+  const etf_change *labels = diff->labels.items, *clusters = diff->clusters.items;
+  for (size_t i = 0, k = 0; i < diff->labels.count; i++) {
+    for (; k < diff->clusters.count && clusters[k].group.number == (int64_t)i; k++)
+      ok = ok && (labels[i].is_of_generations || add_to_gate(diff, &clusters[k]));
+    ok = ok && (labels[i].is_of_generations || add_to_gate(diff, &labels[i]));
+  }
+  for (size_t i = 0; i < diff->phases.count; i++)
+    ok = ok && add_to_gate(diff, &diff->phases.items[i]);
+  return ok;
+}
+
 // An encoder that runs once must not stop the gate on its decoder.
 static bool check_enough_runs(etf_diff *diff) {
   etf_dictionary judged = {0};
   bool ok = true;
-  const etf_change *changes = diff->labels.items, *end = changes + diff->labels.count;
+  const etf_change *changes = diff->gated.items, *end = changes + diff->gated.count;
   for (const etf_change *change = changes; ok && change != end; change++)
     if (etf_is_judged(change))
       ok = etf_dictionary_add(&judged, change->group.label) != ETF_NONE;
@@ -174,7 +190,7 @@ static bool check_enough_runs(etf_diff *diff) {
 static bool find_lost_pairs(etf_diff *diff) {
   etf_dictionary left = {0};
   bool ok = true;
-  const etf_change *changes = diff->labels.items, *end = changes + diff->labels.count;
+  const etf_change *changes = diff->gated.items, *end = changes + diff->gated.count;
   for (const etf_change *change = changes; ok && change != end; change++) {
     if (isnan(change->after_calls) && change->before_calls >= ETF_MIN_COMPARED_RUNS)
       ok = etf_dictionary_add(&left, change->group.label) != ETF_NONE;
@@ -214,7 +230,8 @@ static bool compare_latencies(etf_diff *diff, matcher *m) {
   m->level = diff->evidence.level / (double)m->groups.count;
   for (uint32_t i = 0; ok && i < m->groups.count; i++)
     ok = compare_groups(diff, m, i);
-  return ok && check_enough_runs(diff) && find_lost_pairs(diff);
+  ok = ok && (diff->evidence.unit != ETF_OF_PROCESSES || etf_diff_phases(diff, m->sides));
+  return ok && fill_gate(diff) && check_enough_runs(diff) && find_lost_pairs(diff);
 }
 
 etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
@@ -241,6 +258,8 @@ etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
 void etf_diff_free(etf_diff *diff) {
   free(diff->labels.items);
   free(diff->clusters.items);
+  free(diff->phases.items);
+  free(diff->gated.items);
   free(diff->rows.items);
   free(diff->foreign_rows.items);
 }

@@ -11,6 +11,9 @@ typedef struct etf_change {
   int64_t cluster;        // From 0, the fastest; absent for a whole group.
   bool is_of_detail;      // It compares the runs with detail.
   bool has_unjudged_runs; // Slow ones that may be other work, and that no median shows.
+  const char *phase;      // Of whole generations: "prefill" or "decode"; otherwise null.
+  bool has_other_shapes;  // Than its partner.
+  bool is_of_generations; // A group for which those are judged instead.
   const char *verdict;    // "slower", "faster", "unchanged", "added", "removed" or "unknown".
   bool significant;
   double before_us, after_us, change_us, change_percent; // Medians over the runs.
@@ -53,7 +56,8 @@ typedef struct etf_diff {
   etf_change latency;   // Of the group or cluster that fared worst.
   bool has_enough_runs; // In some group of each label that both sides have.
   bool has_lost_pairs;  // In some label, both sides have a group that has no partner.
-  ETF_ARRAY(etf_change) labels, clusters;
+  etf_changes labels, clusters, phases;
+  etf_changes gated; // Copies of those latencies that a gate goes by.
   etf_changes rows, foreign_rows;
   etf_grouping by;
   const etf_trace *traces[2];

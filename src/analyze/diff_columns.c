@@ -106,5 +106,6 @@ static const etf_column latencies[] = {
     CHANGE(low_percent, "latency_change_low_percent", NULL, ETF_PERCENT_CHANGE),
     CHANGE(high_percent, "latency_change_high_percent", NULL, ETF_PERCENT_CHANGE),
     CHANGE(recordings[0], "before_recordings", NULL, ETF_COUNT),
-    CHANGE(recordings[1], "after_recordings", NULL, ETF_COUNT)};
+    CHANGE(recordings[1], "after_recordings", NULL, ETF_COUNT),
+    CHANGE(phase, "phase", NULL, ETF_WORD)};
 const etf_columns etf_latency_change_columns = ETF_COLUMNS(latencies);

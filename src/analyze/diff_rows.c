@@ -96,13 +96,23 @@ static bool add_change(const etf_diff *diff, const matcher *m, const struct pair
   return ok && ETF_APPEND(*changes, change);
 }
 
+// Where two models take a prompt in pieces of other sizes, their times a run do not compare.
+static bool is_of_other_pieces(const etf_change *group) {
+  return group->is_of_generations &&
+         (group->has_other_shapes || isnan(group->before_calls) || isnan(group->after_calls));
+}
+
 static bool compare(etf_diff *diff, matcher m, bool is_foreign) {
   etf_changes *changes = is_foreign ? &diff->foreign_rows : &diff->rows;
   bool ok = true;
   for (size_t side = 0; side < 2; side++) {
     const etf_rows *rows = is_foreign ? &m.sides[side]->foreign_rows : &m.sides[side]->rows;
-    for (size_t i = 0; ok && i < rows->count; i++)
-      ok = rows->items[i].kind == ETF_ROW_UNATTRIBUTED || pair_up(&m, side, &rows->items[i]);
+    for (size_t i = 0; ok && i < rows->count; i++) {
+      etf_row *row = &rows->items[i];
+      ok = row->kind == ETF_ROW_UNATTRIBUTED ||
+           is_of_other_pieces(&diff->labels.items[m.pair_of_group[side][row->label_index]]) ||
+           pair_up(&m, side, row);
+    }
   }
   for (size_t i = 0; ok && i < m.pairs.count; i++)
     ok = add_change(diff, &m, &m.pairs.items[i], changes);

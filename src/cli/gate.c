@@ -28,23 +28,23 @@ static bool latency_is_traced(const etf_report *report) {
 
 static void warn_of_groups_not_judged(const etf_diff *diff) {
   size_t count = 0;
-  for (size_t i = 0; i < diff->labels.count; i++)
-    count += !etf_is_judged(&diff->labels.items[i]);
-  for (size_t i = 0; i < diff->labels.count; i++)
-    if (diff->labels.items[i].has_unjudged_runs) {
+  for (size_t i = 0; i < diff->gated.count; i++)
+    count += !etf_is_judged(&diff->gated.items[i]);
+  for (size_t i = 0; i < diff->gated.count; i++)
+    if (diff->gated.items[i].has_unjudged_runs) {
       etf_warn("--fail-above did not judge some far slower runs; if they are other work, such as "
                "prefill, `etfast record` keeps them apart");
       break;
     }
   if (count)
     etf_warn("--fail-above did not judge %zu of %zu groups, for too few runs or no partner", count,
-             diff->labels.count);
+             diff->gated.count);
 }
 
 static void warn_of_wide_intervals(const etf_diff *diff, double limit_percent) {
   double most_percent = -INFINITY;
-  for (size_t i = 0; i < diff->labels.count; i++)
-    most_percent = fmax(most_percent, diff->labels.items[i].high_percent);
+  for (size_t i = 0; i < diff->gated.count; i++)
+    most_percent = fmax(most_percent, diff->gated.items[i].high_percent);
   if (most_percent > limit_percent)
     etf_warn("a rise of up to %.1f%% cannot be ruled out; %s", most_percent,
              diff->evidence.unit == ETF_OF_PROCESSES ? "raise --seconds" : "add recordings");

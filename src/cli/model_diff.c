@@ -72,8 +72,8 @@ static bool add_trial(etf_comparison *comparison, size_t first) {
 // narrow enough to tell a change that matters from none.
 static bool is_clear(const etf_diff *diff, double limit_percent) {
   bool all_are = true;
-  for (size_t i = 0; i < diff->labels.count; i++) {
-    const etf_change *one = &diff->labels.items[i];
+  for (size_t i = 0; i < diff->gated.count; i++) {
+    const etf_change *one = &diff->gated.items[i];
     const double margin = fmax(ETF_MIN_CHANGE_PERCENT, fabs(one->change_percent) / 2);
     if (isnan(one->low_percent))
       continue;

@@ -6,9 +6,15 @@
 
 #include <math.h>
 
+static const char *heading_of(const etf_change *change) {
+  if (change->phase)
+    return strcmp(change->phase, "decode") == 0 ? "each new token" : "first token";
+  return change->cluster != ETF_ABSENT ? "  cluster" : "latency p50";
+}
+
 static void print_latency(etf_printer *out, const etf_change *change, bool with_label) {
   const bool is_cluster = change->cluster != ETF_ABSENT;
-  etf_print_heading(out, is_cluster ? "  cluster" : "latency p50");
+  etf_print_heading(out, heading_of(change));
   if (!is_cluster && (with_label || change->other_title.data)) {
     if (change->other_title.data) {
       etf_print_text(out, change->other_title);
@@ -34,8 +40,8 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
     etf_printf(out, "   %+.1f%%,", change->change_percent);
   else
     etf_print(out, "   from zero,");
-  etf_printf(out, " %s   (%s and %s runs)\n", verdict, ETF_GROUPED(change->before_calls),
-             ETF_GROUPED(change->after_calls));
+  etf_printf(out, " %s   (%s and %s %s)\n", verdict, ETF_GROUPED(change->before_calls),
+             ETF_GROUPED(change->after_calls), change->phase ? "generations" : "runs");
   if (change->is_of_detail) {
     etf_print_heading(out, "  note");
     etf_print(out, "these are the runs with detail, since only one side has runs with no tracer\n");
@@ -107,10 +113,15 @@ static void print_changes(etf_printer *out, const etf_diff *diff, const etf_chan
 static void print_for_people(etf_printer *out, const etf_diff *diff) {
   const etf_change *clusters = diff->clusters.items;
   for (size_t i = 0, k = 0; i < diff->labels.count; i++) {
-    print_latency(out, &diff->labels.items[i], diff->labels.count > 1);
+    const bool is_shown = !diff->labels.items[i].is_of_generations;
+    if (is_shown)
+      print_latency(out, &diff->labels.items[i], diff->labels.count > 1);
     for (; k < diff->clusters.count && clusters[k].group.number == (int64_t)i; k++)
-      print_latency(out, &clusters[k], false);
+      if (is_shown)
+        print_latency(out, &clusters[k], false);
   }
+  for (size_t i = 0; i < diff->phases.count; i++)
+    print_latency(out, &diff->phases.items[i], diff->gated.count > 2);
   print_evidence(out, diff);
   etf_print_context_changes(out, diff->traces);
   const bool is_by_layer = etf_is_by_layer(diff->by);
@@ -135,6 +146,8 @@ void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
     etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->labels));
     etf_print(out, ",\n\"clusters\": ");
     etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->clusters));
+    etf_print(out, ",\n\"phases\": ");
+    etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->phases));
     for (size_t side = 0; side < 2; side++) {
       etf_print(out, side ? ",\n\"after_context\": " : ",\n\"before_context\": ");
       etf_print_context_json(out, diff->traces[side]);

@@ -21,12 +21,13 @@ def steps(dump):
 class Attends(torch.nn.Module):
     """Takes each token's position, as Hugging Face's exports do. One sum grows with it."""
 
-    def __init__(self):
+    def __init__(self, grows_after=0):
         super().__init__()
+        self.grows_after = grows_after
         self.register_buffer("cache", torch.rand(64, 4096))
 
     def forward(self, tokens, positions):
-        end = positions[-1].item() + 1
+        end = (positions[-1] - self.grows_after).clamp(min=0).item() + 1
         torch._check(end >= 1)
         torch._check(end <= 64)
         return (
@@ -34,10 +35,12 @@ class Attends(torch.nn.Module):
         )
 
 
-def export(path, most_at_once):
+def export(path, most_at_once, grows_after=0):
     count = torch.export.Dim("count", max=most_at_once) if most_at_once > 1 else None
     example = (torch.ones(1, most_at_once, dtype=torch.long), torch.arange(most_at_once))
-    graph = torch.export.export(Attends(), example, dynamic_shapes=({1: count}, {0: count}))
+    graph = torch.export.export(
+        Attends(grows_after), example, dynamic_shapes=({1: count}, {0: count})
+    )
     limits = {"get_max_context_len": 64}
     path.write_bytes(to_edge(graph, constant_methods=limits).to_executorch().buffer)
     return path
@@ -117,3 +120,23 @@ def test_what_a_ring_or_a_threshold_has_cut_gives_no_figure(tmp_path):
     etfast(*command[:2], "--prompt-tokens=1", f"--keep-slower-than={fast_us}us", "-o", dump)
     report = etfast_json("report", dump)
     assert (report["losses"]["fast_runs"] > 0, report["llm"]) == (True, [])
+
+
+GATE = ("--fail-above", 50, "--threads", 1, "--runs", 5)
+
+
+@pytest.mark.parametrize("most_at_once", [1, 2])
+def test_the_gate_sees_a_prompt_that_goes_in_more_pieces(most_at_once, tmp_path):
+    whole, pieces = export(tmp_path / "a.pte", 32), export(tmp_path / "b.pte", most_at_once)
+    tokens = ("--prompt-tokens", 32, "--new-tokens", 4)
+    diff = etfast_json("diff", whole, pieces, *tokens, *GATE, status=1)
+    assert (diff["summary"]["phase"], diff["summary"]["verdict"]) == ("prefill", "slower")
+    assert [phase["phase"] for phase in diff["phases"]] == ["prefill", "decode"]
+    assert all(row["input_shapes"] == [[1, 1], [1]] for row in diff["rows"])
+    assert etfast("diff", pieces, whole, *tokens, *GATE).stdout.startswith("first token")
+
+
+def test_the_gate_sees_tokens_that_slow_down_only_late(tmp_path):
+    flat, late = export(tmp_path / "a.pte", 4, 64), export(tmp_path / "b.pte", 4, 40)
+    diff = etfast_json("diff", flat, late, "--prompt-tokens", 4, *GATE, status=1)
+    assert diff["summary"]["phase"] == "decode"
