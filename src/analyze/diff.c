@@ -120,6 +120,12 @@ static bool may_hide_work(const etf_summary *group) {
   return !group->is_recorded && group->stalled_runs >= ETF_MIN_COMPARED_RUNS;
 }
 
+// Runs on the same shapes need a fifth of all to make a cluster, and that many may have lost their
+// core.
+static bool is_crowded(const etf_summary *group) {
+  return etf_is_same_work(group) && group->usage[ETF_INVOLUNTARY_SWITCHES] >= 0.2;
+}
+
 static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
   etf_summary *before = m->groups.items[number].sides[0], *after = m->groups.items[number].sides[1];
   const etf_summary *named = after ? after : before;
@@ -140,8 +146,7 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
   }
   const compared sides[] = {compared_of(m, 0, before, change.is_of_detail),
                             compared_of(m, 1, after, change.is_of_detail)};
-  // Runs that etfast made itself had the same inputs, so their clusters are stalls.
-  if (before && after && diff->evidence.unit != ETF_OF_PROCESSES) {
+  if (before && after && !(is_crowded(before) || is_crowded(after))) {
     const bool clusters_differ = (before->clusters.count > 1) != (after->clusters.count > 1);
     change.has_unjudged_runs = clusters_differ || may_hide_work(before) || may_hide_work(after);
     if (!change.is_of_detail &&

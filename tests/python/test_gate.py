@@ -11,6 +11,8 @@ from pathlib import Path
 
 import cmarkgfm
 import pytest
+import torch
+from executorch.exir import to_edge
 
 from tests.support.dumps import MS, ODD_NAMES, timed_runs
 from tests.support.models import model, with_layers
@@ -110,6 +112,34 @@ def test_the_gate_on_models_says_why_it_stopped():
 def test_bad_input_gets_its_cause_once_and_leaves_no_file(options, cause, tmp_path):
     result = etfast("diff", DEMO_MODEL, DEMO_MODEL, "-o", "out", *options, status=2, cwd=tmp_path)
     assert (result.stderr.count(cause), list(tmp_path.iterdir())) == (1, [])
+
+
+class Periodic(torch.nn.Module):
+    """Each third run works on `rows` more."""
+
+    def __init__(self, rows):
+        super().__init__()
+        self.rows = rows
+        self.register_buffer("count", torch.zeros(1, dtype=torch.long))
+        self.register_buffer("cache", torch.rand(128, 512))
+
+    def forward(self, x):
+        end = ((self.count.add_(1) % 3 == 0).long() * self.rows + 1)[0].item()
+        torch._check(end >= 1)
+        torch._check(end <= 128)
+        return x + torch.cos(self.cache.narrow(0, 0, end)).sum()
+
+
+def save(path, network, example, dynamic_shapes=None):
+    graph = torch.export.export(network, (example,), dynamic_shapes=dynamic_shapes)
+    path.write_bytes(to_edge(graph).to_executorch().buffer)
+    return path
+
+
+def test_work_that_only_some_runs_do_does_not_pass_in_silence(tmp_path):
+    paths = [save(tmp_path / f"{rows}.pte", Periodic(rows), torch.ones(1)) for rows in (30, 120)]
+    result = etfast("diff", *paths, "--fail-above", 50, "--threads", 1, status=None)
+    assert result.returncode == 1 or "did not judge some far slower runs" in result.stderr
 
 
 def states_of_processes(but):
