@@ -53,6 +53,8 @@ void etf_method_plan_fill(const etf_method_plan *plan, size_t index, etf_model_i
   if (plan->shapes.count &&
       !(etf_parse_shape(plan->shapes.items[index], sizes, &rank) && shrink(input, sizes, rank)))
     etf_die("--shape %s does not fit its input", plan->shapes.items[index]);
+  if (plan->sizes)
+    shrink(input, plan->sizes[index], input->rank);
   if (plan->inputs.count)
     etf_require(etf_model_input_read(input, plan->inputs.items[index], &error), &error);
   else if (plan->bundle.data)

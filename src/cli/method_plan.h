@@ -14,6 +14,7 @@ typedef struct etf_method_plan {
   etf_paths data;
   etf_text bundle; // Absent unless the inputs come from its test case.
   size_t test_case;
+  int32_t (*sizes)[ETF_MAX_RANK]; // For each tensor input, where another model has set them.
   uint32_t prompt_tokens, new_tokens, tokens_at_once; // All 0 unless it is to generate.
   bool is_delegated;
 } etf_method_plan;

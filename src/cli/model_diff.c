@@ -7,6 +7,7 @@
 #include "analyze/verdicts.h"
 #include "cli/kernel_libraries.h"
 #include "cli/output.h"
+#include "cli/plan_matching.h"
 #include "cli/trial.h"
 #include "os/system.h"
 #include "render/rewrite.h"
@@ -154,30 +155,6 @@ static int compare(const etf_model_diff_job *job, const etf_arguments *arguments
   return etf_progress_was_interrupted() ? 128 + SIGINT : status;
 }
 
-// With --all-methods, the two may have other methods, or in another order.
-static void keep_shared_methods(etf_run_plan plans[2], bool advises) {
-  const size_t counts[] = {plans[0].methods.count, plans[1].methods.count};
-  etf_method_plan *first = plans[0].methods.items, *second = plans[1].methods.items;
-  size_t kept = 0;
-  for (size_t i = 0; i < counts[0]; i++)
-    for (size_t k = kept; k < counts[1]; k++)
-      if (strcmp(first[i].name, second[k].name) == 0) {
-        const etf_method_plan partner = second[k];
-        second[k] = second[kept];
-        second[kept] = partner;
-        first[kept++] = first[i];
-        break;
-      }
-  if (!kept)
-    etf_die("the two models have no method in common");
-  if (advises && counts[0] + counts[1] > 2 * kept)
-    etf_warn("methods that only one model has are left out: %zu", counts[0] + counts[1] - 2 * kept);
-  plans[0].methods.count = plans[1].methods.count = kept;
-  // Each must do the same work.
-  for (size_t i = 0; i < kept; i++)
-    first[i].new_tokens = second[i].new_tokens = ETF_MIN(first[i].new_tokens, second[i].new_tokens);
-}
-
 static void settle(etf_model_diff_job *job) {
   etf_workload_settle(&job->work);
   if (job->work.threads.count > 1)
@@ -200,7 +177,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
     etf_run_plan_open(&plans[side], arguments->operands[side], &own);
   }
   etf_load_kernels(runtime, &job->work, plans, 2, all_words);
-  keep_shared_methods(plans, !first);
+  etf_match_plans(plans, !first);
   int status = ETF_EXIT_OK;
   if (first) {
     etf_make_trial(runtime, job, plans, *first == '1');

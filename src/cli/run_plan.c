@@ -235,6 +235,8 @@ void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work) {
 void etf_run_plan_close(etf_run_plan *plan) {
   if (plan->unbundled)
     fclose(plan->unbundled);
+  for (size_t i = 0; i < plan->methods.count; i++)
+    free(plan->methods.items[i].sizes);
   free(plan->methods.items);
   etf_program_close(&plan->program);
 }

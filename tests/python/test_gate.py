@@ -1,6 +1,7 @@
 """`etfast diff` over several recordings and over two models, and its Markdown."""
 
 import contextlib
+import json
 import os
 import pty
 import re
@@ -140,6 +141,25 @@ def test_work_that_only_some_runs_do_does_not_pass_in_silence(tmp_path):
     paths = [save(tmp_path / f"{rows}.pte", Periodic(rows), torch.ones(1)) for rows in (30, 120)]
     result = etfast("diff", *paths, "--fail-above", 50, "--threads", 1, status=None)
     assert result.returncode == 1 or "did not judge some far slower runs" in result.stderr
+
+
+def test_two_models_run_on_the_same_shapes_where_they_can(tmp_path):
+    def relu(rows, is_dynamic=True):
+        shapes = ({0: torch.export.Dim("rows", max=rows)},) if is_dynamic else None
+        path = tmp_path / f"{rows}{is_dynamic}.pte"
+        return save(path, torch.nn.ReLU(), torch.ones(rows, 8), shapes)
+
+    def title(*paths):
+        result = etfast("diff", *paths, "--runs", 2, "--seconds", 0.001, "--format", "json")
+        summary = json.loads(result.stdout)["summary"]
+        return summary["input_shapes"], summary["before_title"], result.stderr
+
+    large, small, fixed = relu(512), relu(128), relu(256, is_dynamic=False)
+    for pair, rows in (((large, small), 128), ((small, large), 128), ((fixed, large), 256)):
+        shapes, other, warning = title(*pair)
+        assert (shapes, other, "both run on the smaller" in warning) == ([[rows, 8]], None, True)
+    assert "do different work" in title(small, fixed)[2]
+    assert title(large, small, "--shape", "4,8") == ([[4, 8]], None, "")
 
 
 def states_of_processes(but):
