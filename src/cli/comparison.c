@@ -61,20 +61,38 @@ void etf_comparison_build(etf_comparison *comparison, const etf_report_options *
               &error);
 }
 
+static etf_evidence_unit unit_of(const etf_comparison *comparison) {
+  const etf_trace *before = comparison->sources[0].trace, *after = comparison->sources[1].trace;
+  const size_t count = before->recording_ends.count;
+  if (count + after->recording_ends.count <= 2)
+    return ETF_OF_RUNS;
+  const bool are_paired = before->trial_count == count && after->trial_count == count &&
+                          after->recording_ends.count == count;
+  return are_paired ? ETF_OF_PROCESSES : ETF_OF_RECORDINGS;
+}
+
+// It would agree with itself, and make the noise look small.
+static void refuse_repeats(const etf_paths *paths) {
+  etf_dictionary seen = {0};
+  for (size_t i = 0; i < paths->count; i++)
+    if (etf_dictionary_add(&seen, etf_text_of(paths->items[i])) < i)
+      etf_die("%s is named twice on one side; each recording counts once", paths->items[i]);
+  etf_dictionary_free(&seen);
+}
+
 void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags,
                          const etf_paths sides[2]) {
   *comparison = (etf_comparison){0};
   for (size_t i = 0; i < 2; i++) {
     etf_source *source = &comparison->sources[i];
     const etf_source_flags own = etf_flags_of_side(flags, i, 2);
+    refuse_repeats(&sides[i]);
     etf_source_open(source, &own, sides[i].items, sides[i].count);
     if (etf_trace_describe(source->trace)->losses.fast_runs)
       etf_warn("%s holds only the runs over a latency threshold", source->title);
   }
-  const bool has_several = sides[0].count + sides[1].count > 2;
-  etf_comparison_build(
-      comparison, &flags->options,
-      (etf_evidence){has_several ? ETF_OF_RECORDINGS : ETF_OF_RUNS, ETF_INTERVAL_LEVEL});
+  etf_comparison_build(comparison, &flags->options,
+                       (etf_evidence){unit_of(comparison), ETF_INTERVAL_LEVEL});
 }
 
 void etf_comparison_close(etf_comparison *comparison) {

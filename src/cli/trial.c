@@ -1,9 +1,11 @@
 // The two models take turns run by run, so that both meet the machine in the same states: first
-// with no tracer, for the latency, and then with one, for the operators.
+// with a tracer, for the operators, and then with none, for the latency.
 #include "cli/trial.h"
 
 #include "format/bytes.h"
+#include "format/tags.h"
 #include "os/system.h"
+#include "record/tagged.h"
 
 #include <stdlib.h>
 
@@ -67,12 +69,16 @@ void etf_make_trial(const etf_runtime *runtime, const etf_model_diff_job *job,
   for (size_t i = 0; i < plans->methods.count; i++) {
     for (size_t side = 0; side < 2; side++)
       drivers[side].method = &plans[side].methods.items[i];
-    take_turns(drivers, (etf_tracer *[]){NULL, NULL}, first, timed);
+    // A tracer learns its clock's rate when a model first calls it.
     take_turns(drivers, tracers, first, traced);
+    take_turns(drivers, (etf_tracer *[]){NULL, NULL}, first, timed);
   }
   FILE *file = fdopen(ETF_TRIAL_FILE, "wb");
-  for (size_t side = 0; file && side < 2; side++)
+  for (size_t side = 0; file && side < 2; side++) {
+    etf_log_add_tagged(drivers[side].recorder, ETF_TAG_TRIAL_END, &(uint32_t){first != 0},
+                       sizeof(uint32_t));
     hand_over(runtime, tracers[side], file);
+  }
   if (!file || fclose(file) != 0)
     etf_die("cannot hand the dumps over");
 }

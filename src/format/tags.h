@@ -14,7 +14,8 @@ enum {
   ETF_TAG_CONTEXT = 7,
   ETF_TAG_TOKENS = 8,
   ETF_TAG_USAGE = 9,
-  ETF_TAG_PEAK_MEMORY = 10
+  ETF_TAG_PEAK_MEMORY = 10,
+  ETF_TAG_TRIAL_END = 11
 };
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
@@ -102,6 +103,9 @@ enum { ETF_BEFORE_LOADING, ETF_AFTER_LOADING, ETF_AFTER_RUNNING, ETF_PEAK_COUNT 
 typedef struct ETF_MAY_ALIAS etf_peak_memory_tag {
   uint32_t kib[ETF_PEAK_COUNT];
 } etf_peak_memory_tag;
+
+// ETF_TAG_TRIAL_END marks the last block of a process in which two models took turns. It holds 32
+// bits: which side went first.
 
 // ETF_TAG_DELEGATE_REPORT holds 64-bit ticks: when a delegate began to hand over the events that it
 // had timed itself.

@@ -106,6 +106,8 @@ static etf_status read_file(etf_file_reader *reader, const char *path) {
   if (status != ETF_OK)
     return status == ETF_SKIPPED ? ETF_OK : blame(reader, path, status);
   const etf_member_tag *member = etf_peek_member(etf_input_bytes(&input));
+  reader->recording =
+      member ? member->recording : etf_peek_drained(etf_input_bytes(&input)).tag.recording;
   if (member && !member->number && strcmp(path, "-") != 0)
     return read_further_logs(reader, path, member->recording);
   return ETF_OK;

@@ -11,6 +11,7 @@ typedef struct etf_file_reader {
   bool copies; // Rather than maps.
   etf_error *error;
   size_t mapped_count;
+  uint64_t recording;                        // The id in the last file that was named, or 0.
   etf_dictionary all_files, further_members; // By their ids.
 } etf_file_reader;
 

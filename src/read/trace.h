@@ -40,7 +40,8 @@ struct etf_trace {
   ETF_ARRAY(etf_part) parts;
   ETF_ARRAY(etf_unfinished_span) unfinished;
   ETF_ARRAY(etf_block_section) block_sections; // In the order of their blocks.
-  ETF_ARRAY(size_t) recording_ends;      // In blocks. Each name that was opened is one recording.
+  ETF_ARRAY(size_t) recording_ends;            // In blocks.
+  size_t trial_count;                          // Of those, the ones that a diff of two models made.
   etf_text context, last_stored_context; // All parts' in one, in `context_room`; see context.h.
   char context_room[ETF_MAX_CONTEXT_BYTES];
   const char *form; // Null for one plain dump; otherwise what the Inspector would meet instead.

@@ -70,6 +70,8 @@ static void print_evidence(etf_printer *out, const etf_diff *diff) {
   }
   if (evidence->unit == ETF_OF_RECORDINGS)
     etf_printf(out, "%zu and %zu recordings", before, after);
+  else if (!evidence->ending)
+    etf_printf(out, "%zu processes", before);
   else
     etf_printf(out, "%zu processes in %.1f s; %s", before, evidence->seconds,
                endings[evidence->ending]);

@@ -77,7 +77,7 @@ static void print_load(etf_printer *out, const etf_report *report) {
   etf_print_heading(out, "loading");
   etf_print_duration(out, report->summary.load_us);
   if (report->loads > 1)
-    etf_printf(out, " in all, for %s methods", ETF_GROUPED(report->loads));
+    etf_printf(out, " in all, for %s loads", ETF_GROUPED(report->loads));
   for (size_t i = 0; i < report->load_rows.count && i < 3; i++) {
     etf_print(out, i ? ", " : ", of which ");
     etf_print_text(out, report->load_rows.items[i].name);

@@ -70,23 +70,39 @@ def test_a_change_in_every_recording_is_caught_with_its_operator(sides):
         assert "usage" in etfast("diff", *words, status=2).stderr
 
 
+def test_the_files_of_one_drain_are_one_recording(tmp_path):
+    drain = ("--drain", tmp_path / "run.etdp", "--drain-file-size", "64KiB")
+    etfast("run", DEMO_MODEL, "--runs", 400, "--memory-limit", "256KiB", *drain)
+    files = sorted(tmp_path.iterdir())
+    assert len(files) > 1
+    assert etfast_json("diff", "--before", *files, "--after", *files)["evidence"]["unit"] == "runs"
+    twice = ("--before", files[0], files[0], "--after", files[1])
+    assert "named twice" in etfast("diff", *twice, status=2).stderr
+
+
 def test_two_models_are_measured_and_their_dumps_saved(tmp_path):
     dumps = (tmp_path / "a.etdp", tmp_path / "b.etdp")
     renamed = tmp_path / "no extension"
     renamed.write_bytes(model("resnet_int8_xnnpack").read_bytes())
     names = ("resnet_int8_xnnpack", "resnet_xnnpack")
     records = [word for name in names for word in with_layers(name)[2:]]
-    options = ("--by", "module", *records, "--runs", 3, "--threads", 1, "--seconds", 0.01)
+    options = ("--by", "module", *records, "--runs", 3, "--threads", 1, "--seconds", 600)
     saves = ("--save-before", dumps[0], "--save-after", dumps[1])
     diff = etfast_json("diff", renamed, model(names[1]), *options, *saves)
-    assert (diff["evidence"]["unit"], diff["summary"]["before_recordings"]) == ("processes", 8)
+    processes = diff["summary"]["before_recordings"]
+    assert (diff["evidence"]["unit"], processes >= 8) == ("processes", True)
+    again = etfast_json("diff", *dumps)
+    assert again["evidence"]["unit"] == "processes"
+    for key in ("before_recordings", "latency_change_percent"):
+        assert again["summary"][key] == pytest.approx(diff["summary"][key])
     assert diff["before_context"]["threads"] == "1"
     (row,) = (row for row in diff["rows"] if row["module"] == "layer4.1.conv2")
     assert row["change_low_percent"] < row["change_percent"] < row["change_high_percent"]
     for dump, name in zip(dumps, names, strict=True):
         etfast("check", dump)
-        summary = etfast_json("report", dump, *with_layers(name))["summary"]
-        assert (summary["latency_runs"], summary["latency_untraced"]) == (24, True)
+        report = etfast_json("report", dump, *with_layers(name))
+        assert (report["summary"]["latency_runs"], report["tick_hz"]) == (3 * processes, 1e9)
+        assert report["summary"]["latency_untraced"]
 
 
 def test_the_gate_on_models_says_why_it_stopped():
