@@ -101,24 +101,25 @@ static void measure(etf_comparison *comparison, const etf_model_diff_job *job) {
   // A gate wants its answer soon. Who has none wants to see the operators, which takes more.
   const size_t first_look = isnan(job->gate.limit_percent) ? 8 : 4;
   etf_evidence evidence = {ETF_OF_PROCESSES};
-  for (size_t count = 0; !evidence.ending;) {
+  for (size_t count = 0, looks = 0; !evidence.ending;) {
     for (size_t first = 0; first < 2 && !etf_progress_was_interrupted(); first++) {
       show_progress(comparison, count + 1);
       count += add_trial(comparison, first);
     }
     etf_progress_show("");
+    evidence.seconds = (double)(etf_monotonic_ns() - start_ns) / 1e9;
+    const bool is_late = evidence.seconds * (double)(count + 2) > job->seconds * (double)count;
     if (count < first_look && etf_progress_was_interrupted())
       return;
-    if (count < first_look)
+    if (count < first_look && !is_late)
       continue;
-    evidence.level = etf_level_of_look((count - first_look + 1) / 2 + 1);
+    evidence.level = etf_level_of_look(++looks);
     etf_comparison_build(comparison, &options, evidence);
-    evidence.seconds = (double)(etf_monotonic_ns() - start_ns) / 1e9;
     if (is_clear(&comparison->diff, job->gate.limit_percent))
       evidence.ending = ETF_CLEAR;
     else if (etf_progress_was_interrupted())
       evidence.ending = ETF_INTERRUPTED;
-    else if (evidence.seconds * (double)(count + 2) / (double)count > job->seconds)
+    else if (is_late)
       evidence.ending = ETF_OUT_OF_TIME;
   }
   comparison->diff.evidence = evidence;

@@ -77,7 +77,9 @@ double etf_pass(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind)
     recorder->host.run_flags &= (uint8_t)~ETF_RUN_UNTRACED;
     recorder->host.run_flags |= kind == ETF_PASS_TIMED ? ETF_RUN_UNTRACED : 0;
   }
-  if (driver->work->interval_ns)
+  if (driver->work->interval_ns && kind == ETF_PASS_WARM_UP)
+    driver->next_start_ns = etf_monotonic_ns() + driver->work->interval_ns;
+  else if (driver->work->interval_ns)
     wait_for_turn(driver);
   const double time_us =
       driver->method->prompt_tokens ? generate(driver, model, kind) : run_once(driver, model, kind);

@@ -7,13 +7,29 @@
 #include "os/system.h"
 #include "record/tagged.h"
 
+#include <poll.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct phase {
   etf_pass_kind kind;
   uint64_t warm_up_rounds, least_rounds, most_rounds;
   double seconds;
 } phase;
+
+// A process that outlived its command would disturb whatever is measured next.
+static void leave_if_orphaned(void) {
+  struct pollfd reader = {.fd = ETF_TRIAL_FILE};
+  if (poll(&reader, 1, 0) > 0)
+    _exit(ETF_EXIT_OK);
+}
+
+static void make_pass(etf_driver drivers[2], size_t side, etf_loaded_model *model,
+                      etf_pass_kind kind) {
+  leave_if_orphaned();
+  drivers[side].next_start_ns = drivers[1 - side].next_start_ns;
+  etf_pass(&drivers[side], model, kind);
+}
 
 static void take_turns(etf_driver drivers[2], etf_tracer *const tracers[2], size_t first,
                        phase limits) {
@@ -23,15 +39,13 @@ static void take_turns(etf_driver drivers[2], etf_tracer *const tracers[2], size
   for (size_t i = 0; i < 2; i++)
     models[i] = runtime->load(drivers[order[i]].method, tracers[order[i]]);
   for (uint64_t i = 0; i < 2 * limits.warm_up_rounds; i++)
-    etf_pass(&drivers[order[i % 2]], models[i % 2], ETF_PASS_WARM_UP);
+    make_pass(drivers, order[i % 2], models[i % 2], ETF_PASS_WARM_UP);
   const uint64_t end_ns = etf_monotonic_ns() + (uint64_t)(limits.seconds * 1e9);
   for (uint64_t round = 0;
        round < limits.least_rounds || (round < limits.most_rounds && etf_monotonic_ns() < end_ns);
        round++)
-    for (size_t i = 0; i < 2; i++) {
-      drivers[order[i]].next_start_ns = drivers[order[1 - i]].next_start_ns;
-      etf_pass(&drivers[order[i]], models[i], limits.kind);
-    }
+    for (size_t i = 0; i < 2; i++)
+      make_pass(drivers, order[i], models[i], limits.kind);
   runtime->unload(models[0]);
   runtime->unload(models[1]);
 }

@@ -111,9 +111,9 @@ def test_the_gate_on_models_says_why_it_stopped():
     assert "answer is clear" in etfast("diff", small, large, *gate, status=1).stdout
     assert "faster" in etfast("diff", large, small, *gate).stdout
     result = etfast(
-        "diff", small, small, "--fail-above", 0, "--seconds", 0.001, "--runs", 1, status=None
+        "diff", small, small, "--fail-above", 0, "--seconds", 0.001, "--runs", 2, status=None
     )
-    assert re.search("4 processes .*(time ran out|answer is clear)", result.stdout)
+    assert re.search("2 processes .*(time ran out|answer is clear)", result.stdout)
 
 
 @pytest.mark.parametrize(
@@ -199,6 +199,15 @@ def test_progress_shows_on_a_terminal_and_ctrl_c_ends_every_process():
     assert process.returncode == 128 + signal.SIGINT
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
+
+
+def test_a_killed_command_leaves_no_process():
+    command = [ETFAST, "diff", DEMO_MODEL, DEMO_MODEL, "--runs", "10000", "--interval", "10ms"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        while not any(f" {process.pid} " in stat for stat in states_of_processes(but=process.pid)):
+            assert process.poll() is None
+        process.kill()
+        assert process.communicate(timeout=60)[1] == b""
 
 
 class Page(HTMLParser):
