@@ -26,56 +26,88 @@ static bool latency_is_traced(const etf_report *report) {
   return report->summary.detailed_runs == report->summary.runs;
 }
 
-static void warn_of_groups_not_judged(const etf_diff *diff) {
+// What the gate has to say, a line each.
+typedef struct remarks {
+  char lines[6][200];
+  size_t count;
+} remarks;
+
+#define REMARK(to, ...) snprintf((to)->lines[(to)->count++], sizeof *(to)->lines, __VA_ARGS__)
+
+static void remark_on_groups_not_judged(remarks *all, const etf_diff *diff) {
   size_t count = 0;
-  for (size_t i = 0; i < diff->gated.count; i++)
+  bool has_unjudged_runs = false;
+  for (size_t i = 0; i < diff->gated.count; i++) {
     count += !etf_is_judged(&diff->gated.items[i]);
-  for (size_t i = 0; i < diff->gated.count; i++)
-    if (diff->gated.items[i].has_unjudged_runs) {
-      etf_warn("--fail-above did not judge some far slower runs; if they are other work, such as "
-               "prefill, `etfast record` keeps them apart");
-      break;
-    }
+    has_unjudged_runs |= diff->gated.items[i].has_unjudged_runs;
+  }
+  if (has_unjudged_runs)
+    REMARK(all, "--fail-above did not judge some far slower runs; if they are other work, such as "
+                "prefill, `etfast record` keeps them apart");
   if (count)
-    etf_warn("--fail-above did not judge %zu of %zu groups, for too few runs or no partner", count,
-             diff->gated.count);
+    REMARK(all, "--fail-above did not judge %zu of %zu groups, for too few runs or no partner",
+           count, diff->gated.count);
 }
 
-static void warn_of_wide_intervals(const etf_diff *diff, double limit_percent) {
+static void remark_on_wide_intervals(remarks *all, const etf_diff *diff, double limit_percent) {
   double most_percent = -INFINITY;
   for (size_t i = 0; i < diff->gated.count; i++)
     most_percent = fmax(most_percent, diff->gated.items[i].high_percent);
   if (most_percent > limit_percent)
-    etf_warn("a rise of up to %.1f%% cannot be ruled out; %s", most_percent,
-             diff->evidence.unit == ETF_OF_PROCESSES ? "raise --seconds" : "add recordings");
+    REMARK(all, "a rise of up to %.1f%% cannot be ruled out; %s", most_percent,
+           diff->evidence.ending ? "raise --seconds" : "add recordings");
+}
+
+// A gate that cannot judge must not pass in silence.
+static int decide(remarks *all, const etf_diff *diff, double limit_percent) {
+  const etf_change *latency = &diff->latency;
+  const bool regressed = latency->significant && etf_rise_percent(latency) > limit_percent;
+  if (!regressed && (!diff->has_enough_runs || diff->has_lost_pairs)) {
+    if (diff->has_enough_runs)
+      REMARK(all, "--fail-above cannot judge: both sides have runs that could not be paired; "
+                  "choose with --method or --runs");
+    else
+      REMARK(all,
+             "--fail-above needs at least %d runs of each label on each side to tell a change from "
+             "noise; record more, or choose a label with --block",
+             ETF_MIN_COMPARED_RUNS);
+    return ETF_EXIT_BAD_INPUT;
+  }
+  remark_on_groups_not_judged(all, diff);
+  if (!regressed)
+    remark_on_wide_intervals(all, diff, limit_percent);
+  else if (isnan(latency->change_percent))
+    REMARK(all, "latency rose from zero");
+  else
+    REMARK(all, "latency rose by %.1f%%, which is above %g%%", latency->change_percent,
+           limit_percent);
+  return regressed ? ETF_EXIT_FINDING : ETF_EXIT_OK;
+}
+
+// Who reads a pull request's comment sees neither the exit status nor the warnings.
+static void print_outcome(etf_printer *out, const remarks *all, int status, double limit_percent) {
+  static const char *const outcomes[] = {[ETF_EXIT_OK] = "passed",
+                                         [ETF_EXIT_FINDING] = "failed",
+                                         [ETF_EXIT_BAD_INPUT] = "could not judge"};
+  etf_printf(out, "- **gate** %s, with a limit of %g%%\n", outcomes[status], limit_percent);
+  for (size_t i = 0; i < all->count; i++)
+    etf_printf(out, "  - %s\n", all->lines[i]);
 }
 
 int etf_gate_judge(const etf_gate_flags *flags, const etf_comparison *comparison) {
-  const double limit_percent = flags->limit_percent;
-  const etf_change latency = comparison->diff.latency;
-  etf_print_diff(etf_output_open(flags->output), &comparison->diff, (etf_format)flags->format);
-  etf_output_close();
+  const bool has_limit = !isnan(flags->limit_percent);
+  remarks all = {0};
   if (latency_is_traced(&comparison->reports[0]) != latency_is_traced(&comparison->reports[1]))
-    etf_warn("one latency includes the tracer's cost and the other does not; record both with the "
-             "same --profile-every");
-  bool regressed = latency.significant && etf_rise_percent(&latency) > limit_percent;
-  // A gate that cannot judge must not pass in silence.
-  if (!isnan(limit_percent) && !regressed && !comparison->diff.has_enough_runs)
-    etf_die("--fail-above needs at least %d runs of each label on each side to tell a change from "
-            "noise; record more, or choose a label with --block",
-            ETF_MIN_COMPARED_RUNS);
-  if (!isnan(limit_percent) && !regressed && comparison->diff.has_lost_pairs)
-    etf_die("--fail-above cannot judge: both sides have runs that could not be paired; choose "
-            "with --method or --runs");
-  if (!isnan(limit_percent))
-    warn_of_groups_not_judged(&comparison->diff);
-  if (!regressed && comparison->diff.evidence.unit != ETF_OF_RUNS)
-    warn_of_wide_intervals(&comparison->diff, limit_percent);
-  if (!regressed)
-    return ETF_EXIT_OK;
-  if (isnan(latency.change_percent))
-    etf_warn("latency rose from zero");
-  else
-    etf_warn("latency rose by %.1f%%, which is above %g%%", latency.change_percent, limit_percent);
-  return ETF_EXIT_FINDING;
+    REMARK(&all, "one latency includes the tracer's cost and the other does not; record both with "
+                 "the same --profile-every");
+  const int status =
+      has_limit ? decide(&all, &comparison->diff, flags->limit_percent) : ETF_EXIT_OK;
+  etf_printer *out = etf_output_open(flags->output);
+  if (has_limit && flags->format == ETF_FORMAT_MARKDOWN)
+    print_outcome(out, &all, status, flags->limit_percent);
+  etf_print_diff(out, &comparison->diff, (etf_format)flags->format);
+  etf_output_close();
+  for (size_t i = 0; i < all.count; i++)
+    etf_warn("%s", all.lines[i]);
+  return status;
 }
