@@ -6,8 +6,10 @@
 
 #include <stdlib.h>
 
-static void add_latency(etf_samples *latencies, double latency_us) {
-  if (!ETF_APPEND(*latencies, latency_us))
+static void time_pass(etf_driver *driver, etf_loaded_model *model, etf_samples *latencies) {
+  const double latency_us = etf_pass(driver, model, ETF_PASS_PLAIN);
+  const bool may_be_cut = driver->method->prompt_tokens && etf_progress_was_interrupted();
+  if (!may_be_cut && !ETF_APPEND(*latencies, latency_us))
     etf_die("out of memory");
 }
 
@@ -16,7 +18,7 @@ void etf_time_without_tracer(etf_driver *driver, etf_progress loop, double secon
   etf_samples latencies = {0};
   etf_warm_up(driver, model);
   for (etf_progress_limit(&loop, seconds); etf_progress_next(&loop);)
-    add_latency(&latencies, etf_pass(driver, model, ETF_PASS_PLAIN));
+    time_pass(driver, model, &latencies);
   driver->runtime->unload(model);
   etf_print_latencies(etf_output_open(NULL),
                       (const char *[]){driver->method->prompt_tokens ? "generation" : "latency"},
@@ -40,7 +42,7 @@ void etf_compare_tracers(etf_driver *driver, etf_progress loop, double seconds) 
   for (etf_progress_limit(&loop, seconds); etf_progress_next(&loop);) {
     for (size_t i = 0; i < COUNT; i++) {
       const size_t turn = (size_t)((loop.begun + i) % COUNT);
-      add_latency(&latencies[turn], etf_pass(driver, models[turn], ETF_PASS_PLAIN));
+      time_pass(driver, models[turn], &latencies[turn]);
     }
     if (loop.begun % RUNS_PER_DUMP == 0 || driver->method->prompt_tokens) {
       runtime->reset_tracer(tracers[STOCK]);
