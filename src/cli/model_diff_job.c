@@ -38,6 +38,9 @@ const etf_command etf_model_diff_description = {
     .max_operands = 2};
 
 bool etf_names_a_model(char *const *words) {
+  for (char *const *word = words; *word; word++)
+    if (strcmp(*word, "--before") == 0)
+      return false;
   for (const char *last = ""; *words; last = *words++)
     if (**words != '-' && strcmp(last, "--pte") != 0 && strcmp(last, "-o") != 0 &&
         strcmp(last, "--output") != 0 && etf_is_model_path(*words))
