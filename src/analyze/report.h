@@ -89,9 +89,10 @@ typedef struct etf_summary {
   int64_t stalled_runs, stalled_detailed_runs, typical_runs;
   double usage[ETF_USAGE_COUNTS]; // The mean of the runs that did not stall.
   int64_t counted_runs, stalls_by_cause[ETF_CAUSE_COUNT];
-  int64_t threads;    // If its label says so.
-  double speedup;     // Against the same work on the first count of threads.
-  double detailed_us; // Of all its runs with detail.
+  int64_t threads;             // If its label says so.
+  double round_spread_percent; // How far the latencies of its rounds lie apart; NaN with one.
+  double speedup;              // Against the same work on the first count of threads.
+  double detailed_us;          // Of all its runs with detail.
   double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
   etf_xnnpack_cost xnnpack; // In a typical run; NaN without XNNPACK's events.
   double unplaced_us; // Of those events, in ones whose node is not known; NaN without the model.
@@ -212,7 +213,8 @@ typedef struct etf_scaling_row {
   etf_text title;
   uint32_t group; // On the first count.
   int64_t instruction;
-  bool is_coarse; // On the first count, too short for a delegate's whole microseconds.
+  double spread_percent; // Of a latency: the widest among its counts' rounds.
+  bool is_coarse;        // On the first count, too short for a delegate's whole microseconds.
   double us[ETF_MAX_THREAD_COUNTS], speedup[ETF_MAX_THREAD_COUNTS];
   int64_t threads[ETF_MAX_THREAD_COUNTS]; // Only of a latency, which stands before its rows.
 } etf_scaling_row;

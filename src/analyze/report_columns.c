@@ -286,5 +286,6 @@ static const etf_column summaries[] = {
     SUMMARY(usage[ETF_VOLUNTARY_SWITCHES], "voluntary_switches_per_run", ETF_NUMBER),
     SUMMARY(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches_per_run", ETF_NUMBER),
     SUMMARY(threads, "threads", ETF_COUNT),
+    SUMMARY(round_spread_percent, "round_spread_percent", ETF_NUMBER),
     SUMMARY(speedup, "speedup", ETF_NUMBER)};
 const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);

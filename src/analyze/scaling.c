@@ -7,6 +7,7 @@
 
 typedef struct place {
   uint32_t first_group, column; // The first is ETF_NONE for a group that is not compared.
+  size_t row;                   // Of its latency.
 } place;
 
 typedef struct scaler {
@@ -38,6 +39,7 @@ static etf_scaling_row *row_for(scaler *s, const etf_text texts[3], uint32_t fir
   for (size_t i = 0; i < 3; i++)
     if ((key[2 + i] = etf_dictionary_add(&s->texts, texts[i])) == ETF_NONE)
       return NULL;
+  fresh.spread_percent = NAN;
   for (size_t i = 0; i < ETF_MAX_THREAD_COUNTS; i++)
     fresh.us[i] = fresh.speedup[i] = NAN;
   const uint32_t number = etf_dictionary_add(&s->keys, ETF_KEY(key));
@@ -67,7 +69,7 @@ static bool add_latency(scaler *s, uint32_t number) {
     if (!row->threads[column]) {
       row->threads[column] = group->threads;
       group->speedup = enter(row, column, group->latency_us.p50);
-      s->of_group[number] = (place){row->group, column};
+      s->of_group[number] = (place){row->group, column, (size_t)(row - s->report->scaling.items)};
       break;
     }
   return row != NULL;
@@ -94,6 +96,52 @@ static bool add_row(scaler *s, etf_row *row) {
   return true;
 }
 
+typedef struct rounds {
+  etf_samples latencies; // Of the open one.
+  double least_us, most_us;
+  size_t count;
+} rounds;
+
+static void end_round(rounds *own) {
+  if (!own->latencies.count)
+    return;
+  const double median_us = etf_distribution_of(&own->latencies).p50;
+  own->least_us = own->count ? fmin(own->least_us, median_us) : median_us;
+  own->most_us = fmax(own->most_us, median_us);
+  own->latencies.count = 0;
+  own->count++;
+}
+
+// A round lasts until the count of threads changes.
+static bool find_spreads(etf_report *report) {
+  etf_summary *groups = report->labels.items;
+  rounds *by_group = calloc(report->labels.count + 1, sizeof *by_group);
+  size_t *last_round = calloc(report->labels.count + 1, sizeof *last_round);
+  bool ok = by_group && last_round;
+  const etf_run_row *runs = report->runs.items;
+  for (size_t i = 0, round = 0; ok && i < report->runs.count; i++) {
+    const uint32_t number = runs[i].label_index;
+    const etf_summary *group = &groups[number];
+    round += i && group->threads != groups[runs[i - 1].label_index].threads;
+    if (group->threads == ETF_ABSENT || (runs[i].has_detail && group->detailed_runs < group->runs))
+      continue;
+    if (last_round[number] != round)
+      end_round(&by_group[number]);
+    last_round[number] = round;
+    ok = ETF_APPEND(by_group[number].latencies, runs[i].latency_us);
+  }
+  for (size_t i = 0; by_group && i < report->labels.count; i++) {
+    rounds *own = &by_group[i];
+    end_round(own);
+    groups[i].round_spread_percent =
+        own->count > 1 && own->least_us > 0 ? 100 * (own->most_us / own->least_us - 1) : NAN;
+    free(own->latencies.items);
+  }
+  free(by_group);
+  free(last_round);
+  return ok;
+}
+
 static int compare_by_time(const void *left, const void *right) {
   const etf_scaling_row *a = left, *b = right;
   if (a->group != b->group)
@@ -109,9 +157,16 @@ bool etf_report_find_scaling(etf_report *report) {
   bool ok = s.of_group != NULL;
   for (uint32_t i = 0; ok && i < report->labels.count; i++)
     ok = add_latency(&s, i);
+  ok = ok && find_spreads(report);
+  report->summary.round_spread_percent = NAN;
   const bool has_one = ok && report->labels.count == 1;
   report->summary.threads = has_one ? report->labels.items[0].threads : ETF_ABSENT;
   report->summary.speedup = has_one ? report->labels.items[0].speedup : NAN;
+  for (size_t i = 0; ok && i < report->labels.count; i++)
+    if (s.of_group[i].first_group != ETF_NONE) {
+      double *widest = &report->scaling.items[s.of_group[i].row].spread_percent;
+      *widest = fmax(*widest, report->labels.items[i].round_spread_percent);
+    }
   // The rows of the first count must be in before the others can be set against them.
   for (size_t pass = 0; pass < 2; pass++)
     for (size_t i = 0; ok && i < report->rows.count; i++)

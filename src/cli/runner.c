@@ -49,6 +49,7 @@ typedef struct session {
   etf_driver driver;
   size_t part_count;
   double part_seconds;
+  uint64_t round_count, round;
   etf_tracer *tracer;
   etf_peak_watch peak;
   tensor_file tensors;
@@ -112,6 +113,27 @@ static void run_to_end_on_detail(session *s, etf_loaded_model *model, etf_progre
   etf_pass(&s->driver, model, ETF_PASS_PLAIN);
 }
 
+// Counts of threads take turns, so that a machine that changes speed does not show as a speed-up.
+// Each round loads the model again.
+static uint64_t count_rounds(const etf_run_job *job) {
+  enum { MAX_ROUNDS = 5 };
+  if (job->work.threads.count < 2 || job->tensors_path || job->recording.skip_runs ||
+      !job->work.warmup.count)
+    return 1;
+  return ETF_MAX(ETF_MIN(job->runs.count / job->recording.profile_every, MAX_ROUNDS), 1);
+}
+
+// Rounds share out whole cycles of sampling, and the last takes what is left.
+static uint64_t runs_of_round(const session *s) {
+  const etf_run_job *job = s->job;
+  if (job->runs.count == UINT64_MAX)
+    return UINT64_MAX;
+  const uint64_t all = job->runs.count - job->recording.skip_runs;
+  const uint64_t each =
+      all / job->recording.profile_every / s->round_count * job->recording.profile_every;
+  return s->round + 1 < s->round_count ? each : all - each * s->round;
+}
+
 static void record_part_with_etfast(session *s, const char *label) {
   const etf_run_job *job = s->job;
   etf_driver *driver = &s->driver;
@@ -125,9 +147,8 @@ static void record_part_with_etfast(session *s, const char *label) {
   etf_set_skip_runs(driver->recorder, job->recording.skip_runs);
   for (etf_progress loop = {"warm-up", job->recording.skip_runs}; etf_progress_next(&loop);)
     etf_pass(driver, model, ETF_PASS_PLAIN);
-  etf_progress loop = {"run", job->runs.count};
-  loop.count -= loop.count == UINT64_MAX ? 0 : job->recording.skip_runs;
-  etf_progress_limit(&loop, s->part_seconds);
+  etf_progress loop = {"run", runs_of_round(s)};
+  etf_progress_limit(&loop, s->part_seconds / (double)s->round_count);
   if (etf_needs_twin(job, driver->method))
     etf_run_with_twin(driver, model, &loop, &s->peak);
   else if (job->recording.keep_last)
@@ -181,8 +202,11 @@ static void record(session *s) {
     open_etfast(s);
   else
     s->tracer = runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL);
-  for (size_t i = 0; i < s->part_count && !(i && etf_progress_was_interrupted()); i++) {
-    const char *label = begin_part(s, i);
+  s->round_count = count_rounds(s->job);
+  for (size_t i = 0; i < s->part_count * s->round_count && !(i && etf_progress_was_interrupted());
+       i++) {
+    const char *label = begin_part(s, i % s->part_count);
+    s->round = i / s->part_count;
     if (s->driver.recorder)
       record_part_with_etfast(s, label);
     else
@@ -219,6 +243,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   warn_of_many_threads(&job->work.threads);
   check_etrecord(job);
   s.part_count = s.plan.methods.count * (job->work.threads.count ? job->work.threads.count : 1);
+  if (s.part_count > 1 && job->recording.keep_last)
+    etf_die("--keep-last would keep only the last method or count of threads; run one at a time");
   s.part_seconds = job->seconds / (double)s.part_count / (job->compares ? 2 : 1);
   etf_progress_catch_interrupt();
   if (job->compares)

@@ -28,7 +28,7 @@ static etf_status parse_seconds(const char *text, void *field) {
 }
 
 static const etf_option_type threads_type = {
-    "up to 8 different counts from 1 to 1024, such as 1,2,4", parse_threads};
+    "up to 8 different counts from 1 to 1024, such as 1,2,4", parse_threads, .repeats = true};
 const etf_option_type etf_seconds_type = {"a number above 0, such as 2.5", parse_seconds};
 
 #define FIELD(name) offsetof(etf_workload, name)

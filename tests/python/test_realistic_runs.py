@@ -5,8 +5,9 @@ import signal
 import struct
 import subprocess
 import time
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
+from statistics import median
 
 import pytest
 
@@ -70,6 +71,20 @@ def test_a_list_of_thread_counts_gives_each_operators_speed_up(dump):
     assert second["speedup"] == pytest.approx(first["typical_us"] / second["typical_us"])
     for bad in ("0", "1,1", "1-3", "1,", "2000"):
         assert "different counts" in etfast("run", DEMO_MODEL, "--threads", bad, status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["mlp", "cnn_xnnpack"])
+def test_counts_of_threads_take_turns_and_say_how_far_their_rounds_differ(name, dump):
+    text = etfast("run", model(name), "--threads=1", "--threads=2", "--runs=33", "-o", dump).stdout
+    runs = etfast_json("report", dump, "--by", "run")["rows"]
+    rounds = [list(own) for _, own in groupby(runs, lambda run: run["label"])]
+    assert [len(own) for own in rounds] == [6] * 8 + [9] * 2
+    medians = [median(run["latency_us"] for run in own if not run["detailed"]) for own in rounds]
+    spread = etfast_json("report", dump)["labels"][0]["round_spread_percent"]
+    assert spread == pytest.approx(100 * (max(medians[::2]) / min(medians[::2]) - 1), abs=0.01)
+    assert "so a smaller gain may be noise" in text
+    ring = etfast("run", model(name), "--threads=1,2", "--keep-last=5", status=2)
+    assert "run one at a time" in ring.stderr
 
 
 @pytest.mark.parametrize("name", ["cnn", "cnn_xnnpack"])
