@@ -5,16 +5,6 @@
 
 #include <stdlib.h>
 
-void etf_rows_free(etf_rows *rows) {
-  for (size_t i = 0; i < rows->count; i++) {
-    free(rows->items[i].samples.items);
-    free(rows->items[i].timings.items);
-    free(rows->items[i].at_position[0].items);
-    free(rows->items[i].at_position[1].items);
-  }
-  free(rows->items);
-}
-
 static int compare_by_latency(const void *left, const void *right) {
   const etf_run_row *a = left, *b = right;
   if (a->latency_us != b->latency_us)

@@ -102,3 +102,13 @@ bool etf_report_finish_rows(etf_report *report) {
   }
   return share_within_units(&report->rows);
 }
+
+void etf_rows_free(etf_rows *rows) {
+  for (size_t i = 0; i < rows->count; i++) {
+    free(rows->items[i].samples.items);
+    free(rows->items[i].timings.items);
+    free(rows->items[i].at_position[0].items);
+    free(rows->items[i].at_position[1].items);
+  }
+  free(rows->items);
+}
