@@ -7,7 +7,7 @@
 
 static const etf_option options[] = {
     {"--output", "FILE", "save the dump", &etf_output_file_type, FIELD(output)},
-    {"--runs", "N", "runs to record (default 50; 1 with --tensors); or generations (default 4)",
+    {"--runs", "N", "runs to record (default 50; 1 with --tensors), or generations (4)",
      &etf_optional_count_type, FIELD(runs)},
     {"--seconds", "N", "end the runs after this long; without --runs, go on until then",
      &etf_seconds_type, FIELD(seconds)},
