@@ -3,7 +3,8 @@
 
 #include "base/numbers.h"
 
-enum { MAX_THREADS = 1024, MAX_SECONDS = 10000000 };
+enum { MAX_THREADS = 1024 };
+static const double MAX_SECONDS = 1e7;
 
 static etf_status parse_threads(const char *text, void *field) {
   etf_thread_counts *threads = field;

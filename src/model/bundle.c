@@ -24,7 +24,8 @@ static etf_fb_vector cases_of(etf_fb *fb, const char *method) {
   const etf_fb_vector suites = etf_fb_vector_of(fb, etf_fb_root(fb), BUNDLE_SUITES, 4);
   for (size_t i = 0; i < suites.count; i++) {
     const etf_fb_table suite = etf_fb_item(fb, suites.at, i);
-    if (etf_text_is(etf_fb_string(fb, suite, SUITE_METHOD), method))
+    const etf_text name = etf_fb_string(fb, suite, SUITE_METHOD);
+    if (name.data && etf_text_is(name, method))
       return etf_fb_vector_of(fb, suite, SUITE_CASES, 4);
   }
   return (etf_fb_vector){0};

@@ -12,6 +12,10 @@ void triple(KernelRuntimeContext &, Span<EValue *> arguments) {
     out.mutable_data_ptr<float>()[i] = 3 * in.const_data_ptr<float>()[i];
 }
 
-[[maybe_unused]] const Error registered = register_kernel(Kernel("mine::triple.out", triple));
+Error register_triple() noexcept {
+  return register_kernel(Kernel("mine::triple.out", triple));
+}
+
+[[maybe_unused]] const Error registered = register_triple();
 
 } // namespace
