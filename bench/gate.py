@@ -18,7 +18,10 @@ from tests.support.programs import BUILD, etfast, etfast_json
 from .real_models import load
 from .results import Results
 
-COMPARISONS = int(os.environ.get("GATE_COMPARISONS", "34"))  # For each model, kind and state.
+COMPARISONS = int(os.environ.get("GATE_COMPARISONS", "50"))  # For each model, kind and state.
+# Whether the other core is busy, threads, and comparisons. Two threads that share a core with a
+# third task wait out whole time slices, so those comparisons take long.
+STATES = ((False, 2, COMPARISONS), (True, 1, COMPARISONS), (True, 2, max(COMPARISONS // 10, 1)))
 SLOWDOWN_PERCENT = 12
 MODELS = {
     "Small transformer": lambda: build("demo"),
@@ -30,33 +33,35 @@ MODELS = {
 class Burdened(nn.Module):
     """The model, and a matrix product whose cost goes with `rows`."""
 
-    def __init__(self, model: nn.Module, rows: int) -> None:
+    def __init__(self, model: nn.Module, rows: int, width: int) -> None:
         super().__init__()
-        self.model, self.burden = model, nn.Linear(256, 256)
-        self.register_buffer("rows", torch.rand(rows, 256))
+        self.model, self.burden = model, nn.Linear(width, width)
+        self.register_buffer("rows", torch.rand(rows, width))
 
     def forward(self, x: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         return self.model(x), self.burden(self.rows)
 
 
-def change_percent(before: Path, after: Path) -> float:
-    diffs = (etfast_json("diff", before, after, "--seconds", 5) for _ in range(3))
+def change_percent(before: Path, after: Path, threads: int) -> float:
+    flags = ("--seconds", 5, "--threads", threads)
+    diffs = (etfast_json("diff", before, after, *flags) for _ in range(3))
     return statistics.median(diff["summary"]["latency_change_percent"] for diff in diffs)
 
 
-def pair(name: str) -> tuple[Path, Path]:
+def pair(name: str, threads: int) -> tuple[Path, Path]:
     """The burden is sized until it adds about 12%."""
-    plain, slower = (BUILD / "models" / f"gate {name} {kind}.pte" for kind in ("plain", "slower"))
+    kinds = ("plain", f"slower on {threads}")
+    plain, slower = (BUILD / "models" / f"gate {name} {kind}.pte" for kind in kinds)
     if slower.exists():
         return plain, slower
     plain.parent.mkdir(exist_ok=True)
     (network, example), trial = MODELS[name](), slower.with_name("trial.pte")
     save(network, example, plain, xnnpack=True)
     latency_us = etfast_json("diff", plain, plain)["summary"]["before_latency_p50_us"]
-    rows = round(latency_us / 8)
+    rows, width = (round(latency_us / 8), 256) if latency_us > 1000 else (32, 64)
     for _ in range(5):
-        save(Burdened(network, rows), example, trial, xnnpack=True)
-        percent = change_percent(plain, trial)
+        save(Burdened(network, rows, width), example, trial, xnnpack=True)
+        percent = change_percent(plain, trial, threads)
         if abs(percent - SLOWDOWN_PERCENT) < 1.5:
             break
         rows = max(round(rows * SLOWDOWN_PERCENT / max(percent, 3)), 1)
@@ -72,45 +77,40 @@ def other_core(is_busy: bool) -> Iterator[None]:
             spinner.kill()
 
 
+def compare(files: tuple[Path, Path], threads: int, count: int) -> dict[str, float]:
+    flags = ("--fail-above", 5, "--format", "json", "--threads", threads)
+    ends = [etfast("diff", files[0], one, *flags, status=None) for one in files * count]
+    assert all(end.returncode in (0, 1) for end in ends)
+    diffs = [json.loads(end.stdout) for end in ends]
+    summaries = [diff["summary"] for diff in diffs]
+    seconds = [diff["evidence"]["seconds"] for diff in diffs]
+    return {
+        "Latency, us": statistics.median(one["before_latency_p50_us"] for one in summaries),
+        "Slowdown, %": statistics.median(one["latency_change_percent"] for one in summaries[1::2]),
+        "Of each": count,
+        "False alarms": sum(end.returncode for end in ends[::2]),
+        "Caught": sum(end.returncode for end in ends[1::2]),
+        "Out of time": sum(diff["evidence"]["ending"] != "clear" for diff in diffs),
+        "Median, s": statistics.median(seconds),
+        "Longest, s": max(seconds),
+    }
+
+
 def gate(results: Results) -> None:
-    pairs = {name: pair(name) for name in MODELS}
     rows: list[dict[str, object]] = []
-    for state, is_busy in (("idle", False), ("busy", True)):
-        failures = [0, 0]
-        # Two threads that share a core with a third task wait out whole time slices.
-        flags = ("--fail-above", 5, "--format", "json", *("--threads", 1) * is_busy)
-        for name, files in pairs.items():
-            with other_core(is_busy):
-                ends = [
-                    [etfast("diff", files[0], one, *flags, status=None) for one in files]
-                    for _ in range(COMPARISONS)
-                ]
-            assert all(end.returncode in (0, 1) for both in ends for end in both)
-            counts = [sum(both[side].returncode for both in ends) for side in (0, 1)]
-            diffs = [json.loads(end.stdout) for both in ends for end in both]
-            seconds = [diff["evidence"]["seconds"] for diff in diffs]
-            rows.append(
-                {
-                    "Other core": state,
-                    "Model": name,
-                    "Latency, us": statistics.median(
-                        diff["summary"]["before_latency_p50_us"] for diff in diffs
-                    ),
-                    "Slowdown, %": statistics.median(
-                        diff["summary"]["latency_change_percent"] for diff in diffs[1::2]
-                    ),
-                    "False alarms": f"{counts[0]} of {COMPARISONS}",
-                    "Caught": f"{counts[1]} of {COMPARISONS}",
-                    "Out of time": sum(diff["evidence"]["ending"] != "clear" for diff in diffs),
-                    "Median, s": statistics.median(seconds),
-                    "Longest, s": max(seconds),
-                }
-            )
-            print(rows[-1], file=sys.stderr)
-            failures = [old + new for old, new in zip(failures, counts, strict=True)]
-            if name == "Small transformer":
-                results.at_most(f"Sub-millisecond model decided, {state}, s", max(seconds), 5)
-        alarms, catches = (100 * count / COMPARISONS / len(pairs) for count in failures)
-        results.at_most(f"False alarms, {state}, %", alarms, 1)
-        results.at_least(f"Slowdowns caught, {state}, %", catches, 95)
+    for is_busy, threads, count in STATES:
+        state = f"{'busy' if is_busy else 'idle'}, --threads {threads}"
+        pairs = {name: pair(name, threads) for name in MODELS}
+        with other_core(is_busy):
+            figures = {name: compare(files, threads, count) for name, files in pairs.items()}
+        rows += [{"Other core": state, "Model": name, **own} for name, own in figures.items()]
+        print(*rows[-len(figures) :], sep="\n", file=sys.stderr, flush=True)
+        alarms, catches = (
+            100 * sum(own[key] for own in figures.values()) / count / len(figures)
+            for key in ("False alarms", "Caught")
+        )
+        longest = figures["Small transformer"]["Longest, s"]
+        results.at_most(f"Sub-millisecond model decided ({state}), s", longest, 5)
+        results.at_most(f"False alarms ({state}), %", alarms, 1)
+        results.at_least(f"Slowdowns caught ({state}), %", catches, 95)
     results.add_table("The gate", rows)
