@@ -251,6 +251,9 @@ extern const etf_shown etf_runs_shown[], etf_rows_by_operator[], etf_rows_by_ins
     etf_foreign_totals[], etf_rows_on_page[], etf_modules_on_page[], etf_foreign_rows_on_page[],
     etf_growing_rows[];
 
+// The group's rows, which start at `*next`.
+etf_table etf_take_group_rows(const etf_rows *all, size_t group, size_t *next);
+
 // As a table words them: a row's name, and an amount in a delegate's own unit.
 void etf_compose_title(etf_printer *out, const etf_row *row);
 void etf_compose_amount(etf_printer *out, double amount, const etf_foreign_event *of);

@@ -289,3 +289,11 @@ static const etf_column summaries[] = {
     SUMMARY(round_spread_percent, "round_spread_percent", ETF_NUMBER),
     SUMMARY(speedup, "speedup", ETF_NUMBER)};
 const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);
+
+etf_table etf_take_group_rows(const etf_rows *all, size_t group, size_t *next) {
+  const size_t first = *next;
+  while (*next < all->count && all->items[*next].label_index == group)
+    ++*next;
+  return (etf_table){etf_row_columns, *next > first ? all->items + first : NULL, sizeof *all->items,
+                     *next - first};
+}

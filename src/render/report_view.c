@@ -56,14 +56,6 @@ static void print_run_counts(etf_printer *out, const etf_summary *summary) {
                summary->detailed_runs ? ETF_GROUPED(summary->detailed_runs) : "none");
 }
 
-etf_table etf_take_group_rows(const etf_rows *rows, size_t group, size_t *next) {
-  const size_t first = *next;
-  while (*next < rows->count && rows->items[*next].label_index == group)
-    ++*next;
-  return (etf_table){etf_row_columns, *next > first ? rows->items + first : NULL,
-                     sizeof *rows->items, *next - first};
-}
-
 static void print_rows(etf_printer *out, etf_table rows, const etf_shown *view) {
   if (!rows.row_count)
     return;

@@ -43,9 +43,6 @@ void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
 void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary,
                        etf_table rows);
 
-// The group's rows, which start at `*next`.
-etf_table etf_take_group_rows(const etf_rows *rows, size_t group, size_t *next);
-
 void etf_print_scaling(etf_printer *out, const etf_report *report);
 void etf_print_llms(etf_printer *out, const etf_report *report);
 
