@@ -32,7 +32,7 @@ static inline bool etf_text_has_at(etf_text text, size_t offset, const char *mar
 bool etf_text_holds(etf_text text, const char *word);
 
 static inline etf_text etf_text_from(etf_text text, size_t offset) {
-  return (etf_text){text.data + offset, text.size_bytes - offset};
+  return (etf_text){offset ? text.data + offset : text.data, text.size_bytes - offset};
 }
 
 // Orders bytewise, as strcmp does.

@@ -8,7 +8,9 @@
 static etf_text quoted_after(etf_text json, const char *quoted_key) {
   const char *key =
       json.size_bytes ? memmem(json.data, json.size_bytes, quoted_key, strlen(quoted_key)) : NULL;
-  const char *end = json.data + json.size_bytes, *rest = key ? key + strlen(quoted_key) : end;
+  if (!key)
+    return (etf_text){0};
+  const char *end = json.data + json.size_bytes, *rest = key + strlen(quoted_key);
   const char *open = rest != end ? memchr(rest, '"', (size_t)(end - rest)) : NULL;
   const char *close = open ? memchr(open + 1, '"', (size_t)(end - open - 1)) : NULL;
   return close ? (etf_text){open + 1, (size_t)(close - open - 1)} : (etf_text){0};
