@@ -361,8 +361,7 @@ static void note_block(etf_report *report, const etf_runs *runs) {
 static bool add_load(collector *c) {
   etf_report *report = c->report;
   const etf_span_tree *tree = &c->runs.tree;
-  for (const etf_node *node = tree->nodes.items; node != tree->nodes.items + tree->nodes.count;
-       node++) {
+  for (const etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++) {
     if (node->role == ETF_ROLE_LOAD && node->parent == ETF_NONE) {
       report->loads++;
       report->summary.load_us =

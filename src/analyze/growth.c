@@ -46,7 +46,7 @@ bool etf_judge_growth(etf_report *report) {
   if (!by_group)
     return false;
   bool ok = true;
-  etf_row *const end = report->rows.items + report->rows.count;
+  etf_row *const end = ETF_END_OF(report->rows);
   for (etf_row *row = report->rows.items; row != end; row++) {
     row->early_us = is_compared(row) ? etf_distribution_of(&row->at_position[0]).p50 : NAN;
     row->late_us = is_compared(row) ? etf_distribution_of(&row->at_position[1]).p50 : NAN;

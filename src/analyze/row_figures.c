@@ -95,7 +95,7 @@ static bool share_within_units(etf_rows *rows) {
 bool etf_report_finish_rows(etf_report *report) {
   if (!add_unattributed_rows(&report->rows))
     return false;
-  for (etf_row *row = report->rows.items; row != report->rows.items + report->rows.count; row++) {
+  for (etf_row *row = report->rows.items; row != ETF_END_OF(report->rows); row++) {
     finish_row(row, &report->labels.items[row->label_index]);
     if (row->kind == ETF_ROW_FOREIGN)
       move_to_own_unit(row);

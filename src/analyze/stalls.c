@@ -32,7 +32,7 @@ static void take_means(etf_summary *summary) {
 void etf_report_explain_stalls(etf_report *report) {
   static const char *const names[ETF_CAUSE_COUNT] = {"disk", "page_faults", "preempted", "waited",
                                                      "unseen"};
-  etf_run_row *const end = report->runs.items + report->runs.count;
+  etf_run_row *const end = ETF_END_OF(report->runs);
   for (const etf_run_row *run = report->runs.items; run != end; run++)
     if (run->usage[0] != ETF_ABSENT && !run->is_untypical) {
       add_usage(&report->labels.items[run->label_index], run);

@@ -21,4 +21,7 @@ bool etf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_by
   (ETF_RESERVE(array, (array).count + 1) &&                                                        \
    ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
 
+// An empty array's items may be null, to which C forbids adding even 0.
+#define ETF_END_OF(array) ((array).count ? (array).items + (array).count : (array).items)
+
 #endif

@@ -110,7 +110,7 @@ void etf_inputs_pace(const etf_inputs *inputs, size_t *unreleased, size_t events
     return;
   *unreleased = 0;
   // The first page has our copy of the header.
-  for (const etf_input *input = inputs->items; input != inputs->items + inputs->count; input++)
+  for (const etf_input *input = inputs->items; input != ETF_END_OF(*inputs); input++)
     if (input->mapped && input->size_bytes > LARGEST_PAGE_BYTES)
       etf_pages_evict(input->data + LARGEST_PAGE_BYTES, input->size_bytes - LARGEST_PAGE_BYTES);
 }

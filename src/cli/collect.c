@@ -242,7 +242,7 @@ bool etf_collect_drains(etf_collection *collection, const char *drain_path, uint
   collection->lacks_runs = collection->unsaved_tracers;
   bool is_whole = true;
   size_t next = 0;
-  for (const member_log *log = logs.items; log != logs.items + logs.count; log++) {
+  for (const member_log *log = logs.items; log != ETF_END_OF(logs); log++) {
     const etf_path_numbers *last = NULL;
     for (; next < files.count && files.items[next].member <= log->number; next++)
       last = files.items[next].member == log->number ? &files.items[next] : NULL;

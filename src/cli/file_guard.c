@@ -140,7 +140,7 @@ void etf_guard_unfinished(size_t slot, const char *path) {
 
 static const char *shortened_input(void) {
   etf_file_facts now;
-  for (const input *one = inputs.items; one != inputs.items + inputs.count; one++)
+  for (const input *one = inputs.items; one != ETF_END_OF(inputs); one++)
     if (one->path && etf_path_describe(one->path, &now) && now.size_bytes < one->size_bytes &&
         etf_same_file(now.id, one->where.id))
       return one->path;

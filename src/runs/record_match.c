@@ -67,8 +67,7 @@ static void count_span(tally *sums, const etf_span_tree *tree, const etf_node *n
 static bool fits(const etf_etrecord *record, const etf_recorded_method *method,
                  const etf_span_tree *tree, etf_error *error) {
   tally sums = {.last_instruction = -1};
-  for (const etf_node *node = tree->nodes.items; node != tree->nodes.items + tree->nodes.count;
-       node++)
+  for (const etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++)
     if (etf_role_in(node->role, ETF_INSTRUCTION_ROLES) && node->chain == 0) {
       sums.last_instruction = ETF_MAX(sums.last_instruction, node->instruction);
       count_span(&sums, tree, node, etf_origin_of_instruction(record, method, node->instruction),

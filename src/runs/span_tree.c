@@ -100,7 +100,7 @@ static bool collect(etf_span_tree *tree, const etf_block *block) {
 // Spans end in order, so each end is the first moment after the last one with those low 32 bits.
 static void unwrap(etf_span_tree *tree) {
   uint64_t now = 0;
-  for (etf_node *node = tree->nodes.items; node != tree->nodes.items + tree->nodes.count; node++) {
+  for (etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++) {
     if (node->role == ETF_ROLE_DELEGATE_EVENT)
       continue;
     uint32_t ticks = (uint32_t)(node->end - node->start);
@@ -191,8 +191,7 @@ static int compare_by_end(const void *left, const void *right) {
 // Delegates may log in any order, and so may other writers.
 static bool is_in_end_order(const etf_span_tree *tree) {
   const etf_node *last = NULL;
-  for (const etf_node *node = tree->nodes.items; node != tree->nodes.items + tree->nodes.count;
-       node++) {
+  for (const etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++) {
     if (node->foreign)
       continue;
     if (last && (node->end < last->end ||
@@ -208,7 +207,7 @@ static bool link_foreign_events(etf_span_tree *tree, size_t event_count) {
     return false;
   for (size_t i = 0; i < tree->nodes.count; i++)
     tree->stack.items[tree->nodes.items[i].event] = (uint32_t)i;
-  for (etf_node *node = tree->nodes.items; node != tree->nodes.items + tree->nodes.count; node++)
+  for (etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++)
     if (node->parent != ETF_NONE)
       node->parent = tree->stack.items[node->parent];
   return true;
@@ -244,7 +243,7 @@ static bool build(etf_span_tree *tree, const etf_block *block) {
     return true;
   if (tree->wrapped)
     unwrap(tree);
-  for (etf_node *node = tree->nodes.items; node != tree->nodes.items + tree->nodes.count; node++)
+  for (etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++)
     if (node->end < node->start && node->role != ETF_ROLE_DELEGATE_EVENT) {
       tree->backwards_count++;
       node->start = node->end;

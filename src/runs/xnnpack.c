@@ -26,8 +26,7 @@ etf_xnnpack_cost etf_xnnpack_cost_of(const etf_runs *runs) {
     return cost;
   etf_block_sections sections = runs->sections;
   double events = 0;
-  for (const etf_node *node = tree->nodes.items; node != tree->nodes.items + tree->nodes.count;
-       node++) {
+  for (const etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++) {
     if (node->role == ETF_ROLE_DELEGATE_EVENT && !node->foreign) {
       const etf_text name = etf_node_name(tree, node);
       events += etf_without_number(name).size_bytes < name.size_bytes;
