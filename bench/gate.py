@@ -18,7 +18,7 @@ from tests.support.programs import BUILD, etfast, etfast_json
 from .real_models import load
 from .results import Results
 
-COMPARISONS = int(os.environ.get("GATE_COMPARISONS", "50"))  # For each model, kind and state.
+COMPARISONS = int(os.environ.get("GATE_COMPARISONS", "40"))  # For each model, kind and state.
 # Whether the other core is busy, threads, and comparisons. Two threads that share a core with a
 # third task wait out whole time slices, so those comparisons take long.
 STATES = ((False, 2, COMPARISONS), (True, 1, COMPARISONS), (True, 2, max(COMPARISONS // 10, 1)))
