@@ -11,6 +11,7 @@ ETFAST_EXECUTORCH_DIR ?= $(CURDIR)/.venv/sdk/$(EXECUTORCH_NEWEST)/executorch
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 PIP := .venv/bin/python -m pip install --quiet
 PYTEST := .venv/bin/python -m pytest
+ON_TWO_CORES := --numprocesses 2 --dist loadfile
 CMAKE := .venv/bin/cmake
 CONFIGURE := $(CMAKE) -S . -G Ninja --log-level=WARNING -DETFAST_DEVELOPER=ON -DETFAST_WERROR=$(WERROR)
 SDK = $(ETFAST_EXECUTORCH_DIR)
@@ -35,7 +36,7 @@ test: build .venv/test.ready $(ALL_SDKS)
 	build/c_tests
 	build/store_order_tests
 	build/adapter_tests
-	$(PYTEST) tests/python
+	$(PYTEST) $(ON_TWO_CORES) tests/python
 
 ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 COMMAND_TESTS := $(patsubst %,tests/python/test_%.py,commands input_forms kernels outputs processes report runner stand_in stored tensors)
@@ -49,7 +50,7 @@ test-sanitize: build .venv/test.ready $(ALL_SDKS)
 	build/asan/c_tests
 	ln -sf ../libetfast_preload.so ../libetfast_etdump.so build/asan
 	ETFAST_TEST_COMMAND="$(CURDIR)/build/asan/etfast" ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99 \
-	  $(PYTEST) $(COMMAND_TESTS)
+	  $(PYTEST) $(ON_TWO_CORES) $(COMMAND_TESTS)
 	$(CONFIGURE) -B build/tsan -DCMAKE_BUILD_TYPE=Debug -DETFAST_EXECUTORCH_DIR="$(SDK)" \
 	  -DCMAKE_C_FLAGS='-O1 -fsanitize=thread' -DCMAKE_CXX_FLAGS='-O1 -fsanitize=thread'
 	$(CMAKE) --build build/tsan --target c_tests adapter_tests

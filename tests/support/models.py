@@ -1,5 +1,6 @@
 """Exported models, kept in build/ until the script or the pinned packages change."""
 
+import fcntl
 import hashlib
 
 from .programs import BUILD, ROOT
@@ -14,11 +15,14 @@ def model(name):
     )
     version = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:12]
     path = BUILD / "models" / version / f"{name}.pte"
-    if not path.exists():
-        from tests.models.export import export
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # Tests run in two processes.
+    with path.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            from tests.models.export import export
 
-        path.parent.mkdir(parents=True, exist_ok=True)
-        export(name, path, etrecord=name != "add_chain")
+            export(name, path, etrecord=name != "add_chain")
     return path
 
 
