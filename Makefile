@@ -18,7 +18,7 @@ SDK = $(ETFAST_EXECUTORCH_DIR)
 ALL_SDKS := $(patsubst %,.venv/sdk/%.ready,$(EXECUTORCH_RUNS) $(EXECUTORCH_COMPILES))
 
 .PHONY: build demo install test test-sanitize test-verifier test-cross test-browser test-package \
-        fuzz size bench lint format clean
+        cross-tools fuzz size bench lint format clean
 .NOTPARALLEL:
 
 build: .venv/build.ready $(if $(filter file,$(origin ETFAST_EXECUTORCH_DIR)),.venv/sdk/$(EXECUTORCH_NEWEST).ready)
@@ -58,7 +58,8 @@ test-sanitize: build .venv/test.ready $(ALL_SDKS)
 	build/tsan/adapter_tests thread
 
 # These three need Debian packages, which .ci/run lists.
-test-cross: .venv/cross.ready .venv/sdk/aarch64.ready .venv/sdk/macos.ready
+cross-tools: .venv/cross.ready .venv/sdk/aarch64.ready .venv/sdk/macos.ready
+test-cross: cross-tools
 test-verifier test-cross test-browser: test-%: build .venv/test.ready
 	$(CMAKE) --build build --target test_programs
 	$(PYTEST) tests/$*
