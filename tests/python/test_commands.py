@@ -3,7 +3,6 @@
 import json
 import math
 import os
-import pty
 import random
 import subprocess
 from subprocess import CalledProcessError
@@ -26,6 +25,7 @@ from tests.support.dumps import (
 )
 from tests.support.inspector import inspect
 from tests.support.programs import BUILD, ETFAST, etfast, etfast_json
+from tests.support.terminal import on_terminal, read_screen
 
 COMMANDS = [
     "run",
@@ -276,16 +276,11 @@ def test_a_closed_pipe_ends_quietly(write):
 
 @pytest.mark.parametrize("no_color", ["", "1"])
 def test_colour_needs_a_terminal_and_no_no_color(write, no_color):
-    screen, terminal = pty.openpty()
-    subprocess.run(
-        [ETFAST, "report", write(block(GOOD))],
-        stdout=terminal,
-        env={"NO_COLOR": no_color},
-        check=True,
-    )
-    assert (b"\x1b[" in os.read(screen, 4096)) == (not no_color)
-    os.close(screen)
-    os.close(terminal)
+    command = [ETFAST, "report", write(block(GOOD))]
+    with on_terminal(command, "stdout", env={"NO_COLOR": no_color}) as (process, screen):
+        shown = read_screen(screen)
+    assert (process.returncode, b"latency" in shown) == (0, True)
+    assert (b"\x1b[" in shown) == (not no_color)
 
 
 @pytest.mark.parametrize("locale", ["C", "POSIX", "xx_YY.ISO-8859-1"])

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import os
-import pty
 import re
 import signal
 import subprocess
@@ -18,6 +17,7 @@ from executorch.exir import to_edge
 from tests.support.dumps import MS, ODD_NAMES, timed_runs
 from tests.support.models import model, with_layers
 from tests.support.programs import DEMO_MODEL, ETFAST, etfast, etfast_json
+from tests.support.terminal import on_terminal, read_screen
 
 
 @pytest.fixture
@@ -188,10 +188,9 @@ def states_of_processes(but):
 
 
 def test_progress_shows_on_a_terminal_and_ctrl_c_ends_every_process():
-    own_end, terminal = pty.openpty()
     command = [ETFAST, "diff", DEMO_MODEL, DEMO_MODEL, "--interval", "10s"]
-    with subprocess.Popen(command, stderr=terminal, start_new_session=True) as process:
-        assert b"process 1" in os.read(own_end, 100)
+    with on_terminal(command, "stderr", start_new_session=True) as (process, screen):
+        assert b"process 1" in read_screen(screen, until=b"process 1")
         while not any(
             f" {process.pid} {process.pid} " in stat
             for stat in states_of_processes(but=process.pid)
