@@ -50,10 +50,10 @@ def export(path, most_at_once, grows_after=0):
     ("most_at_once", "prompt"), [(4, [(0, 4), (4, 1)]), (1, [(at, 1) for at in range(5)])]
 )
 def test_the_prompt_goes_in_pieces_that_the_model_takes(most_at_once, prompt, tmp_path):
-    path, dump = export(tmp_path / "m.pte", most_at_once), tmp_path / "run.etdp"
-    result = etfast(
-        "run", path, "--prompt-tokens", 5, "--runs", 2, "--profile-every", 1, "-o", dump
-    )
+    # Steeply, since longer runs leave the caches cold, which slows the small rows down too.
+    path, dump = export(tmp_path / "m.pte", most_at_once, grows_after=16), tmp_path / "run.etdp"
+    options = ("--prompt-tokens", 5, "--runs", 2, "--profile-every", 1)
+    result = etfast("run", path, *options, "-o", dump)
     assert "holds 64 tokens, so only 59 new ones" in result.stderr
     assert steps(dump) == 2 * [*prompt, *((at, 1) for at in range(5, 63))]
     report, runs = etfast_json("report", dump), etfast_json("report", dump, "--by", "run")["rows"]
