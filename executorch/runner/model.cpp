@@ -12,6 +12,7 @@
 namespace etfast::runner {
 
 using ::executorch::runtime::Error;
+using ::executorch::runtime::TensorShapeDynamism;
 
 Model::Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tracer)
     : module_(plan.path,
@@ -53,7 +54,8 @@ void Model::add_tensor_input(const ::executorch::aten::Tensor &planned,
                                input.sizes.data(),
                                input.dim_order.data(),
                                input.bytes.data(),
-                               input.bytes.size()};
+                               input.bytes.size(),
+                               planned.shape_dynamism() == TensorShapeDynamism::STATIC};
   etf_method_plan_fill(&plan, tensors_.size(), &described);
   input.bytes.resize(described.size_bytes);
   input.working_copy.resize(input.bytes.size() + kInputSlackBytes);
@@ -66,7 +68,8 @@ void Model::apply_sizes(TensorInput &input) {
                                      input.sizes.data(),
                                      input.dim_order.data(),
                                      nullptr,
-                                     0};
+                                     0,
+                                     false};
   input.strides.resize(described.rank);
   etf_model_input_strides(&described, input.strides.data());
   input.impl = std::make_unique<::executorch::aten::TensorImpl>(

@@ -39,20 +39,22 @@ static void lay_out(etf_model_input *input, const etf_npy *npy) {
 static etf_status take_npy(etf_model_input *input, const etf_npy *npy, const char *path,
                            etf_describer *describer, etf_error *error) {
   const char *wanted = etf_npy_type(input->dtype);
-  if (!wanted || strcmp(npy->type, wanted) != 0)
+  // A type that NumPy lacks, such as bfloat16, is saved as so many opaque bytes.
+  const char opaque[] = {'V', (char)('0' + etf_dtype_size(input->dtype)), '\0'};
+  if (wanted ? strcmp(npy->type, wanted) != 0 : !*npy->type || strcmp(npy->type + 1, opaque) != 0)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                     "%s holds '%s', and the input is %s; convert it, or pass raw bytes", path,
                     npy->type, etf_dtype_name(input->dtype));
   bool fits = npy->rank == input->rank;
   size_t size_bytes = etf_dtype_size(input->dtype);
   for (uint32_t i = 0; fits && i < input->rank; i++) {
-    fits = npy->sizes[i] <= input->sizes[i];
+    fits = input->is_static ? npy->sizes[i] == input->sizes[i] : npy->sizes[i] <= input->sizes[i];
     size_bytes *= (size_t)npy->sizes[i];
   }
   if (!fits)
-    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "%s has the shape %s, and the input has %s", path,
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "%s has the shape %s, and the input has %s%s", path,
                     etf_describe_list(describer, npy->sizes, npy->rank).data,
-                    shape_of(describer, input));
+                    input->is_static ? "" : "at most ", shape_of(describer, input));
   if (npy->data.size_bytes != size_bytes)
     return ETF_FAIL(error, ETF_ERROR_FORMAT,
                     "%s: its header promises %zu bytes of data, and it has %zu", path, size_bytes,

@@ -14,6 +14,7 @@ typedef struct etf_model_input {
   const uint8_t *dim_order;
   uint8_t *bytes;
   size_t size_bytes;
+  bool is_static; // Otherwise `sizes` are bounds.
 } etf_model_input;
 
 void etf_model_input_strides(const etf_model_input *input, int32_t *strides);

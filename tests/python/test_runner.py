@@ -31,7 +31,11 @@ def test_inputs_are_repeatable_and_files_give_the_same_in_any_layout(tmp_path):
     from_files = {tensors("--input", tmp_path / name) for name in ("x.raw", "c.npy", "f.npy")}
     assert len(from_files) == 1
     assert tensors() == tensors("--warmup", 0) != from_files.pop()
-    for array, cause in ((x.astype("float64"), "is float32"), (x.T, "shape [8,2]")):
+    for array, cause in (
+        (x.astype("float64"), "is float32"),
+        (x.T, "shape [8,2]"),
+        (x[:1], "has the shape [1,8], and the input has [2,8]"),
+    ):
         numpy.save(tmp_path / "bad.npy", array)
         assert (
             cause in etfast("run", model("mlp"), "--input", tmp_path / "bad.npy", status=2).stderr
@@ -110,3 +114,11 @@ def test_the_options_for_long_recordings(tmp_path):
 def test_the_last_runs_include_one_with_detail(options, tmp_path):
     etfast("run", DEMO_MODEL, *options.split(), "-o", tmp_path / "run.etdp")
     assert etfast_json("report", tmp_path / "run.etdp")["summary"]["detailed_runs"] == 1
+
+
+def test_a_file_may_be_smaller_than_a_dynamic_input_and_no_larger(tmp_path):
+    command = ("run", model("several_methods"), "--method", "decode", "--input", tmp_path / "x.npy")
+    numpy.save(tmp_path / "x.npy", numpy.ones((7, 16), "float32"))
+    assert "[7,16]" in etfast(*command, "--runs", 2).stdout
+    numpy.save(tmp_path / "x.npy", numpy.ones((513, 16), "float32"))
+    assert "the input has at most [512,16]" in etfast(*command, status=2).stderr
