@@ -25,6 +25,7 @@ typedef enum etf_column_type {
   ETF_FLAG,     // bool
   ETF_COUNT,    // int64_t
   ETF_INDEX,    // int64_t, never grouped by thousands
+  ETF_SIZE,     // int64_t, in bytes
   ETF_UNSIGNED, // uint64_t
   ETF_TICKS,    // etf_ticks
   ETF_NUMBER,   // double, as all that follow
@@ -32,7 +33,10 @@ typedef enum etf_column_type {
   ETF_DURATION_CHANGE,
   ETF_PERCENT,
   ETF_PERCENT_CHANGE,
-  ETF_RATIO
+  ETF_RATIO,
+  ETF_LARGE_COUNT,
+  ETF_MEAN_SIZE, // in bytes
+  ETF_RATE
 } etf_column_type;
 
 static inline bool etf_holds_text(etf_column_type type) {
@@ -112,6 +116,7 @@ static inline bool etf_cell_is_absent(const etf_column *column, const void *row)
     return !ETF_CELL(etf_ticks, column, row).is_present;
   case ETF_COUNT:
   case ETF_INDEX:
+  case ETF_SIZE:
     return ETF_CELL(int64_t, column, row) == ETF_ABSENT;
   default:
     return isnan(ETF_CELL(double, column, row));

@@ -98,16 +98,31 @@ void etf_print_number(etf_printer *out, double number) {
   etf_print_digits(out, number, 15);
 }
 
-void etf_print_duration(etf_printer *out, double us) {
-  static const char *const units[] = {"ns", "us", "ms", "s"};
-  double value = us * 1000;
+// Three digits, in the first unit that needs no more. The smallest unit has no fractions.
+static void print_scaled(etf_printer *out, double value, double step, const char *const *units) {
   size_t unit = 0;
-  for (; unit < 3 && fabs(value) >= 999.5; unit++)
-    value /= 1000;
+  for (; units[unit + 1] && fabs(value) >= 999.5; unit++)
+    value /= step;
   int decimals = fabs(value) >= 9.995 ? 1 : 2;
   if (!unit || fabs(value) >= 99.95)
     decimals = 0;
-  etf_printf(out, "%.*f %s", decimals, value, units[unit]);
+  etf_printf(out, "%.*f%s", decimals, value, units[unit]);
+}
+
+void etf_print_duration(etf_printer *out, double us) {
+  print_scaled(out, us * 1000, 1000, (const char *[]){" ns", " us", " ms", " s", NULL});
+}
+
+void etf_print_size(etf_printer *out, double size_bytes) {
+  print_scaled(out, size_bytes, 1024, (const char *[]){" B", " KiB", " MiB", " GiB", NULL});
+}
+
+void etf_print_large(etf_printer *out, double count) {
+  print_scaled(out, count, 1000, (const char *[]){"", " k", " M", " G", " T", NULL});
+}
+
+void etf_print_rate(etf_printer *out, double rate) {
+  etf_printf(out, rate >= 99.95 ? "%.0f" : "%#.3g", rate);
 }
 
 void etf_print_style(etf_printer *out, etf_style style) {

@@ -56,6 +56,12 @@ void etf_print_digits(etf_printer *out, double number, int count);
 void etf_print_number(etf_printer *out, double number);
 // "1.84 ms".
 void etf_print_duration(etf_printer *out, double us);
+// "1.84 MiB".
+void etf_print_size(etf_printer *out, double size_bytes);
+// "1.84 M".
+void etf_print_large(etf_printer *out, double count);
+// "184", or "0.184".
+void etf_print_rate(etf_printer *out, double rate);
 
 // Bold or dim, if the printer has colour.
 typedef enum etf_style { ETF_PLAIN, ETF_BOLD, ETF_DIM } etf_style;

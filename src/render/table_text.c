@@ -26,6 +26,12 @@ static void print_real(etf_printer *out, etf_column_type type, double number) {
     etf_printf(out, "%+.1f%%", number);
   } else if (type == ETF_RATIO) {
     etf_printf(out, "%.2fx", number);
+  } else if (type == ETF_LARGE_COUNT) {
+    etf_print_large(out, number);
+  } else if (type == ETF_MEAN_SIZE) {
+    etf_print_size(out, number);
+  } else if (type == ETF_RATE) {
+    etf_print_rate(out, number);
   } else if (type == ETF_NUMBER && is_whole) {
     etf_print(out, ETF_GROUPED(number));
   } else if (type == ETF_NUMBER) {
@@ -68,6 +74,8 @@ static void print_cell(layout *l, const laid_out *shown, const void *row) {
     print_real(out, column->type, ETF_CELL(double, column, row));
   } else if (column->type == ETF_FLAG) {
     etf_print(out, ETF_CELL(bool, column, row) ? "yes" : "no");
+  } else if (column->type == ETF_SIZE) {
+    etf_print_size(out, (double)ETF_CELL(int64_t, column, row));
   } else if (column->type == ETF_INDEX) {
     etf_print_signed(out, ETF_CELL(int64_t, column, row));
   } else {
