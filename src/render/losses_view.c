@@ -3,26 +3,6 @@
 
 #include "read/trace.h"
 
-void etf_print_count(etf_printer *out, uint64_t count, const char *noun) {
-  etf_printf(out, "%s %s%s", ETF_GROUPED(count), noun, count == 1 ? "" : "s");
-}
-
-void etf_print_section_mark(etf_printer *out) {
-  etf_print(out, out->markdown ? "### " : "== ");
-}
-
-void etf_print_heading(etf_printer *out, const char *heading) {
-  if (out->markdown) {
-    // An empty one goes on with the line above, and an indented one stands under it.
-    const int indent = (int)strspn(heading, " ");
-    etf_printf(out, *heading ? "%*s- **%s** " : "%*s  %s", indent, "", heading + indent);
-    return;
-  }
-  etf_print_style(out, ETF_BOLD);
-  etf_printf(out, "%-15s", heading);
-  etf_print_style(out, ETF_PLAIN);
-}
-
 static void print_loss(etf_printer *out, const char *heading, uint64_t count, const char *noun,
                        const char *cause) {
   if (!count)

@@ -56,13 +56,6 @@ static void print_run_counts(etf_printer *out, const etf_summary *summary) {
                summary->detailed_runs ? ETF_GROUPED(summary->detailed_runs) : "none");
 }
 
-static void print_rows(etf_printer *out, etf_table rows, const etf_shown *view) {
-  if (!rows.row_count)
-    return;
-  etf_print(out, "\n");
-  etf_print_table(out, rows, view);
-}
-
 static void print_load(etf_printer *out, const etf_report *report) {
   if (!report->loads)
     return;
@@ -90,34 +83,17 @@ static void print_peak_memory(etf_printer *out, const etf_trace *trace) {
   etf_print(out, "\n");
 }
 
-static void print_note(etf_printer *out, bool applies, const char *note) {
-  if (!applies)
-    return;
-  etf_print_heading(out, "note");
-  etf_printf(out, "%s\n", note);
-}
-
-static void print_hidden(etf_printer *out, int64_t count) {
-  if (!count)
-    return;
-  etf_print(out, out->markdown ? "\n" : "");
-  etf_print_style(out, ETF_DIM);
-  etf_printf(out, "and %s more (--top 0 shows all)", ETF_GROUPED(count));
-  etf_print_style(out, ETF_PLAIN);
-  etf_print(out, "\n");
-}
-
 // The totals stand last.
 static void print_foreign_rows(etf_printer *out, etf_table all, const etf_summary *group) {
   etf_table work = all, totals = all;
   while (work.row_count &&
          ((const etf_row *)etf_table_row(all, work.row_count - 1))->foreign.is_total)
     work.row_count--;
-  print_rows(out, work, etf_foreign_rows);
-  print_hidden(out, group->hidden_foreign_rows);
+  etf_print_paragraph_table(out, work, etf_foreign_rows);
+  etf_print_hidden(out, group->hidden_foreign_rows);
   totals.row_count -= work.row_count;
   totals.rows = totals.row_count ? etf_table_row(all, work.row_count) : NULL;
-  print_rows(out, totals, etf_foreign_totals);
+  etf_print_paragraph_table(out, totals, etf_foreign_totals);
 }
 
 static void print_notes(etf_printer *out, const etf_report *report) {
@@ -134,26 +110,29 @@ static void print_notes(etf_printer *out, const etf_report *report) {
   }
   const etf_summary *summary = &report->summary;
   const etf_selection *selection = &report->options.selection;
-  print_note(out, selection->etrecord && !selection->program && !isnan(summary->xnnpack.rest_us),
-             "the layers within XNNPACK's calls need the model too; pass --pte");
-  print_note(out, selection->etrecord && selection->etrecord->has_lowered_part,
-             "a part was lowered before the ETRecord was made, so delegates are not seen into; "
-             "let to_edge_transform_and_lower(..., generate_etrecord=True) lower it all");
-  print_note(out, selection->etrecord && summary->detailed_runs && !report->has_layers,
-             "the ETRecord gives no layers: it has no map of instructions, as with torch.map, or "
-             "several of its methods fit, and --method must choose");
-  print_note(out, report->rate_is_guessed,
-             "the clock's rate is not in the dump, so ticks are shown as ns; pass --tick-hz");
-  print_note(out, summary->runs && summary->latency_us.max == 0,
-             "the clock never moved, so no time is known; check the PAL's clock");
-  print_note(out,
-             report->loads && !summary->runs && !report->unfinished_runs &&
-                 !report->trace->info.losses.fast_runs && !report->trace->info.losses.dropped_runs,
-             "the model was loaded, and no run of it was recorded with this tracer");
-  print_note(out, summary->runs && report->trace->info.losses.fast_runs,
-             "only slow runs were kept, so these figures are not those of a usual run");
-  print_note(out, summary->runs && report->trace->info.losses.dropped_runs,
-             "the runs that fitted may not be like the others");
+  etf_print_note(out,
+                 selection->etrecord && !selection->program && !isnan(summary->xnnpack.rest_us),
+                 "the layers within XNNPACK's calls need the model too; pass --pte");
+  etf_print_note(out, selection->etrecord && selection->etrecord->has_lowered_part,
+                 "a part was lowered before the ETRecord was made, so delegates are not seen into; "
+                 "let to_edge_transform_and_lower(..., generate_etrecord=True) lower it all");
+  etf_print_note(
+      out, selection->etrecord && summary->detailed_runs && !report->has_layers,
+      "the ETRecord gives no layers: it has no map of instructions, as with torch.map, or "
+      "several of its methods fit, and --method must choose");
+  etf_print_note(out, report->rate_is_guessed,
+                 "the clock's rate is not in the dump, so ticks are shown as ns; pass --tick-hz");
+  etf_print_note(out, summary->runs && summary->latency_us.max == 0,
+                 "the clock never moved, so no time is known; check the PAL's clock");
+  etf_print_note(out,
+                 report->loads && !summary->runs && !report->unfinished_runs &&
+                     !report->trace->info.losses.fast_runs &&
+                     !report->trace->info.losses.dropped_runs,
+                 "the model was loaded, and no run of it was recorded with this tracer");
+  etf_print_note(out, summary->runs && report->trace->info.losses.fast_runs,
+                 "only slow runs were kept, so these figures are not those of a usual run");
+  etf_print_note(out, summary->runs && report->trace->info.losses.dropped_runs,
+                 "the runs that fitted may not be like the others");
 }
 
 static void print_for_people(etf_printer *out, const etf_report *report, etf_text title) {
@@ -191,14 +170,14 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     static const etf_shown *const views[] = {
         etf_rows_by_operator, etf_rows_by_instruction, NULL,
         etf_rows_by_module,   etf_rows_by_source,      etf_rows_by_type};
-    print_rows(out, rows, views[report->options.by]);
-    print_hidden(out, group->hidden_rows);
+    etf_print_paragraph_table(out, rows, views[report->options.by]);
+    etf_print_hidden(out, group->hidden_rows);
     print_foreign_rows(out, etf_take_group_rows(&report->foreign_rows, i, &foreign_row), group);
   }
   if (lists_runs && report->runs.count) {
     etf_print(out, "\n");
     etf_print_table(out, ETF_TABLE(etf_run_columns, report->runs), etf_runs_shown);
-    print_hidden(out, report->summary.hidden_rows);
+    etf_print_hidden(out, report->summary.hidden_rows);
   }
   if (report->allocators.count) {
     etf_print(out, "\n");

@@ -58,6 +58,11 @@ void etf_print_losses_json(etf_printer *out, const etf_trace *trace);
 
 // "1 run", "2 runs".
 void etf_print_count(etf_printer *out, uint64_t count, const char *noun);
+// A table after an empty line, unless it has no rows; and a line for the rows that were left out.
+void etf_print_paragraph_table(etf_printer *out, etf_table rows, const etf_shown *view);
+void etf_print_hidden(etf_printer *out, int64_t count);
+// A line headed "note", if it applies.
+void etf_print_note(etf_printer *out, bool applies, const char *note);
 // What starts the title of a part of a report.
 void etf_print_section_mark(etf_printer *out);
 // A line's heading, in a column of its own.
