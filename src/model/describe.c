@@ -95,6 +95,21 @@ etf_text etf_describe_xnn_shapes(etf_describer *describer, const etf_xnn_graph *
   return finish(describer);
 }
 
+static void add_argument(etf_describer *describer, const etf_tensor_argument *tensor) {
+  add_tensor(describer, etf_dtype_name(tensor->dtype), tensor->is_bound, tensor->sizes,
+             tensor->rank);
+  size_t plain = 0;
+  while (plain < tensor->dim_order_count && tensor->dim_order[plain] == plain)
+    plain++;
+  if (plain < tensor->dim_order_count)
+    add_dim_order(describer, "@", tensor);
+}
+
+etf_text etf_describe_tensor(etf_describer *describer, const etf_tensor_argument *tensor) {
+  add_argument(describer, tensor);
+  return finish(describer);
+}
+
 etf_text etf_describe_shapes(etf_describer *describer, const etf_program *program,
                              const etf_instruction *instruction) {
   size_t count = instruction->argument_count;
@@ -104,15 +119,8 @@ etf_text etf_describe_shapes(etf_describer *describer, const etf_program *progra
   if (count > 1 && instruction->kind == ETF_INSTRUCTION_KERNEL &&
       tensors[count - 1].value == tensors[count - 2].value)
     count--;
-  for (size_t k = 0; k < count; k++) {
-    add_tensor(describer, etf_dtype_name(tensors[k].dtype), tensors[k].is_bound, tensors[k].sizes,
-               tensors[k].rank);
-    size_t plain = 0;
-    while (plain < tensors[k].dim_order_count && tensors[k].dim_order[plain] == plain)
-      plain++;
-    if (plain < tensors[k].dim_order_count)
-      add_dim_order(describer, "@", &tensors[k]);
-  }
+  for (size_t k = 0; k < count; k++)
+    add_argument(describer, &tensors[k]);
   return finish(describer);
 }
 

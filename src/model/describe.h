@@ -27,6 +27,8 @@ etf_text etf_describe_operator(etf_describer *describer, etf_text name, etf_text
 etf_text etf_describe_shapes(etf_describer *describer, const etf_program *program,
                              const etf_instruction *instruction);
 
+etf_text etf_describe_tensor(etf_describer *describer, const etf_tensor_argument *tensor);
+
 // The same for a node's inputs, without a bias, and its output. With `has_dynamic_inputs`, only a
 // constant's sizes are known to hold for a run.
 etf_text etf_describe_xnn_shapes(etf_describer *describer, const etf_xnn_graph *graph,

@@ -3,41 +3,11 @@
 
 #include "format/bytes.h"
 #include "format/model_hash.h"
+#include "model/program_schema.h"
 
 #include <stdlib.h>
 
-// A field's number is its place in its table; a union takes two, its tag first.
-enum { PROGRAM_PLANS = 1, PROGRAM_INLINE_BLOBS = 3, PROGRAM_SEGMENTS = 4, PROGRAM_NAMED_DATA = 7 };
-enum {
-  DELEGATE_BLOB = 1,
-  BLOB_IS_SEGMENT = 0,
-  BLOB_INDEX = 1,
-  SEGMENT_OFFSET = 0,
-  SEGMENT_SIZE = 1
-};
-enum {
-  PLAN_NAME = 0,
-  PLAN_VALUES = 2,
-  PLAN_INPUTS,
-  PLAN_OUTPUTS,
-  PLAN_CHAINS,
-  PLAN_OPERATORS,
-  PLAN_DELEGATES
-};
-enum { CHAIN_INSTRUCTIONS = 2 };
-enum { UNION_TAG, UNION_MEMBER };
-enum { CALL_INDEX, CALL_ARGUMENTS };
-enum { OPERATOR_NAME, OPERATOR_OVERLOAD };
-enum {
-  TENSOR_DTYPE = 0,
-  TENSOR_SIZES = 2,
-  TENSOR_DIM_ORDER = 3,
-  TENSOR_DYNAMISM = 8,
-  TENSOR_EXTRA = 9
-};
-enum { EXTRA_LOCATION = 2, LOCATION_EXTERNAL = 1, NAMED_DATA_KEY = 0 };
-enum { VALUE_INT = 2, VALUE_TENSOR = 5, VALUE_TENSOR_LIST = 10, VALUE_OPTIONAL_TENSOR_LIST = 11 };
-enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, SEGMENTS_BASE_AT = 24, MAX_NAME_BYTES = 1024 };
+enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, SEGMENTS_BASE_AT = 24 };
 
 typedef struct parser {
   etf_program *program;
@@ -68,33 +38,40 @@ static int32_t int_at(const parser *p, etf_fb_vector vector, size_t index) {
   return (int32_t)etf_load32(p->fb.data + vector.at + 4 * index);
 }
 
+etf_tensor_argument etf_read_tensor_argument(etf_fb *fb, etf_fb_table tensor, int32_t index) {
+  const etf_fb_vector sizes = etf_fb_vector_of(fb, tensor, TENSOR_SIZES, 4),
+                      order = etf_fb_vector_of(fb, tensor, TENSOR_DIM_ORDER, 1);
+  fb->damaged |= sizes.count > ETF_MAX_RANK || order.count > ETF_MAX_RANK;
+  return (etf_tensor_argument){index,
+                               (int32_t)etf_fb_scalar(fb, tensor, TENSOR_DTYPE, 1, 0),
+                               sizes.count,
+                               order.count,
+                               fb->data + sizes.at,
+                               fb->data + order.at,
+                               etf_fb_scalar(fb, tensor, TENSOR_DYNAMISM, 1, 0) != 0};
+}
+
 static bool add_if_tensor(parser *p, int32_t index) {
   etf_fb *fb = &p->fb;
   etf_fb_table value = item_at(p, p->values, index);
   if (etf_fb_scalar(fb, value, UNION_TAG, 1, 0) != VALUE_TENSOR)
     return false;
-  etf_fb_table tensor = etf_fb_child(fb, value, UNION_MEMBER);
-  etf_fb_vector sizes = etf_fb_vector_of(fb, tensor, TENSOR_SIZES, 4),
-                order = etf_fb_vector_of(fb, tensor, TENSOR_DIM_ORDER, 1);
-  fb->damaged |= sizes.count > ETF_MAX_RANK || order.count > ETF_MAX_RANK;
-  int32_t dtype = (int32_t)etf_fb_scalar(fb, tensor, TENSOR_DTYPE, 1, 0);
   p->out_of_memory |=
       !ETF_APPEND(p->program->arguments,
-                  (etf_tensor_argument){index, dtype, sizes.count, order.count, fb->data + sizes.at,
-                                        fb->data + order.at,
-                                        etf_fb_scalar(fb, tensor, TENSOR_DYNAMISM, 1, 0) != 0});
+                  etf_read_tensor_argument(fb, etf_fb_child(fb, value, UNION_MEMBER), index));
   return true;
 }
 
 static void add_argument(parser *p, int32_t index) {
   etf_fb_table value = item_at(p, p->values, index);
   uint64_t tag = etf_fb_scalar(&p->fb, value, UNION_TAG, 1, 0);
-  if (tag != VALUE_TENSOR_LIST && tag != VALUE_OPTIONAL_TENSOR_LIST) {
+  if (tag != VALUE_TENSOR_LIST && tag != VALUE_OPTIONAL_TENSOR_LIST && tag != VALUE_INT_LIST) {
     add_if_tensor(p, index);
     return;
   }
   etf_fb_vector items = etf_fb_vector_of(&p->fb, etf_fb_child(&p->fb, value, UNION_MEMBER), 0, 4);
-  for (size_t i = 0; i < items.count && can_go_on(p); i++)
+  p->budget -= items.count; // A method's dataflow goes through all of them.
+  for (size_t i = 0; tag != VALUE_INT_LIST && i < items.count && can_go_on(p); i++)
     if (int_at(p, items, i) != -1 && add_if_tensor(p, int_at(p, items, i)))
       return;
 }
@@ -123,7 +100,8 @@ static etf_instruction parse_instruction(parser *p, etf_fb_table table) {
   etf_instruction instruction = {
       .kind = (etf_instruction_kind)etf_fb_scalar(&p->fb, table, UNION_TAG, 1, 0),
       .name = {"", 0},
-      .first_argument = p->program->arguments.count};
+      .first_argument = p->program->arguments.count,
+      .table_at = etf_fb_target(&p->fb, table, UNION_MEMBER)};
   if (instruction.kind != ETF_INSTRUCTION_KERNEL && instruction.kind != ETF_INSTRUCTION_DELEGATE)
     return instruction;
   bool is_kernel = instruction.kind == ETF_INSTRUCTION_KERNEL;
@@ -135,6 +113,8 @@ static etf_instruction parse_instruction(parser *p, etf_fb_table table) {
     instruction.overload = name_of(p, target, OPERATOR_OVERLOAD);
   else
     instruction.blob = blob_of(p, target);
+  if (!is_kernel)
+    p->budget -= etf_fb_vector_of(&p->fb, call, CALL_SCRATCH, 4).count;
   etf_fb_vector arguments = etf_fb_vector_of(&p->fb, call, CALL_ARGUMENTS, 4);
   for (size_t i = 0; i < arguments.count && can_go_on(p); i++)
     add_argument(p, int_at(p, arguments, i));
@@ -146,6 +126,7 @@ static void parse_signature(parser *p, etf_fb_table plan, etf_method *method) {
   etf_fb *fb = &p->fb;
   const etf_fb_vector inputs = etf_fb_vector_of(fb, plan, PLAN_INPUTS, 4),
                       outputs = etf_fb_vector_of(fb, plan, PLAN_OUTPUTS, 4);
+  p->budget -= (int64_t)outputs.count + etf_fb_vector_of(fb, plan, PLAN_ARENAS, 8).count;
   method->first_input = p->program->arguments.count;
   for (size_t i = 0; i < inputs.count && can_go_on(p); i++)
     method->input_count += add_if_tensor(p, int_at(p, inputs, i));
@@ -190,8 +171,8 @@ static void parse_method(parser *p, etf_fb_table plan) {
     p->out_of_memory |= !ETF_APPEND(program->operators, entry);
   }
   etf_fb_vector chains = etf_fb_vector_of(fb, plan, PLAN_CHAINS, 4);
-  etf_method method = {name_of(p, plan, PLAN_NAME), program->chain_starts.count, chains.count, 0,
-                       false};
+  etf_method method = {name_of(p, plan, PLAN_NAME), program->chain_starts.count, chains.count,
+                       .table_at = plan.at};
   for (size_t chain = 0; chain < chains.count && can_go_on(p); chain++) {
     p->out_of_memory |= !ETF_APPEND(program->chain_starts, program->instructions.count);
     etf_fb_vector list =
@@ -247,12 +228,11 @@ etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t s
   for (size_t i = 0; i < plans.count && can_go_on(&p); i++)
     parse_method(&p, etf_fb_item(&p.fb, plans.at, i));
   parse_data_names(&p);
+  program->fb = p.fb;
   if (p.out_of_memory)
     return ETF_NO_MEMORY(error);
   if (p.fb.damaged || !plans.count)
-    return ETF_FAIL(
-        error, ETF_ERROR_FORMAT,
-        "the model is damaged or cut short: it points outside itself; export or copy it again");
+    return ETF_FAIL(error, ETF_ERROR_FORMAT, ETF_MODEL_IS_DAMAGED);
   if (p.budget < 0)
     return ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
                     "the model describes far more instructions than a file of its size holds");
@@ -280,6 +260,17 @@ void etf_program_close(etf_program *program) {
   *program = (etf_program){0};
 }
 
+uint64_t etf_named_data_bytes(const etf_program *program, size_t index) {
+  etf_fb fb = program->fb;
+  const etf_fb_vector names = etf_fb_vector_of(&fb, etf_fb_root(&fb), PROGRAM_NAMED_DATA, 4),
+                      segments = etf_fb_vector_of(&fb, etf_fb_root(&fb), PROGRAM_SEGMENTS, 4);
+  const uint64_t segment =
+      etf_fb_scalar(&fb, etf_fb_item(&fb, names.at, index), NAMED_DATA_SEGMENT, 4, 0);
+  if (segment >= segments.count)
+    return 0;
+  return etf_fb_scalar(&fb, etf_fb_item(&fb, segments.at, (size_t)segment), SEGMENT_SIZE, 8, 0);
+}
+
 const etf_method *etf_program_method(const etf_program *program, const char *name) {
   for (size_t i = 0; i < program->methods.count; i++)
     if (etf_text_is(program->methods.items[i].name, name))
@@ -301,4 +292,11 @@ void etf_program_hash(const etf_program *program, char digits[ETF_MODEL_HASH_BYT
   const uint64_t hash =
       etf_model_hash((const uint8_t *)program->bytes.data, program->bytes.size_bytes);
   snprintf(digits, ETF_MODEL_HASH_BYTES, "%016llx", (unsigned long long)hash);
+}
+
+bool etf_has_dynamic_arguments(const etf_program *program, const etf_instruction *instruction) {
+  bool found = false;
+  for (size_t i = 0; i < instruction->argument_count; i++)
+    found |= program->arguments.items[instruction->first_argument + i].is_bound;
+  return found;
 }

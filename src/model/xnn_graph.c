@@ -3,22 +3,27 @@
 
 #include "base/flatbuffer.h"
 #include "format/bytes.h"
+#include "model/values.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // A field's number is its place in its table; a union takes two, its tag first.
-enum { GRAPH_NODES = 1, GRAPH_VALUES = 2, GRAPH_CONSTANTS = 8, CONSTANT_NAME = 2 };
+enum { GRAPH_NODES = 1, GRAPH_VALUES = 2, GRAPH_OUTPUTS = 5, GRAPH_CONSTANTS = 8 };
+enum { CONSTANT_SIZE = 1, CONSTANT_NAME = 2 };
 enum { UNION_TAG, UNION_MEMBER, NODE_HANDLE, NODE_RANGE };
-enum { VALUE_QUANTIZED = 2, QUANTIZED_TENSOR = 0 };
-enum { TENSOR_DTYPE = 0, TENSOR_DIMS = 2, TENSOR_CONSTANT = 3, TENSOR_ID = 6 };
+enum { VALUE_QUANTIZED = 2, QUANTIZED_TENSOR = 0, QUANTIZED_TAG, QUANTIZED_PARAMETERS };
+enum { PER_CHANNEL = 1, PER_GROUP = 4, SCALES = 0, CHANNEL_SCALE_COUNT = 3, GROUP_SCALE_COUNT = 5 };
+enum { FLAG_INPUT = 1, FLAG_OUTPUT = 2, TRANSPOSE_PERMUTATION = 1 };
+enum { TENSOR_DTYPE = 0, TENSOR_DIMS = 2, TENSOR_CONSTANT = 3, TENSOR_FLAGS = 5, TENSOR_ID = 6 };
 enum { GRAPH_OFFSET_AT = 10, GRAPH_SIZE_AT = 14, HEADER_BYTES = 18, INSERTED_HANDLE = 65535 };
 
-static const char *dtype_name(uint64_t dtype) {
-  static const char *const names[] = {"unknown", "float32", "float16", "qint8",   "quint8",
-                                      "qint32",  "qcint8",  "qcint32", "qcint4",  "qdint8",
-                                      "qbint4",  "qpint8",  "int32",   "float32", "bfloat16"};
-  return names[dtype < ETF_COUNT_OF(names) ? dtype : 0];
-}
+static const struct dtype {
+  const char *name;
+  double size_bytes;
+} dtypes[] = {{"unknown", NAN}, {"float32", 4}, {"float16", 2}, {"qint8", 1},    {"quint8", 1},
+              {"qint32", 4},    {"qcint8", 1},  {"qcint32", 4}, {"qcint4", 0.5}, {"qdint8", 1},
+              {"qbint4", 0.5},  {"qpint8", 1},  {"int32", 4},   {"float32", 4},  {"bfloat16", 2}};
 
 // Old blobs have no header, and are the FlatBuffer itself.
 static etf_text flatbuffer_of(etf_text blob) {
@@ -38,20 +43,52 @@ static etf_fb graph_of(etf_text blob) {
   return (etf_fb){(const uint8_t *)bytes.data, (uint32_t)ETF_MIN(bytes.size_bytes, INT32_MAX)};
 }
 
+// A group's scale is kept in 16 bits. Older graphs hold the scales, and newer ones their count.
+static double scale_bytes(etf_fb *fb, etf_fb_table quantized) {
+  const uint64_t tag = etf_fb_scalar(fb, quantized, QUANTIZED_TAG, 1, 0);
+  if (tag != PER_CHANNEL && tag != PER_GROUP)
+    return 0;
+  const etf_fb_table parameters = etf_fb_child(fb, quantized, QUANTIZED_PARAMETERS);
+  const uint64_t count = etf_fb_scalar(
+      fb, parameters, tag == PER_GROUP ? GROUP_SCALE_COUNT : CHANNEL_SCALE_COUNT, 4, 0);
+  return (tag == PER_GROUP ? 2 : 4) *
+         (double)(count ? count : etf_fb_vector_of(fb, parameters, SCALES, 4).count);
+}
+
 // Ids count from 0 without gaps, in whatever order.
 static void parse_value(etf_xnn_graph *graph, etf_fb *fb, etf_fb_table value) {
-  etf_fb_table tensor = etf_fb_child(fb, value, UNION_MEMBER);
+  const etf_fb_table member = etf_fb_child(fb, value, UNION_MEMBER);
   const uint64_t tag = etf_fb_scalar(fb, value, UNION_TAG, 1, 0);
   if (tag > VALUE_QUANTIZED)
     return;
-  if (tag == VALUE_QUANTIZED)
-    tensor = etf_fb_child(fb, tensor, QUANTIZED_TENSOR);
-  const uint64_t id = etf_fb_scalar(fb, tensor, TENSOR_ID, 4, 0);
+  const etf_fb_table tensor =
+      tag == VALUE_QUANTIZED ? etf_fb_child(fb, member, QUANTIZED_TENSOR) : member;
+  const uint64_t id = etf_fb_scalar(fb, tensor, TENSOR_ID, 4, 0),
+                 flags = etf_fb_scalar(fb, tensor, TENSOR_FLAGS, 4, 0),
+                 code = etf_fb_scalar(fb, tensor, TENSOR_DTYPE, 2, 0);
   const etf_fb_vector dims = etf_fb_vector_of(fb, tensor, TENSOR_DIMS, 4);
-  if (tensor.at && id < graph->values.count && dims.count <= ETF_MAX_RANK)
-    graph->values.items[id] = (etf_xnn_value){
-        dtype_name(etf_fb_scalar(fb, tensor, TENSOR_DTYPE, 2, 0)), fb->data + dims.at, dims.count,
-        etf_fb_scalar(fb, tensor, TENSOR_CONSTANT, 4, 0) != 0};
+  if (!tensor.at || id >= graph->values.count || dims.count > ETF_MAX_RANK)
+    return;
+  const struct dtype *dtype = &dtypes[code < ETF_COUNT_OF(dtypes) ? code : 0];
+  graph->values.items[id] = (etf_xnn_value){
+      .dtype = dtype->name,
+      .dims = fb->data + dims.at,
+      .rank = dims.count,
+      .is_constant = etf_fb_scalar(fb, tensor, TENSOR_CONSTANT, 4, 0) != 0,
+      .is_input = flags & FLAG_INPUT,
+      .is_output = flags & FLAG_OUTPUT,
+      .size_bytes = dtype->size_bytes * (double)etf_count_elements(fb->data + dims.at, dims.count)};
+  // A bias's scales follow from the others.
+  if (tag == VALUE_QUANTIZED && dtype->size_bytes <= 1)
+    graph->values.items[id].size_bytes += scale_bytes(fb, member);
+}
+
+static bool moves_channels(etf_fb *fb, etf_fb_table transpose) {
+  const etf_fb_vector order = etf_fb_vector_of(fb, transpose, TRANSPOSE_PERMUTATION, 4);
+  uint32_t digits = 0;
+  for (size_t i = 0; order.count == 4 && i < 4; i++)
+    digits = 10 * digits + etf_load32(fb->data + order.at + 4 * i);
+  return digits == 231 || digits == 312;
 }
 
 static uint32_t value_at(const etf_xnn_graph *graph, etf_fb *fb, etf_fb_table fields,
@@ -72,10 +109,14 @@ static etf_xnn_node parse_node(const etf_xnn_graph *graph, etf_fb *fb, etf_fb_ta
                          ? value_at(graph, fb, fields, type->first_input + i)
                          : ETF_NONE;
   node.output = type ? value_at(graph, fb, fields, type->output) : ETF_NONE;
+  const bool has_bias =
+      type && type->traits & ETF_XNN_HEAVY && type->output == type->first_input + 3;
+  node.bias = has_bias ? value_at(graph, fb, fields, type->output - 1U) : ETF_NONE;
+  node.moves_channels = type && type->traits & ETF_XNN_PERMUTES && moves_channels(fb, fields);
   return node;
 }
 
-bool etf_xnn_graph_parse(etf_xnn_graph *graph, etf_text blob) {
+static bool parse_graph(etf_xnn_graph *graph, etf_text blob) {
   *graph = (etf_xnn_graph){0};
   etf_fb fb = graph_of(blob);
   const etf_fb_table root = etf_fb_root(&fb);
@@ -93,25 +134,45 @@ bool etf_xnn_graph_parse(etf_xnn_graph *graph, etf_text blob) {
   return true;
 }
 
+bool etf_read_xnn_graph(etf_xnn_graph *graph, const etf_program *program,
+                        const etf_instruction *call, size_t *items_so_far) {
+  const bool may_read = *items_so_far <= program->input.size_bytes / 4 + 1000000;
+  const bool ok = parse_graph(graph, may_read ? call->blob : (etf_text){0});
+  *items_so_far += graph->nodes.capacity + graph->values.count;
+  return ok;
+}
+
 void etf_xnn_graph_free(etf_xnn_graph *graph) {
   free(graph->nodes.items);
   free(graph->values.items);
 }
 
-bool etf_xnn_needs_other_weights(etf_text blob, const etf_dictionary *names) {
+uint32_t etf_xnn_output_count(etf_text blob) {
+  etf_fb fb = graph_of(blob);
+  return etf_fb_vector_of(&fb, etf_fb_root(&fb), GRAPH_OUTPUTS, 4).count;
+}
+
+bool etf_xnn_weight_at(etf_text blob, size_t index, etf_xnn_weight *weight) {
   etf_fb fb = graph_of(blob);
   const etf_fb_vector constants = etf_fb_vector_of(&fb, etf_fb_root(&fb), GRAPH_CONSTANTS, 4);
-  for (size_t i = 0; i < constants.count; i++) {
-    const etf_text name = etf_fb_string(&fb, etf_fb_item(&fb, constants.at, i), CONSTANT_NAME);
-    if (name.size_bytes && etf_dictionary_find(names, name) == ETF_NONE)
-      return !fb.damaged;
-  }
+  if (index >= constants.count)
+    return false;
+  const etf_fb_table constant = etf_fb_item(&fb, constants.at, index);
+  *weight = (etf_xnn_weight){etf_fb_string(&fb, constant, CONSTANT_NAME),
+                             etf_fb_scalar(&fb, constant, CONSTANT_SIZE, 8, 0)};
+  return !fb.damaged;
+}
+
+bool etf_xnn_needs_other_weights(etf_text blob, const etf_dictionary *names) {
+  etf_xnn_weight weight;
+  for (size_t i = 0; etf_xnn_weight_at(blob, i, &weight); i++)
+    if (weight.name.size_bytes && etf_dictionary_find(names, weight.name) == ETF_NONE)
+      return true;
   return false;
 }
 
 uint64_t etf_xnn_elements(const etf_xnn_graph *graph, uint32_t value) {
-  uint64_t count = value != ETF_NONE;
-  for (size_t i = 0; count && i < graph->values.items[value].rank; i++)
-    count *= etf_load32(graph->values.items[value].dims + 4 * i);
-  return count;
+  if (value == ETF_NONE)
+    return 0;
+  return etf_count_elements(graph->values.items[value].dims, graph->values.items[value].rank);
 }

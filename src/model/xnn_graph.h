@@ -3,6 +3,7 @@
 #define ETF_MODEL_XNN_GRAPH_H
 
 #include "base/dictionary.h"
+#include "model/program.h"
 #include "model/xnn_types.h"
 
 #define ETF_XNNPACK_BACKEND "XnnpackBackend"
@@ -11,7 +12,8 @@ typedef struct etf_xnn_value {
   const char *dtype;   // Null if the graph does not describe this value.
   const uint8_t *dims; // 32-bit, at any alignment. Images are NHWC.
   uint32_t rank;
-  bool is_constant;
+  bool is_constant, is_input, is_output;
+  double size_bytes; // As it is packed, with its scales. NaN for a dtype of a later schema.
 } etf_xnn_value;
 
 enum { ETF_XNN_MAX_INPUTS = 4 };
@@ -20,8 +22,9 @@ enum { ETF_XNN_MAX_INPUTS = 4 };
 typedef struct etf_xnn_node {
   const etf_xnn_type *type; // Null for one of a later schema.
   uint32_t handle;          // In the ETRecord; ETF_NONE for a node that lowering inserted.
-  uint32_t inputs[ETF_XNN_MAX_INPUTS], output;
+  uint32_t inputs[ETF_XNN_MAX_INPUTS], bias, output;
   bool has_range;
+  bool moves_channels; // A transpose from NCHW to NHWC, or back.
 } etf_xnn_node;
 
 typedef struct etf_xnn_graph {
@@ -31,8 +34,23 @@ typedef struct etf_xnn_graph {
 
 // A blob that is damaged, or of another format, gives no nodes. False when memory runs out. Free
 // the graph either way.
-bool etf_xnn_graph_parse(etf_xnn_graph *graph, etf_text blob);
+// Calls that share a blob must not make the work outgrow the file, so
+// `*items_so_far` counts what was read, and past a limit there are no nodes.
+bool etf_read_xnn_graph(etf_xnn_graph *graph, const etf_program *program,
+                        const etf_instruction *call, size_t *items_so_far);
 void etf_xnn_graph_free(etf_xnn_graph *graph);
+
+// 0 for a blob of another format.
+uint32_t etf_xnn_output_count(etf_text blob);
+
+// A weight that lies outside the blob, under a name. The name is empty for one within it.
+typedef struct etf_xnn_weight {
+  etf_text name;
+  uint64_t size_bytes;
+} etf_xnn_weight;
+
+// False past the last, and for a blob that is damaged or of another format.
+bool etf_xnn_weight_at(etf_text blob, size_t index, etf_xnn_weight *weight);
 
 // Whether the blob names a weight that is not among `names`.
 bool etf_xnn_needs_other_weights(etf_text blob, const etf_dictionary *names);

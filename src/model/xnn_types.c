@@ -14,7 +14,7 @@
 #define POOLING(names, words) {"|" names "|", 0, 10, 1, 11, words}
 #define PRODUCT(names, output) {"|" names "|", ETF_XNN_HEAVY, 0, 2, output, "linear mm matmul attention"}
 // A batch norm that stands alone is run as one too.
-#define CONVOLUTION(names) {"|" names "|", ETF_XNN_HEAVY | ETF_XNN_CONVOLUTION, 15, 2, 18, "conv batch_norm"}
+#define CONVOLUTION(names, traits) {"|" names "|", ETF_XNN_HEAVY | ETF_XNN_CONVOLUTION | (traits), 15, 2, 18, "conv batch_norm"}
 #define CONCATENATE(count) {"|Copy|", ETF_XNN_COPIES_INPUTS, 1, count, 5}
 
 static const etf_xnn_type types[] = {
@@ -22,20 +22,20 @@ static const etf_xnn_type types[] = {
     [2] = PRODUCT(PRODUCTS, 3),
     [3] = {"|Softmax|", 0, 0, 1, 1, "softmax attention"},
     [4] = FUNCTION("Sigmoid", "sigmoid silu glu"),
-    [5] = OTHER("Transpose|" VIEWS, ETF_XNN_MAY_VANISH, 2),
+    [5] = OTHER("Transpose|" VIEWS, ETF_XNN_MAY_VANISH | ETF_XNN_PERMUTES, 2),
     [6] = OTHER("Clamp", ETF_XNN_MAY_VANISH, 0),
-    [7] = CONVOLUTION("Convolution|" PRODUCTS),
+    [7] = CONVOLUTION("Convolution|" PRODUCTS, 0),
     [8] = BINARY("Divide|Multiply|Copy"),
     [9] = OTHER("Resize Bilinear", 0, 2),
     [10] = OTHER("Constant Pad", ETF_XNN_MAY_VANISH, 3),
     [11] = POOLING("Average Pooling", "avg_pool mean"),
     [12] = BINARY("Minimum|Clamp"),
-    [13] = CONVOLUTION("Convolution"), // Depthwise.
+    [13] = CONVOLUTION("Convolution", 0), // Depthwise.
     [14] = POOLING("Max Pooling", "max"),
     [15] = BINARY("Multiply|Square|Negate|Copy"),
     [16] = BINARY("Subtract|Negate|Copy"),
     [17] = UNARY("Floor"),
-    [18] = OTHER("Convert", ETF_XNN_MAY_VANISH, 0),
+    [18] = OTHER("Convert", ETF_XNN_MAY_VANISH | ETF_XNN_CONVERTS, 0),
     [19] = OTHER("Mean|Mean Squared", 0, 0),
     [20] = OTHER(VIEWS, ETF_XNN_MAY_VANISH, 2),
     [21] = OTHER("ArgMax Pooling", 0, 6),
@@ -52,11 +52,11 @@ static const etf_xnn_type types[] = {
     [32] = CONCATENATE(2),
     [33] = CONCATENATE(3),
     [34] = CONCATENATE(4),
-    [35] = OTHER("Slice|" VIEWS, 0, 3),
-    [36] = {"|Scaled Dot-Product Attention|", 0, 0, 3, 5},
+    [35] = OTHER("Slice|" VIEWS, ETF_XNN_SLICES, 3),
+    [36] = {"|Scaled Dot-Product Attention|", ETF_XNN_ATTENTION, 0, 3, 5},
     [37] = PRODUCT("Batch Matrix Multiply|" PRODUCTS, 2),
     [38] = CONCATENATE(4), // Of five, of which the last is not shown.
-    [39] = CONVOLUTION("Deconvolution"),
+    [39] = CONVOLUTION("Deconvolution", ETF_XNN_TRANSPOSED),
     [40] = UNARY("Reciprocal Square Root"),
     [41] = UNARY("Log"),
     [42] = FUNCTION("GELU", "gelu"),
@@ -70,4 +70,13 @@ static const etf_xnn_type types[] = {
 
 const etf_xnn_type *etf_xnn_type_of(uint32_t tag) {
   return tag < ETF_COUNT_OF(types) && types[tag].operators ? &types[tag] : NULL;
+}
+
+bool etf_xnn_is_heavy_event(etf_text name) {
+  static const char *const starts[] = {"Convolution (", "Deconvolution (", "Fully Connected (",
+                                       "Dynamic Fully Connected (", "Batch Matrix Multiply ("};
+  bool found = false;
+  for (size_t i = 0; i < ETF_COUNT_OF(starts); i++)
+    found |= etf_text_starts_with(name, starts[i]);
+  return found;
 }

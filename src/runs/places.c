@@ -16,13 +16,10 @@ struct etf_xnn_call {
 
 static etf_status open_call(etf_places *places, etf_xnn_call *call, const etf_model_view *model,
                             const etf_instruction *instruction, etf_error *error) {
-  // Calls that share a blob must not make the work outgrow the file.
-  const bool may_read = places->graph_items <= model->program->input.size_bytes / 4 + 1000000;
-  if (!etf_xnn_graph_parse(&call->graph, may_read ? instruction->blob : (etf_text){0}) ||
+  if (!etf_read_xnn_graph(&call->graph, model->program, instruction, &places->graph_items) ||
       !(call->layers =
             (const etf_layer **)calloc(call->graph.nodes.count + 1, sizeof *call->layers)))
     return ETF_NO_MEMORY(error);
-  places->graph_items += call->graph.nodes.capacity + call->graph.values.count;
   const etf_instruction *first = etf_program_instruction(model->program, model->method, 0, 0);
   const etf_origin *origin = first
                                  ? etf_origin_of_instruction(model->record, model->recorded_method,
@@ -30,13 +27,6 @@ static etf_status open_call(etf_places *places, etf_xnn_call *call, const etf_mo
                                  : NULL;
   return etf_match_xnn_graph(model->record, model->recorded_method, origin, &call->graph,
                              call->layers, error);
-}
-
-static bool has_dynamic_inputs(const etf_program *program, const etf_instruction *instruction) {
-  bool found = false;
-  for (size_t i = 0; i < instruction->argument_count; i++)
-    found |= program->arguments.items[instruction->first_argument + i].is_bound;
-  return found;
 }
 
 // Nodes that one operator of the model was lowered to are one place, but differ in their shapes.
@@ -97,7 +87,7 @@ static etf_status place_events(etf_places *places, const etf_model_view *model,
   if (status != ETF_OK)
     return status;
   if (!is_aligned(places, call, tree) &&
-      !align_call(places, call, tree, has_dynamic_inputs(model->program, instruction)))
+      !align_call(places, call, tree, etf_has_dynamic_arguments(model->program, instruction)))
     return ETF_NO_MEMORY(error);
   places->has_xnnpack = true;
   for (size_t i = 0; i < places->events.count; i++) {

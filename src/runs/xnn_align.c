@@ -40,9 +40,7 @@ static event classify(etf_text name) {
   const size_t size_bytes = bracket && bracket > name.data ? (size_t)(bracket - name.data) - 1 : 0;
   snprintf(one.key, sizeof one.key, "|%.*s|", (int)ETF_MIN(size_bytes, sizeof one.key - 3),
            name.data);
-  one.is_heavy = strstr("|Convolution|Deconvolution|Fully Connected|Dynamic Fully Connected|"
-                        "Batch Matrix Multiply|",
-                        one.key);
+  one.is_heavy = etf_xnn_is_heavy_event(name);
   one.is_clamp = strcmp(one.key, "|Clamp|") == 0;
   one.is_copy = strcmp(one.key, "|Copy|") == 0;
   one.is_packing = strcmp(one.key, "|Pack LH|") == 0;
