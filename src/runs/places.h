@@ -2,6 +2,7 @@
 #ifndef ETF_RUNS_PLACES_H
 #define ETF_RUNS_PLACES_H
 
+#include "model/cost.h"
 #include "model/describe.h"
 #include "model/etrecord.h"
 #include "runs/span_tree.h"
@@ -9,6 +10,7 @@
 typedef struct etf_place {
   const etf_layer *layer; // The innermost that is sure to hold it; or null.
   etf_text shapes;        // Only of an event of XNNPACK's. It lasts as long as the places.
+  const etf_cost *cost;   // Likewise, until the next block.
   bool is_unplaced;       // An event of XNNPACK's whose node is not known, although the model is.
   bool is_from_call;      // The layer is that of the whole delegate call.
 } etf_place;
