@@ -316,6 +316,7 @@ static bool add_run(collector *c) {
                          .label_index = etf_group_of(&c->grouper, report, runs),
                          .has_detail = runs->has_detail,
                          .has_values = runs->tree.value_count > 0,
+                         .has_inner_values = runs->tree.has_inner_values,
                          .is_recorded = runs->identity.is_recorded};
   etf_read_block_section(runs->sections, ETF_TAG_TOKENS, &c->run.tokens, sizeof c->run.tokens);
   etf_usage_tag usage;

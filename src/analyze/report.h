@@ -87,6 +87,7 @@ typedef struct etf_summary {
   bool is_recorded, shares_its_name; // The second: with a method of another model.
   bool is_untraced, is_after_warm_up, may_branch, has_delegates;
   int64_t stalled_runs, stalled_detailed_runs, typical_runs;
+  int64_t runs_with_tensors;      // Whose times include copying their operators' outputs.
   double usage[ETF_USAGE_COUNTS]; // The mean of the runs that did not stall.
   int64_t counted_runs, stalls_by_cause[ETF_CAUSE_COUNT];
   int64_t threads;             // If its label says so.
@@ -170,7 +171,7 @@ typedef struct etf_run_row {
   etf_tokens_tag tokens;
   int64_t position;
   int quarter; // Of a step of decoding: 0 for the first, 1 for the last, or else -1.
-  bool has_detail, has_values, is_recorded;
+  bool has_detail, has_values, has_inner_values, is_recorded;
   bool is_stalled, is_untypical; // A cold first run is untypical, and has not stalled.
 } etf_run_row;
 

@@ -269,6 +269,7 @@ static const etf_column summaries[] = {
     SUMMARY(cluster_list, "clusters", ETF_LITERAL),
     SUMMARY(is_after_warm_up, "after_warm_up", ETF_FLAG),
     SUMMARY(stalled_runs, "stalled_runs", ETF_COUNT),
+    SUMMARY(runs_with_tensors, "runs_with_tensors", ETF_COUNT),
     SUMMARY(typical_runs, "typical_runs", ETF_COUNT),
     SUMMARY(typical_us, "typical_us", ETF_DURATION),
     SUMMARY(typical_kernels_percent, "typical_kernels_percent", ETF_PERCENT),

@@ -33,6 +33,7 @@ static bool add_run(totals *sums, etf_summary *summary, const etf_run_row *run) 
   if (!summary->runs++)
     summary->first_run_us = run->latency_us;
   summary->stalled_runs += run->is_stalled;
+  summary->runs_with_tensors += run->has_inner_values;
   if (!run->has_detail)
     return ETF_APPEND(sums->plain, run->latency_us);
   sums->latency_us += run->latency_us;

@@ -100,6 +100,9 @@ int etf_gate_judge(const etf_gate_flags *flags, const etf_comparison *comparison
   if (latency_is_traced(&comparison->reports[0]) != latency_is_traced(&comparison->reports[1]))
     REMARK(&all, "one latency includes the tracer's cost and the other does not; record both with "
                  "the same --profile-every");
+  if (comparison->reports[0].summary.runs_with_tensors ||
+      comparison->reports[1].summary.runs_with_tensors)
+    REMARK(&all, "the times include copying tensors; to compare speed, log none");
   const int status =
       has_limit ? decide(&all, &comparison->diff, flags->limit_percent) : ETF_EXIT_OK;
   etf_printer *out = etf_output_open(flags->output);

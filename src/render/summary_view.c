@@ -163,6 +163,12 @@ void etf_print_summary(etf_printer *out, const etf_report *report, const etf_sum
     etf_print_text(out, summary->candidates);
     etf_print(out, "; choose with --method\n");
   }
+  if (summary->runs_with_tensors) {
+    etf_print_heading(out, "note");
+    etf_print(out, "the times include copying tensors in ");
+    etf_print_count(out, (uint64_t)summary->runs_with_tensors, "run");
+    etf_print(out, "; for speed and findings, log none\n");
+  }
   print_stalls(out, summary, rows);
   print_split(out, summary);
   print_unplaced(out, summary);

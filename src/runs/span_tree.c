@@ -75,6 +75,7 @@ static bool collect(etf_span_tree *tree, const etf_block *block) {
     if (event.kind != ETF_EVENT_SPAN && event.kind != ETF_EVENT_DELEGATE) {
       tree->allocation_count += event.kind == ETF_EVENT_ALLOCATION;
       tree->value_count += event.kind == ETF_EVENT_VALUE;
+      tree->has_inner_values |= event.kind == ETF_EVENT_VALUE && !event.value.is_output;
       continue;
     }
     uint32_t name = number_name(tree, &event);
@@ -236,7 +237,7 @@ static bool nest(etf_span_tree *tree) {
 static bool build(etf_span_tree *tree, const etf_block *block) {
   tree->nodes.count = tree->allocation_count = tree->value_count = tree->backwards_count = 0;
   tree->role_mask = 0;
-  tree->wrapped = false;
+  tree->wrapped = tree->has_inner_values = false;
   if (!collect(tree, block))
     return false;
   if (!tree->nodes.count)

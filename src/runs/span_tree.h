@@ -71,6 +71,7 @@ typedef struct etf_span_tree {
   } recent[64];
   uint32_t role_mask; // A bit for each role in the block.
   size_t allocation_count, value_count, backwards_count;
+  bool has_inner_values; // Not the program's outputs, which are logged after the run's span.
   bool wrapped;
 } etf_span_tree;
 
