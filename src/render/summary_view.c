@@ -92,12 +92,24 @@ static void print_stalls(etf_printer *out, const etf_summary *summary, etf_table
   }
 }
 
+// Where no other line explains why the operators add up to far more than the latency.
+static void print_gap_to_latency(etf_printer *out, const etf_summary *summary) {
+  if (summary->latency_runs == summary->runs || summary->tracer_cost_is_clear ||
+      summary->pooled_shapes || summary->runs_with_tensors ||
+      !(summary->typical_us > 1.5 * summary->latency_us.p50))
+    return;
+  etf_print_heading(out, "note");
+  print_between(out, "what follows adds up to ", summary->typical_us,
+                ": the runs with detail were far slower than p50\n");
+}
+
 static void print_split(etf_printer *out, const etf_summary *summary) {
   if (summary->pooled_shapes && summary->typical_runs) {
     etf_print_heading(out, "note");
     print_between(out, "these runs differ in shape, and what follows is their mean of ",
                   summary->typical_us, "\n");
   }
+  print_gap_to_latency(out, summary);
   const double tax_percent = summary->typical_tax_percent;
   if (isnan(tax_percent))
     return;

@@ -167,6 +167,17 @@ def test_lost_time_slices_are_stalls_where_the_shapes_say_that_the_work_is_the_s
     etfast("diff", recorded(4, 40), recorded(8, 40), "--fail-above", 10, status=1)
 
 
+@pytest.mark.parametrize(("latency", "has_note"), [(4 * MS, False), (MS, True)])
+def test_the_report_says_when_its_rows_add_up_to_far_more_than_the_latency(
+    latency, has_note, write
+):
+    detailed = timed_runs([[("conv", 4 * MS)]] * 4)  # More would come apart as another method's.
+    plain = [block(execute(100 * MS * run, 100 * MS * run + latency)) for run in range(1, 6)]
+    assert (
+        "adds up to 4.00 ms" in etfast("report", write("x", detailed + plain)).stdout
+    ) == has_note
+
+
 def test_a_rise_from_zero_fails_the_gate(write):
     still, moving = (write(str(ns), timed_runs([[("a.out", ns)]] * 20)) for ns in (0, 500))
     result = etfast("diff", still, moving, "--fail-above", 10, status=1)
