@@ -84,6 +84,7 @@ if(has_os AND ETFAST_TOOLS)
   list(FILTER tool_sources EXCLUDE REGEX "/cli/(main|${commands_left_out})\\.c$")
   add_library(etfast_tools STATIC ${tool_sources} ${command_sources} embedded_files.c)
   target_link_libraries(etfast_tools PUBLIC etfast m)
+  set_source_files_properties(src/cli/peaks.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
   file(RELATIVE_PATH library_folder "/prefix/${CMAKE_INSTALL_BINDIR}" "/prefix/${CMAKE_INSTALL_LIBDIR}")
   target_compile_definitions(etfast_tools PRIVATE ETF_LIBRARY_FOLDER="${library_folder}")
 

@@ -11,7 +11,7 @@ void etf_peak_watch_open(etf_peak_watch *watch, etf_recorder *recorder, bool is_
 
 void etf_peak_watch_note(etf_peak_watch *watch, size_t moment) {
   if (moment == ETF_BEFORE_LOADING) {
-    watch->now = (etf_peak_memory_tag){0};
+    watch->now = (etf_peak_memory_tag){.method = watch->method};
     watch->is_spoilt &= !etf_system_restart_peak_memory();
   }
   if (watch->is_spoilt)

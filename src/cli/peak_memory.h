@@ -9,7 +9,8 @@
 typedef struct etf_peak_watch {
   etf_recorder *recorder;
   etf_peak_memory_tag now;
-  bool is_spoilt; // Something else has been loaded, which the system's figure holds too.
+  uint32_t method; // The one that is loaded next, as the tag numbers it.
+  bool is_spoilt;  // Something else has been loaded, which the system's figure holds too.
 } etf_peak_watch;
 
 // The recorder must be fresh.

@@ -15,6 +15,8 @@ static const etf_option options[] = {
      ETF_CHOICE_TYPE("etfast|etdumpgen|none"), FIELD(tracer)},
     {"--compare", NULL, "first print the latency under all three tracers, interleaved",
      &etf_switch_type, FIELD(compares)},
+    {"--peaks", NULL, "measure the machine's peaks, and show how near operators come",
+     &etf_switch_type, FIELD(measures_peaks)},
     {"--etrecord", "FILE", "report by module, from the model's ETRecord", &etf_input_file_type,
      FIELD(etrecord_path)},
     {"--tensors", "FILE", "log operators' outputs, and save their bytes to FILE",
@@ -46,6 +48,8 @@ static void refuse_what_the_tracer_lacks(const etf_run_job *job, const etf_argum
   if (job->tracer == ETF_TRACER_NONE && (job->output || job->tensors_path))
     etf_die("--tracer none records nothing, so it cannot go with %s",
             job->output ? "--output" : "--tensors");
+  if (job->measures_peaks)
+    etf_die("--peaks needs --tracer etfast");
   for (size_t i = 0; i < arguments->given_count; i++) {
     const etf_option *option = arguments->given[i].option;
     const bool is_for_recording = option->variable != NULL;

@@ -27,7 +27,7 @@ typedef struct etf_run_job {
   etf_optional_count runs;
   double seconds; // 0 for no limit.
   int tracer;
-  bool compares;
+  bool compares, measures_peaks;
 } etf_run_job;
 
 // Fills in the defaults that depend on other flags, and dies if flags contradict each other.

@@ -4,11 +4,13 @@
 #include "analyze/report.h"
 #include "cli/kernel_libraries.h"
 #include "cli/output.h"
+#include "cli/peaks.h"
 #include "cli/run_output.h"
 #include "cli/run_timing.h"
 #include "cli/source.h"
 #include "cli/twin.h"
 #include "os/system.h"
+#include "record/tagged.h"
 
 #include <etfast/control.h>
 #include <etfast/host.h>
@@ -139,6 +141,9 @@ static void record_part_with_etfast(session *s, const char *label) {
   etf_driver *driver = &s->driver;
   if (*label)
     etf_set_label(driver->recorder, label);
+  const etf_program *program = &s->plan.program;
+  s->peak.method =
+      (uint32_t)(etf_program_method(program, driver->method->name) - program->methods.items) + 1;
   etf_peak_watch_note(&s->peak, ETF_BEFORE_LOADING);
   etf_loaded_model *model = runtime->load(driver->method, s->tracer);
   etf_peak_watch_note(&s->peak, ETF_AFTER_LOADING);
@@ -175,6 +180,15 @@ static void record_part_with_etdumpgen(session *s) {
   runtime->unload(model);
 }
 
+static void store_peaks(const etf_thread_counts *threads, etf_recorder *recorder) {
+  for (size_t i = 0; i < ETF_MAX(threads->count, 1); i++) {
+    const etf_peaks_tag peaks =
+        etf_measure_peaks(threads->count ? threads->items[i] : (uint32_t)runtime->thread_count());
+    if (!etf_log_add_to_preamble(recorder, ETF_TAG_PEAKS, &peaks, sizeof peaks))
+      etf_die("the log has no room for the peaks; raise --memory-limit");
+  }
+}
+
 static void open_etfast(session *s) {
   const etf_recording *recording = &s->job->recording;
   // A bad model or input must not leave a file behind that blocks the next try.
@@ -186,7 +200,9 @@ static void open_etfast(session *s) {
   etf_status status = etf_recorder_status(recorder);
   if (status == ETF_OK) {
     etf_store_run_context(&s->driver, &s->plan, recording);
-    etf_peak_watch_open(&s->peak, recorder, s->job->compares);
+    if (s->job->measures_peaks)
+      store_peaks(&s->job->work.threads, recorder);
+    etf_peak_watch_open(&s->peak, recorder, s->job->compares || s->job->measures_peaks);
     status = etf_recording_apply(recording, recorder, 1e9);
   }
   if (status != ETF_OK) {

@@ -15,7 +15,8 @@ enum {
   ETF_TAG_TOKENS = 8,
   ETF_TAG_USAGE = 9,
   ETF_TAG_PEAK_MEMORY = 10,
-  ETF_TAG_TRIAL_END = 11
+  ETF_TAG_TRIAL_END = 11,
+  ETF_TAG_PEAKS = 12
 };
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
@@ -102,7 +103,19 @@ typedef struct ETF_MAY_ALIAS etf_usage_tag {
 enum { ETF_BEFORE_LOADING, ETF_AFTER_LOADING, ETF_AFTER_RUNNING, ETF_PEAK_COUNT };
 typedef struct ETF_MAY_ALIAS etf_peak_memory_tag {
   uint32_t kib[ETF_PEAK_COUNT];
+  uint32_t method; // Its place in the model, from 1.
 } etf_peak_memory_tag;
+
+// What the machine reached on that many threads: multiplying in float32, and reading the same
+// 128 KiB over and over, then four times as much, and so on.
+enum { ETF_SWEEP_COUNT = 6 };
+typedef struct ETF_MAY_ALIAS etf_peaks_tag {
+  uint32_t threads, mflop_per_s, mb_per_s[ETF_SWEEP_COUNT];
+} etf_peaks_tag;
+
+static inline size_t etf_sweep_bytes(size_t sweep) {
+  return (size_t)128 * 1024 << 2 * sweep;
+}
 
 // ETF_TAG_TRIAL_END marks the last block of a process in which two models took turns. It holds 32
 // bits: which side went first.
@@ -115,7 +128,8 @@ enum { ETF_MAX_CONTEXT_BYTES = 4096 };
 #define ETF_NOT_KNOWN "not known"
 
 _Static_assert(sizeof(etf_run_tag) == 8 && sizeof(etf_tokens_tag) == 12 &&
-                   sizeof(etf_usage_tag) == 16 && sizeof(etf_peak_memory_tag) == 12,
+                   sizeof(etf_usage_tag) == 16 && sizeof(etf_peak_memory_tag) == 16 &&
+                   sizeof(etf_peaks_tag) == 32,
                "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&
                    sizeof(etf_drain_progress) == 144 && sizeof(etf_gaps) == 24,

@@ -63,6 +63,22 @@ static void add_peak_memory(etf_trace *trace, const etf_section *section) {
     trace->peak_memory = peak;
 }
 
+static void add_peaks(etf_trace *trace, const etf_section *section) {
+  etf_peaks_tag peaks;
+  read_payload(section, &peaks, sizeof peaks);
+  size_t i = 0;
+  while (i < trace->peaks_count && trace->peaks[i].threads != peaks.threads)
+    i++;
+  if (i == ETF_MAX_PEAKS)
+    return;
+  const double rate = peaks.mflop_per_s, earlier = trace->peaks[i].mflop_per_s;
+  trace->lacks_some_peaks |= earlier > 0 && (rate > 1.5 * earlier || earlier > 1.5 * rate);
+  if (rate <= earlier)
+    return;
+  trace->peaks[i] = peaks;
+  trace->peaks_count += i == trace->peaks_count;
+}
+
 // The blocks that one footer's part covers, counted in the dump.
 typedef struct batch {
   etf_text sections;
@@ -117,16 +133,20 @@ etf_status etf_trace_add_sections(etf_trace *trace, const etf_part *part, etf_er
   const etf_dump *dump = &trace->dumps.items[part->dump];
   const size_t blocks_left = dump->blocks.count - part->first_in_dump;
   batch at = {part->sections, part->first_in_dump, ETF_MIN(part->facts.block_count, blocks_left)};
-  bool is_drained = false;
+  bool is_drained = false, has_peaks = false;
   etf_section section;
   for (etf_text sections = part->sections; etf_take_section(&sections, &section);) {
     add_gaps(&trace->gaps, &section);
     if (section.tag == ETF_TAG_PEAK_MEMORY)
       add_peak_memory(trace, &section);
+    if (section.tag == ETF_TAG_PEAKS)
+      add_peaks(trace, &section);
+    has_peaks |= section.tag == ETF_TAG_PEAKS;
     is_drained |= section.tag == ETF_TAG_DRAIN && !part->thread;
     if (section.tag == ETF_TAG_CONTEXT && section.payload.size_bytes <= ETF_MAX_CONTEXT_BYTES)
       etf_context_add(trace, section.payload);
   }
+  trace->lacks_some_peaks |= !has_peaks;
   if (is_drained)
     at.first_block = dump->blocks.count - at.block_count;
   ETF_ARRAY(batch) batches = {0};

@@ -33,6 +33,8 @@ typedef struct etf_block_section {
   etf_text payload;
 } etf_block_section;
 
+enum { ETF_MAX_PEAKS = 8 };
+
 struct etf_trace {
   etf_trace_info info;
   etf_inputs inputs; // Files, and whatever was decoded from them.
@@ -49,8 +51,15 @@ struct etf_trace {
   etf_budget budget;       // Of the file that is being read.
   bool follows_member_log; // In that file.
   etf_gaps gaps;
-  etf_peak_memory_tag peak_memory; // Of the part that rose highest.
+  etf_peak_memory_tag peak_memory;    // Of the part that rose highest.
+  etf_peaks_tag peaks[ETF_MAX_PEAKS]; // The highest for each count of threads.
+  size_t peaks_count;
+  bool lacks_some_peaks; // A part has none, or those of another machine.
 };
+
+static inline size_t etf_trace_peaks_count(const etf_trace *trace) {
+  return trace->lacks_some_peaks ? 0 : trace->peaks_count;
+}
 
 // etf_trace_open, for a trace that may stay open while its files are written again.
 etf_status etf_trace_open_copies(const char *const *paths, size_t count, etf_trace **trace,

@@ -23,6 +23,8 @@ typedef struct replayer {
   size_t next_part;
   etf_text context;
   etf_peak_memory_tag peak_memory;
+  const etf_peaks_tag *peaks;
+  size_t peaks_count;
   ETF_ARRAY(etf_recorder *) recorders; // One for each stretch of blocks from one thread.
   etf_recorder *recorder;
   etf_block last_block;
@@ -174,6 +176,8 @@ static etf_status add_recorder(replayer *r) {
                             (uint32_t)r->context.size_bytes);
   if (status == ETF_OK && r->peak_memory.kib[ETF_AFTER_LOADING])
     etf_log_add_to_preamble(recorder, ETF_TAG_PEAK_MEMORY, &r->peak_memory, sizeof r->peak_memory);
+  for (size_t i = 0; status == ETF_OK && i < r->peaks_count; i++)
+    etf_log_add_to_preamble(recorder, ETF_TAG_PEAKS, &r->peaks[i], sizeof r->peaks[i]);
   return status == ETF_OK ? etf_track_open_spans(recorder) : status;
 }
 
@@ -285,6 +289,8 @@ static etf_status write_rest(replayer *r, const etf_trace *trace) {
 static etf_status rebuild(const etf_trace *trace, replayer *r, etf_error *error) {
   r->context = trace->context;
   r->peak_memory = trace->peak_memory;
+  r->peaks = trace->peaks;
+  r->peaks_count = etf_trace_peaks_count(trace);
   etf_status status = add_recorder(r);
   if (status == ETF_OK && (status = replay(r, trace, error)) == ETF_OK)
     status = write_rest(r, trace);
