@@ -33,6 +33,8 @@ typedef struct collector {
   etf_runs runs;
   etf_grouper grouper;
   etf_layer_rows layer_rows;
+  etf_work_counter counter;
+  etf_work work; // Of the current span.
   etf_dictionary rows, allocators, stems, load_rows;
   bool revisits; // A run that is counted already.
   ETF_ARRAY(scope) scopes;
@@ -170,6 +172,8 @@ static bool add_at_position(const collector *c, etf_row *row, double time_us) {
 static bool add_call(collector *c, etf_row *row, double time_us, double self_us) {
   add_time(c, row, time_us, self_us);
   row->calls += !c->revisits;
+  if (c->work.calls != 0)
+    etf_add_work(&row->work, &c->work);
   return c->revisits ? add_at_position(c, row, time_us) : add_sample(c, row, time_us);
 }
 
@@ -181,6 +185,8 @@ static bool count_for_layer(collector *c, const etf_node *node, etf_row_kind kin
   const uint32_t own = etf_layer_row(&c->layer_rows, c->report, c->run.label_index,
                                      etf_node_place(&c->runs, node), is_overhead);
   const double time_us = (double)node->self_ticks * c->runs.us_per_tick;
+  if (is_overhead) // The call's events have its work.
+    c->work.calls = 0;
   bool ok = own != ETF_NONE;
   for (uint32_t number = own; ok && number != ETF_NONE;
        number = c->report->rows.items[number].parent)
@@ -205,6 +211,16 @@ static bool count_for_operator(collector *c, const etf_node *node, etf_row_kind 
   return add_call(c, row, time_us, (double)node->self_ticks * c->runs.us_per_tick);
 }
 
+static bool count_work(collector *c, const etf_node *node, etf_row_kind kind, double time_us) {
+  c->work.calls = 0;
+  if (!c->counter.costs.program || (c->revisits && !c->run.is_untypical))
+    return true;
+  const etf_counted_span span = {node, c->run.label_index, kind == ETF_ROW_INNER, time_us,
+                                 c->revisits ? -1 : 1};
+  return etf_count_work(&c->counter, &c->runs, span, &c->report->sites, &c->report->describer,
+                        &c->work);
+}
+
 // Counts the span as a call of its row, and gives the scope of its children.
 static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, scope outer,
                        scope *inner) {
@@ -222,6 +238,8 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
   const etf_place place = etf_node_place(&c->runs, node);
   c->run.unplaced_us += place.is_unplaced ? time_us : 0;
   c->report->has_layers |= place.layer != NULL;
+  if (!count_work(c, node, kind, time_us))
+    return false;
   return etf_is_by_layer(c->report->options.by)
              ? count_for_layer(c, node, kind)
              : count_for_operator(c, node, kind, outer, time_us, inner);
@@ -254,6 +272,7 @@ static bool count_foreign(collector *c, const etf_node *node) {
     }
   }
   row->foreign.is_total &= event.is_total;
+  c->work.calls = 0;
   return add_call(c, row, (double)etf_node_ticks(node), (double)etf_node_ticks(node));
 }
 
@@ -396,6 +415,7 @@ static bool revisit_runs(collector *c) {
 
 etf_status etf_report_collect(etf_report *report, etf_error *error) {
   collector c = {.report = report};
+  c.counter.costs.program = report->options.explains ? report->options.selection.program : NULL;
   report->summary.load_us = report->tick_hz = NAN;
   etf_runs_begin(&c.runs, report->trace, &report->options.selection, error);
   while (etf_runs_next(&c.runs)) {
@@ -414,6 +434,7 @@ etf_status etf_report_collect(etf_report *report, etf_error *error) {
   etf_dictionary_free(&c.stems);
   etf_dictionary_free(&c.load_rows);
   etf_layer_rows_free(&c.layer_rows);
+  etf_work_counter_free(&c.counter);
   free(c.row_of_key.items);
   free(c.scopes.items);
   return etf_runs_end(&c.runs);

@@ -30,8 +30,12 @@ static int compare_loads(const void *left, const void *right) {
 }
 
 static etf_status arrange(etf_report *report, etf_error *error) {
-  const bool ok = etf_judge_growth(report) && etf_report_find_scaling(report) &&
-                  etf_report_arrange_rows(report);
+  enum { FINDING_LINES = 5 };
+  bool ok = etf_judge_growth(report) && etf_report_find_scaling(report) &&
+            etf_report_rate_rows(report) && etf_report_add_findings(report);
+  if (report->options.fits_screen)
+    report->options.top -= FINDING_LINES * report->shown_count;
+  ok = ok && etf_report_arrange_rows(report);
   if (report->load_rows.count)
     qsort(report->load_rows.items, report->load_rows.count, sizeof(etf_load_row), compare_loads);
   if (report->options.by == ETF_BY_RUN)
@@ -47,6 +51,11 @@ etf_status etf_report_build(etf_report *report, const etf_trace *trace,
                     "a dump does not know its layers; pass the model's ETRecord, with --etrecord");
   if ((options->depth || options->folds) && options->by != ETF_BY_MODULE)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "--depth and --fold go with --by module");
+  const bool asks_for_work =
+      options->shows_work || options->peak_gflop_per_s > 0 || options->peak_gb_per_s > 0;
+  if (asks_for_work && !options->selection.program)
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
+                    "a dump does not know its operators' work; pass the model, with --pte");
   etf_status status = etf_report_collect(report, error);
   if (status == ETF_OK)
     status = etf_report_summarise(report, error);
@@ -68,6 +77,8 @@ void etf_report_free(etf_report *report) {
   free(report->generations.items);
   free(report->scaling.items);
   free(report->growing_rows.items);
+  free(report->sites.items);
+  free(report->findings.items);
   free(report->load_rows.items);
   free(report->allocators.items);
   etf_describer_free(&report->describer);

@@ -4,6 +4,7 @@
 #define ETF_ANALYZE_REPORT_H
 
 #include "analyze/clusters.h"
+#include "analyze/work.h"
 #include "model/describe.h"
 #include "runs/foreign.h"
 #include "runs/xnnpack.h"
@@ -55,10 +56,14 @@ typedef struct etf_report_options {
   etf_selection selection;
   etf_grouping by;
   etf_order order;
-  uint64_t top; // Rows a label; 0 for all.
+  uint64_t top;     // Rows a label; 0 for all.
+  bool fits_screen; // The top shrinks by the lines that findings take.
   etf_sampling samples;
-  uint64_t depth; // Of modules; 0 for all.
-  bool folds;     // Modules whose paths differ only in numbers are one.
+  uint64_t depth;                         // Of modules; 0 for all.
+  bool folds;                             // Modules whose paths differ only in numbers are one.
+  bool explains;                          // Adds the work done, and findings.
+  bool shows_work;                        // In a table.
+  double peak_gflop_per_s, peak_gb_per_s; // Of the device; 0 if not given.
 } etf_report_options;
 
 // What a group's runs have in common. Rows and runs repeat it.
@@ -98,6 +103,7 @@ typedef struct etf_summary {
   etf_xnnpack_cost xnnpack; // In a typical run; NaN without XNNPACK's events.
   double unplaced_us; // Of those events, in ones whose node is not known; NaN without the model.
   double latency_estimate_us; // Without its bookkeeping.
+  double peak_gflop_per_s, peak_gb_per_s;
   etf_clusters clusters;
   int64_t runs, detailed_runs, latency_runs, hidden_rows, hidden_foreign_rows;
   double first_run_us, load_us;
@@ -150,6 +156,10 @@ typedef struct etf_row {
   etf_samples at_position[2];
   double early_us, late_us;
   double speedup;
+  etf_work work;
+  double flops, bytes; // A call; of a layer, a run.
+  double gflop_per_s, gb_per_s, flops_per_byte, peak_percent;
+  const char *bound, *peak_source;
   bool grows; // By more than the other rows did.
   int64_t last_revisited_run;
   etf_row_kind kind;
@@ -220,6 +230,19 @@ typedef struct etf_scaling_row {
   int64_t threads[ETF_MAX_THREAD_COUNTS]; // Only of a latency, which stands before its rows.
 } etf_scaling_row;
 
+// What makes a group's runs slow, or their figures doubtful.
+typedef struct etf_finding {
+  etf_group group;
+  const char *rule, *evidence, *advice; // Our own words, with code between backticks.
+  double gain_us, gain_percent;         // At most.
+  etf_text title;                       // Of the slowest operator that it is about, if any.
+  int64_t instruction;
+  etf_layer layer;
+  size_t number;
+} etf_finding;
+
+enum { ETF_SHOWN_FINDINGS = 3 };
+
 typedef ETF_ARRAY(etf_row) etf_rows;
 
 // Its text points into the trace and the model.
@@ -235,6 +258,10 @@ typedef struct etf_report {
   ETF_ARRAY(etf_generation) generations;
   ETF_ARRAY(etf_scaling_row) scaling;
   etf_rows growing_rows; // Copies without samples, by group, and whatever the top is.
+  etf_sites sites;
+  ETF_ARRAY(etf_finding) findings; // The largest gain first.
+  const etf_finding *shown[ETF_SHOWN_FINDINGS];
+  size_t shown_count;
   ETF_ARRAY(etf_allocator_row) allocators;
   ETF_ARRAY(etf_load_row) load_rows; // The slowest first.
   int64_t loads;
@@ -246,11 +273,12 @@ typedef struct etf_report {
 } etf_report;
 
 extern const etf_columns etf_summary_columns, etf_row_columns, etf_run_columns,
-    etf_allocator_columns, etf_load_columns, etf_llm_columns;
+    etf_allocator_columns, etf_load_columns, etf_llm_columns, etf_finding_columns;
 extern const etf_shown etf_runs_shown[], etf_rows_by_operator[], etf_rows_by_instruction[],
     etf_rows_by_module[], etf_rows_by_source[], etf_rows_by_type[], etf_foreign_rows[],
-    etf_foreign_totals[], etf_rows_on_page[], etf_modules_on_page[], etf_foreign_rows_on_page[],
-    etf_growing_rows[];
+    etf_foreign_totals[], etf_rows_on_page[], etf_instructions_on_page[], etf_modules_on_page[],
+    etf_sources_on_page[], etf_foreign_rows_on_page[], etf_growing_rows[], etf_work_by_operator[],
+    etf_work_by_instruction[], etf_work_by_layer[];
 
 // The group's rows, which start at `*next`.
 etf_table etf_take_group_rows(const etf_rows *all, size_t group, size_t *next);
@@ -271,6 +299,8 @@ etf_status etf_report_summarise(etf_report *report, etf_error *error);
 void etf_report_explain_stalls(etf_report *report);
 bool etf_report_finish_rows(etf_report *report);
 bool etf_report_find_scaling(etf_report *report);
+bool etf_report_rate_rows(etf_report *report);
+bool etf_report_add_findings(etf_report *report);
 bool etf_report_arrange_rows(etf_report *report);
 
 #endif

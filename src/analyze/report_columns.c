@@ -60,6 +60,12 @@ COMPOSE_AMOUNT(compose_per_run, amount_per_run)
 COMPOSE_AMOUNT(compose_p50, call_amount.p50)
 COMPOSE_AMOUNT(compose_p90, call_amount.p90)
 
+static void compose_peak(etf_printer *out, const void *data) {
+  const etf_row *row = data;
+  if (row->peak_source)
+    etf_printf(out, "%s%.0f%%", strcmp(row->peak_source, "run") == 0 ? "~" : "", row->peak_percent);
+}
+
 #define GROUP(COLUMN)                                                                              \
   COLUMN(group.number, "group", NULL, ETF_INDEX), COLUMN(group.method, "method", NULL, ETF_TEXT),  \
       COLUMN(group.shapes, "input_shapes", NULL, ETF_LITERAL)
@@ -108,11 +114,20 @@ static const etf_column rows[] = {
     ROW(early_us, "early_position_us", "early", ETF_DURATION),
     ROW(late_us, "late_position_us", "late", ETF_DURATION),
     ROW(grows, "grows_with_position", NULL, ETF_FLAG),
-    ROW(speedup, "speedup", NULL, ETF_NUMBER)};
+    ROW(speedup, "speedup", NULL, ETF_NUMBER),
+    ROW(flops, "flops", "flops", ETF_LARGE_COUNT),
+    ROW(bytes, "bytes", "bytes", ETF_MEAN_SIZE),
+    ROW(gflop_per_s, "gflop_per_s", "GFLOP/s", ETF_RATE),
+    ROW(gb_per_s, "gb_per_s", "GB/s", ETF_RATE),
+    ROW(flops_per_byte, "flops_per_byte", "flops/B", ETF_RATE),
+    ROW(bound, "bound", "bound", ETF_WORD),
+    ROW(peak_percent, "peak_percent", "peak", ETF_PERCENT, .compose = compose_peak),
+    ROW(peak_source, "peak_source", NULL, ETF_WORD)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_rows_by_operator[] = {{"operator"},
                                           {"calls_per_run"},
+                                          {"gflop_per_s"},
                                           {"typical_us"},
                                           {"typical_share_percent"},
                                           {"typical_share_percent", "", .as_bar = true},
@@ -126,10 +141,16 @@ const etf_shown etf_rows_by_instruction[] = {
     "typical_share_percent", "", .as_bar = true                                                    \
   }
 const etf_shown etf_rows_by_module[] = {
-    {"operator", "module"}, {"module_type"}, TIME_AND_SHARE, {0}};
+    {"operator", "module"}, {"module_type"}, {"gflop_per_s"}, TIME_AND_SHARE, {0}};
 const etf_shown etf_rows_by_source[] = {
     {"operator", "source"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
 const etf_shown etf_rows_by_type[] = {{"operator", "type"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
+#define WORK                                                                                       \
+  {"typical_share_percent"}, {"flops"}, {"bytes"}, {"gflop_per_s"}, {"gb_per_s"},                  \
+      {"flops_per_byte"}, {"bound"}, {"peak_percent"}
+const etf_shown etf_work_by_operator[] = {{"operator"}, WORK, {0}};
+const etf_shown etf_work_by_instruction[] = {{"instruction"}, {"operator"}, {"module"}, WORK, {0}};
+const etf_shown etf_work_by_layer[] = {{"operator", "layer"}, WORK, {0}};
 const etf_shown etf_growing_rows[] = {{"instruction"},
                                       {"operator", "grows with position"},
                                       {"early_position_us"},
@@ -150,9 +171,22 @@ const etf_shown etf_foreign_totals[] = {
     {"foreign_p90"},     {0}};
 const etf_shown etf_modules_on_page[] = {{"operator", "module"},
                                          {"module_type"},
+                                         {"gflop_per_s"},
                                          {"typical_us"},
                                          {"typical_share_percent", .as_bar = true},
                                          {0}};
+const etf_shown etf_sources_on_page[] = {{"operator", "source line"},
+                                         {"calls_per_run"},
+                                         {"typical_us"},
+                                         {"typical_share_percent", .as_bar = true},
+                                         {0}};
+const etf_shown etf_instructions_on_page[] = {{"operator"},
+                                              {"instruction"},
+                                              {"module"},
+                                              {"gflop_per_s"},
+                                              {"typical_us"},
+                                              {"typical_share_percent", .as_bar = true},
+                                              {0}};
 const etf_shown etf_rows_on_page[] = {{"operator"},
                                       {"calls_per_run"},
                                       {"p50_us", "p50/call"},
@@ -166,7 +200,8 @@ const etf_shown etf_foreign_rows_on_page[] = {{"operator", "event"},
                                               {"calls_per_run"},
                                               {"foreign_per_run"},
                                               {"unit", "unit"},
-                                              {"typical_share_percent"},
+                                              {"compute_unit"},
+                                              {"typical_share_percent", .as_bar = true},
                                               {0}};
 
 #define RUN(...) ETF_COLUMN(etf_run_row, __VA_ARGS__)
@@ -288,7 +323,9 @@ static const etf_column summaries[] = {
     SUMMARY(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches_per_run", ETF_NUMBER),
     SUMMARY(threads, "threads", ETF_COUNT),
     SUMMARY(round_spread_percent, "round_spread_percent", ETF_NUMBER),
-    SUMMARY(speedup, "speedup", ETF_NUMBER)};
+    SUMMARY(speedup, "speedup", ETF_NUMBER),
+    SUMMARY(peak_gflop_per_s, "peak_gflop_per_s", ETF_RATE),
+    SUMMARY(peak_gb_per_s, "peak_gb_per_s", ETF_RATE)};
 const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);
 
 etf_table etf_take_group_rows(const etf_rows *all, size_t group, size_t *next) {

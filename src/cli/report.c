@@ -19,7 +19,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_report_options options = flags->options;
   options.by = (etf_grouping)flags->by;
   options.top = flags->top.count;
-  if (!flags->top.is_given && etf_is_for_people(format))
+  options.explains = true;
+  options.fits_screen = !flags->top.is_given && etf_is_for_people(format);
+  if (options.fits_screen)
     options.top = ETF_TABLE_ROWS;
   if (flags->order != NO_ORDER)
     options.order = (etf_order)(ETF_SORT_TIME + flags->order);
@@ -41,8 +43,11 @@ static const etf_option options[] = {
      ETF_CHOICE_TYPE(ETF_GROUPING_NAMES), offsetof(report_flags, by)},
     {"--sort", "KEY", "time (default), calls, mean, name or order; runs stand in order",
      ETF_CHOICE_TYPE(ETF_ORDER_NAMES), offsetof(report_flags, order)},
-    {"--top", "N", "only the first N rows; 0 for all (default: 25 in a table)",
+    {"--top", "N", "only the first N rows; 0 for all (default: up to 25 in a table)",
      &etf_optional_count_type, offsetof(report_flags, top)},
+    {"--work", NULL, "show flops, bytes, their rates and what bounds them; needs --pte",
+     &etf_switch_type, offsetof(report_flags, options.shows_work)},
+    ETF_PEAK_OPTIONS(report_flags, options),
     ETF_MODULE_TREE_OPTIONS(report_flags),
     ETF_FORMAT_OPTION_WITH_MARKDOWN(report_flags),
     ETF_OUTPUT_OPTION(report_flags),

@@ -34,7 +34,9 @@ static void print_report(const etf_run_job *job, const char *name, etf_text byte
   const etf_report_options options = {.selection = source.selection,
                                       .by = job->etrecord_path ? ETF_BY_MODULE : ETF_BY_OPERATOR,
                                       .top = ETF_TABLE_ROWS,
-                                      .samples = ETF_NO_SAMPLES};
+                                      .fits_screen = true,
+                                      .samples = ETF_NO_SAMPLES,
+                                      .explains = true};
   etf_report report;
   etf_require(etf_report_build(&report, source.trace, &options, &error), &error);
   etf_print_report(etf_output_open(NULL), &report, etf_text_of(etf_file_title(job->path)),

@@ -27,6 +27,12 @@ static void free_runs(void *field) {
 
 static const etf_option_type runs_type = {"runs and ranges such as 3,10-19", parse_runs, free_runs};
 
+static etf_status parse_peak(const char *text, void *field) {
+  return etf_valid_if(etf_number_type.parse(text, field) == ETF_OK && *(double *)field > 0);
+}
+
+const etf_option_type etf_peak_type = {"a number above 0, such as 12.8", parse_peak};
+
 #define FIELD(name) offsetof(etf_source_flags, name)
 
 const etf_option etf_selection_options[] = {

@@ -30,6 +30,20 @@ extern const etf_option etf_selection_options[], etf_model_options[];
         &etf_switch_type, offsetof(flags, options.folds)                                           \
   }
 
+extern const etf_option_type etf_peak_type; // double
+
+// `field` is an etf_report_options.
+#define ETF_PEAK_OPTIONS(flags, field)                                                             \
+  {"--peak-gflops",                                                                                \
+   "N",                                                                                            \
+   "the device's peak, in GFLOP/s of the model's arithmetic",                                      \
+   &etf_peak_type,                                                                                 \
+   offsetof(flags, field) + offsetof(etf_report_options, peak_gflop_per_s)},                                                                       \
+  {                                                                                                \
+    "--peak-bandwidth", "N", "the device's memory bandwidth, in GB/s", &etf_peak_type,             \
+        offsetof(flags, field) + offsetof(etf_report_options, peak_gb_per_s)                                                                    \
+  }
+
 // A trace, with the selection and the model that the flags ask for. It must not be moved.
 typedef struct etf_source {
   etf_trace *trace; // Null without paths.

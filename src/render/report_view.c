@@ -25,6 +25,8 @@ static void print_json(etf_printer *out, const etf_report *report) {
   etf_print_json_array(out, report->options.by == ETF_BY_RUN
                                 ? ETF_TABLE(etf_run_columns, report->runs)
                                 : ETF_TABLE(etf_row_columns, report->rows));
+  etf_print(out, ",\n\"findings\": ");
+  etf_print_json_array(out, ETF_TABLE(etf_finding_columns, report->findings));
   etf_print(out, ",\n\"foreign_clock\": ");
   etf_print_json_array(out, ETF_TABLE(etf_row_columns, report->foreign_rows));
   etf_print(out, ",\n\"allocators\": ");
@@ -135,8 +137,20 @@ static void print_notes(etf_printer *out, const etf_report *report) {
                  "the runs that fitted may not be like the others");
 }
 
+static const etf_shown *view_of(etf_grouping by, bool shows_work) {
+  static const etf_shown *const views[] = {
+      etf_rows_by_operator, etf_rows_by_instruction, NULL,
+      etf_rows_by_module,   etf_rows_by_source,      etf_rows_by_type};
+  if (!shows_work)
+    return views[by];
+  if (etf_is_by_layer(by))
+    return etf_work_by_layer;
+  return by == ETF_BY_OPERATOR ? etf_work_by_operator : etf_work_by_instruction;
+}
+
 static void print_for_people(etf_printer *out, const etf_report *report, etf_text title) {
   const bool has_groups = report->labels.count > 1, lists_runs = report->options.by == ETF_BY_RUN;
+  const bool shows_work = etf_shows_work(report);
   etf_print_text(out, title);
   print_run_counts(out, &report->summary);
   if (!has_groups && report->summary.group.method.data) {
@@ -167,10 +181,9 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     }
     if (lists_runs)
       continue;
-    static const etf_shown *const views[] = {
-        etf_rows_by_operator, etf_rows_by_instruction, NULL,
-        etf_rows_by_module,   etf_rows_by_source,      etf_rows_by_type};
-    etf_print_paragraph_table(out, rows, views[report->options.by]);
+    if (shows_work)
+      etf_print_peaks(out, report, group, rows);
+    etf_print_paragraph_table(out, rows, view_of(report->options.by, shows_work));
     etf_print_hidden(out, group->hidden_rows);
     print_foreign_rows(out, etf_take_group_rows(&report->foreign_rows, i, &foreign_row), group);
   }
@@ -186,6 +199,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
   etf_print_scaling(out, report);
   etf_print_llms(out, report);
   etf_print_context(out, report->trace);
+  etf_print_findings(out, report);
 }
 
 void etf_print_report(etf_printer *out, const etf_report *report, etf_text title,

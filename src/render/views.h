@@ -43,6 +43,12 @@ void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
 void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary,
                        etf_table rows);
 
+// Whether the tables have the work done in place of the times; and the lines that go with those.
+bool etf_shows_work(const etf_report *report);
+void etf_print_peaks(etf_printer *out, const etf_report *report, const etf_summary *group,
+                     etf_table rows);
+
+void etf_print_findings(etf_printer *out, const etf_report *report);
 void etf_print_scaling(etf_printer *out, const etf_report *report);
 void etf_print_llms(etf_printer *out, const etf_report *report);
 

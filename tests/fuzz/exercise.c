@@ -32,7 +32,9 @@ static void exercise_reports(etf_printer *out, const etf_trace *trace,
     const etf_report_options options = {.selection = *selection,
                                         .by = groupings[i],
                                         .top = i * 3,
-                                        .folds = groupings[i] == ETF_BY_MODULE};
+                                        .folds = groupings[i] == ETF_BY_MODULE,
+                                        .explains = true,
+                                        .shows_work = i % 2 && selection->program};
     out->columns = 40 * i;
     if (went_well(out, etf_report_build(&report, trace, &options, &error), &error)) {
       etf_print_report(out, &report, etf_text_of("title"), ETF_FORMAT_TABLE);

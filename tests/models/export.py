@@ -187,11 +187,12 @@ RECIPES: dict[str, Callable] = {
 }
 
 
-def quantize(module, example):
+def quantize(module, example, is_dynamic=False):
+    import executorch.kernels.quantized  # noqa: F401  (for what no delegate takes)
     from executorch.backends.xnnpack.quantizer import xnnpack_quantizer as xnnpack
     from torchao.quantization.pt2e.quantize_pt2e import convert_pt2e, prepare_pt2e
 
-    config = xnnpack.get_symmetric_quantization_config(is_per_channel=True)
+    config = xnnpack.get_symmetric_quantization_config(is_per_channel=True, is_dynamic=is_dynamic)
     graph = torch.export.export(module, (example,)).module()
     observed = prepare_pt2e(graph, xnnpack.XNNPACKQuantizer().set_global(config))
     observed(example)

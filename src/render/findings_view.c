@@ -1,0 +1,80 @@
+// The findings that end a report.
+#include "render/views.h"
+
+#include "os/files.h"
+
+enum { LINE_COLUMNS = 100, HEADING_COLUMNS = 15 };
+
+// Up to the next space that is not within code.
+static size_t word_bytes(const char *words) {
+  size_t end = 0;
+  for (bool is_code = false; words[end] && (words[end] != ' ' || is_code); end++)
+    is_code ^= words[end] == '`';
+  return end;
+}
+
+// Our own words, which are ASCII.
+static void print_wrapped(etf_printer *out, const char *heading, const char *words) {
+  const size_t columns = out->columns ? ETF_MIN(out->columns, LINE_COLUMNS) : LINE_COLUMNS;
+  etf_print_heading(out, heading);
+  for (size_t used = HEADING_COLUMNS; *words; words += *words == ' ') {
+    const size_t size_bytes = word_bytes(words);
+    if (used > HEADING_COLUMNS && used + 1 + size_bytes > columns && !out->markdown) {
+      etf_printf(out, "\n%*s", HEADING_COLUMNS, "");
+      used = HEADING_COLUMNS;
+    }
+    etf_printf(out, "%s%.*s", used > HEADING_COLUMNS ? " " : "", (int)size_bytes, words);
+    used += size_bytes + (used > HEADING_COLUMNS);
+    words += size_bytes;
+  }
+  etf_print(out, "\n");
+}
+
+static void print_place(etf_printer *out, const etf_finding *finding) {
+  if (!finding->title.data)
+    return;
+  etf_print_heading(out, "  most in");
+  if (finding->layer.module.size_bytes) {
+    etf_print_text(out, finding->layer.module);
+    etf_print(out, ", ");
+  }
+  if (finding->layer.source.size_bytes) {
+    etf_print_text(out, etf_text_of(etf_path_name(finding->layer.source.data)));
+    etf_print(out, ", ");
+  }
+  etf_printf(out, "instruction %lld, ", (long long)finding->instruction);
+  etf_print_text(out, finding->title);
+  etf_print(out, "\n");
+}
+
+static void print_finding(etf_printer *out, const etf_report *report, const etf_finding *finding) {
+  etf_print(out, "\n");
+  etf_print_heading(out, "finding");
+  etf_printf(out, "%s: up to %.0f%% to gain", finding->rule, finding->gain_percent);
+  if (!isnan(finding->gain_us)) {
+    etf_print(out, " (");
+    etf_print_duration(out, finding->gain_us);
+    etf_print(out, " a run)");
+  }
+  if (report->labels.count > 1) {
+    etf_print(out, " in ");
+    etf_print_text(out, report->labels.items[finding->group.number].title);
+  }
+  etf_print(out, "\n");
+  print_wrapped(out, "  because", finding->evidence);
+  print_place(out, finding);
+  print_wrapped(out, "  try", finding->advice);
+}
+
+void etf_print_findings(etf_printer *out, const etf_report *report) {
+  for (size_t i = 0; i < report->shown_count; i++)
+    print_finding(out, report, report->shown[i]);
+  if (report->shown_count == report->findings.count)
+    return;
+  etf_print(out, out->markdown ? "\n" : "");
+  etf_print_style(out, ETF_DIM);
+  etf_printf(out, "and %s more (--format json has all)",
+             ETF_GROUPED(report->findings.count - report->shown_count));
+  etf_print_style(out, ETF_PLAIN);
+  etf_print(out, "\n");
+}

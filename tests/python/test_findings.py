@@ -1,0 +1,178 @@
+"""Each rule finds its fault, and its advice cures that."""
+
+import pytest
+import torch
+from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
+from torch import nn
+
+from tests.models.export import save_programs
+from tests.python.test_language_models import WITH_PYTORCH
+from tests.support.dumps import MS, block, delegate, execute, kernel, span, timed_runs, value
+from tests.support.faults import FAULTS, Function, export_pair, lower
+from tests.support.models import model, with_layers
+from tests.support.programs import DEMO_MODEL, etfast, etfast_json
+
+
+def findings_of(path, dump, *options):
+    """Without `unstable`, which is about this machine."""
+    etfast("run", path, "-o", dump, *options)
+    findings = etfast_json("report", dump, "--pte", path)["findings"]
+    return [one for one in findings if one["rule"] != "unstable"]
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_found_and_the_advice_cures_it(name, tmp_path):
+    fault = FAULTS[name]
+    before, after = (
+        [
+            one
+            for one in findings_of(path, tmp_path / "run.etdp", "--threads", 1)
+            if one["rule"] == fault.rule and fault.advice in one["advice"]
+        ]
+        for path in export_pair(name, tmp_path)
+    )
+    assert (len(before), after) == (1, [])
+    assert 2 <= before[0]["max_gain_percent"] <= 100
+    assert before[0]["instruction"] is not None
+
+
+def test_dynamic_layers_are_weight_bound_on_few_rows_only(tmp_path):
+    path, rows = tmp_path / "model.pte", ({0: torch.export.Dim("rows", max=64)},)
+    graph = torch.export.export(nn.Linear(512, 512), (torch.rand(4, 512),), dynamic_shapes=rows)
+    save_programs(graph, path, xnnpack=True, etrecord=False)
+    for shape, rules in (("2,512", ["weight_bound"]), ("32,512", [])):
+        found = findings_of(path, tmp_path / "run.etdp", "--shape", shape)
+        assert [one["rule"] for one in found] == rules
+
+
+def test_a_good_model_gets_none(tmp_path):
+    module = nn.Sequential(nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, 256))
+    (tmp_path / "good.pte").write_bytes(lower(module, torch.rand(128, 256), XnnpackPartitioner()))
+    assert findings_of(tmp_path / "good.pte", tmp_path / "run.etdp") == []
+
+
+def test_the_demo_ends_with_its_cure_and_fits_a_screen():
+    lines = etfast("run", DEMO_MODEL, env={"COLUMNS": 100}).stdout.splitlines()
+    assert any("do_quant_fusion_and_const_prop=True" in line for line in lines[-20:])
+    assert len(lines) <= 50
+    assert max(map(len, lines[8:])) <= 100
+
+
+def test_a_finding_names_its_layer_and_line(tmp_path):
+    etfast("run", model("cnn"), "-o", tmp_path / "run.etdp")
+    report = ("report", tmp_path / "run.etdp", *with_layers("cnn"))
+    (found,) = (one for one in etfast_json(*report)["findings"] if one["rule"] == "not_delegated")
+    assert (found["operator"], found["module"]) == ("aten::convolution.out", "conv1")
+    assert "export.py:" in found["source"]
+    assert "`conv1`, `export.py:" in etfast(*report, "--format", "markdown").stdout
+
+
+def test_the_gain_is_the_operators_time_and_under_two_percent_is_none(tmp_path, write):
+    constant, path = torch.rand(8), tmp_path / "model.pte"
+    path.write_bytes(lower(Function(lambda x: x + constant.sin() + torch.rand(8)), torch.ones(8)))
+
+    def gains(sine_ns):
+        run = [
+            ("sin.out", sine_ns),
+            ("add.out", 500 - sine_ns),
+            ("rand.out", 400),
+            ("add.out", 100),
+        ]
+        findings = etfast_json("report", write(*timed_runs([run] * 3)), "--pte", path)["findings"]
+        return [(one["rule"], one["max_gain_percent"], one["max_gain_us"]) for one in findings]
+
+    assert gains(250) == [("constant_work", pytest.approx(25), pytest.approx(0.25))]
+    assert gains(19) == []
+
+
+@pytest.mark.parametrize("name", ["buffers", "branching", "mapped"])
+def test_state_branches_and_loops_are_not_constants(name, tmp_path):
+    findings = findings_of(model(name), tmp_path / "run.etdp")
+    constant = {one["operator"] for one in findings if one["rule"] == "constant_work"}
+    assert constant <= {"aten::permute_copy.out", "dim_order_ops::_to_dim_order_copy.out"}
+
+
+def test_each_group_has_its_own_findings_and_the_table_repeats_none(tmp_path):
+    dump = tmp_path / "run.etdp"
+    found = findings_of(model("cnn"), dump, "--threads", "1,2")
+    gains = [one["max_gain_percent"] for one in found]
+    assert gains == sorted(gains, reverse=True)
+    assert {one["label"] for one in found if one["rule"] == "not_delegated"} == {
+        "threads=1",
+        "threads=2",
+    }
+    table = etfast("report", dump, "--pte", model("cnn")).stdout
+    assert table.count("not_delegated") == 1
+    assert table.count("\nfinding ") <= 3
+    assert table.endswith("more (--format json has all)\n")
+
+
+def test_a_language_models_own_kernels_and_growth_are_no_faults(tmp_path):
+    dump, options = tmp_path / "run.etdp", ("--prompt-tokens", 8, "--new-tokens", 100)
+    etfast("run", model("llm"), *options, "-o", dump, env=WITH_PYTORCH)
+    findings = etfast_json("report", dump, "--pte", model("llm"))["findings"]
+    assert not [one for one in findings if (one["operator"] or "").startswith("llama::")]
+    assert not [one for one in findings if "third" in one["evidence"]]
+    assert "weight_bound" not in [one["rule"] for one in findings]
+
+
+@pytest.mark.parametrize(
+    ("milliseconds", "evidence", "gain"),
+    [
+        ([10, 11, 12] * 20, None, None),
+        ([90] + [10] * 59, None, None),
+        ([10] * 30 + [40] * 2 + [10] * 68, None, None),
+        ([10] * 30 + [900] + [10] * 9, None, None),
+        ([10] * 20 + [160] * 2 + [10] * 8, "2 of 30 runs stalled", 50),
+        ([10] * 20 + [12] * 20 + [14] * 20, "took 40% longer", 100 / 6),
+        ([15] * 20 + [10] * 40, "took 33% less", 100 / 7),
+    ],
+)
+def test_stalls_and_drift_are_found_without_a_model(milliseconds, evidence, gain, write):
+    dump = write(*timed_runs([[("add.out", time * MS)] for time in milliseconds]))
+    found = [
+        (one["rule"], evidence in one["evidence"], one["max_gain_percent"])
+        for one in etfast_json("report", dump)["findings"]
+    ]
+    assert found == ([("unstable", True, pytest.approx(gain))] if evidence else [])
+    assert ("unstable" in etfast("report", dump).stdout) == bool(evidence)
+
+
+def test_another_backends_copies_count_only_at_the_cuts(tmp_path, write):
+    module = nn.Sequential(nn.Linear(8, 8), Function(lambda x: x**3), nn.Linear(8, 8))
+    buffer, path = lower(module, torch.rand(1, 8), XnnpackPartitioner()), tmp_path / "model.pte"
+    path.write_bytes(buffer.replace(b"XnnpackBackend", b"AnotherBackend"))
+
+    def call(instruction, start):
+        return [
+            delegate("ETVK_COPY_INPUTS", start, start + 30, instruction),
+            delegate("ETVK_COPY_OUTPUTS", start + 380, start + 450, instruction),
+            span("DELEGATE_CALL", start, start + 450, instruction),
+        ]
+
+    cube = kernel("pow.Tensor_Scalar_out", 450, 550, 1)
+    dump = write(block(call(0, 0), cube, call(2, 550), execute(0, 1000)))
+    report = etfast_json("report", dump, "--pte", path)
+    (found,) = report["findings"]
+    assert (found["rule"], found["max_gain_percent"]) == ("split_delegate", pytest.approx(20))
+    assert "`aten::pow`. Copies at the cuts take 10%" in found["evidence"]
+    assert {row["bytes"] for row in report["rows"] if row["kind"] != "kernel"} == {None}
+
+
+@pytest.mark.parametrize("tracer", ["etfast", "etdumpgen"])
+def test_runs_that_copied_tensors_get_a_note_and_no_findings(tracer, tmp_path):
+    dump, options = tmp_path / "run.etdp", ("--tracer", tracer, "--runs", 3)
+    assert findings_of(DEMO_MODEL, dump, *options)
+    assert "copying tensors" not in etfast("diff", dump, dump).stderr
+    assert findings_of(DEMO_MODEL, dump, *options, "--tensors", tmp_path / "run.bin") == []
+    assert etfast_json("report", dump)["summary"]["runs_with_tensors"] == 3
+    assert "the times include copying tensors in 3 runs" in etfast("report", dump).stdout
+    assert "the times include copying tensors" in etfast("diff", dump, dump).stderr
+
+
+def test_a_programs_outputs_are_copied_outside_its_time(write):
+    runs = [
+        block(kernel("add", 0, 9, 0), execute(0, 9), value(0, val="Int", output={"bool_val": flag}))
+        for flag in (True, False, True)
+    ]
+    assert etfast_json("report", write(*runs))["summary"]["runs_with_tensors"] == 1
