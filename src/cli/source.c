@@ -5,7 +5,7 @@
 #include "cli/file_guard.h"
 #include "host/paths.h"
 #include "os/command.h"
-#include "read/context.h"
+#include "runs/model_match.h"
 
 #include <stdlib.h>
 
@@ -57,18 +57,14 @@ const char *etf_file_title(const char *path) {
   return strcmp(path, "-") == 0 ? "standard input" : etf_path_name(path);
 }
 
-static void warn_of_another_model(const etf_source *source, const char *model_path) {
-  const etf_text recorded = etf_context_value(source->trace, etf_text_of("model_hash"));
-  char hash[ETF_MODEL_HASH_BYTES];
-  if (!recorded.data || etf_value_lists(recorded, etf_text_of(ETF_NOT_KNOWN)))
-    return;
-  etf_program_hash(&source->program, hash);
-  if (!etf_value_lists(recorded, etf_text_of(hash)))
+static void warn_of_another_model(etf_source *source, const char *model_path) {
+  source->is_of_another_model = etf_is_of_another_model(source->trace, &source->program);
+  if (source->is_of_another_model)
     etf_warn("%s is not the file that was run, by its hash, so its names and shapes may be wrong",
              model_path);
 }
 
-static void warn_of_doubts(const etf_source *source, const etf_source_flags *flags) {
+static void warn_of_doubts(etf_source *source, const etf_source_flags *flags) {
   const etf_trace *trace = source->trace;
   if (flags->model_path)
     warn_of_another_model(source, flags->model_path);

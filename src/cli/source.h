@@ -52,6 +52,7 @@ typedef struct etf_source {
   etf_etrecord etrecord;
   etf_printer etrecord_table;
   char title[300];
+  bool is_of_another_model; // The trace is, by the model's hash.
 } etf_source;
 
 void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,

@@ -1,6 +1,8 @@
 // A method fits if it has every instruction that ran, of the same kind and with the same kernel.
 #include "runs/model_match.h"
 
+#include "read/context.h"
+
 static etf_text before(etf_text text, char separator) {
   const char *found = text.size_bytes ? memchr(text.data, separator, text.size_bytes) : NULL;
   return (etf_text){text.data, found ? (size_t)(found - text.data) : text.size_bytes};
@@ -99,4 +101,13 @@ size_t etf_print_fitting_methods(etf_printer *out, const etf_program *program,
     etf_print_bytes(out, method->name.data, method->name.size_bytes);
   }
   return count;
+}
+
+bool etf_is_of_another_model(const etf_trace *trace, const etf_program *program) {
+  const etf_text recorded = etf_context_value(trace, etf_text_of("model_hash"));
+  if (!recorded.data || etf_value_lists(recorded, etf_text_of(ETF_NOT_KNOWN)))
+    return false;
+  char hash[ETF_MODEL_HASH_BYTES];
+  etf_program_hash(program, hash);
+  return !etf_value_lists(recorded, etf_text_of(hash));
 }

@@ -15,4 +15,7 @@ etf_status etf_match_method(const etf_program *program, const etf_span_tree *tre
 size_t etf_print_fitting_methods(etf_printer *out, const etf_program *program,
                                  const etf_span_tree *tree);
 
+// By the hashes in the trace's context. False if those do not tell.
+bool etf_is_of_another_model(const etf_trace *trace, const etf_program *program);
+
 #endif
