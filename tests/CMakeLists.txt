@@ -63,6 +63,9 @@ target_link_libraries(replay PRIVATE etfast_executorch etfast_sdk::executorch_et
 add_executable(many_tracers cpp/many_tracers.cpp)
 target_link_libraries(many_tracers PRIVATE etfast_sdk::all)
 
+add_executable(planned_bytes cpp/planned_bytes.cpp)
+target_link_libraries(planned_bytes PRIVATE etfast_sdk::all)
+
 add_executable(untraced_program cpp/untraced_program.cpp)
 target_link_libraries(untraced_program PRIVATE etfast_sdk::executorch_kernels_optimized etfast_sdk::executorch Threads::Threads)
 target_link_options(untraced_program PRIVATE LINKER:--no-as-needed)
@@ -81,4 +84,4 @@ set_target_properties(judge PROPERTIES C_VISIBILITY_PRESET default)
 target_link_libraries(judge PRIVATE etfast_tools)
 
 add_custom_target(test_programs DEPENDS judge c_tests store_order_tests adapter_tests replay many_tracers traced_kernels
-                  untraced_program plain_program plain_program_etdump plain_program_etdump_shared)
+                  planned_bytes untraced_program plain_program plain_program_etdump plain_program_etdump_shared)

@@ -7,7 +7,7 @@
 
 extern const etf_command etf_record_command, etf_report_command, etf_diff_command,
     etf_events_command, etf_check_command, etf_convert_command, etf_trace_command, etf_html_command,
-    etf_tensors_command, etf_kernels_command;
+    etf_tensors_command, etf_kernels_command, etf_memory_command;
 
 // Replaces this process with etfast-run.
 __attribute__((noreturn)) void etf_start_runner(char **words);

@@ -5,6 +5,7 @@
 #include "analyze/check.h"
 #include "analyze/diff.h"
 #include "analyze/kernels.h"
+#include "analyze/memory.h"
 #include "analyze/tensors.h"
 #include "render/table.h"
 
@@ -29,6 +30,20 @@ etf_status etf_print_events(etf_printer *out, const etf_trace *trace,
 void etf_print_kernels(etf_printer *out, const etf_kernels *kernels, etf_format format);
 // ExecuTorch's selected_operators.yaml. It sorts the rows by name.
 void etf_print_kernels_yaml(etf_printer *out, etf_kernels *kernels, const char *model_path);
+
+// The default is the peak's tensors and the largest data; in CSV, all tensors. JSON has every list.
+typedef enum etf_memory_list {
+  ETF_LIST_TENSORS,
+  ETF_LIST_INSTRUCTIONS,
+  ETF_LIST_DATA,
+  ETF_LIST_METHODS,
+  ETF_LIST_DEFAULT
+} etf_memory_list;
+#define ETF_MEMORY_LIST_NAMES "tensor|instruction|data|method"
+
+// `top` is the rows of a table for people; 0 for all.
+void etf_print_memory(etf_printer *out, const etf_memory *memory, etf_text title,
+                      etf_memory_list list, uint64_t top, etf_format format);
 
 // After etf_tensor_measure, etf_tensors_first_nan and etf_tensors_compare, in that order.
 void etf_print_tensors(etf_printer *out, const etf_tensors *tensors, etf_format format);

@@ -134,6 +134,17 @@ static void exercise_kernels(etf_printer *out, const etf_trace *trace,
   etf_kernels_free(&kernels);
 }
 
+static void exercise_memory(etf_printer *out, const etf_trace *trace,
+                            const etf_selection *selection) {
+  etf_error error;
+  etf_memory memory;
+  if (went_well(out, etf_memory_build(&memory, trace, selection, &error), &error)) {
+    etf_print_memory(out, &memory, etf_text_of("title"), ETF_LIST_DEFAULT, 3, ETF_FORMAT_TABLE);
+    etf_print_memory(out, &memory, etf_text_of("title"), ETF_LIST_DEFAULT, 0, ETF_FORMAT_JSON);
+  }
+  etf_memory_free(&memory);
+}
+
 // What the runner reads of a model.
 static void exercise_inputs(etf_printer *out, const etf_program *program) {
   etf_bundled_tensor tensor;
@@ -159,6 +170,7 @@ static void exercise_commands(etf_printer *out, const etf_trace *const traces[2]
     etf_print_check(out, &check, etf_text_of("title"), ETF_FORMAT_TABLE);
   if (selection->program) {
     exercise_kernels(out, traces[0], selection);
+    exercise_memory(out, traces[0], selection);
     exercise_inputs(out, selection->program);
   }
 }
@@ -228,8 +240,10 @@ bool exercise_model(const uint8_t *data, size_t size_bytes) {
   etf_describer describer = {0};
   etf_printer out = {0};
   const bool accepted = etf_program_parse(&program, data, size_bytes, &error) == ETF_OK;
-  if (accepted)
+  if (accepted) {
     exercise_kernels(&out, NULL, &(etf_selection){.program = &program});
+    exercise_memory(&out, NULL, &(etf_selection){.program = &program});
+  }
   for (size_t i = 0; accepted && i < program.instructions.count; i++)
     etf_describe_shapes(&describer, &program, &program.instructions.items[i]);
   free(out.bytes.items);

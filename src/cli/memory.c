@@ -1,0 +1,78 @@
+// etfast memory
+#include "cli/commands.h"
+
+#include "render/views.h"
+
+typedef struct memory_flags {
+  etf_source_flags source;
+  const char *output;
+  int format, list;
+  etf_optional_count top;
+} memory_flags;
+
+static uint64_t rows_to_show(const memory_flags *flags) {
+  enum { OVERVIEW_ROWS = 8 };
+  if (flags->top.is_given)
+    return flags->top.count;
+  if (flags->list == ETF_LIST_INSTRUCTIONS)
+    return 0;
+  return flags->list == ETF_LIST_DEFAULT ? OVERVIEW_ROWS : ETF_TABLE_ROWS;
+}
+
+static bool has_measured_peak(const etf_memory *memory) {
+  bool found = false;
+  for (size_t i = 0; i < memory->methods.count; i++)
+    found |= memory->methods.items[i].measured_peak_bytes != ETF_ABSENT;
+  return found;
+}
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  memory_flags *flags = parsed;
+  flags->source.model_path = arguments->operands[0];
+  etf_source source;
+  etf_source_open(&source, &flags->source, arguments->operands + 1, arguments->operand_count - 1);
+  if (source.is_of_another_model)
+    etf_die("the dump's peak memory is another model's; pass a dump of this one, or none");
+  etf_memory memory;
+  etf_error error;
+  if (etf_memory_build(&memory, source.trace, &source.selection, &error) != ETF_OK)
+    etf_die("%s: %s", flags->source.model_path, error.message);
+  if (source.trace && !has_measured_peak(&memory))
+    etf_warn(
+        "the dump has no peak memory for this; `etfast run` stores that of its largest method");
+  etf_print_memory(etf_output_open(flags->output), &memory,
+                   etf_text_of(etf_file_title(flags->source.model_path)),
+                   (etf_memory_list)flags->list, rows_to_show(flags), (etf_format)flags->format);
+  etf_output_close();
+  etf_memory_free(&memory);
+  etf_source_close(&source);
+  return ETF_EXIT_OK;
+}
+
+static const etf_option options[] = {
+    {"--by", "WHAT", "a row for each tensor, instruction, data or method",
+     ETF_CHOICE_TYPE(ETF_MEMORY_LIST_NAMES), offsetof(memory_flags, list)},
+    {"--top", "N", "only the first N rows of a table; 0 for all", &etf_optional_count_type,
+     offsetof(memory_flags, top)},
+    {"--method", "NAME", "only this method", &etf_text_type,
+     offsetof(memory_flags, source.selection.method)},
+    ETF_ETRECORD_OPTION(memory_flags, source.etrecord_path),
+    ETF_FORMAT_OPTION_WITH_MARKDOWN(memory_flags),
+    ETF_OUTPUT_OPTION(memory_flags),
+    {0}};
+
+const etf_command etf_memory_command = {
+    .name = "memory",
+    .summary = "Where a model's memory goes",
+    .operands = "MODEL.pte [DUMP...]",
+    .details =
+        "Shows each method's planned arenas, the tensors that are live at their peak, and the\n"
+        "largest weights, state and delegates' data. The model need not run on this machine. A\n"
+        "dump from `etfast run` adds the peak that was measured.",
+    .examples = "  etfast memory model.pte --etrecord model.etrecord\n"
+                "  etfast memory model.pte model.etdp\n"
+                "  etfast memory model.pte --by instruction --format csv\n",
+    .groups = {{options}},
+    ETF_DEFAULT_FLAGS(memory_flags, .list = ETF_LIST_DEFAULT),
+    .min_operands = 1,
+    .run = run};

@@ -1,0 +1,157 @@
+// A model's memory, for a terminal and for programs.
+#include "render/views.h"
+
+#include "format/bytes.h"
+
+static void print_json(etf_printer *out, const etf_memory *memory) {
+  etf_print(out, "{\"summary\": ");
+  etf_print_json_object(out, etf_memory_summary_columns, &memory->summary);
+  etf_print(out, ",\n\"methods\": ");
+  etf_print_json_array(out, ETF_TABLE(etf_memory_summary_columns, memory->methods));
+  etf_print(out, ",\n\"instructions\": ");
+  etf_print_json_array(out, ETF_TABLE(etf_live_columns, memory->instructions));
+  etf_print(out, ",\n\"tensors\": ");
+  etf_print_json_array(out, ETF_TABLE(etf_memory_columns, memory->tensors));
+  etf_print(out, ",\n\"data\": ");
+  etf_print_json_array(out, ETF_TABLE(etf_memory_columns, memory->data));
+  etf_print(out, "}\n");
+}
+
+static etf_table table_of(const etf_memory *memory, etf_memory_list list) {
+  if (list == ETF_LIST_METHODS)
+    return ETF_TABLE(etf_memory_summary_columns, memory->methods);
+  if (list == ETF_LIST_INSTRUCTIONS)
+    return ETF_TABLE(etf_live_columns, memory->instructions);
+  return list == ETF_LIST_DATA ? ETF_TABLE(etf_memory_columns, memory->data)
+                               : ETF_TABLE(etf_memory_columns, memory->tensors);
+}
+
+// Takes the method's rows off the front. Every list has the method as its first column.
+static etf_table take_rows(etf_table *rest, etf_text method) {
+  etf_table taken = *rest;
+  taken.row_count = 0;
+  while (taken.row_count < rest->row_count &&
+         etf_cell_text(rest->columns.items, etf_table_row(*rest, taken.row_count)).data ==
+             method.data)
+    taken.row_count++;
+  if (taken.row_count)
+    rest->rows = etf_table_row(*rest, taken.row_count);
+  rest->row_count -= taken.row_count;
+  return taken;
+}
+
+static void print_top(etf_printer *out, etf_table rows, const etf_shown *view, uint64_t top) {
+  const size_t count = rows.row_count;
+  rows.row_count = top ? (size_t)ETF_MIN(count, top) : count;
+  etf_print_paragraph_table(out, rows, view);
+  etf_print_hidden(out, (int64_t)(count - rows.row_count));
+}
+
+static void print_line(etf_printer *out, const char *heading, int64_t size_bytes,
+                       const char *words) {
+  if (size_bytes <= 0)
+    return;
+  etf_print_heading(out, heading);
+  etf_print_size(out, (double)size_bytes);
+  etf_printf(out, "%s\n", words);
+}
+
+static void print_plan(etf_printer *out, const etf_memory_summary *summary) {
+  etf_print_heading(out, "planned");
+  etf_print_size(out, (double)summary->planned_bytes);
+  if (summary->planned_bytes >= 1000)
+    etf_printf(out, " (%s bytes)", ETF_GROUPED(summary->planned_bytes));
+  if (!isnan(summary->above_peak_percent))
+    etf_printf(out, ", %.1f%% above the peak", summary->above_peak_percent);
+  if (etf_text_holds(summary->arena_list, ",")) {
+    etf_print(out, "; arenas ");
+    etf_print_text(out, summary->arena_list);
+  }
+  etf_print(out, "\n");
+  if (summary->peak_bytes <= 0)
+    return;
+  etf_print_heading(out, "peak");
+  etf_print_size(out, (double)summary->peak_bytes);
+  etf_printf(out, " live at instruction %lld, ", (long long)summary->peak_instruction);
+  etf_print_text(out, summary->peak_operator);
+  if (summary->peak_layer.module.size_bytes) {
+    etf_print(out, " in ");
+    etf_print_text(out, summary->peak_layer.module);
+  }
+  etf_print(out, "\n");
+}
+
+static void print_measured(etf_printer *out, const etf_memory_summary *summary) {
+  if (summary->measured_peak_bytes == ETF_ABSENT)
+    return;
+  etf_print_heading(out, "measured");
+  etf_print_size(out, (double)summary->measured_peak_bytes);
+  etf_print(out, " at the process's peak, ");
+  etf_print_size(out, (double)summary->measured_growth_bytes);
+  etf_print(out, " more than before loading\n");
+  print_line(out, "", summary->measured_rest_bytes,
+             " of that is not plan or weights: delegates, runtime, inputs and the recording");
+}
+
+static void print_summary(etf_printer *out, const etf_memory_summary *summary) {
+  print_plan(out, summary);
+  print_line(out, "state", summary->state_bytes, " of the plan is kept from run to run");
+  print_line(out, "weights", summary->weight_bytes, " for kernels");
+  print_line(out, "delegates", summary->delegate_bytes,
+             " of data and weights; what they allocate is not in the model");
+  print_line(out, "not planned", summary->unplanned_bytes,
+             " of tensors, which your program provides");
+  print_measured(out, summary);
+}
+
+static void print_for_people(etf_printer *out, const etf_memory *memory, etf_text title,
+                             etf_memory_list list, uint64_t top) {
+  etf_print_text(out, title);
+  etf_print(out, ": ");
+  if (memory->methods.count == 1)
+    etf_print_text(out, memory->summary.method);
+  else
+    etf_print_count(out, memory->methods.count, "method");
+  etf_print(out, memory->methods.count > 1 ? ", when all are loaded\n\n" : "\n\n");
+  print_summary(out, &memory->summary);
+  etf_print_note(out, memory->summary.has_bounds, "dynamic shapes count at their bounds");
+  etf_table rest = table_of(memory, list), other_data = table_of(memory, ETF_LIST_DATA);
+  for (size_t i = 0; i < memory->methods.count; i++) {
+    const etf_memory_summary *method = &memory->methods.items[i];
+    if (memory->methods.count > 1) {
+      etf_print(out, "\n");
+      etf_print_section_mark(out);
+      etf_print_text(out, method->method);
+      etf_print(out, "\n\n");
+      print_summary(out, method);
+    }
+    etf_print_note(out, method->is_unsure,
+                   "the peak may be off: the file does not tell every tensor's lifetime");
+    static const etf_shown *const views[] = {etf_tensors_shown, etf_live_shown, etf_data_shown};
+    etf_table rows = take_rows(&rest, method->method);
+    if (list == ETF_LIST_DEFAULT) {
+      while (rows.row_count &&
+             !((const etf_memory_row *)etf_table_row(rows, rows.row_count - 1))->is_at_peak)
+        rows.row_count--;
+      print_top(out, rows, etf_peak_tensors_shown, top);
+      print_top(out, take_rows(&other_data, method->method), etf_data_shown, top);
+    } else if (list != ETF_LIST_METHODS) {
+      print_top(out, rows, views[list], top);
+    }
+  }
+  // What is left is the data that no method claims.
+  if (list == ETF_LIST_DEFAULT || list == ETF_LIST_DATA)
+    print_top(out, list == ETF_LIST_DATA ? rest : other_data, etf_unclaimed_data_shown, top);
+}
+
+void etf_print_memory(etf_printer *out, const etf_memory *memory, etf_text title,
+                      etf_memory_list list, uint64_t top, etf_format format) {
+  if (format == ETF_FORMAT_JSON) {
+    print_json(out, memory);
+  } else if (format == ETF_FORMAT_CSV) {
+    etf_print_csv(out, table_of(memory, list));
+  } else {
+    out->markdown = format == ETF_FORMAT_MARKDOWN;
+    print_for_people(out, memory, title, list, top);
+  }
+}
