@@ -14,6 +14,7 @@ SECTIONS = {
     "reading": ("commands", "scaling", "nan_search", "fleet"),
     "real_models": ("models",),
     "layers": ("placement", "by_module"),
+    "explaining": ("flops", "peaks", "advice", "large_model"),
     "delegates": ("true_latency",),
     "gate": ("gate",),
     "llm": ("tokens",),
