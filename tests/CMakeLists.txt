@@ -53,7 +53,7 @@ if(NOT TARGET etfast_sdk::all)
   return()
 endif()
 
-add_executable(adapter_tests cpp/test_adapter.cpp cpp/test_on_runtime.cpp)
+add_executable(adapter_tests cpp/test_adapter.cpp cpp/test_known_calls.cpp cpp/test_on_runtime.cpp)
 target_compile_options(adapter_tests PRIVATE -fno-rtti -fno-exceptions)
 target_link_libraries(adapter_tests PRIVATE test_harness etfast_executorch etfast_sdk::all)
 

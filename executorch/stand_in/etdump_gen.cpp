@@ -32,11 +32,13 @@ void ETDumpGen::create_event_block(const char *name) {
   session(builder_).begin_block(*this, name);
 }
 
+ETF_STARTS_A_LINE
 EventTracerEntry ETDumpGen::start_profiling(const char *name, runtime::ChainID chain_id,
                                             runtime::DebugHandle debug_handle) {
   return session(builder_).start(*this, name, chain_id, debug_handle);
 }
 
+ETF_STARTS_A_LINE
 void ETDumpGen::end_profiling(EventTracerEntry entry) {
   session(builder_).end_span(entry);
 }

@@ -251,8 +251,10 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
     etf_slot_run_begins(&recorder);
 }
 
-void Session::end_outer_span(const detail::EventTracerEntry &entry) {
-  end(entry);
+void Session::end_other_span(detail::EventTracerEntry entry) {
+  end_slowly(entry);
+  if (entry.chain_id == 0)
+    return;
   etf_facts_update(&recorder, &stored_facts_bytes_);
   if (slot_ && entry.chain_id == ::executorch::runtime::kUnsetChainId)
     etf_slot_outer_span_ended(&recorder, static_cast<uint32_t>(entry.event_id));

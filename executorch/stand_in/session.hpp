@@ -18,12 +18,9 @@ public:
   void save_and_reset();
   detail::ETDumpResult save_and_dump();
 
-  // The test of the chain takes the place of one in the inlined span, so it costs nothing.
   __attribute__((always_inline)) void end_span(const detail::EventTracerEntry &entry) {
-    if (ETF_LIKELY(entry.chain_id == 0))
-      end(entry);
-    else
-      end_outer_span(entry);
+    if (!try_end(entry))
+      end_other_span(entry);
   }
 
 private:
@@ -40,7 +37,7 @@ private:
   void reopen_files();
   void enlist();
   void go_on_as_child();
-  void end_outer_span(const detail::EventTracerEntry &entry);
+  void end_other_span(detail::EventTracerEntry entry);
   void note_failed_file();
   void save();
   void finish();

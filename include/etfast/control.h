@@ -30,6 +30,9 @@ ETF_API etf_status etf_set_tokens(etf_recorder *recorder, uint32_t position, uin
 
 // Not API: notes that a delegate begins to hand over the events that it has timed itself.
 ETF_API void etf_detail_delegate_reports(etf_recorder *recorder);
+
+// Not API: counts an OPERATOR_CALL that was left out, and then had no kernel span.
+ETF_API void etf_detail_lose_call(etf_recorder *recorder);
 #endif
 
 // Every run records its latency and program outputs. Only the next run and each `n`th after it
@@ -39,7 +42,10 @@ ETF_API void etf_set_profile_every(etf_recorder *recorder, uint32_t n);
 
 typedef enum etf_profiling_level {
   ETF_PROFILE_ALL = 0,
-  ETF_PROFILE_METHOD_ONLY = 1 // No operator spans. Delegate events and values remain.
+  ETF_PROFILE_METHOD_ONLY = 1, // No operator spans. Delegate events and values remain.
+  // No "OPERATOR_CALL" whose last inner span is a "native_call_..." of the same instruction.
+  // Ending one gives ETF_SKIPPED. Operators with no such span keep theirs.
+  ETF_PROFILE_KERNELS = 2
 } etf_profiling_level;
 
 ETF_API void etf_set_profiling_level(etf_recorder *recorder, etf_profiling_level level);

@@ -48,6 +48,7 @@ public:
   void set_enabled(bool enabled) { etf_set_enabled(recorder(), enabled); }
   etf_status set_label(const char *label) { return etf_set_label(recorder(), label); }
 #if ETF_HAS_OS
+  void set_ordered_clock(bool is_ordered) { etf_set_ordered_clock(recorder(), is_ordered); }
   // <etfast/executorch_method.hpp> takes all three from a Method.
   etf_status set_method(const char *name) { return etf_set_method(recorder(), name); }
   etf_status add_input_shape(const int32_t *sizes, size_t rank) {
@@ -59,6 +60,9 @@ public:
 #endif
   void set_skip_runs(uint32_t count) { etf_set_skip_runs(recorder(), count); }
   void set_profile_every(uint32_t n) { etf_set_profile_every(recorder(), n); }
+  void set_profiling_level(etf_profiling_level level) {
+    etf_set_profiling_level(recorder(), level);
+  }
   etf_status set_capture_filter(const etf_capture_filter &filter) {
     return etf_set_capture_filter(recorder(), &filter);
   }
@@ -91,11 +95,13 @@ public:
 
   void create_event_block(const char *name) override { core_.create_block(*this, name); }
 
+  ETF_STARTS_A_LINE
   Entry start_profiling(const char *name, ::executorch::runtime::ChainID chain_id = -1,
                         ::executorch::runtime::DebugHandle debug_handle = 0) override {
     return core_.start(*this, name, chain_id, debug_handle);
   }
 
+  ETF_STARTS_A_LINE
   void end_profiling(Entry entry) override { core_.end(entry); }
 
   Entry start_profiling_delegate(const char *name, DelegateId id) override {

@@ -54,6 +54,11 @@ ETF_API etf_status etf_recorder_reserve(etf_recorder *recorder, size_t size_byte
 ETF_API void etf_set_clock(etf_recorder *recorder, etf_clock clock, uint64_t tick_hz,
                            etf_clock_mode mode);
 
+// From the next block on, waits for a span's loads before its last reading of the clock. Without
+// that, the end of a kernel that waits on memory is read early, and the rest falls to what follows.
+// It about doubles a span's cost. Only x86-64 and AArch64 have it; elsewhere it does nothing.
+ETF_API void etf_set_ordered_clock(etf_recorder *recorder, bool is_ordered);
+
 // Whether the open block is timed with the raw counter.
 ETF_API bool etf_uses_counter(const etf_recorder *recorder);
 

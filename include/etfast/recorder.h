@@ -27,6 +27,12 @@ typedef struct etf_config {
 
 } etf_config;
 
+#if ETF_HAS_CYCLE_COUNTER
+// Reads ETF_CYCLE_COUNTER. With this as their clock, spans read the counter in line and call
+// nothing. `clock_bits` is then 32.
+uint64_t etf_read_cycles(void);
+#endif
+
 // Sets up a recorder on the caller's memory. It allocates nothing and needs no clean-up; hosts
 // also have etf_recorder_open. The object must not be copied or moved afterwards.
 // Spans and registered names from before must not be used after setting it up again.

@@ -20,6 +20,10 @@ void etf_set_clock(etf_recorder *recorder, etf_clock clock, uint64_t tick_hz, et
   host->clock_changed = true;
 }
 
+void etf_set_ordered_clock(etf_recorder *recorder, bool is_ordered) {
+  etf_next_settings(recorder)->ordered = is_ordered;
+}
+
 bool etf_uses_counter(const etf_recorder *recorder) {
   return recorder->counter;
 }

@@ -9,6 +9,8 @@
 // Whether the block is recorded at all; and if so, in what detail.
 static bool choose_detail(etf_recorder *recorder, const char *name, bool is_run) {
   recorder->sampled = recorder->operators = false;
+  if (recorder->now.leaves_out != recorder->next.leaves_out)
+    etf_log_forget_cached_names(recorder);
   etf_copy(&recorder->now, &recorder->next, sizeof recorder->now);
   bool skipped = !recorder->now.off && is_run && recorder->skip_runs;
   recorder->skip_runs -= skipped;
@@ -55,10 +57,6 @@ void etf_set_profile_every(etf_recorder *recorder, uint32_t n) {
   etf_zero(recorder->turns, sizeof recorder->turns);
   if (recorder->log)
     recorder->log->facts.profile_every = n;
-}
-
-void etf_set_profiling_level(etf_recorder *recorder, etf_profiling_level level) {
-  etf_next_settings(recorder)->method_only = level == ETF_PROFILE_METHOD_ONLY;
 }
 
 void etf_set_bundled_input_index(etf_recorder *recorder, int32_t index) {

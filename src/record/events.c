@@ -3,13 +3,7 @@
 #include "record/names.h"
 #include "record/open_spans.h"
 
-#if ETF_FAVOUR_SPEED
-#define HOT static inline __attribute__((always_inline))
-#else
-#define HOT static __attribute__((noinline))
-#endif
-
-HOT uint64_t now(etf_recorder *recorder) {
+ETF_HOT uint64_t now(etf_recorder *recorder) {
 #if ETF_HAS_COUNTER
   if (recorder->counter)
     return etf_detail_read_counter();
@@ -19,15 +13,19 @@ HOT uint64_t now(etf_recorder *recorder) {
 }
 
 // On a host, a mapped log's spans go this way, and a call through the pointer would show.
-HOT uint64_t start_span(etf_recorder *recorder, uint32_t name, int32_t chain,
-                        uint32_t instruction) {
+ETF_HOT uint64_t start_span(etf_recorder *recorder, uint32_t name, int32_t chain,
+                            uint32_t instruction) {
   if (recorder->open_span)
     (ETF_FAVOUR_SPEED ? etf_open_span_push : recorder->open_span)(recorder, name, chain,
                                                                   instruction);
   return now(recorder);
 }
 
-HOT uint64_t end_span(etf_recorder *recorder, uint32_t name, uint32_t instruction) {
+ETF_HOT uint64_t end_span(etf_recorder *recorder, uint32_t name, uint32_t instruction) {
+#if ETF_HAS_COUNTER
+  if (recorder->now.ordered)
+    etf_detail_order_counter();
+#endif
   uint64_t end = now(recorder);
   if (recorder->close_span)
     (ETF_FAVOUR_SPEED ? etf_open_span_pop : recorder->close_span)(recorder, name, instruction);
@@ -66,6 +64,9 @@ etf_status etf_detail_end(etf_recorder *recorder, uint32_t name, uint32_t seal, 
   if ((name ^ seal) != recorder->token)
     return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_STALE);
   uint64_t end = end_span(recorder, name, instruction);
+  if (recorder->now.leaves_out &&
+      recorder->now.leaves_out(recorder, name, instruction, (uint32_t)start))
+    return ETF_SKIPPED;
 #if ETF_FAVOUR_SPEED
   if (etf_detail_try_append(recorder, name, chain, instruction, start, end)) {
     ETF_PUBLISH();
@@ -77,8 +78,9 @@ etf_status etf_detail_end(etf_recorder *recorder, uint32_t name, uint32_t seal, 
 }
 
 // The span's name is a string's id or an integer id, by the kind of its seal.
-HOT etf_status append_delegate(etf_recorder *recorder, const etf_span *span, const void *metadata,
-                               size_t metadata_bytes, uint64_t end, uint32_t head) {
+ETF_HOT etf_status append_delegate(etf_recorder *recorder, const etf_span *span,
+                                   const void *metadata, size_t metadata_bytes, uint64_t end,
+                                   uint32_t head) {
   if (metadata_bytes > (metadata ? ETF_MAX_METADATA_BYTES : 0))
     return etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_ARGUMENT);
   etf_delegate_record *record =
@@ -101,8 +103,8 @@ HOT etf_status append_delegate(etf_recorder *recorder, const etf_span *span, con
 
 static inline etf_status identify_delegate(etf_recorder *recorder, const char *name, int32_t id,
                                            etf_span *span) {
-  etf_status status = etf_log_admit_delegate(recorder, name, id);
   span->name = span->seal = 0;
+  etf_status status = etf_log_admit_delegate(recorder, name, id);
   if (status == ETF_OK) {
     span->name = name ? etf_names_intern(recorder, name) : (uint32_t)id;
     span->seal =

@@ -16,7 +16,7 @@ etf_status etf_log_refuse(etf_recorder *recorder) {
                       recorder->run_state == ETF_DETAIL_NO_RUN ? ETF_ERROR_NO_RUN : ETF_ERROR_FULL);
 }
 
-#if ETF_FAVOUR_SPEED
+#if ETF_DEFERS_TOTALS
 void etf_log_settle(etf_recorder *recorder) {
   uint32_t bytes = (uint32_t)(recorder->cursor - recorder->settled);
   if (bytes) {
@@ -32,7 +32,7 @@ void etf_log_settle(etf_recorder *recorder) {
 
 #endif
 
-static uint32_t room_end(const etf_recorder *recorder) {
+ETF_HOT uint32_t room_end(const etf_recorder *recorder) {
   const etf_log_header *log = recorder->log;
   // A wrapped cursor stops short of the tail, since cursor == tail means empty.
   if (log->cursor < log->tail)
@@ -45,17 +45,26 @@ void etf_log_refresh(etf_recorder *recorder) {
   bool recording = recorder->run_state == ETF_DETAIL_RECORDING;
   uint32_t end = room_end(recorder);
   recorder->cursor = log + recorder->log->cursor;
-#if ETF_FAVOUR_SPEED
+#if ETF_DEFERS_TOTALS
   recorder->settled = recorder->cursor;
 #endif
 #if ETF_HAS_OS
   end = ETF_MIN(end, recorder->host.touched);
-  recorder->fast_spans =
+#endif
+#if ETF_HAS_OS || ETF_HAS_CYCLE_COUNTER
+  const bool is_bare =
       recording && recorder->counter && !recorder->open_span && !recorder->now.operator_pattern;
+  recorder->fast_spans = is_bare && !recorder->now.leaves_out;
   recorder->fast_operators = recorder->fast_spans && recorder->operators;
-  recorder->fast_token = recorder->token | (recorder->fast_spans ? ETF_SEAL_SPAN : ETF_SEAL_NONE);
 #endif
   recorder->room_end = recording ? log + end : recorder->cursor;
+#if ETF_HAS_OS
+  recorder->fast_kernels = is_bare && recorder->now.leaves_out;
+  const bool ends_inline = recorder->fast_spans && !recorder->now.ordered;
+  recorder->fast_token = recorder->token | (ends_inline ? ETF_SEAL_SPAN : ETF_SEAL_NONE);
+  etf_detail_aim_entries(recorder);
+  recorder->entry_room_end = recorder->room_end - (sizeof(etf_detail_short_span) - 1);
+#endif
 }
 
 void etf_log_new_token(etf_recorder *recorder) {

@@ -4,6 +4,19 @@
 
 #include "format/log.h"
 
+// A function with several callers: inlined for speed, or kept in one copy for size.
+#if ETF_FAVOUR_SPEED
+#define ETF_HOT static inline __attribute__((always_inline))
+#else
+#define ETF_HOT static __attribute__((noinline))
+#endif
+
+// Whether short spans are appended without their block's totals, which etf_log_settle makes up.
+#define ETF_DEFERS_TOTALS (ETF_FAVOUR_SPEED || ETF_INLINES_SPANS)
+
+_Static_assert(offsetof(etf_log_header, cursor) == ETF_DETAIL_LOG_CURSOR_AT,
+               "inlined spans set it");
+
 typedef struct etf_retention_hooks {
   // Evicts until `size_bytes` are free at the cursor, which it may wrap.
   bool (*make_room)(etf_recorder *recorder, uint32_t size_bytes);
@@ -45,7 +58,7 @@ etf_status etf_log_lose(etf_recorder *recorder, size_t loss, etf_status status);
 etf_status etf_log_refuse(etf_recorder *recorder);
 
 // Adds inlined spans to the open block's totals, and publishes the cursor.
-#if ETF_FAVOUR_SPEED
+#if ETF_DEFERS_TOTALS
 void etf_log_settle(etf_recorder *recorder);
 #else
 #define etf_log_settle(recorder) ((void)0) // Nothing is inlined here.
@@ -58,6 +71,9 @@ static inline void etf_log_forget_cached_names(etf_recorder *recorder) {
   etf_zero(recorder->name_cache, sizeof recorder->name_cache);
   // A null name hits the first empty entry, which must then give a valid span without a name.
   recorder->name_cache[0].seal = recorder->token;
+#if ETF_HAS_OS
+  recorder->call_text = (const char *)recorder; // No name lies there.
+#endif
 }
 
 // Makes open spans stale.
@@ -82,7 +98,7 @@ static inline void etf_log_commit(etf_recorder *recorder, uint32_t size_bytes,
   block->records_bytes += size_bytes;
   block->event_count += table_bytes != 0;
   block->table_bytes += table_bytes;
-#if ETF_FAVOUR_SPEED
+#if ETF_DEFERS_TOTALS
   recorder->settled += size_bytes;
 #endif
   recorder->cursor += size_bytes;

@@ -97,6 +97,21 @@ static bool is_constant(etf_recorder *recorder, uintptr_t address) {
 #endif
 }
 
+static uintptr_t cache_key(etf_recorder *recorder, const char *text, uint32_t id) {
+  if (!is_constant(recorder, (uintptr_t)text))
+    return ~(uintptr_t)text;
+#if ETF_HAS_OS
+  // That takes the call off the adapter's shortest path, at no cost to the other spans.
+  if (recorder->now.leaves_out && etf_text_equal(text, ETF_DETAIL_CALL_NAME)) {
+    recorder->call_text = text;
+    recorder->call_name = id;
+    return ~(uintptr_t)text;
+  }
+#endif
+  (void)id;
+  return (uintptr_t)text;
+}
+
 static uint32_t find_cached_name(etf_recorder *recorder, const char *text) {
   uintptr_t address = (uintptr_t)text;
   size_t slot = etf_detail_cache_slot(text);
@@ -110,7 +125,7 @@ static uint32_t find_cached_name(etf_recorder *recorder, const char *text) {
     return cached->id;
   uint32_t id = etf_names_intern(recorder, text);
   if (id != ETF_LOST_NAME_ID) {
-    cached->key = is_constant(recorder, address) ? address : ~address;
+    cached->key = cache_key(recorder, text, id);
     cached->id = id;
     cached->seal = id ^ recorder->token;
   }

@@ -4,10 +4,17 @@
 #include "record/run_tag.h"
 #include "record/view.h"
 
+#if ETF_HAS_CYCLE_COUNTER
+uint64_t etf_read_cycles(void) {
+  return (uint32_t)(ETF_CYCLE_COUNTER);
+}
+#endif
+
 etf_status etf_recorder_init(etf_recorder *recorder, const etf_config *config) {
   etf_zero(recorder, sizeof *recorder);
 #if ETF_HAS_OS
   recorder->fast_token = UINT32_C(0x7f4a7c17); // No span's: a token has its top bit.
+  etf_detail_aim_entries(recorder);
 #endif
   if (!config || !config->memory || !config->clock)
     return recorder->status = ETF_ERROR_ARGUMENT;
@@ -22,11 +29,19 @@ etf_status etf_recorder_init(etf_recorder *recorder, const etf_config *config) {
   log->size_bytes = recorder->records_end = size_bytes;
   log->records_begin = log->ring_begin = log->tail = log->cursor = sizeof *log;
   log->facts.tick_hz = config->tick_hz;
-  log->facts.clock_bits = config->clock_bits;
+  uint32_t clock_bits = config->clock_bits;
+#if ETF_HAS_CYCLE_COUNTER
+  recorder->counter = config->clock == etf_read_cycles;
+  clock_bits = recorder->counter ? 32 : clock_bits;
+#endif
+  log->facts.clock_bits = clock_bits;
   recorder->log = log;
   recorder->clock = config->clock;
-  if (config->clock_bits % 64)
-    recorder->clock_lacks = UINT64_MAX << config->clock_bits % 64;
+  // A loop is less code than a 64-bit shift.
+  uint64_t lacks = 0;
+  for (uint32_t bit = clock_bits; bit % 64; bit++)
+    lacks = lacks >> 1 | UINT64_C(1) << 63;
+  recorder->clock_lacks = lacks;
   recorder->token = (uint32_t)(uintptr_t)recorder * 4 | ETF_TOKEN_TOP_BIT;
   recorder->bundled_input_index = -1;
   recorder->run_state = ETF_DETAIL_NO_RUN;
@@ -71,6 +86,7 @@ void etf_log_close_block(etf_recorder *recorder) {
     recorder->retention->apply(recorder, recorder->log);
 #if ETF_HAS_OS
   recorder->host.last_report_end = NULL;
+  recorder->watches_call = false;
 #endif
   recorder->block = NULL;
   recorder->block_serial++;
@@ -110,6 +126,11 @@ void etf_recorder_reset(etf_recorder *recorder) {
   etf_names_trim(recorder);
 }
 
+// As a run begins, the tree of names has left the CPU's caches, and a walk down it is slow.
+ETF_INLINE uint32_t block_name(etf_recorder *recorder, const char *text) {
+  return ETF_HAS_OS && text ? etf_detail_name(recorder, text) : etf_names_intern(recorder, text);
+}
+
 etf_status etf_block_begin(etf_recorder *recorder, const char *name, etf_block_kind kind) {
   etf_log_header *log = recorder->log;
   if (!log)
@@ -125,7 +146,7 @@ etf_status etf_block_begin(etf_recorder *recorder, const char *name, etf_block_k
   if (recorder->hooks)
     mapping = recorder->hooks->prepare_block(recorder);
 #endif
-  uint32_t name_id = is_run && recorder->label ? recorder->label : etf_names_intern(recorder, name);
+  uint32_t name_id = is_run && recorder->label ? recorder->label : block_name(recorder, name);
   if (!etf_log_make_room(recorder, sizeof(etf_block_record)))
     return etf_log_lose(recorder, ETF_LOSS(dropped_runs), ETF_ERROR_FULL);
 

@@ -137,6 +137,90 @@ TEST(odd_blocks_and_entries_leave_a_valid_dump) {
   CHECK(block_at(trace, 0).allocator_count == 1 && block_at(trace, 1).bundled_input_index == 4);
 }
 
+TEST(a_delegates_event_that_is_begun_or_ended_the_wrong_way_is_counted) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer;
+  tracer.set_chain_debug_handle(0, 1);
+  record_spans(tracer, 1);
+  tracer.end_profiling_delegate(tracer.start_profiling_delegate("both", 3));
+  tracer.log_profiling_delegate("both", 3, 1, 2);
+  tracer.end_profiling(tracer.start_profiling_delegate("named", -1));
+  tracer.end_profiling(tracer.start_profiling_delegate(nullptr, 3));
+  const etf_trace_info info = INFO(take_dump(tracer));
+  CHECK(info.event_count == 1 && info.losses.bad_calls == 4);
+}
+
+TEST(the_shortest_path_keeps_each_spans_name_place_and_times) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer;
+  const char *const names[] = {"first", "second"};
+  // Enough for the log to grow and move within the run.
+  constexpr uint32_t kSpans = 30000;
+  const uint64_t before = runtime::pal_current_ticks();
+  tracer.create_event_block("Execute");
+  for (uint32_t i = 0; i < kSpans; i++) {
+    tracer.set_chain_debug_handle(static_cast<int32_t>(i % 4) - 1, i << 16);
+    tracer.end_profiling(tracer.start_profiling(names[i % 3 % 2]));
+  }
+  const etf_trace *trace = take_dump(tracer);
+  const uint64_t after = runtime::pal_current_ticks(), slack = (after - before) / 100 + 2000;
+  uint64_t last_end = before - slack;
+  for (uint32_t i = 0; i < kSpans; i++) {
+    const etf_event event = event_at(trace, 0, i);
+    CHECK(text_is(event.name, names[i % 3 % 2]) && event.chain == static_cast<int32_t>(i % 4) - 1 &&
+          event.instruction == static_cast<int32_t>(i << 16));
+    CHECK(last_end <= event.start_ticks && event.start_ticks <= event.end_ticks);
+    last_end = event.end_ticks;
+  }
+  CHECK(last_end <= after + slack);
+}
+
+TEST(the_shortest_path_refuses_stale_entries_and_keeps_long_spans_whole) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer, other;
+  for (DeferredETDumpGen *one : {&tracer, &other}) {
+    one->set_chain_debug_handle(0, 7);
+    record_spans(*one, 1);
+  }
+  const auto before_reset = tracer.start_profiling("op");
+  tracer.reset();
+  record_spans(tracer, 1);
+  tracer.end_profiling(before_reset);
+  tracer.end_profiling(other.start_profiling("op"));
+  // It starts before the next block's base, so its start does not fit a short record.
+  const auto across_blocks = tracer.start_profiling("op");
+  record_spans(tracer, 0);
+  tracer.end_profiling(across_blocks);
+  const etf_trace *trace = take_dump(tracer);
+  CHECK(INFO(trace).event_count == 2 && INFO(trace).losses.bad_calls == 2);
+  const etf_event event = event_at(trace, 1, 0);
+  CHECK(event.start_ticks <= event.end_ticks && event.end_ticks - event.start_ticks < 1000000000);
+}
+
+TEST(only_a_span_within_32_bits_of_the_base_ends_on_the_short_path) {
+  runtime::runtime_init();
+  DeferredETDumpGen tracer;
+  record_spans(tracer, 1);
+  tracer.set_chain_debug_handle(0, 1);
+  etf_recorder *recorder = tracer.recorder();
+  const uint64_t window = UINT64_C(1) << 32;
+  for (int trial = 0; trial < 1000; trial++) {
+    auto entry = tracer.start_profiling("op");
+    const uint64_t before = entry.start_time;
+    // The base lies up to a window ahead or two behind, and the start likewise from there.
+    const auto offset = [&] { return uint64_t{random_below(3 << 16)} * 65521 - window; };
+    const uint64_t base = recorder->base = before - offset(), start = offset();
+    entry.start_time = base + start;
+    const auto *record = reinterpret_cast<etf_detail_short_span *>(recorder->cursor);
+    const bool is_short = etfast::detail::try_end_entry(recorder, entry);
+    const uint64_t least = before - base, most = etf_detail_read_counter() - base;
+    if (is_short)
+      CHECK(record->start == start && least <= record->end && record->end <= most);
+    else
+      CHECK(start > least || most >= window);
+  }
+}
+
 TEST(a_span_without_a_name_is_recorded_on_the_inlined_path) {
   runtime::runtime_init();
   DeferredETDumpGen tracer;

@@ -2,6 +2,8 @@
 // derive from different classes. Not API.
 #pragma once
 
+#include <etfast/detail/executorch_calls.hpp>
+#include <etfast/detail/executorch_spans.hpp>
 #include <etfast/detail/executorch_values.hpp>
 
 #include <executorch/devtools/etdump/etdump_flatcc.h>
@@ -36,8 +38,6 @@ struct Options {
 namespace detail {
 
 using ::executorch::etdump::ETDumpResult;
-using runtime::EventTracer;
-using runtime::EventTracerEntry;
 using ProfilingLevel = runtime::EventTracerProfilingLevel;
 
 class TracerCore {
@@ -89,6 +89,7 @@ public:
     etf_set_bundled_input_index(&recorder, tracer.bundled_input_index());
     const bool loads_model = name && std::strcmp(name, "Default") == 0;
     etf_block_begin(&recorder, name, loads_model ? ETF_BLOCK_SETUP : ETF_BLOCK_RUN);
+    follow_method(loads_model);
     level_lowered_ = !etf_run_has_detail(&recorder) &&
                      tracer.event_tracer_profiling_level() == ProfilingLevel::kProfileAllEvents;
     if (level_lowered_)
@@ -105,26 +106,49 @@ public:
                           : tracer.event_tracer_profiling_level();
   }
 
-  // These two run thousands of times a run. Whatever is not the usual case is a tail call, so the
-  // usual one saves no register.
+  // These two run thousands of times a run. Whatever is not the usual case is one last call, so
+  // the usual one saves no register.
   __attribute__((always_inline)) EventTracerEntry start(EventTracer &tracer, const char *name,
                                                         runtime::ChainID chain,
                                                         runtime::DebugHandle handle) {
 #if ETF_HAS_COUNTER
-    const etf_detail_cached_name &cached = *etf_detail_cached(&recorder, name);
-    if (ETF_LIKELY(chain == runtime::kUnsetChainId && recorder.fast_spans &&
-                   cached.key == reinterpret_cast<uintptr_t>(name))) {
-      int64_t id_and_seal = 0;
-      std::memcpy(&id_and_seal, &cached.id, sizeof id_and_seal);
-      return {id_and_seal, tracer.current_chain_id(), tracer.current_debug_handle(),
-              etf_detail_read_counter(), runtime::DelegateDebugIdType::kNone};
+    uint64_t event_id = 0;
+    const bool is_on = static_cast<uint32_t>(chain) > recorder.entry_chain_floor;
+    if (ETF_NEARLY_ALWAYS(is_on && find_event_id(recorder, name, event_id)))
+      return begin_entry(event_id, tracer);
+    if (ETF_LIKELY(is_on && name == recorder.call_text)) {
+      const KnownCalls::Kind kind =
+          calls_.kind_of(tracer.current_chain_id(), tracer.current_debug_handle());
+      if (ETF_LIKELY(kind == KnownCalls::kAroundKernel))
+        return left_out_entry(recorder);
+      if (kind == KnownCalls::kBare)
+        return begin_entry(recorder.call_name | uint64_t{recorder.call_name ^ recorder.token} << 32,
+                           tracer);
     }
 #endif
     return start_slowly(tracer, name, chain, handle);
   }
 
   __attribute__((always_inline)) void end(const EventTracerEntry &entry) {
-    etf_span_end(&recorder, to_span(entry));
+    if (!try_end(entry))
+      end_slowly(entry);
+  }
+
+  __attribute__((always_inline)) bool try_end([[maybe_unused]] const EventTracerEntry &entry) {
+#if ETF_HAS_COUNTER
+    return try_end_entry(&recorder, entry);
+#else
+    return false;
+#endif
+  }
+
+  ETF_SLOW_PATH void end_slowly(EventTracerEntry entry) {
+    const etf_span span = to_span(entry);
+    [[maybe_unused]] const etf_status status = etf_span_end(&recorder, span);
+#if ETF_HAS_OS
+    if (recorder.now.leaves_out)
+      learn_from_end(entry, span, status);
+#endif
   }
 
   EventTracerEntry start_delegate(EventTracer &tracer, const char *name, int32_t id) {
@@ -249,6 +273,16 @@ private:
       chain = tracer.current_chain_id();
       handle = tracer.current_debug_handle();
     }
+#if ETF_HAS_OS
+    if (recorder.now.leaves_out && is_call(name)) {
+      if (calls_.kind_of(chain, handle) == KnownCalls::kAroundKernel)
+        return left_out_entry(recorder);
+      watch_call(true);
+      const etf_span call = etf_span_begin_always(&recorder, name, chain, handle);
+      watched_name_ = call.name;
+      return to_entry(call, runtime::DelegateDebugIdType::kNone);
+    }
+#endif
     return to_entry(etf_span_begin_always(&recorder, name, chain, handle),
                     runtime::DelegateDebugIdType::kNone);
   }
@@ -260,21 +294,6 @@ private:
     etf_value value;
     translate(from, describer, value);
     return etf_detail_append_value(&recorder, &value, name, id, role);
-  }
-
-  static EventTracerEntry to_entry(const etf_span &span, runtime::DelegateDebugIdType type) {
-    // Two stores rather than shifts.
-    EventTracerEntry entry = {0, span.chain, span.instruction, span.start, type};
-    std::memcpy(reinterpret_cast<char *>(&entry.event_id), &span.name, 4);
-    std::memcpy(reinterpret_cast<char *>(&entry.event_id) + 4, &span.seal, 4);
-    return entry;
-  }
-
-  static etf_span to_span(const EventTracerEntry &entry) {
-    etf_span span = {entry.start_time, 0, 0, entry.chain_id, entry.debug_handle};
-    std::memcpy(&span.name, reinterpret_cast<const char *>(&entry.event_id), 4);
-    std::memcpy(&span.seal, reinterpret_cast<const char *>(&entry.event_id) + 4, 4);
-    return span;
   }
 
   static runtime::Result<bool> to_result(etf_status status) {
@@ -317,6 +336,10 @@ private:
 #else
     if (!config.tick_hz)
       config.tick_hz = pal_tick_hz();
+#if ETF_HAS_CYCLE_COUNTER
+    if (!options.force_pal_clock)
+      config.clock = etf_read_cycles;
+#endif
     etf_recorder_init(&recorder, &config);
 #endif
     if (is_static_ && options.reserve_dump_room)
@@ -340,6 +363,46 @@ private:
                   stock && !force_pal_clock_ ? ETF_CLOCK_AUTO : ETF_CLOCK_EXACT);
   }
 
+  void follow_method(bool loads_model) {
+    if (loads_model)
+      calls_.begin_load();
+    else if (recorder.now.leaves_out && etf_run_has_detail(&recorder))
+      calls_.begin_run(recorder);
+  }
+
+  bool is_call(const char *name) {
+    if (name == recorder.call_text)
+      return true;
+    if (!name || std::strcmp(name, ETF_DETAIL_CALL_NAME) != 0)
+      return false;
+    // A look-up sets `call_text`, and where all calls are left out nothing else makes one.
+    if (recorder.fast_kernels)
+      etf_detail_find_name(&recorder, name);
+    return true;
+  }
+
+  void watch_call(bool watches) {
+    recorder.watches_call = watches;
+    etf_detail_aim_entries(&recorder);
+  }
+
+  void learn_from_end(const EventTracerEntry &entry, const etf_span &span, etf_status status) {
+    const bool is_recording = recorder.run_state == ETF_DETAIL_RECORDING;
+    if (is_left_out(entry)) {
+      if (is_recording && !was_rightly_left_out(recorder, entry)) {
+        etf_detail_lose_call(&recorder);
+        calls_.give_up();
+      }
+    } else if (recorder.watches_call && span.name == watched_name_) {
+      watch_call(false);
+      if (is_recording && (status == ETF_OK || status == ETF_SKIPPED))
+        calls_.learn(span.chain, span.instruction,
+                     status == ETF_OK ? KnownCalls::kBare : KnownCalls::kAroundKernel);
+    } else if (span.chain == ETF_NO_CHAIN) {
+      calls_.end_run();
+    }
+  }
+
   etf_status write_to_heap(ETDumpResult &dump) {
     return etf_write_alloc(&recorder, &dump.buf, &dump.size);
   }
@@ -347,8 +410,11 @@ private:
   etf_clock pal_clock_ = nullptr;
   uint64_t tick_hz_ = 0;
   bool force_pal_clock_ = false;
+  uint32_t watched_name_ = 0;
+  KnownCalls calls_;
 #else
   void follow_pal() {}
+  void follow_method(bool /*loads_model*/) {}
 
   etf_status write_to_heap(ETDumpResult &dump) {
     size_t size_bytes = 0;

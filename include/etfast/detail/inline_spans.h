@@ -19,24 +19,33 @@ ETF_END_DECLS
 // Matches no token, since every token has its top bit; and is not 0, which would mean "skipped".
 enum { ETF_DETAIL_NO_SEAL = 3 };
 
+enum { ETF_DETAIL_LOG_CURSOR_AT = 32 }; // In the log's header.
+
+#if ETF_HAS_OS
+// Derives the adapter's switches.
+ETF_INLINE void etf_detail_aim_entries(etf_recorder *recorder) {
+  const bool kernels = recorder->fast_kernels && !recorder->watches_call;
+  recorder->entry_token =
+      kernels && !recorder->now.ordered ? recorder->token : recorder->fast_token;
+  recorder->entry_chain_floor = UINT32_MAX - (recorder->fast_spans || kernels);
+}
+#endif
+
 ETF_INLINE size_t etf_detail_cache_slot(const char *text) {
   return ((uintptr_t)text >> 3) & (ETF_DETAIL_CACHE_SLOTS - 1);
 }
 
-// The same slot's entry, by arithmetic that compilers turn into three instructions rather than six.
-ETF_INLINE const etf_detail_cached_name *etf_detail_cached(const etf_recorder *recorder,
-                                                           const char *text) {
+// Where that slot is, by arithmetic that compilers turn into two instructions rather than five.
+ETF_INLINE size_t etf_detail_cache_offset(const char *text) {
   const size_t entry_bytes = sizeof(etf_detail_cached_name);
-  size_t offset = entry_bytes == 16
-                      ? (uintptr_t)text * 2 & (ETF_DETAIL_CACHE_SLOTS - 1) * entry_bytes
-                      : etf_detail_cache_slot(text) * entry_bytes;
-  const void *entry = (const char *)recorder->name_cache + offset;
-  return (const etf_detail_cached_name *)entry;
+  return entry_bytes == 16 ? (uintptr_t)text * 2 & (ETF_DETAIL_CACHE_SLOTS - 1) * entry_bytes
+                           : etf_detail_cache_slot(text) * entry_bytes;
 }
 
 ETF_INLINE uint32_t etf_detail_name(etf_recorder *recorder, const char *text) {
-#if ETF_FAVOUR_SPEED
-  const etf_detail_cached_name *cached = etf_detail_cached(recorder, text);
+#if ETF_FAVOUR_SPEED || ETF_HAS_CYCLE_COUNTER
+  const void *entry = (const char *)recorder->name_cache + etf_detail_cache_offset(text);
+  const etf_detail_cached_name *cached = (const etf_detail_cached_name *)entry;
   if (ETF_LIKELY(cached->key == (uintptr_t)text))
     return cached->id;
 #endif
@@ -58,14 +67,29 @@ ETF_INLINE etf_span etf_detail_stale_span(void) {
   return span;
 }
 
+#if ETF_HAS_COUNTER
+ETF_INLINE uint64_t etf_detail_now(etf_recorder *recorder) {
+  (void)recorder;
+  return etf_detail_read_counter();
+}
+#elif ETF_HAS_CYCLE_COUNTER
+// A reading below the last one has wrapped.
+ETF_INLINE uint64_t etf_detail_now(etf_recorder *recorder) {
+  const uint32_t low = (uint32_t)(ETF_CYCLE_COUNTER);
+  const uint32_t high =
+      (uint32_t)(recorder->last_ticks >> 32) + (low < (uint32_t)recorder->last_ticks);
+  return recorder->last_ticks = (uint64_t)high << 32 | low;
+}
+#endif
+
 // A span's seal is its name XOR the recorder's token: one comparison at its end rules out a span
 // that is stale, uninitialised or another recorder's.
 ETF_INLINE etf_span etf_detail_span(etf_recorder *recorder, bool fast, uint32_t name, uint32_t seal,
                                     int32_t chain, uint32_t instruction) {
   etf_span span = {0, name, seal, chain, instruction};
-#if ETF_HAS_COUNTER
+#if ETF_INLINES_SPANS
   if (ETF_LIKELY(fast)) {
-    span.start = etf_detail_read_counter();
+    span.start = etf_detail_now(recorder);
     return span;
   }
 #endif
@@ -111,7 +135,8 @@ ETF_INLINE void etf_set_instruction(etf_recorder *recorder, int32_t chain, uint3
 
 ETF_INLINE etf_span etf_span_begin_always(etf_recorder *recorder, const char *name, int32_t chain,
                                           uint32_t instruction) {
-  if (!ETF_LIKELY(recorder->fast_spans) && recorder->run_state == ETF_DETAIL_MUTED)
+  if (!ETF_LIKELY(ETF_INLINES_SPANS && recorder->fast_spans) &&
+      recorder->run_state == ETF_DETAIL_MUTED)
     return etf_detail_no_span();
   uint32_t id = etf_detail_name(recorder, name);
   return etf_detail_span(recorder, recorder->fast_spans, id, id ^ recorder->token, chain,
@@ -139,12 +164,28 @@ ETF_INLINE etf_span etf_span_begin_registered(etf_recorder *recorder, etf_name n
                          recorder->instruction);
 }
 
+ETF_INLINE bool etf_detail_ends_inline(const etf_recorder *recorder, uint32_t token) {
+  return ETF_HAS_OS ? token == recorder->fast_token
+                    : token == recorder->token && recorder->fast_spans;
+}
+
+// A board's log may be read from its memory at any moment, so its header follows each span.
+ETF_INLINE etf_status etf_detail_appended(etf_recorder *recorder) {
+  if (ETF_HAS_CYCLE_COUNTER) {
+    uint8_t *log = (uint8_t *)recorder->log;
+    const uint32_t cursor = (uint32_t)(recorder->cursor - log);
+    void *field = log + ETF_DETAIL_LOG_CURSOR_AT;
+    *(volatile uint32_t *)field = cursor;
+  }
+  return ETF_OK;
+}
+
 ETF_INLINE etf_status etf_span_end(etf_recorder *recorder, etf_span span) {
-#if ETF_HAS_COUNTER
-  if (ETF_LIKELY((span.name ^ span.seal) == recorder->fast_token)) {
-    uint64_t end = etf_detail_read_counter();
+#if ETF_INLINES_SPANS
+  if (ETF_LIKELY(etf_detail_ends_inline(recorder, span.name ^ span.seal))) {
+    uint64_t end = etf_detail_now(recorder);
     if (etf_detail_try_append(recorder, span.name, span.chain, span.instruction, span.start, end))
-      return ETF_OK;
+      return etf_detail_appended(recorder);
     return etf_detail_append(recorder, span.name, span.chain, span.instruction, span.start, end);
   }
 #endif

@@ -41,6 +41,17 @@
 #define ETF_HAS_COUNTER 0
 #endif
 
+// On a board, ETF_CYCLE_COUNTER may be an expression that reads a 32-bit counter, which counts up.
+#ifndef ETF_CYCLE_COUNTER
+#define ETF_HAS_CYCLE_COUNTER 0
+#elif ETF_HAS_OS
+#error "ETF_CYCLE_COUNTER is for boards; a host finds its own counter"
+#else
+#define ETF_HAS_CYCLE_COUNTER 1
+#endif
+
+#define ETF_INLINES_SPANS (ETF_HAS_COUNTER || ETF_HAS_CYCLE_COUNTER)
+
 #ifdef __cplusplus
 #define ETF_BEGIN_DECLS extern "C" {
 #define ETF_END_DECLS }
@@ -56,12 +67,30 @@
 #endif
 
 #define ETF_INLINE static inline __attribute__((always_inline))
+// Keeps a slow path's arguments as they are, so that the fast path prepares none of them.
+#if __has_attribute(noipa)
+#define ETF_SLOW_PATH __attribute__((noipa))
+#else
+#define ETF_SLOW_PATH __attribute__((noinline))
+#endif
+// A few instructions that run all the time are fetched faster from the start of a cache line.
+#if ETF_HAS_COUNTER
+#define ETF_STARTS_A_LINE __attribute__((aligned(64)))
+#else
+#define ETF_STARTS_A_LINE
+#endif
 #define ETF_LIKELY(condition) __builtin_expect(!!(condition), 1)
+// At ETF_LIKELY's nine in ten, GCC still saves registers on the fast path for the slow one's sake.
+#if __GNUC__ >= 9
+#define ETF_NEARLY_ALWAYS(condition) __builtin_expect_with_probability(!!(condition), 1, 0.999)
+#else
+#define ETF_NEARLY_ALWAYS(condition) ETF_LIKELY(condition)
+#endif
 // The log lives in the caller's bytes, whatever type they were declared with.
 #define ETF_MAY_ALIAS __attribute__((may_alias))
 
 #if ETF_HAS_COUNTER
-// Unfenced: a fence would double the cost, and moves a reading by a few nanoseconds at most.
+// It does not wait for loads that are under way, so it can miss most of a short kernel's time.
 ETF_INLINE uint64_t etf_detail_read_counter(void) {
 #ifdef __x86_64__
   return __builtin_ia32_rdtsc();
@@ -69,6 +98,15 @@ ETF_INLINE uint64_t etf_detail_read_counter(void) {
   uint64_t count;
   __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
   return count;
+#endif
+}
+
+// Holds the next reading back until earlier loads are done. Stores may still be under way.
+ETF_INLINE void etf_detail_order_counter(void) {
+#ifdef __x86_64__
+  __asm__ volatile("lfence" : : : "memory");
+#else
+  __asm__ volatile("dsb ishld\n\tisb" : : : "memory");
 #endif
 }
 #endif

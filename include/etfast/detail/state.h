@@ -28,13 +28,25 @@ typedef struct etf_detail_cached_name {
   uint32_t id, seal; // Ready for a span; a new token empties the cache.
 } etf_detail_cached_name;
 
+struct etf_recorder;
+
 // What a caller may change at any time, and a run takes a copy of when it begins.
 typedef struct etf_detail_settings {
   uint32_t operator_pattern;
   uint32_t first_instruction, end_instruction;
   uint32_t first_run, end_run, runs_before;
-  uint8_t off, method_only, debug_level;
+  uint8_t off, method_only, debug_level, ordered;
+  // Sees each span that ends off the inlined path. Null unless the level is ETF_PROFILE_KERNELS.
+  bool (*leaves_out)(struct etf_recorder *, uint32_t name, uint32_t instruction, uint32_t start);
 } etf_detail_settings;
+
+#define ETF_DETAIL_CALL_NAME "OPERATOR_CALL"
+
+// The span that `leaves_out` saw last.
+typedef struct etf_detail_ended_span {
+  uint32_t instruction, start;
+  bool is_kernel;
+} etf_detail_ended_span;
 
 // Where a group of runs stands between two with detail.
 typedef struct etf_detail_turn {
@@ -73,6 +85,11 @@ typedef struct etf_detail_host {
 
   uint32_t mapping_bytes, limit_bytes; // Both 0 on the caller's memory.
   uint32_t touched, largest_run_bytes;
+  struct etf_toucher *toucher; // Touches the log from `toucher_begin` to `toucher_end`; or null.
+  uint32_t toucher_begin, toucher_end;
+  uint32_t paced_cursor; // Where the cursor stood at `paced_ns`.
+  uint64_t paced_ns;
+  bool grows_fast, touches_alone;
   bool shares_address_space; // Its limit is the default, which leaves the host most addresses.
 
   uint32_t range_count, unknown_count;
@@ -106,7 +123,7 @@ enum {
 typedef struct etf_recorder {
   uint8_t *cursor, *room_end;
   // etf_log_refresh derives these two, whenever anything that they depend on has changed.
-  bool fast_spans;     // RECORDING on the counter, and neither open spans nor a filter need names.
+  bool fast_spans;     // RECORDING on the bare counter, and nothing needs to see each span.
   bool fast_operators; // `fast_spans` and `operators`.
   // These three are chosen as a block begins, and hold until the next.
   bool sampled;   // It takes delegate events and intermediate values: not MUTED, nor latency only.
@@ -121,15 +138,23 @@ typedef struct etf_recorder {
   int32_t chain;
   uint32_t instruction;
   uint64_t base;
+#if ETF_HAS_OS
+  // The adapter's switches, each made to be tested along with something else.
+  uint8_t *entry_room_end;    // A short span fits at any cursor before it.
+  uint64_t entry_token;       // As `fast_token`, above which an entry has its chain.
+  uint32_t entry_chain_floor; // Only ETF_NO_CHAIN lies above it, and nothing while they are off.
+  bool fast_kernels;          // It would have `fast_spans`, but for `leaves_out`.
+  bool watches_call;          // An OPERATOR_CALL is open, and `leaves_out` must see its spans.
+  const char *call_text;      // With `leaves_out`, a constant "OPERATOR_CALL". It misses the cache.
+  uint32_t call_name;         // The id of `call_text`.
+#endif
 
   struct etf_log_header *log;
   struct etf_block_record *block;
   uint32_t records_end, registered_bytes, last_name;
   uint32_t names_floor; // Once a ring turns, names may not grow down past this.
   etf_clock clock;
-  uint64_t clock_lacks, last_ticks; // The bits that a narrow clock does not have.
-  uint64_t run_start;
-  uint32_t run_name, run_seal;
+  uint32_t label, block_serial, run_name, run_seal;
   int32_t bundled_input_index;
 
   // Opt-in features hang on pointers, so that the linker drops the unused ones.
@@ -143,8 +168,10 @@ typedef struct etf_recorder {
   uint8_t *settled; // Short spans from here to the cursor are not in the block's totals yet.
   uintptr_t constant_begin, constant_end;
   etf_detail_settings now, next;
-  uint32_t label, skip_runs, profile_every, run_index, block_serial;
-  uint32_t first_phase; // The one that each method starts with.
+  uint32_t skip_runs, profile_every, run_index;
+  uint32_t first_phase;             // The one that each method starts with.
+  uint64_t clock_lacks, last_ticks; // The bits that a narrow clock does not have.
+  uint64_t run_start;
 
   struct etf_sink *sink;
   etf_delegate_filter delegate_filter;
@@ -161,6 +188,7 @@ typedef struct etf_recorder {
   uint64_t view[21]; // The writer's view of the log, kept off a small stack.
 #endif
 
+  etf_detail_ended_span last_ended;
   etf_detail_turn turns[ETF_DETAIL_TURNS]; // The last used stands first.
   uint32_t name_roots[ETF_DETAIL_NAME_ROOTS];
   etf_detail_cached_name name_cache[ETF_DETAIL_CACHE_SLOTS];
