@@ -103,11 +103,10 @@ static etf_status add_layers(etf_kernels *kernels, const etf_selection *selectio
 static bool times_kernel(const etf_span_tree *tree, const etf_node *node) {
   if (node->role == ETF_ROLE_OPERATOR_CALL)
     return !node->has_span_child;
-  uint8_t outer =
-      node->parent == ETF_NONE ? ETF_ROLE_EXECUTE : tree->nodes.items[node->parent].role;
-  if (outer == ETF_ROLE_OPERATOR_CALL)
-    return node->role == ETF_ROLE_KERNEL || node->role == ETF_ROLE_PLAIN;
-  return node->role == ETF_ROLE_KERNEL && etf_role_in(outer, ETF_METHOD_ROLES);
+  if (etf_node_is_outermost(tree, node))
+    return node->role == ETF_ROLE_KERNEL;
+  return tree->nodes.items[node->parent].role == ETF_ROLE_OPERATOR_CALL &&
+         (node->role == ETF_ROLE_KERNEL || node->role == ETF_ROLE_PLAIN);
 }
 
 static etf_status add_times(etf_kernels *kernels, const etf_trace *trace,

@@ -144,7 +144,10 @@ static uint64_t hash_instructions(const etf_span_tree *tree, bool by_text) {
   uint64_t hash = 0;
   const etf_node *nodes = tree->nodes.items;
   for (const etf_node *node = nodes; node != nodes + tree->nodes.count; node++) {
-    if (!etf_role_in(node->role, ETF_INSTRUCTION_ROLES))
+    // The same at either level of detail.
+    if (!etf_role_in(node->role, ETF_INSTRUCTION_ROLES) ||
+        (node->role == ETF_ROLE_OPERATOR_CALL && node != nodes &&
+         node[-1].role == ETF_ROLE_KERNEL && node[-1].instruction == node->instruction))
       continue;
     const etf_text name = etf_node_name(tree, node);
     const uint64_t word = by_text ? etf_hash(name.data, name.size_bytes, 0) : node->name;

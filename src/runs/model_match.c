@@ -38,7 +38,7 @@ static bool fits(const etf_program *program, const etf_span_tree *tree, const et
   for (const etf_node *node = nodes; node != nodes + tree->nodes.count; node++) {
     if (!etf_role_in(node->role, ETF_INSTRUCTION_ROLES) || node->chain < 0)
       continue;
-    calls += node->role != ETF_ROLE_KERNEL;
+    calls += node->role != ETF_ROLE_KERNEL || etf_node_is_outermost(tree, node);
     const etf_instruction *instruction =
         etf_program_instruction(program, method, node->chain, node->instruction);
     if (!agrees(tree, node, instruction)) {

@@ -48,7 +48,7 @@ static void count_span(tally *sums, const etf_span_tree *tree, const etf_node *n
   const etf_text name = etf_node_name(tree, node);
   const bool is_delegate = origin && origin->is_delegate;
   bool is_odd = false;
-  if (node->role != ETF_ROLE_KERNEL) {
+  if (node->role != ETF_ROLE_KERNEL || (is_delegate && etf_node_is_outermost(tree, node))) {
     is_odd = is_delegate != (node->role == ETF_ROLE_DELEGATE_CALL);
     sums->is_refuted |= is_odd;
     sums->agreeing += is_delegate;

@@ -82,4 +82,10 @@ static inline etf_text etf_node_name(const etf_span_tree *tree, const etf_node *
 etf_status etf_span_tree_build(etf_span_tree *tree, const etf_block *block, etf_error *error);
 void etf_span_tree_free(etf_span_tree *tree);
 
+// Whether only a method's spans lie around it, as with a kernel's at --detail kernels.
+static inline bool etf_node_is_outermost(const etf_span_tree *tree, const etf_node *node) {
+  return node->parent == ETF_NONE ||
+         etf_role_in(tree->nodes.items[node->parent].role, ETF_METHOD_ROLES);
+}
+
 #endif
