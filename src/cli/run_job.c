@@ -40,7 +40,7 @@ const etf_command etf_run_description = {
     .groups = {{options},
                {etf_workload_options, FIELD(work)},
                {etf_recording_options, FIELD(recording)}},
-    ETF_DEFAULT_FLAGS(etf_run_job, .tracer = ETF_TRACER_ETFAST),
+    ETF_DEFAULT_FLAGS(etf_run_job, .tracer = ETF_TRACER_ETFAST, .recording.orders_clock = true),
     .min_operands = 1,
     .max_operands = 1};
 

@@ -7,6 +7,8 @@
 #include "os/system.h"
 #include "record/tagged.h"
 
+#include <etfast/host.h>
+
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -72,7 +74,8 @@ void etf_make_trial(const etf_runtime *runtime, const etf_model_diff_job *job,
   for (size_t side = 0; side < 2; side++) {
     tracers[side] = runtime->open_tracer(ETF_TRACER_ETFAST, NULL);
     drivers[side] = (etf_driver){runtime, work, .recorder = runtime->recorder_of(tracers[side])};
-    etf_store_run_context(&drivers[side], &plans[side], &(etf_recording){0});
+    etf_store_run_context(&drivers[side], &plans[side], &(etf_recording){.orders_clock = true});
+    etf_set_ordered_clock(drivers[side].recorder, true);
   }
   // What differs between processes is most of the noise, so many short ones beat a few long ones.
   phase timed = {ETF_PASS_TIMED, work->warmup.count, etf_generates(work) ? 2 : 7, 500, 0.2};

@@ -35,7 +35,9 @@ void etf_context_store(etf_recorder *recorder, const etf_recording *recording, e
   memcpy(text, facts.data, facts.size_bytes);
   char *own = text + facts.size_bytes;
   const size_t room_bytes = sizeof text - facts.size_bytes;
-  snprintf(own, room_bytes, "etfast=" ETF_VERSION "\n%sdate=%s\n", machine, date);
+  snprintf(own, room_bytes, "etfast=" ETF_VERSION "\n%sdate=%s\n%s%s", machine, date,
+           recording->kernels_only ? "detail=kernels\n" : "",
+           ETF_HAS_COUNTER && recording->orders_clock ? "clock=ordered\n" : "");
   for (const char *note = recording->notes; *note; note = strchr(note, '\n') + 1)
     snprintf(own + strlen(own), room_bytes - strlen(own), "note.%.*s\n", (int)strcspn(note, "\n"),
              note);

@@ -6,6 +6,7 @@
 #include "format/log.h"
 
 #include <etfast/control.h>
+#include <etfast/host.h>
 
 #include <errno.h>
 #include <stdlib.h>
@@ -80,6 +81,8 @@ static const etf_option_type range_type = {"a range such as 3, 3-7 or 3-", parse
 const etf_option etf_recording_options[] = {
     {"--profile-every", "N", "record operators in each Nth run, and only latency in the others",
      &positive_type, FIELD(profile_every), "ETFAST_PROFILE_EVERY"},
+    {"--detail", "LEVEL", "all, or kernels: no OPERATOR_CALL around a kernel's own span",
+     ETF_CHOICE_TYPE("all|kernels"), FIELD(kernels_only), "ETFAST_DETAIL"},
     {"--skip", "N", "do not record the first N runs", &count_type, FIELD(skip_runs), "ETFAST_SKIP"},
     {"--label", "NAME", "name the runs", &name_type, FIELD(label), "ETFAST_LABEL"},
     {"--note", "KEY=VALUE", "store a note with the recording, such as commit=4f2a; may be repeated",
@@ -102,6 +105,9 @@ const etf_option etf_recording_options[] = {
      FIELD(capture_instructions), "ETFAST_CAPTURE_INSTRUCTIONS"},
     {"--capture-runs", "A-B", "log only these runs' values", &range_type, FIELD(capture_runs),
      "ETFAST_CAPTURE_RUNS"},
+    {"--ordered-clock", "on|off",
+     "wait for a span's loads before its end is read (on for run only)", ETF_CHOICE_TYPE("off|on"),
+     FIELD(orders_clock), "ETFAST_ORDERED_CLOCK"},
     {"--pal-clock", NULL, "read the runtime's clock for each span, not the CPU's counter",
      &etf_switch_type, FIELD(force_pal_clock), "ETFAST_PAL_CLOCK"},
     {0}};
@@ -125,6 +131,9 @@ etf_status etf_recording_from_environment(etf_recording *recording, etf_error *e
 etf_status etf_recording_apply(const etf_recording *recording, etf_recorder *recorder,
                                double tick_hz) {
   etf_set_profile_every(recorder, recording->profile_every);
+  etf_set_profiling_level(recorder,
+                          recording->kernels_only ? ETF_PROFILE_KERNELS : ETF_PROFILE_ALL);
+  etf_set_ordered_clock(recorder, recording->orders_clock);
   etf_set_skip_runs(recorder, recording->skip_runs);
   if (recording->slower_than_ns)
     etf_set_keep_slower_than(recorder,

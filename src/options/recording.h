@@ -36,6 +36,7 @@ typedef struct etf_recording {
   uint64_t slower_than_ns, memory_limit_bytes, drain_file_bytes;
   const char *label, *log_path, *drain_path, *capture_operators;
   etf_capture_range capture_instructions, capture_runs;
+  int kernels_only, orders_clock;
   bool force_pal_clock;
   char notes[1024]; // Lines of KEY=VALUE, each with its end.
 } etf_recording;
