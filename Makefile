@@ -54,7 +54,7 @@ test-sanitize: build .venv/test.ready $(ALL_SDKS)
 	$(CONFIGURE) -B build/tsan -DCMAKE_BUILD_TYPE=Debug -DETFAST_EXECUTORCH_DIR="$(SDK)" \
 	  -DCMAKE_C_FLAGS='-O1 -fsanitize=thread' -DCMAKE_CXX_FLAGS='-O1 -fsanitize=thread'
 	$(CMAKE) --build build/tsan --target c_tests adapter_tests
-	build/tsan/c_tests thread
+	for round in $$(seq 20); do build/tsan/c_tests thread || exit; done
 	build/tsan/adapter_tests thread
 
 # These three need Debian packages, which .ci/run lists.

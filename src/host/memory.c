@@ -1,8 +1,9 @@
-// Pages move, and bytes do not, but for the names. So growing costs microseconds, and a thousand
-// recorders take no more addresses than they have use for.
+// Pages move, and bytes do not, but for the names. So growing copies next to nothing, and a
+// thousand recorders take no more addresses than they have use for.
 #include "host/memory.h"
 
 #include "host/host_files.h"
+#include "host/touch_ahead.h"
 #include "record/retention.h"
 #include "record/tagged.h"
 
@@ -40,6 +41,7 @@ void etf_memory_adopt(etf_detail_host *host, uint32_t size_bytes) {
 }
 
 void etf_memory_release(etf_detail_host *host, etf_log_header *log) {
+  etf_touch_ahead_stop(host);
   if (host->mapping_bytes)
     etf_pages_unmap((uint8_t *)log, host->mapping_bytes);
   bytes_of_all_logs -= host->mapping_bytes;
@@ -88,7 +90,6 @@ static void move_into(etf_recorder *recorder, uint8_t *memory, uint32_t size_byt
 
 static bool grow_file(etf_recorder *recorder, uint32_t size_bytes) {
   etf_host_files *files = recorder->host.files;
-  etf_forks_lock();
   uint8_t *memory =
       etf_pages_grow_file(&files->log_file, (uint8_t *)recorder->log, files->log_bytes, size_bytes);
   if (memory) {
@@ -99,7 +100,6 @@ static bool grow_file(etf_recorder *recorder, uint32_t size_bytes) {
   }
   if (memory)
     move_into(recorder, memory, size_bytes);
-  etf_forks_unlock();
   return memory != NULL;
 }
 
@@ -122,9 +122,14 @@ static bool grow(etf_recorder *recorder) {
       bytes_of_all_logs + size_bytes - host->mapping_bytes > etf_pages_limit_bytes() / SHARE_OF_ALL)
     return false;
   const int host_errno = errno;
+  etf_touch_ahead_stop(&recorder->host);
   etf_log_settle(recorder);
+  // Without a file too: one thread's log may move to where another's just was. ThreadSanitizer does
+  // not see pages move, and without a lock to order the two it reports a race in the host.
+  etf_forks_lock();
   const bool has_grown = host->files && host->files->log ? grow_file(recorder, size_bytes)
                                                          : grow_memory(recorder, size_bytes);
+  etf_forks_unlock();
   errno = host_errno;
   return has_grown;
 }
@@ -169,9 +174,18 @@ static bool make_ready(etf_recorder *recorder, uint64_t size_bytes) {
 }
 
 void etf_memory_prepare(etf_recorder *recorder) {
+  etf_detail_host *host = &recorder->host;
+  const uint64_t run_bytes =
+      ETF_MAX(2 * (uint64_t)host->largest_run_bytes + 4096, FIRST_BYTES * 3 / 4);
+  etf_touch_ahead_collect(host);
   // A failure here is no loss yet: the run may fit all the same.
-  make_ready(recorder,
-             ETF_MAX(2 * (uint64_t)recorder->host.largest_run_bytes + 4096, FIRST_BYTES * 3 / 4));
+  make_ready(recorder, run_bytes);
+  const uint32_t ahead_bytes = etf_touch_ahead_wanted_bytes(recorder, run_bytes);
+  if (!ahead_bytes)
+    return;
+  if (host->touched + ahead_bytes > host->mapping_bytes)
+    grow(recorder);
+  etf_touch_ahead_start(recorder, ahead_bytes);
 }
 
 etf_status etf_recorder_reserve(etf_recorder *recorder, size_t size_bytes) {
