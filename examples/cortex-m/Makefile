@@ -4,10 +4,14 @@ ROOT := ../..
 CPU ?= cortex-m4
 TOOLS ?= arm-none-eabi-
 ARCH_FLAGS ?= -mcpu=$(CPU) -mthumb -mno-unaligned-access
-OUT ?= $(ROOT)/build/$(CPU)
+# The address of a 32-bit cycle counter, such as 0xe0001004, builds for speed and reads it in line.
+COUNTER ?=
+OUT ?= $(ROOT)/build/$(CPU)$(if $(COUNTER),-$(COUNTER))
+MACHINE ?= $(if $(filter cortex-m55,$(CPU)),mps3-an547,mps2-an386)
 MAIN ?= main.c
 
-FLAGS := $(ARCH_FLAGS) -std=c11 -Os -ffreestanding -ffunction-sections -fdata-sections \
+TUNING := $(if $(COUNTER),-O2 '-DETF_CYCLE_COUNTER=*(volatile uint32_t *)$(COUNTER)',-Os)
+FLAGS := $(ARCH_FLAGS) $(TUNING) -std=c11 -ffreestanding -ffunction-sections -fdata-sections \
          -Wall -Wextra -Wpedantic -Werror -I$(ROOT)/include
 LINK := -nostdlib -Wl,--gc-sections
 FOLDERS := $(addprefix $(ROOT)/src/,format record write)
@@ -22,7 +26,7 @@ library: $(LIBRARY)
 
 # With -icount, emulated time is the count of instructions: 64 ns each.
 run: $(FIRMWARE)
-	@qemu-system-arm -machine mps2-an386 -display none -monitor none -serial stdio -nic none \
+	@qemu-system-arm -machine $(MACHINE) -display none -monitor none -serial stdio -nic none \
 	  -semihosting -icount shift=6 -kernel $< </dev/null 2>/dev/null
 
 $(LIBRARY): $(patsubst $(ROOT)/src/%.c,$(OUT)/%.o,$(SOURCES))

@@ -1,16 +1,17 @@
-// Start-up, UART and timer of Arm's MPS2 board (AN385 and AN386), as QEMU emulates it.
+// Start-up, UART and counter of Arm's MPS2 (AN386) and MPS3 (AN547) boards, as QEMU emulates them.
 #include "board.h"
 
 typedef struct uart {
   uint32_t data, state, control, interrupts, baud_divider;
 } uart;
 
-typedef struct timer {
-  uint32_t control, value, reload;
-} timer;
-
+#ifdef __ARM_ARCH_8M_MAIN__
+#define UART0 ((volatile uart *)0x59303000)
+#define COUNTER (*(volatile uint32_t *)0x59302018)
+#else
 #define UART0 ((volatile uart *)0x40004000)
-#define TIMER0 ((volatile timer *)0x40000000)
+#define COUNTER (*(volatile uint32_t *)0x40028018)
+#endif
 #define SCB_CCR (*(volatile uint32_t *)0xe000ed14)
 
 enum { UART_TX_FULL = 1, ENABLE = 1, TRAP_UNALIGNED = 1 << 3 };
@@ -20,7 +21,7 @@ extern uint32_t board_data_load[], board_data_begin[], board_data_end[], board_b
 
 // QEMU has no DWT cycle counter, which is what a real board would read here.
 uint64_t board_ticks(void) {
-  return ~TIMER0->value;
+  return COUNTER;
 }
 
 etf_status board_uart_write(void *context, const void *data, size_t size_bytes) {
@@ -58,9 +59,7 @@ void board_reset(void) {
   UART0->baud_divider = BOARD_CLOCK_HZ / 115200;
   UART0->control = ENABLE;
   // The counter starts close to its wrap, so that even a short run meets one.
-  TIMER0->reload = UINT32_MAX;
-  TIMER0->value = 50000;
-  TIMER0->control = ENABLE;
+  COUNTER = UINT32_MAX - 50000;
   power_off(main() == 0);
 }
 

@@ -77,7 +77,7 @@ static void fill(int8_t *values, size_t count) {
 int main(void) {
   static const etf_config config = {.memory = trace_memory,
                                     .size_bytes = sizeof trace_memory,
-                                    .clock = board_ticks,
+                                    .clock = BOARD_CLOCK,
                                     .tick_hz = BOARD_CLOCK_HZ,
                                     .clock_bits = 32};
   etf_recorder_init(&recorder, &config);

@@ -14,6 +14,14 @@ TARGETS = {
     "rv32imc": ("riscv64-unknown-elf-", "-march=rv32imac -mabi=ilp32"),
 }
 
+# Each emulated board: built for size, and for speed with its counter read in line.
+BUILDS = [
+    ("cortex-m4", ""),
+    ("cortex-m4", "0x40028018"),
+    ("cortex-m55", ""),
+    ("cortex-m55", "0x59302018"),
+]
+
 
 def make(*arguments, target="cortex-m4"):
     tools, flags = TARGETS[target]
@@ -72,7 +80,8 @@ def test_code_size_stays_within_its_limits_and_unused_features_are_dropped():
     assert not re.search("value|evict|framer|filter|open_span", linked)
 
 
-def test_the_adapter_compiles_for_a_board_and_needs_no_heap(tmp_path):
+@pytest.mark.parametrize("counter", [[], ["-DETF_CYCLE_COUNTER=*(volatile uint32_t *)0xe0001004"]])
+def test_the_adapter_compiles_for_a_board_and_needs_no_heap(counter, tmp_path):
     require_program(
         "arm-none-eabi-g++", "gcc-arm-none-eabi libstdc++-arm-none-eabi-dev libnewlib-dev"
     )
@@ -84,6 +93,7 @@ def test_the_adapter_compiles_for_a_board_and_needs_no_heap(tmp_path):
         "-Werror",
         "-fno-rtti",
         "-fno-exceptions",
+        *counter,
         *TARGETS["cortex-m4"][1].split(),
     ]
     run(
@@ -98,17 +108,18 @@ def test_the_adapter_compiles_for_a_board_and_needs_no_heap(tmp_path):
     )
     needed = run("arm-none-eabi-nm", "-uC", tmp_path / "adapter.o").stdout
     assert "etf_write_in_place" in needed
+    assert ("etf_read_cycles" in needed) == bool(counter)
     assert not re.search(r"\b(malloc|calloc|realloc|operator new)\b", needed)
 
 
-@pytest.mark.parametrize("target", ["cortex-m4", "cortex-m0plus"])
-def test_the_examples_console_gives_its_operators_across_a_wrap(target, tmp_path):
-    console = make("run", target=target)
+@pytest.mark.parametrize(("target", "counter"), [*BUILDS, ("cortex-m0plus", "")])
+def test_the_examples_console_gives_its_operators_across_a_wrap(target, counter, tmp_path):
+    console = make("run", f"COUNTER={counter}", target=target)
     report = etfast_json("report", "-", input=console)
     assert {row["name"]: row["calls"] for row in report["rows"]} == dict.fromkeys(
         ["conv1d", "relu", "max_pool", "fully_connected"], 4
     )
-    assert report["tick_hz"] == 25_000_000
+    assert report["tick_hz"] == (20_000_000 if target == "cortex-m55" else 25_000_000)
     assert report["summary"]["latency_max_us"] < 1.2 * report["summary"]["latency_min_us"]
     etfast("convert", "-", "-o", tmp_path / "board.etdp", input=console)
     events = inspect(tmp_path / "board.etdp").event_blocks[0].events
@@ -139,9 +150,26 @@ def test_a_damaged_capture_is_told_from_a_noisy_one():
         assert cause in etfast("report", "-", input="\n".join(capture), status=2).stderr
 
 
-@pytest.fixture(scope="module")
-def probe():
-    return make("run", f"MAIN={ROOT}/tests/cross/firmware/probe.c")
+def run_probe(target, counter):
+    main = f"MAIN={ROOT}/tests/cross/firmware/probe.c"
+    return make("run", main, f"COUNTER={counter}", target=target)
+
+
+@pytest.fixture(scope="module", params=BUILDS, ids=" ".join)
+def probe(request):
+    return run_probe(*request.param)
+
+
+@pytest.mark.parametrize(("target", "counter"), [build for build in BUILDS if build[1]])
+def test_a_span_on_the_inlined_counter_takes_at_most_60_instructions(target, counter):
+    counts = figures(run_probe(target, counter))
+    assert counts["a_hundred_instructions"] == 100
+    assert 20 < counts["registered"] <= 60
+
+
+def test_memory_that_is_read_within_a_run_holds_its_spans_so_far(probe):
+    events = etfast("events", "-", input=probe.split("----\n")[3]).stdout
+    assert len(re.findall(r"\bop\b", events)) == 5
 
 
 def test_a_boards_raw_log_converts_to_the_bytes_of_its_own_writer(probe, tmp_path):

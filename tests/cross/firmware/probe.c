@@ -23,7 +23,7 @@ static void print_figure(const char *name, uint32_t value) {
 // At an odd address, since unaligned access traps.
 static void start(size_t size_bytes) {
   static etf_config config = {
-      .memory = memory + 1, .clock = board_ticks, .tick_hz = BOARD_CLOCK_HZ, .clock_bits = 32};
+      .memory = memory + 1, .clock = BOARD_CLOCK, .tick_hz = BOARD_CLOCK_HZ, .clock_bits = 32};
   config.size_bytes = size_bytes;
   etf_recorder_init(&recorder, &config);
 }
@@ -72,7 +72,31 @@ static __attribute__((noinline)) uint32_t deepest_stack_bytes(void (*work)(void)
   return 4 * words;
 }
 
-// A tick is 40 ns, and an instruction 64 ns. The loop's own few instructions are counted too.
+// An instruction takes 64 ns. The loop's own few are counted too.
+static void print_cost(const char *label, uint32_t ticks_before) {
+  const uint32_t ns = ((uint32_t)board_ticks() - ticks_before) * (1000000000 / BOARD_CLOCK_HZ);
+  print_figure(label, (ns + 32 * TIMED_SPANS) / 64 / TIMED_SPANS);
+}
+
+// As in a runtime, the compiler knows neither the recorder nor what a kernel leaves of it.
+static __attribute__((noinline)) void run_registered(etf_recorder *own, etf_name name) {
+  __asm__ volatile("" : "+r"(own));
+  for (int i = 0; i < TIMED_SPANS; i++) {
+    const etf_span span = etf_span_begin_registered(own, name);
+    __asm__ volatile("" : : : "memory");
+    etf_span_end(own, span);
+  }
+}
+
+static __attribute__((noinline)) void run_with_string(etf_recorder *own, const char *text) {
+  __asm__ volatile("" : "+r"(own), "+r"(text));
+  for (int i = 0; i < TIMED_SPANS; i++) {
+    const etf_span span = etf_span_begin(own, text);
+    __asm__ volatile("" : : : "memory");
+    etf_span_end(own, span);
+  }
+}
+
 static void print_span_costs(void) {
   start(sizeof memory - 1);
   const etf_name name = etf_name_register(&recorder, "native_call_add.out");
@@ -82,11 +106,17 @@ static void print_span_costs(void) {
       etf_set_constant_range(&recorder, board_flash_begin, board_flash_end);
     etf_run_begin(&recorder, "Execute");
     uint32_t before = (uint32_t)board_ticks();
-    for (int i = 0; i < TIMED_SPANS; i++)
-      etf_span_end(&recorder, way ? etf_span_begin(&recorder, "native_call_add.out")
-                                  : etf_span_begin_registered(&recorder, name));
-    print_figure(labels[way], ((uint32_t)board_ticks() - before) * 40 / 64 / TIMED_SPANS);
+    if (way)
+      run_with_string(&recorder, "native_call_add.out");
+    else
+      run_registered(&recorder, name);
+    print_cost(labels[way], before);
   }
+  // Shows that the counter's rate is the one that the figures assume.
+  uint32_t left = TIMED_SPANS * 50;
+  const uint32_t before = (uint32_t)board_ticks();
+  __asm__ volatile("1: subs %0, #1\n\tbne 1b" : "+l"(left) : : "cc");
+  print_cost("a_hundred_instructions ", before);
 }
 
 int main(void) {
@@ -103,5 +133,16 @@ int main(void) {
     etf_span_end(&recorder, etf_span_begin(&recorder, "op"));
   etf_run_end(&recorder);
   send_dump();
+  board_print("----\n");
+  // The memory as a debugger would find it in the middle of a run.
+  start(2048);
+  etf_run_begin(&recorder, "Execute");
+  etf_run_end(&recorder);
+  etf_run_begin(&recorder, "Execute");
+  for (int i = 0; i < 5; i++)
+    etf_span_end(&recorder, etf_span_begin(&recorder, "op"));
+  const etf_stream *out = etf_framer_begin(&framer, (etf_stream){board_uart_write, NULL});
+  out->write(out->context, memory, 2049);
+  etf_framer_end(&framer);
   return 0;
 }
