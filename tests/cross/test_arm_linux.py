@@ -3,7 +3,8 @@
 import pytest
 
 from tests.models import export, networks
-from tests.support.cross import cross_build
+from tests.support.cross import QEMU_AARCH64 as QEMU
+from tests.support.cross import build_for_aarch64, cross_build
 from tests.support.inspector import rows_without_times
 from tests.support.models import model, with_layers
 from tests.support.placement import check_placement
@@ -14,24 +15,12 @@ from tests.support.programs import (
     etfast_json,
     require_program,
     run,
-    sdk,
 )
-
-QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
 
 
 @pytest.fixture(scope="module")
 def aarch64():
-    require_program("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu")
-    require_program("qemu-aarch64", "qemu-user")
-    return cross_build(
-        "aarch64",
-        ["all", "c_tests", "adapter_tests", "plain_program", "untraced_program"],
-        CMAKE_SYSTEM_NAME="Linux",
-        CMAKE_C_COMPILER="aarch64-linux-gnu-gcc",
-        CMAKE_CXX_COMPILER="aarch64-linux-gnu-g++",
-        ETFAST_EXECUTORCH_DIR=sdk("aarch64"),
-    )
+    return build_for_aarch64("all", "c_tests", "adapter_tests", "plain_program", "untraced_program")
 
 
 def test_the_c_tests_pass_on_32_bit_arm():

@@ -1,6 +1,8 @@
 """Builds for other systems."""
 
-from .programs import BUILD, ROOT, run
+from .programs import BUILD, ROOT, require_program, run, sdk
+
+QEMU_AARCH64 = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
 
 
 def cross_build(name, targets, **variables):
@@ -11,3 +13,16 @@ def cross_build(name, targets, **variables):
     run("cmake", "-S", ROOT, "-B", BUILD / name, "-G", "Ninja", *definitions, env=env)
     run("cmake", "--build", BUILD / name, "--target", *targets)
     return BUILD / name
+
+
+def build_for_aarch64(*targets):
+    require_program("aarch64-linux-gnu-g++", "g++-aarch64-linux-gnu")
+    require_program("qemu-aarch64", "qemu-user")
+    return cross_build(
+        "aarch64",
+        targets,
+        CMAKE_SYSTEM_NAME="Linux",
+        CMAKE_C_COMPILER="aarch64-linux-gnu-gcc",
+        CMAKE_CXX_COMPILER="aarch64-linux-gnu-g++",
+        ETFAST_EXECUTORCH_DIR=sdk("aarch64"),
+    )
