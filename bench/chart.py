@@ -6,7 +6,8 @@ BARS = {
     "etdumpgen": "ETDumpGen",
     "etfast_pal": "etfast, runtime's clock",
     "etfast": "etfast",
-    "counter_only": "two counter reads (the limit)",
+    "counter_only": "two counter reads alone",
+    "etfast_kernels": "etfast, --detail kernels",
 }
 
 
@@ -17,9 +18,9 @@ def draw(results: Results) -> str:
     }
     per_span = {name: (medians[name] - medians["none"]) * 1000 / 2001 for name in BARS}
     parts = [
-        '<svg xmlns="http://www.w3.org/2000/svg" width="680" height="160" '
+        '<svg xmlns="http://www.w3.org/2000/svg" width="680" height="188" '
         'font-family="sans-serif" font-size="14" fill="#1b2230">',
-        '<rect width="680" height="160" rx="8" fill="#fff"/>',
+        '<rect width="680" height="188" rx="8" fill="#fff"/>',
         '<text x="16" y="26" font-weight="bold">'
         "Latency added a span, on 1,000 tiny operators (median)</text>",
     ]

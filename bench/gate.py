@@ -1,12 +1,9 @@
 """How often `etfast diff A.pte B.pte --fail-above 5` cries wolf, and how often it misses one."""
 
-import contextlib
 import json
 import os
 import statistics
-import subprocess
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 import torch
@@ -16,7 +13,7 @@ from tests.models.export import build, save
 from tests.support.programs import BUILD, etfast, etfast_json
 
 from .real_models import load
-from .results import Results
+from .results import Results, other_core
 
 COMPARISONS = int(os.environ.get("GATE_COMPARISONS", "40"))  # For each model, kind and state.
 # Whether the other core is busy, threads, and comparisons. Two threads that share a core with a
@@ -66,15 +63,6 @@ def pair(name: str, threads: int) -> tuple[Path, Path]:
             break
         rows = max(round(rows * SLOWDOWN_PERCENT / max(percent, 3)), 1)
     return plain, trial.rename(slower)
-
-
-@contextlib.contextmanager
-def other_core(is_busy: bool) -> Iterator[None]:
-    with subprocess.Popen([sys.executable, "-c", f"while {is_busy}: pass"]) as spinner:
-        try:
-            yield
-        finally:
-            spinner.kill()
 
 
 def compare(files: tuple[Path, Path], threads: int, count: int) -> dict[str, float]:

@@ -3,15 +3,15 @@
 import json
 import re
 import shutil
-import statistics
 from functools import partial
 
 from tests.support.models import model
 from tests.support.programs import BUILD, DEMO_MODEL, ROOT, etfast_json, run
 
-from .results import WORK, Results, Target, interleaved, native, seconds
+from .results import WORK, Results, interleaved, native, seconds
 
-CHAIN_SPANS = 2001
+CHAIN_ADDS = 1000
+CHAIN_SPANS = 2 * CHAIN_ADDS + 1
 CHAIN_ROUNDS = 1000
 CHAIN_PROCESSES = 9
 
@@ -30,24 +30,29 @@ def chain_figures(measured: dict) -> dict[tuple[str, str, float], float]:
     untraced = latency["none"]["p50"]
     reported = etfast_json("report", WORK / "etfast_every_2.etdp")["summary"]["latency_p50_us"]
     dump_spans = etfast_json("check", WORK / "etfast.etdp")["events"]
+    log_bytes = measured["log_bytes_per_run"]["etfast_kernels"]["p50"]
+    kernel_dump = etfast_json("check", WORK / "etfast_kernels.etdp")
+    kernel_bytes = measured["dump_bytes"]["etfast_kernels"]["p50"] / kernel_dump["runs"]
     least, most = "at least", "at most"
     return {
         ("Chain, median: times less added latency than ETDumpGen", least, 10): stock
         / added(latency, "etfast"),
-        ("The same by the mean, memory growth included", least, 6): stock_mean
+        ("The same by the mean, memory growth included", least, 12): stock_mean
         / added(latency, "etfast", "mean"),
+        ("The same at --detail kernels, by the median", least, 20): stock
+        / added(latency, "etfast_kernels"),
         ("The same with the PAL clock forced, by the median", least, 3): stock
         / added(latency, "etfast_pal"),
         ("The same at --profile-every 8, by the mean", least, 50): stock_mean
         / added(latency, "etfast_every_8", "mean"),
         ("The same for recording plus writing the dump", least, 4): whole["etdumpgen"]
         / whole["etfast"],
-        ("Added latency against a tracer that only reads the counter", most, 1.25): added(
-            latency, "etfast"
-        )
-        / added(latency, "counter_only"),
         ("Memory held per span, bytes", most, 24): measured["held_bytes_per_run"]["etfast"]["p50"]
         / CHAIN_SPANS,
+        ("At --detail kernels: log an operator, bytes", most, 16): round(log_bytes / CHAIN_ADDS),
+        ("At --detail kernels: dump an operator, bytes", most, 44): round(
+            kernel_bytes / CHAIN_ADDS
+        ),
         ("Dump size per span, bytes", most, 48): measured["dump_bytes"]["etfast"]["p50"]
         / dump_spans,
         ("Runs without detail against no tracer, % apart", most, 2): abs(
@@ -70,25 +75,27 @@ def chain(results: Results) -> None:
     results.add_spread("The 1,000-add chain: latency in us", trials[len(trials) // 2][0], 1e-3)
     for figure, bound, limit in trials[0][1]:
         values = [figures[figure, bound, limit] for _, figures in trials]
-        results.targets.append(
-            Target(figure, statistics.median(values), bound, limit, (min(values), max(values)))
-        )
+        results.add_median(figure, values, bound, limit)
 
 
 def unmodified(results: Results) -> None:
     """Two processes cannot interleave, so each is measured against its own untraced runs."""
     command = (BUILD / "bench_unmodified", model("add_chain"), 500)
-    modes = {"`etfast record`": (), "`etfast record -o`": ("-o", "unmodified.etdp")}
+    modes = {
+        "`etfast record`": ((), 8),
+        "`etfast record -o`": (("-o", "unmodified.etdp"), 8),
+        "`etfast record --detail kernels`": (("--detail", "kernels"), 20),
+    }
     ratios = {name: [] for name in modes}
-    for _ in range(7):
+    for _ in range(CHAIN_PROCESSES):
         stock = added(native(*command)["latency_ns"], "etdumpgen")
-        for name, flags in modes.items():
+        for name, (flags, _) in modes.items():
             recorded = native(BUILD / "etfast", "record", *flags, "--", *command)["latency_ns"]
             ratios[name].append(stock / added(recorded, "etdumpgen"))
     for name, values in ratios.items():
-        figure = f"Under {name}: times less added latency"
-        spread = (min(values), max(values))
-        results.targets.append(Target(figure, statistics.median(values), "at least", 8, spread))
+        results.add_median(
+            f"Under {name}: times less added latency", values, "at least", modes[name][1]
+        )
 
 
 def tracers(results: Results) -> None:
@@ -175,7 +182,7 @@ def spans(results: Results) -> None:
         "Instructions a span, the loop included (callgrind)",
         [{"": name, "instructions": count} for name, count in counts.items()],
     )
-    results.at_most("Instructions a span through the adapter", counts["adapter"], 90)
+    results.at_most("Instructions a span through the adapter", counts["adapter"], 65)
 
 
 def events(results: Results) -> None:

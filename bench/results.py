@@ -1,16 +1,22 @@
 """What the benchmarks measured, and how that stands against the targets."""
 
+import contextlib
 import json
 import random
 import statistics
 import subprocess
+import sys
 import time
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
+
+import numpy as np
 
 from tests.support.programs import BUILD, run
 
 WORK = BUILD / "bench-work"
 Measured = dict[str, dict[str, dict[str, float]]]
+Samples = dict[str, np.ndarray]
 
 
 @dataclass
@@ -36,6 +42,10 @@ class Results:
 
     def at_least(self, figure: str, value: float, limit: float) -> None:
         self.targets.append(Target(figure, value, "at least", limit))
+
+    def add_median(self, figure: str, values: list[float], bound: str, limit: float) -> None:
+        spread = (min(values), max(values))
+        self.targets.append(Target(figure, statistics.median(values), bound, limit, spread))
 
     def add_table(self, title: str, rows: list[dict[str, object]]) -> None:
         self.tables[title] = rows
@@ -105,6 +115,12 @@ def native(*command: object, env: dict[str, object] | None = None) -> Measured:
     return measured
 
 
+def saved_samples_us() -> Samples:
+    """Every sample of the last C++ benchmark that saved them, by contender."""
+    lines = map(str.split, (WORK / "samples.txt").read_text().splitlines())
+    return {name: np.array(values, float) / 1000 for name, *values in lines}
+
+
 def seconds(*command: object) -> float:
     start = time.perf_counter()
     subprocess.run(
@@ -119,6 +135,15 @@ def seconds(*command: object) -> float:
 
 def peak_bytes(*command: object) -> float:
     return float(run(BUILD / "bench_peak_memory", *command, cwd=WORK).stderr.split()[-1])
+
+
+@contextlib.contextmanager
+def other_core(is_busy: bool) -> Iterator[None]:
+    with subprocess.Popen([sys.executable, "-c", f"while {is_busy}: pass"]) as spinner:
+        try:
+            yield
+        finally:
+            spinner.kill()
 
 
 def interleaved(contenders: dict, rounds: int) -> dict[str, float]:

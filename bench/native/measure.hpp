@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <fstream>
 #include <functional>
 #include <numeric>
 #include <random>
@@ -54,6 +55,17 @@ inline void race(const std::string &group, std::vector<Contender> &contenders, s
   }
   for (const Contender &contender : contenders)
     report(group, contender.name, contender.samples);
+}
+
+// A line for each contender, and a column for each round.
+inline void save_samples(const std::vector<Contender> &contenders, const std::string &path) {
+  std::ofstream file(path);
+  for (const Contender &contender : contenders) {
+    file << contender.name;
+    for (const double sample : contender.samples)
+      file << ' ' << sample;
+    file << '\n';
+  }
 }
 
 // Hides where a pointer came from, so that calls through it stay virtual.

@@ -6,8 +6,6 @@
 
 #include "swappable_tracer.hpp"
 
-#include <fstream>
-
 using etfast::DeferredETDumpGen;
 
 using executorch::etdump::ETDumpGen;
@@ -22,6 +20,17 @@ void save_dump(const std::string &name, Tracer &tracer, const std::string &folde
   std::ofstream(folder + "/" + name + ".etdp", std::ios::binary)
       .write(static_cast<const char *>(dump.buf), static_cast<std::streamsize>(dump.size));
   std::free(dump.buf);
+}
+
+double log_bytes_per_run(DeferredETDumpGen &tracer) {
+  double size_bytes = 0;
+  const auto count = [](void *sum, const void * /*data*/, size_t bytes) {
+    *static_cast<double *>(sum) += static_cast<double>(bytes);
+    return ETF_OK;
+  };
+  const etf_stream stream = {count, &size_bytes};
+  etf_write_log(tracer.recorder(), &stream);
+  return size_bytes / static_cast<double>(std::max<size_t>(tracer.get_num_blocks(), 1));
 }
 
 double resident_bytes() {
@@ -50,17 +59,22 @@ int main(int count, char **words) {
   etfast::Options pal_clock;
   pal_clock.force_pal_clock = true;
   ETDumpGen stock;
-  DeferredETDumpGen loader, standard, on_pal(pal_clock), every_2, every_8, no_detail;
+  DeferredETDumpGen loader, standard, on_pal(pal_clock), every_2, every_8, no_detail, kernels,
+      ordered;
   bench::CounterOnlyTracer counter_only;
   every_2.set_profile_every(2);
   every_8.set_profile_every(8);
   no_detail.set_profile_every(UINT32_MAX);
+  kernels.set_profiling_level(ETF_PROFILE_KERNELS);
+  ordered.set_ordered_clock(true);
 
   bench::SwappableModel model(words[1], loader);
   std::vector<bench::Contender> contenders = {{"none", model.under(nullptr)},
                                               {"counter_only", model.under(&counter_only)},
                                               {"etdumpgen", model.under(&stock)},
                                               {"etfast", model.under(&standard)},
+                                              {"etfast_kernels", model.under(&kernels)},
+                                              {"etfast_ordered", model.under(&ordered)},
                                               {"etfast_pal", model.under(&on_pal)},
                                               {"etfast_every_2", model.under(&every_2)},
                                               {"etfast_every_8", model.under(&every_8)},
@@ -71,8 +85,11 @@ int main(int count, char **words) {
   contenders.erase(std::remove_if(contenders.begin(), contenders.end(), is_unwanted),
                    contenders.end());
   bench::race("latency_ns", contenders, rounds);
+  bench::report("log_bytes_per_run", "etfast_kernels", {log_bytes_per_run(kernels)});
   save_dump("etdumpgen", stock, words[3]);
   save_dump("etfast", standard, words[3]);
+  save_dump("etfast_kernels", kernels, words[3]);
+  save_dump("etfast_ordered", ordered, words[3]);
   save_dump("etfast_every_2", every_2, words[3]);
   save_dump("etfast_every_8", every_8, words[3]);
   if (rounds >= 1000) {

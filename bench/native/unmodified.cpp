@@ -14,4 +14,5 @@ int main(int count, char **words) {
   std::vector<bench::Contender> contenders = {{"none", model.under(nullptr)},
                                               {"etdumpgen", model.under(&tracer)}};
   bench::race("latency_ns", contenders, std::strtoul(words[2], nullptr, 10));
+  bench::save_samples(contenders, "samples.txt");
 }
