@@ -11,11 +11,24 @@ bool etf_needs_twin(const etf_run_job *job, const etf_method_plan *method) {
          !recording->keep_last && job->runs.count - recording->skip_runs > 1;
 }
 
-// The two compete for the caches, so a phase starts with a pass that is not recorded.
+// The two compete for the caches, and a large cache takes some ten passes to change hands. A model
+// that is too slow for that many hardly fits in it. A generation is many runs by itself.
+static void refill_caches(etf_driver *driver, etf_loaded_model *model, const etf_progress *loop) {
+  enum { MOST_PASSES = 12, MOST_NS = 100000000, SHARE_OF_TIME_LEFT = 4 };
+  const uint64_t now_ns = etf_monotonic_ns(),
+                 left_ns =
+                     loop->deadline_ns ? ETF_MAX(loop->deadline_ns, now_ns) - now_ns : UINT64_MAX,
+                 deadline_ns = now_ns + ETF_MIN(left_ns / SHARE_OF_TIME_LEFT, (uint64_t)MOST_NS);
+  int passes_left = driver->method->prompt_tokens ? 1 : MOST_PASSES;
+  do
+    etf_pass(driver, model, ETF_PASS_WARM_UP);
+  while (--passes_left && etf_monotonic_ns() < deadline_ns);
+}
+
 static uint64_t run_phase(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind,
                           etf_progress *loop, etf_progress limit) {
   if (driver->work->warmup.count || loop->begun)
-    etf_pass(driver, model, ETF_PASS_WARM_UP);
+    refill_caches(driver, model, loop);
   uint64_t made = 0;
   for (; made < limit.count &&
          !(made && limit.deadline_ns && etf_monotonic_ns() >= limit.deadline_ns) &&
