@@ -40,6 +40,9 @@ static void fill_span(const etf_event_rows *rows, etf_event_row *row, const etf_
     row->duration_us = (double)etf_node_ticks(node) * 1e6 / runs->tick_hz;
     row->self_us = (double)node->self_ticks * 1e6 / runs->tick_hz;
   }
+  // What a run's operators took is not known if they were not recorded, so neither is the rest.
+  if (!runs->has_detail && node->role == ETF_ROLE_EXECUTE)
+    row->self_us = NAN;
 }
 
 static void print_value(etf_printer *out, const etf_stored_value *value) {
