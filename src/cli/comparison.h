@@ -2,7 +2,7 @@
 #ifndef ETF_CLI_COMPARISON_H
 #define ETF_CLI_COMPARISON_H
 
-#include "analyze/diff.h"
+#include "analyze/comparison.h"
 #include "cli/source.h"
 
 typedef struct etf_pair_flags {
@@ -15,6 +15,10 @@ typedef struct etf_pair_flags {
 extern const etf_option etf_pair_options[];
 
 etf_source_flags etf_flags_of_side(const etf_pair_flags *flags, size_t side, size_t side_count);
+
+static inline etf_side etf_side_of(const etf_source *source) {
+  return (etf_side){source->trace, source->selection, source->title};
+}
 
 typedef struct etf_comparison {
   etf_source sources[2];
