@@ -2,167 +2,18 @@
 #include "render/page.h"
 
 #include "format/bytes.h"
+#include "render/page_runs.h"
 #include "render/views.h"
-
-#include <stdlib.h>
 
 // Embedded by the build, each with a terminator.
 extern const unsigned char etf_embedded_index_html[], etf_embedded_style_css[],
-    etf_embedded_format_js[], etf_embedded_latency_js[], etf_embedded_flame_js[],
-    etf_embedded_table_js[], etf_embedded_main_js[];
+    etf_embedded_format_js[], etf_embedded_table_js[], etf_embedded_picking_js[],
+    etf_embedded_summary_js[], etf_embedded_module_map_js[], etf_embedded_roofline_js[],
+    etf_embedded_memory_js[], etf_embedded_latency_js[], etf_embedded_flame_js[],
+    etf_embedded_diff_js[], etf_embedded_main_js[];
 
-// What a browser takes in well under two seconds.
-enum { MAX_PLOTTED_RUNS = 20000, MAX_FLAME_SPANS = 250000, RUN_COST_SPANS = 8 };
-
-typedef struct candidate {
-  double latency_us;
-  size_t index;
-} candidate;
-
-typedef enum presence { LEFT_OUT, PLOTTED, WITH_FLAME } presence;
-
-static int compare_slowest_first(const void *left, const void *right) {
-  const candidate *a = left, *b = right;
-  if (a->latency_us != b->latency_us)
-    return a->latency_us > b->latency_us ? -1 : 1;
-  return (a->index > b->index) - (a->index < b->index);
-}
-
-static void add_flame(const etf_report *report, size_t index, uint8_t *presences, int64_t *budget) {
-  int64_t cost = report->runs.items[index].spans + RUN_COST_SPANS;
-  // The slowest run with detail is always there, if need be without its shortest spans.
-  bool is_first = *budget == MAX_FLAME_SPANS;
-  if (presences[index] == WITH_FLAME || !report->runs.items[index].has_detail ||
-      (cost > *budget && !is_first))
-    return;
-  presences[index] = WITH_FLAME;
-  *budget -= cost;
-}
-
-// The slowest runs come first. The first run and a median one are there to compare them with.
-static uint8_t *choose_runs(const etf_report *report) {
-  size_t count = report->runs.count;
-  uint8_t *presences = calloc(count + 1, 1);
-  candidate *ranked = calloc(count + 1, sizeof *ranked);
-  if (!presences || !ranked) {
-    free(presences);
-    free(ranked);
-    return NULL;
-  }
-  size_t stride = count <= MAX_PLOTTED_RUNS ? 1 : 2 * count / MAX_PLOTTED_RUNS + 1;
-  for (size_t i = 0; i < count; i++) {
-    ranked[i] = (candidate){report->runs.items[i].latency_us, i};
-    presences[i] = i % stride ? LEFT_OUT : PLOTTED;
-  }
-  qsort(ranked, count, sizeof *ranked, compare_slowest_first);
-  int64_t budget = MAX_FLAME_SPANS;
-  for (size_t i = 0; i < count && (stride == 1 || i < MAX_PLOTTED_RUNS / 2); i++) {
-    bool had_none = budget == MAX_FLAME_SPANS;
-    presences[ranked[i].index] = ETF_MAX(presences[ranked[i].index], PLOTTED);
-    add_flame(report, ranked[i].index, presences, &budget);
-    if (had_none && budget != MAX_FLAME_SPANS) {
-      size_t median = count / 2;
-      while (median > i && !report->runs.items[ranked[median].index].has_detail)
-        median--;
-      add_flame(report, ranked[median].index, presences, &budget);
-      add_flame(report, 0, presences, &budget);
-    }
-  }
-  free(ranked);
-  return presences;
-}
-
-// The shortest span that is drawn, so that no more than the limit are.
-static uint64_t shortest_drawn_ticks(const etf_span_tree *tree) {
-  for (uint64_t shortest = 0;; shortest = 2 * shortest + 1) {
-    size_t count = 0;
-    for (size_t i = 0; i < tree->nodes.count; i++)
-      count += etf_node_ticks(&tree->nodes.items[i]) >= shortest;
-    if (count <= MAX_FLAME_SPANS || shortest > UINT64_MAX / 4)
-      return shortest;
-  }
-}
-
-// With an ETRecord, it says in which module.
-static uint32_t name_of(const etf_runs *runs, const etf_node *node, etf_dictionary *names) {
-  const etf_text title = etf_short_name(etf_node_title(runs, node)),
-                 module = etf_node_layer(runs, node).module;
-  if (!module.size_bytes || node->role == ETF_ROLE_OPERATOR_CALL)
-    return etf_dictionary_add(names, title);
-  etf_printer both = {0};
-  etf_print_bytes(&both, module.data, module.size_bytes);
-  etf_print(&both, ": ");
-  etf_print_bytes(&both, title.data, title.size_bytes);
-  const uint32_t number = both.error ? ETF_NONE : etf_dictionary_add(names, etf_printed(&both));
-  free(both.bytes.items);
-  return number;
-}
-
-// Six numbers a span: start and length in ns, depth, name, role and instruction.
-static bool print_flame(etf_printer *out, const etf_runs *runs, etf_dictionary *names) {
-  const etf_span_tree *tree = &runs->tree;
-  bool ok = true;
-  uint32_t *depths = calloc(tree->nodes.count + 1, sizeof *depths);
-  if (!depths)
-    return false;
-  uint64_t origin = UINT64_MAX, shortest = shortest_drawn_ticks(tree);
-  for (size_t i = 0; i < tree->nodes.count; i++)
-    origin = tree->nodes.items[i].foreign ? origin : ETF_MIN(origin, tree->nodes.items[i].start);
-  etf_printf(out, ",\"thinned\":%s,\"spans\":[", shortest ? "true" : "false");
-  const char *separator = "";
-  for (size_t i = tree->nodes.count; i--;) {
-    const etf_node *node = &tree->nodes.items[i];
-    if (node->foreign || etf_node_ticks(node) < shortest)
-      continue;
-    depths[i] = node->parent == ETF_NONE ? 0 : depths[node->parent] + 1;
-    const uint32_t name = name_of(runs, node, names);
-    ok = ok && name != ETF_NONE;
-    const double numbers[] = {(double)(node->start - origin) * runs->us_per_tick * 1000,
-                              (double)etf_node_ticks(node) * runs->us_per_tick * 1000,
-                              depths[i],
-                              name,
-                              node->role,
-                              node->chain < 0 ? -1 : node->instruction};
-    for (size_t k = 0; k < ETF_COUNT_OF(numbers); k++, separator = ",") {
-      etf_print(out, separator);
-      etf_print_number(out, numbers[k]);
-    }
-  }
-  etf_print(out, "]");
-  free(depths);
-  return ok;
-}
-
-static etf_status print_runs(etf_printer *out, const etf_report *report, etf_error *error) {
-  uint8_t *presences = choose_runs(report);
-  if (!presences)
-    return ETF_NO_MEMORY(error);
-  etf_print(out, ",\"runs\":[");
-  etf_runs runs;
-  etf_dictionary names = {0};
-  size_t index = 0;
-  for (etf_runs_begin(&runs, report->trace, &report->options.selection, error);
-       etf_runs_next(&runs); index += runs.run >= 0) {
-    if (runs.run < 0 || index >= report->runs.count || presences[index] == LEFT_OUT)
-      continue;
-    const etf_run_row *run = &report->runs.items[index];
-    etf_printf(out, "%s{\"run\":%lld,\"label\":%u,\"detailed\":%s,\"us\":", index ? ",\n" : "",
-               (long long)run->run, (unsigned)run->label_index, run->has_detail ? "true" : "false");
-    etf_print_number(out, run->latency_us);
-    if (presences[index] == WITH_FLAME && !print_flame(out, &runs, &names))
-      etf_runs_out_of_memory(&runs);
-    etf_print(out, "}");
-  }
-  etf_print(out, "],\"names\":[");
-  for (size_t i = 0; i < names.keys.count; i++) {
-    etf_print(out, i ? "," : "");
-    etf_print_json_text(out, names.keys.items[i]);
-  }
-  etf_print(out, "]");
-  free(presences);
-  etf_dictionary_free(&names);
-  return etf_runs_end(&runs);
-}
+// The slowest of each group. A model may have a hundred thousand instructions.
+enum { MAX_ROWS = 2000 };
 
 // The name of the page's function that shows such a cell.
 static const char *format_of(const etf_shown_column *shown) {
@@ -175,6 +26,8 @@ static const char *format_of(const etf_shown_column *shown) {
     return "durationChange";
   case ETF_PERCENT:
     return "percent";
+  case ETF_RATE:
+    return "rate";
   case ETF_PERCENT_CHANGE:
     return "percentChange";
   default:
@@ -194,37 +47,159 @@ static void print_columns(etf_printer *out, const char *table, etf_columns colum
 }
 
 static void print_tables(etf_printer *out) {
-  print_columns(out, "operators", etf_row_columns, etf_rows_on_page);
-  etf_print(out, ",");
-  print_columns(out, "modules", etf_row_columns, etf_modules_on_page);
-  etf_print(out, ",");
-  print_columns(out, "foreign", etf_row_columns, etf_foreign_rows_on_page);
-  etf_print(out, ",");
-  print_columns(out, "allocators", etf_allocator_columns, NULL);
-  etf_print(out, ",");
-  print_columns(out, "diff-table", etf_operator_change_columns, etf_changes_on_page);
+  const struct {
+    const char *name;
+    etf_columns columns;
+    const etf_shown *view;
+  } tables[] = {{"op", etf_row_columns, etf_rows_on_page},
+                {"instruction", etf_row_columns, etf_instructions_on_page},
+                {"module", etf_row_columns, etf_modules_on_page},
+                {"source", etf_row_columns, etf_sources_on_page},
+                {"foreign", etf_row_columns, etf_foreign_rows_on_page},
+                {"allocators", etf_allocator_columns, NULL},
+                {"diff", etf_operator_change_columns, etf_changes_on_page}};
+  for (size_t i = 0; i < ETF_COUNT_OF(tables); i++) {
+    etf_print(out, i ? "," : "");
+    print_columns(out, tables[i].name, tables[i].columns, tables[i].view);
+  }
+}
+
+// With all their keys, rows would be most of a large page.
+static void print_some_keys(etf_printer *out, etf_table table, const etf_shown *view) {
+  etf_column kept[24];
+  size_t count = 0, position = 0;
+  etf_shown_column shown;
+  while (count < ETF_COUNT_OF(kept) && etf_view_next(table.columns, view, &position, &shown))
+    kept[count++] = *shown.column;
+  table.columns = (etf_columns){kept, count};
+  etf_print_json_array(out, table);
+}
+
+static etf_status print_rows_by(etf_printer *out, const etf_report *by_operator, etf_grouping by,
+                                const char *key, etf_error *error) {
+  static const etf_shown keys[] = {{"group"},
+                                   {"operator"},
+                                   {"kind"},
+                                   {"parent"},
+                                   {"instruction"},
+                                   {"module"},
+                                   {"module_type"},
+                                   {"source"},
+                                   {"depth"},
+                                   {"shapes"},
+                                   {"calls_per_run"},
+                                   {"typical_us"},
+                                   {"typical_share_percent"},
+                                   {"gflop_per_s"},
+                                   {"flops_per_byte"},
+                                   {"bound"},
+                                   {"peak_percent"},
+                                   {"peak_source"},
+                                   {0}};
+  etf_report_options options = by_operator->options;
+  if (etf_is_by_layer(by) && !options.selection.etrecord)
+    return ETF_OK;
+  options.by = by;
+  options.top = MAX_ROWS;
+  options.samples = ETF_NO_SAMPLES;
+  etf_report report;
+  const etf_status status = etf_report_build(&report, by_operator->trace, &options, error);
+  if (status == ETF_OK) {
+    etf_printf(out, ",\"%s\":{\"hidden\":[", key);
+    for (size_t i = 0; i < report.labels.count; i++)
+      etf_printf(out, "%s%lld", i ? "," : "", (long long)report.labels.items[i].hidden_rows);
+    etf_print(out, "],\"rows\":");
+    print_some_keys(out, ETF_TABLE(etf_row_columns, report.rows), keys);
+    etf_print(out, "}");
+  }
+  etf_report_free(&report);
+  return status;
+}
+
+// A plan that cannot be followed costs the page only this view.
+static void print_memory(etf_printer *out, const etf_selection *selection) {
+  static const etf_shown keys[] = {{"method"}, {"instruction"}, {"operator"}, {"live_bytes"},
+                                   {"module"}, {"source"},      {0}};
+  if (!selection->program)
+    return;
+  etf_memory memory;
+  etf_error error;
+  if (etf_memory_build(&memory, NULL, selection, &error) == ETF_OK) {
+    etf_print(out, ",\"memory\":{\"methods\":");
+    etf_print_json_array(out, ETF_TABLE(etf_memory_summary_columns, memory.methods));
+    etf_print(out, ",\"instructions\":");
+    print_some_keys(out, ETF_TABLE(etf_live_columns, memory.instructions), keys);
+  } else {
+    etf_print(out, ",\"memory\":{\"methods\":[],\"failed\":true");
+  }
+  etf_print(out, "}");
+  etf_memory_free(&memory);
+}
+
+static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_side *side,
+                             etf_error *error) {
+  const etf_report_options options = {.selection = side->selection,
+                                      .explains = true,
+                                      .peak_gflop_per_s = page->peak_gflop_per_s,
+                                      .peak_gb_per_s = page->peak_gb_per_s};
+  etf_report report;
+  etf_status status = etf_report_build(&report, side->trace, &options, error);
+  if (status == ETF_OK) {
+    etf_print(out, "{\"title\":");
+    etf_print_json_text(out, etf_text_of(side->title));
+    etf_print(out, ",\"report\":");
+    etf_print_report(out, &report, etf_text_of(side->title), ETF_FORMAT_JSON);
+    print_memory(out, &side->selection);
+    status = print_rows_by(out, &report, ETF_BY_INSTRUCTION, "instruction", error);
+  }
+  if (status == ETF_OK)
+    status = print_rows_by(out, &report, ETF_BY_MODULE, "module", error);
+  if (status == ETF_OK)
+    status = print_rows_by(out, &report, ETF_BY_SOURCE, "source", error);
+  if (status == ETF_OK)
+    status = etf_print_page_runs(out, &report, error);
+  etf_print(out, "}");
+  etf_report_free(&report);
+  return status;
+}
+
+// It changes the sides' selections to those that the diff grouped the runs by.
+static etf_status print_diff(etf_printer *out, etf_side sides[2], etf_grouping by,
+                             etf_error *error) {
+  etf_diff diff = {0};
+  etf_report reports[2] = {0};
+  const etf_status status = etf_compare(&diff, reports, sides, &(etf_report_options){.by = by},
+                                        etf_evidence_of(sides[0].trace, sides[1].trace), error);
+  if (status == ETF_OK)
+    etf_print_diff(out, &diff, ETF_FORMAT_JSON);
+  etf_diff_free(&diff);
+  for (size_t i = 0; i < 2; i++) {
+    sides[i].selection = reports[i].options.selection;
+    etf_report_free(&reports[i]);
+  }
+  return status;
 }
 
 static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *error) {
+  etf_side sides[] = {page->sides[0], page->sides[1]};
   etf_status status = ETF_OK;
   etf_print(out, "{\"version\":\"" ETF_VERSION "\",\"tables\":{");
   print_tables(out);
-  etf_print(out, "},\"dumps\":[");
-  for (size_t i = 0; i < 2 && page->reports[i] && status == ETF_OK; i++) {
-    etf_print(out, i ? ",{\"title\":" : "{\"title\":");
-    etf_print_json_text(out, page->titles[i]);
-    etf_print(out, ",\"report\":");
-    etf_print_report(out, page->reports[i], page->titles[i], ETF_FORMAT_JSON);
-    etf_print(out, ",\"modules\":");
-    etf_print_json_array(
-        out, ETF_TABLE(etf_row_columns, page->modules[i] ? *page->modules[i] : (etf_rows){0}));
-    status = print_runs(out, page->reports[i], error);
-    etf_print(out, "}");
+  etf_print(out, "},\"diff\":{");
+  if (sides[1].trace) {
+    etf_print(out, "\"op\":");
+    status = print_diff(out, sides, ETF_BY_OPERATOR, error);
   }
-  etf_print(out, "],\"diff\":");
-  if (page->diff)
-    etf_print_diff(out, page->diff, ETF_FORMAT_JSON);
-  etf_print(out, page->diff ? "}" : "null}");
+  if (status == ETF_OK && sides[0].selection.etrecord && sides[1].selection.etrecord) {
+    etf_print(out, ",\"module\":");
+    status = print_diff(out, sides, ETF_BY_MODULE, error);
+  }
+  etf_print(out, "},\"dumps\":[");
+  for (size_t i = 0; i < 2 && sides[i].trace && status == ETF_OK; i++) {
+    etf_print(out, i ? "," : "");
+    status = print_dump(out, page, &sides[i], error);
+  }
+  etf_print(out, "]}");
   return status;
 }
 
@@ -236,9 +211,11 @@ static const char *print_until(etf_printer *out, const char *rest, const char *m
 }
 
 etf_status etf_print_page(etf_printer *out, const etf_page *page, etf_error *error) {
-  const unsigned char *const scripts[] = {etf_embedded_format_js, etf_embedded_latency_js,
-                                          etf_embedded_flame_js, etf_embedded_table_js,
-                                          etf_embedded_main_js};
+  const unsigned char *const scripts[] = {
+      etf_embedded_format_js,  etf_embedded_table_js,      etf_embedded_picking_js,
+      etf_embedded_summary_js, etf_embedded_module_map_js, etf_embedded_roofline_js,
+      etf_embedded_memory_js,  etf_embedded_latency_js,    etf_embedded_flame_js,
+      etf_embedded_diff_js,    etf_embedded_main_js};
   const char *rest = print_until(out, (const char *)etf_embedded_index_html, "/*STYLE*/");
   etf_print(out, (const char *)etf_embedded_style_css);
   rest = print_until(out, rest, "/*DATA*/");

@@ -2,14 +2,12 @@
 #ifndef ETF_RENDER_PAGE_H
 #define ETF_RENDER_PAGE_H
 
-#include "analyze/diff.h"
+#include "analyze/comparison.h"
 #include "base/printer.h"
 
 typedef struct etf_page {
-  etf_text titles[2];
-  const etf_rows *modules[2];   // May be null.
-  const etf_report *reports[2]; // By operator, with all rows. The second may be null.
-  const etf_diff *diff;         // Null without a second.
+  etf_side sides[2];                      // Without a second trace, there is no diff.
+  double peak_gflop_per_s, peak_gb_per_s; // As in etf_report_options.
 } etf_page;
 
 etf_status etf_print_page(etf_printer *out, const etf_page *page, etf_error *error);

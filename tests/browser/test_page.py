@@ -1,31 +1,6 @@
 """The HTML report, in Chromium."""
 
-import pytest
-
 from tests.support.dumps import MS, block, execute, odd_names_block, timed_runs
-from tests.support.models import model, with_layers
-from tests.support.programs import etfast
-
-
-@pytest.fixture
-def open_page(browser, tmp_path):
-    context, problems = browser.new_context(viewport={"width": 1200, "height": 1000}), []
-
-    def opened(*dumps):
-        path = tmp_path / "report.html"
-        etfast("html", *dumps, "-o", path)
-        page = context.new_page()
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on(
-            "request", lambda request: request.url == path.as_uri() or problems.append(request.url)
-        )
-        page.goto(path.as_uri())
-        return page
-
-    yield opened
-    context.close()
-    assert problems == []
 
 
 def names(page, table="operators"):
@@ -51,7 +26,7 @@ def test_sort_and_search_by_mouse_and_keyboard(open_page, write):
     assert names(page) == ["conv", "softmax", "add"]
     page.get_by_role("button", name="Calls/run").click()
     assert names(page)[0] == "add"
-    page.get_by_role("button", name="Operator").press("Enter")
+    page.locator("#operators").get_by_role("button", name="Operator").press("Enter")
     assert names(page) == ["add", "conv", "softmax"]
     page.keyboard.press("/")
     page.keyboard.type("SOFT")
@@ -119,11 +94,3 @@ def test_each_method_has_its_own_table_and_notes(open_page, write):
     page.select_option("#label", index=1)
     assert names(page) == ["embed"]
     assert not page.locator("#notes").text_content()
-
-
-def test_an_etrecord_adds_a_tree_of_modules(open_page, tmp_path):
-    etfast("run", model("resnet_xnnpack"), "--runs", 4, "-o", tmp_path / "run")
-    assert open_page(tmp_path / "run").locator("#modules").is_hidden()
-    page = open_page(tmp_path / "run", *with_layers("resnet_xnnpack"))
-    shown = [name.strip() for name in names(page, "modules")]
-    assert shown.index("layer4") < shown.index("layer4.1") < shown.index("layer4.1.conv2")

@@ -59,7 +59,9 @@ static void exercise_diff(etf_printer *out, const etf_trace *const traces[2]) {
     out->markdown = false;
     etf_print_diff(out, &diff, ETF_FORMAT_TABLE);
     went_well(out,
-              etf_print_page(out, &(etf_page){.reports = {&reports[0]}, .diff = &diff}, &error),
+              etf_print_page(out,
+                             &(etf_page){{{traces[0], {0}, "before"}, {traces[1], {0}, "after"}}},
+                             &error),
               &error);
   }
   etf_diff_free(&diff);

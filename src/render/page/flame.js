@@ -4,7 +4,9 @@ class FlameChart {
   static ROW = 22;
   static AXIS = 20;
   static MAX_DEPTH = 200;
-  // By etf_role, in src/analyze/span_tree.h.
+  // By etf_role, in src/runs/span_tree.h.
+  static OPERATOR_CALL = 3;
+  static DELEGATE_EVENT = 8;
   static COLOURS = [
     "framework", "framework", "framework", "framework", "delegate",
     "framework", "kernel", "kernel", "delegate",
@@ -36,11 +38,15 @@ class FlameChart {
   }
 
   show(run, names) {
-    const flat = run.spans ?? [0, run.us * 1000, 0, -1, 0, -1];
+    const flat = run.spans ?? [0, run.us * 1000, 0, -1, -1, 0, -1];
+    const shown = names.map(visible);
     this.spans = [];
-    for (let i = 0; i < flat.length; i += 6) {
-      const [start, length, depth, name, role, instruction] = flat.slice(i, i + 6);
-      this.spans.push({ start, length, depth, name: names[name] ?? "the whole run", role, instruction });
+    for (let i = 0; i < flat.length; i += 7) {
+      const [start, length, depth, title, path, role, index] = flat.slice(i, i + 7);
+      const [operator, module, instruction] = [names[title], names[path], index < 0 ? null : index];
+      const name = (module && role !== FlameChart.OPERATOR_CALL ? `${shown[path]}: ` : "") + (shown[title] ?? "the whole run");
+      const kind = role === FlameChart.DELEGATE_EVENT ? "inner" : "";
+      this.spans.push({ start, length, depth, name, role, instruction, operator, module, kind });
     }
     this.spans.sort((a, b) => a.start - b.start || a.depth - b.depth);
     this.length = this.spans.reduce((most, span) => Math.max(most, span.start + span.length), 1);
@@ -99,7 +105,7 @@ class FlameChart {
   mark(span) {
     if (!span || span === this.marked) return;
     this.marked = span;
-    const where = span.instruction < 0 ? "" : `, instruction ${span.instruction}`;
+    const where = span.instruction === null ? "" : `, instruction ${span.instruction}`;
     const share = percent((100 * span.length) / this.length);
     this.detail.textContent = `${span.name}${where}: ${duration(span.length / 1000)}, ${share} of the run`;
     this.draw();
@@ -108,6 +114,7 @@ class FlameChart {
   focusOn(span) {
     if (!span) return;
     this.mark(span);
+    picking.pick(span.depth ? span : null);
     this.view(span.start - 0.05 * span.length, 1.1 * span.length);
   }
 
@@ -126,7 +133,7 @@ class FlameChart {
     const { ROW, AXIS, COLOURS } = FlameChart;
     const { pen, width, colour } = prepareCanvas(this.canvas, AXIS + ROW * (this.depth + 1));
     const scale = width / (this.to - this.from);
-    const fills = COLOURS.map(colour);
+    const [fills, picked] = [COLOURS.map(colour), colour("picked")];
     const inks = COLOURS.map((name) => colour(name === "framework" ? "text" : "on-colour"));
     this.drawAxis(pen, width, colour, scale);
     // Spans that fall on a pixel that is already painted are passed over.
@@ -134,11 +141,12 @@ class FlameChart {
     for (const span of this.spans) {
       const left = Math.max((span.start - this.from) * scale, 0);
       const right = Math.min((span.start + span.length - this.from) * scale, width);
-      if (right < 0 || left > width || (right < painted[span.depth] && span !== this.marked)) continue;
+      const isPicked = picking.holds(span);
+      if (right < 0 || left > width || (right < painted[span.depth] && span !== this.marked && !isPicked)) continue;
       const [y, size] = [AXIS + ROW * span.depth, Math.max(right - left - 0.5, 0.75)];
       painted[span.depth] = left + size;
       pen.globalAlpha = span.name.toLowerCase().includes(this.search) ? 1 : 0.2;
-      pen.fillStyle = fills[span.role];
+      pen.fillStyle = isPicked ? picked : fills[span.role];
       pen.fillRect(left, y, size, ROW - 2);
       if (span === this.marked) {
         pen.strokeStyle = colour("text");
@@ -149,7 +157,7 @@ class FlameChart {
       pen.beginPath();
       pen.rect(left, y, size - 3, ROW);
       pen.clip();
-      pen.fillStyle = inks[span.role];
+      pen.fillStyle = isPicked ? colour("on-picked") : inks[span.role];
       pen.fillText(span.name.slice(0, 200), left + 4, y + ROW / 2 - 1);
       pen.restore();
     }

@@ -18,9 +18,16 @@ function duration(us) {
 
 const percent = (value) => (value === null ? "" : `${value.toFixed(1)}%`);
 const count = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 2 });
+const rate = (value) => (value === null ? "" : value.toLocaleString("en-US", value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 }));
 const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 const signed = (value, format) => (value > 0 ? "+" : "") + format(value);
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+function size(bytes) {
+  const units = ["B", "KiB", "MiB", "GiB", "TiB"];
+  const unit = clamp(Math.floor(Math.log2(bytes) / 10), 0, units.length - 1);
+  return `${rate(bytes / 1024 ** unit)} ${units[unit]}`;
+}
 
 // Control characters, and those that reorder text, are spelled out.
 const visible = (name) =>
@@ -28,6 +35,35 @@ const visible = (name) =>
     /[\u0000-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
     (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
+
+const fileName = (source) => visible(source.split(/[/\\]/).pop());
+
+// Our own words, with code between backticks.
+const withCode = (text) => text.split("`").map((part, i) => (i % 2 ? element("code", part) : part));
+
+function button(text, onClick, className = "") {
+  const made = element("button", text, className);
+  made.addEventListener("click", onClick);
+  return made;
+}
+
+// One button for each of `titles`' keys. It returns a function that presses one.
+function showTabs(parent, titles, onChoose) {
+  const keys = Object.keys(titles);
+  const choose = (chosen) => {
+    keys.forEach((key, i) => (parent.children[i].ariaPressed = key === chosen));
+    onChoose(chosen);
+  };
+  parent.replaceChildren(...keys.map((key) => button(titles[key], () => choose(key))));
+  return choose;
+}
+
+function shape(parent, tag, attributes, text = "") {
+  const made = parent.appendChild(document.createElementNS(parent.namespaceURI, tag));
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  made.textContent = text;
+  return made;
+}
 
 // About `wanted` round values from `low` to `high`.
 function ticks(low, high, wanted) {

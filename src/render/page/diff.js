@@ -1,0 +1,52 @@
+// What changed from the first dump to the second: latency, and layers or operators side by side.
+
+function verdictOf(value) {
+  const words = { unchanged: "within the noise", unknown: "too few runs to tell" };
+  return element("span", words[value] ?? value, value);
+}
+
+function latencyChange(change, name) {
+  const [before, after] = [change.before_latency_p50_us, change.after_latency_p50_us].map((us) => duration(us) || "none");
+  const what = change.cluster === null ? "Latency" : `Cluster ${change.cluster + 1}`;
+  const rise = (value) => signed(value, percent);
+  const [low, high] = [change.latency_change_low_percent, change.latency_change_high_percent];
+  const interval = low === null ? "" : ` (${rise(low)} to ${rise(high)})`;
+  const line = element("li", `${name}${what} p50 ${before} → ${after} ${rise(change.latency_change_percent)}${interval}, `);
+  line.append(verdictOf(change.verdict));
+  return line;
+}
+
+function remarksOnDiff({ before_context, after_context, evidence }) {
+  const [before, after] = [before_context, after_context].map((context) => new Map(Object.entries(context)));
+  const keys = [...new Set([...before.keys(), ...after.keys()])].filter((key) => !["date", "model_hash"].includes(key));
+  const changes = keys.filter((key) => before.size && after.size && before.get(key) !== after.get(key));
+  return [
+    ...changes.map((key) => visible(`${key}: ${before.get(key) ?? "(none)"} → ${after.get(key) ?? "(none)"}.`)),
+    evidence.unit === "runs" ? "With one recording a side, only the noise within each is known." : "",
+  ].join(" ");
+}
+
+function showDiff(diffs, described) {
+  const { labels, clusters } = diffs.op;
+  const named = (change) => (labels.length > 1 ? `${visible(change.title)}: ` : "");
+  const table = new Table(byId("diff-table"));
+  byId("diff").hidden = false;
+  byId("diff-latency").append(...[...labels, ...clusters].map((change) => latencyChange(change, named(change))));
+  byId("diff-remarks").textContent = remarksOnDiff(diffs.op);
+  const show = (by) => {
+    const rows = diffs[by].rows.map((row) => ({ ...row, sides: Math.max(row.before_us, row.after_us) }));
+    const longest = rows.reduce((most, row) => Math.max(most, row.sides), 1e-9);
+    const pair = (_, row) => {
+      const cell = element("span", "", "track pair");
+      cell.append(bar((100 * row.before_us) / longest, "framework"), bar((100 * row.after_us) / longest, "kernel"));
+      return cell;
+    };
+    const columns = columnsOf(described, { operator: (name, row) => named(row) + visible(name), verdict: verdictOf });
+    columns[0].title = by === "module" ? "Module" : "Operator";
+    columns.splice(3, 0, { key: "sides", title: "Side by side", format: pair, className: "" });
+    table.show(columns, rows);
+  };
+  const titles = diffs.module ? { module: "Module", op: "Operator" } : { op: "Operator" };
+  byId("diff-by").hidden = !diffs.module;
+  showTabs(byId("diff-by"), titles, show)(Object.keys(titles)[0]);
+}

@@ -1,0 +1,152 @@
+// The answer: what was run and where, what is slow, and the main figures.
+
+function showContext(context) {
+  const counts = { threads: "thread", cpus: "CPU" };
+  const names = { executorch: "ExecuTorch ", cpu: "", system: "", date: "" };
+  const facts = Object.entries(context).filter(([key]) => !["model", "model_hash", "etfast"].includes(key));
+  const worded = facts.map(([key, value]) => {
+    if (Object.hasOwn(counts, key)) return `${value} ${counts[key]}${value === "1" ? "" : "s"}`;
+    return (Object.hasOwn(names, key) ? names[key] : `${key.replace(/^note\./, "")}: `) + value;
+  });
+  byId("context").replaceChildren(...worded.map((fact) => element("li", visible(fact))));
+}
+
+// Of the rows that hold no others. XNNPACK's unattributed time is no layer.
+function showSlowest(modules, instructions) {
+  const holders = new Set(modules.map((row) => row.parent));
+  const layers = modules.filter((row) => row.module && !holders.has(row.operator));
+  const operators = instructions.flatMap((row) => (row.children.length ? row.children : [row]));
+  const rows = layers.length ? layers : operators.filter((row) => row.kind !== "unattributed");
+  const slowest = rows.reduce((a, b) => (b.typical_us > a.typical_us ? b : a), { typical_us: 0 });
+  byId("slowest-layer").replaceChildren();
+  if (!slowest.operator) return;
+  const name = visible(layers.length ? slowest.module : slowest.operator);
+  const remark = layers.length ? slowest.module_type && visible(slowest.module_type.split(".").pop()) : placeOf({ ...slowest, operator: null });
+  byId("slowest-layer").append(
+    `The slowest ${layers.length ? "layer" : "operator"} is `,
+    picking.attach(element("button", name, "link"), slowest),
+    `${remark ? ` (${remark})` : ""}: ${duration(slowest.typical_us)}, ${percent(slowest.typical_share_percent)} of a run.`,
+  );
+}
+
+// Operators' times are means over the runs with detail, which the latency does not come from.
+function showDoubt({ typical_us, latency_p50_us }) {
+  byId("doubt").textContent = typical_us > 1.5 * latency_p50_us
+    ? `A run with operator detail took ${duration(typical_us)} on average, and the median latency is ${duration(latency_p50_us)}. The operators' times hold that difference, which is the tracer's cost or noise.`
+    : "";
+}
+
+function findingItem(finding) {
+  const [item, title, facts] = [element("li"), element("h3"), element("dl")];
+  const gain = `up to ${finding.max_gain_percent.toFixed(0)}% to gain (${duration(finding.max_gain_us)} a run)`;
+  title.append(element("code", finding.rule), ` ${gain}`);
+  const add = (name, ...parts) => {
+    facts.append(element("dt", name));
+    facts.appendChild(element("dd")).append(...parts);
+  };
+  add("Because", ...withCode(finding.evidence));
+  if (placeOf(finding)) add("Most in", picking.attach(element("button", placeOf(finding), "link"), finding));
+  add("Try", ...withCode(finding.advice));
+  item.append(title, facts);
+  return item;
+}
+
+function showFindings(findings, wereSought) {
+  byId("findings").replaceChildren(...findings.map(findingItem));
+  if (!findings.length && wereSought && byId("slowest-layer").textContent) {
+    byId("findings").append(element("li", "None of etfast's rules finds 2% or more to gain in these runs.", "quiet"));
+  }
+  byId("answer").hidden = !findings.length && !byId("slowest-layer").textContent;
+}
+
+// A language model's figures hold for both of its phases.
+function figuresOfLlm(llm) {
+  if (!llm) return [];
+  const tracer = (isIncluded) => (isIncluded ? "with the tracer's cost" : "");
+  return [
+    ["First token", duration(llm.time_to_first_token_us), `for a prompt of ${rate(llm.prompt_tokens)}`],
+    ["Prefill, tokens/s", rate(llm.prefill_tokens_per_s), tracer(llm.prefill_includes_tracer)],
+    ["Decode, tokens/s", rate(llm.decode_tokens_per_s), tracer(llm.decode_includes_tracer)],
+  ];
+}
+
+function showFigures(report, summary) {
+  const source = summary.latency_runs < summary.runs ? `runs ${summary.latency_untraced ? "with no tracer" : "without detail"}` : "";
+  const [low, high] = [summary.framework_tax_estimate_low_percent, summary.framework_tax_estimate_high_percent];
+  const measured = summary.tracer_cost_significant;
+  const llm = report.llm.find((one) => one.label === summary.label && one.method === summary.method);
+  const figures = [
+    ...figuresOfLlm(llm),
+    ["Latency p50", duration(summary.latency_p50_us), source],
+    ["p90", duration(summary.latency_p90_us), ""],
+    ["p99", duration(summary.latency_p99_us), ""],
+    ["Without XNNPACK's profiling", duration(summary.latency_estimate_us), "an estimate"],
+    ["First run", duration(summary.first_run_us), summary.after_warm_up ? "after warm-up" : ""],
+    ["Loading", duration(report.summary.load_us), ""],
+    ["Framework tax", percent(summary.typical_framework_tax_percent), measured ? `est. ${percent(low)}–${percent(high)} untraced` : ""],
+    ["Tracer cost", measured ? percent(summary.tracer_cost_percent) : "", `${summary.tracer_cost_ns_per_span?.toFixed(0)} ns a span`],
+  ];
+  byId("figures").replaceChildren(
+    ...figures.filter(([, value]) => value).map(([name, value, remark]) => {
+      const card = element("div");
+      card.append(element("dt", name), element("dd", value), element("dd", remark, "quiet"));
+      return card;
+    }),
+  );
+}
+
+function showSplit(summary) {
+  const parts = [
+    ["kernel", "kernels", summary.typical_kernels_percent],
+    ["delegate", "delegates", summary.typical_delegates_percent],
+    ["framework", "framework", summary.typical_framework_tax_percent],
+  ];
+  byId("split-section").hidden = summary.framework_tax_percent === null;
+  byId("split").replaceChildren(
+    ...parts.filter(([, , share]) => share > 0).map(([kind, , share]) => {
+      const part = element("div", "", kind);
+      part.style.flex = share;
+      return part;
+    }),
+  );
+  byId("split-legend").replaceChildren(...parts.map(([kind, name, share]) => element("span", `${name} ${percent(share)}`, kind)));
+}
+
+function notesOnGroup(summary, rows) {
+  const notes = [];
+  if (summary.clusters) {
+    const clusters = summary.clusters.map((cluster) => `${counted(cluster.runs, "run")} around ${duration(cluster.latency_p50_us)}`);
+    notes.push(`The runs fall into clusters, which the figures mix: ${clusters.join(", ")}.`);
+  }
+  if (summary.stalled_runs) {
+    const worst = rows.reduce((a, b) => (b.stall_us > a.stall_us ? b : a), { stall_us: summary.typical_us / 2 });
+    const where = worst.operator ? `, losing ${duration(worst.stall_us)} in ${visible(worst.operator)}` : "";
+    notes.push(`${counted(summary.stalled_runs, "run")} stalled${where}. The split and the table show a typical run.`);
+  }
+  if (summary.runs_with_tensors) notes.push(`The times include copying tensors in ${counted(summary.runs_with_tensors, "run")}. For speed and findings, log none.`);
+  if (summary.has_unplaced_runs) notes.push("Nothing tells which method these runs are of, so they count for none.");
+  if (summary.method_candidates) notes.push(`Several methods fit these runs: ${visible(summary.method_candidates)}.`);
+  if (summary.latency_max_us === 0) notes.push("The clock never moved, so no time is known.");
+  return notes;
+}
+
+function showNotes(report, ofGroup) {
+  const { losses, unfinished } = report;
+  const notes = [
+    [losses.dropped_runs, "run", "did not fit in the recorder's memory"],
+    [losses.dropped_events, "event", "did not fit, or came outside any run"],
+    [losses.lost_values, "value", "could not be stored"],
+    [losses.lost_names, "name", "did not fit"],
+    [losses.bad_calls, "bad call", "to the recorder"],
+    [losses.evicted_runs, "older run", "made way for newer ones"],
+    [losses.fast_runs, "run", "under the latency threshold, not kept, so the figures are not those of a usual run"],
+    [report.damaged_dumps, "damaged dump", "elsewhere in the file"],
+    [report.missing_files, "file", "missing between the others of this recording"],
+    [report.unclosed_drains, "drain", "not closed, so the last runs may be missing"],
+    [report.torn_ends, "torn end", "of a file, half written and left out"],
+    [report.unsaved_tracers, "tracer", "whose later runs reached no file"],
+  ].filter(([number]) => number).map(([number, noun, what]) => `${counted(number, noun)} ${what}.`);
+  if (unfinished.length) notes.unshift(`The recording stopped in ${visible(unfinished.at(-1).name)}.`);
+  if (report.tick_hz === null) notes.push("The clock's rate is not known, so ticks are shown as nanoseconds.");
+  byId("notes").replaceChildren(...[...notes, ...ofGroup].map((note) => element("li", note)));
+}
