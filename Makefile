@@ -60,6 +60,7 @@ test-sanitize: build .venv/test.ready $(ALL_SDKS)
 # These three need Debian packages, which .ci/run lists.
 cross-tools: .venv/cross.ready .venv/sdk/aarch64.ready .venv/sdk/macos.ready
 test-cross: cross-tools
+test-browser: .venv/browser.ready
 test-verifier test-cross test-browser: test-%: build .venv/test.ready
 	$(CMAKE) --build build --target test_programs
 	$(PYTEST) tests/$*

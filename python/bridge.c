@@ -1,9 +1,12 @@
-// What the Python package calls, through ctypes: the report as JSON, and the events as columns.
+// What the Python package calls, through ctypes: results as JSON or HTML, and events as columns.
 // It is private to the package; python/etfast/_native.py mirrors its struct.
 #include "analyze/event_rows.h"
+#include "format/bytes.h"
 #include "read/trace.h"
 #include "render/arrays.h"
+#include "render/page.h"
 #include "render/views.h"
+#include "runs/model_match.h"
 
 #include <stdlib.h>
 
@@ -16,6 +19,9 @@ typedef struct etf_python_query {
   size_t etrecord_bytes;
   uint64_t depth;
   bool folds;
+  double peak_gflop_per_s, peak_gb_per_s;
+  const etf_trace *trace;
+  const char *title;
 } etf_python_query;
 
 // It must not be moved. Close it whatever opening it gave.
@@ -76,23 +82,101 @@ ETF_API uint64_t etf_python_event_count(const etf_trace *trace) {
   return etf_trace_describe(trace)->event_count;
 }
 
-ETF_API etf_status etf_python_report(const etf_trace *trace, const etf_python_query *query,
-                                     char **json, etf_error *error) {
-  model opened;
-  etf_status status = open_model(&opened, query, error);
-  const etf_report_options options = {.selection = opened.selection,
-                                      .by = (etf_grouping)query->by,
-                                      .order = (etf_order)query->order,
-                                      .top = query->top,
-                                      .depth = query->depth,
-                                      .folds = query->folds};
-  etf_report report = {0};
+static etf_report_options options_of(const etf_python_query *query) {
+  return (etf_report_options){.by = (etf_grouping)query->by,
+                              .order = (etf_order)query->order,
+                              .top = query->top,
+                              .depth = query->depth,
+                              .folds = query->folds,
+                              .peak_gflop_per_s = query->peak_gflop_per_s,
+                              .peak_gb_per_s = query->peak_gb_per_s};
+}
+
+typedef etf_status answer(etf_printer *out, const etf_side sides[2], etf_report_options options,
+                          etf_error *error);
+
+static void warn_of_another_model(const etf_side sides[2], etf_error *warning) {
+  warning->message[0] = '\0';
+  for (const etf_side *side = sides; side < sides + 2; side++)
+    if (side->trace && side->selection.program &&
+        etf_is_of_another_model(side->trace, side->selection.program))
+      etf_error_set(warning,
+                    "the model is not the file that %s was run on, by its hash, so names and "
+                    "shapes may be wrong",
+                    side->title);
+}
+
+// There are one or two queries, and the options are those of the first. On success, `error` holds a
+// warning, or nothing.
+static etf_status ask(answer *print, const etf_python_query *queries, size_t count, char **text,
+                      etf_error *error) {
+  model opened[2] = {0};
+  etf_side sides[2] = {0};
+  etf_status status = ETF_OK;
+  for (size_t i = 0; i < ETF_MIN(count, 2) && status == ETF_OK; i++) {
+    status = open_model(&opened[i], &queries[i], error);
+    sides[i] = (etf_side){queries[i].trace, opened[i].selection, queries[i].title};
+  }
   etf_printer out = {0};
-  if (status == ETF_OK && (status = etf_report_build(&report, trace, &options, error)) == ETF_OK)
-    etf_print_report(&out, &report, (etf_text){0}, ETF_FORMAT_JSON);
+  if (status == ETF_OK)
+    status = print(&out, sides, options_of(queries), error);
+  if (status == ETF_OK)
+    warn_of_another_model(sides, error);
+  close_model(&opened[0]);
+  close_model(&opened[1]);
+  return hand_over(&out, status, text, error);
+}
+
+static etf_status print_report(etf_printer *out, const etf_side sides[2],
+                               etf_report_options options, etf_error *error) {
+  options.selection = sides->selection;
+  options.explains = true;
+  etf_report report;
+  const etf_status status = etf_report_build(&report, sides->trace, &options, error);
+  if (status == ETF_OK)
+    etf_print_report(out, &report, (etf_text){0}, ETF_FORMAT_JSON);
   etf_report_free(&report);
-  close_model(&opened);
-  return hand_over(&out, status, json, error);
+  return status;
+}
+
+static etf_status print_diff(etf_printer *out, const etf_side sides[2], etf_report_options options,
+                             etf_error *error) {
+  etf_diff diff = {0};
+  etf_report reports[2] = {0};
+  const etf_status status = etf_compare(&diff, reports, sides, &options,
+                                        etf_evidence_of(sides[0].trace, sides[1].trace), error);
+  if (status == ETF_OK)
+    etf_print_diff(out, &diff, ETF_FORMAT_JSON);
+  etf_diff_free(&diff);
+  etf_report_free(&reports[0]);
+  etf_report_free(&reports[1]);
+  return status;
+}
+
+static etf_status print_page(etf_printer *out, const etf_side sides[2], etf_report_options options,
+                             etf_error *error) {
+  const etf_page page = {{sides[0], sides[1]}, options.peak_gflop_per_s, options.peak_gb_per_s};
+  return etf_print_page(out, &page, error);
+}
+
+static etf_status print_memory(etf_printer *out, const etf_side sides[2],
+                               etf_report_options options, etf_error *error) {
+  (void)options;
+  if (sides->trace && etf_is_of_another_model(sides->trace, sides->selection.program))
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the dump is of another model, by its hash");
+  etf_memory memory;
+  const etf_status status = etf_memory_build(&memory, sides->trace, &sides->selection, error);
+  if (status == ETF_OK)
+    etf_print_memory(out, &memory, (etf_text){0}, ETF_LIST_DEFAULT, 0, ETF_FORMAT_JSON);
+  etf_memory_free(&memory);
+  return status;
+}
+
+// In the order of Question, in _native.py.
+ETF_API etf_status etf_python_ask(int question, const etf_python_query *queries, size_t count,
+                                  char **text, etf_error *error) {
+  static answer *const answers[] = {print_report, print_diff, print_page, print_memory};
+  return ask(answers[question], queries, count, text, error);
 }
 
 ETF_API etf_status etf_python_event_columns(char **json, etf_error *error) {

@@ -5,6 +5,7 @@
 #include "layout/layout.h"
 #include "layout/package.h"
 #include "os/loader.h"
+#include "preload/label.h"
 #include "stand_in/hooks.h"
 #include "stand_in/notes.h"
 
@@ -80,7 +81,7 @@ static void *load_stand_in(void) {
   }
   char version[ETF_PACKAGE_VERSION_BYTES];
   etf_package_version(map->l_name, version);
-  attach(runtime, version);
+  attach(runtime, version, etf_preload_label);
   etf_note("loaded");
   return stand_in;
 }

@@ -6,8 +6,12 @@
 
 ETF_BEGIN_DECLS
 
+// The label that the program has asked for: "" for none, or null if it has not asked. The text
+// lasts, and the same text has the same address.
+typedef const char *etf_wanted_label(void);
+
 // Comes first. `runtime` is the loader's handle, and `version` is "" if it is not known.
-typedef void etf_attach(void *runtime, const char *version);
+typedef void etf_attach(void *runtime, const char *version, etf_wanted_label *label);
 ETF_API etf_attach etf_stand_in_attach;
 
 // The function to call in place of `original`, which it calls in turn; or null.

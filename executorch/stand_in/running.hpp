@@ -1,7 +1,11 @@
 // A block's name does not say which method runs, but the call that made the block does.
 #pragma once
 
+#include "stand_in/hooks.h"
+
 #include <executorch/runtime/executor/method.h>
+
+#include <atomic>
 
 namespace etfast::stand_in {
 
@@ -12,5 +16,8 @@ struct Running {
 
 // What this thread is executing. Only the hooks of `etfast record` know.
 inline thread_local Running running;
+
+// Null unless `etfast record` has loaded this library.
+inline std::atomic<etf_wanted_label *> wanted_label;
 
 } // namespace etfast::stand_in

@@ -50,6 +50,7 @@ void *place_for_idle_session() {
 } // namespace
 
 void Session::apply(const etf_recording &recording) {
+  label_ = nullptr;
   // A caller's buffer is left to its runs.
   if (setup_.has_files || !is_static())
     etf_facts_store(&recorder, &recording, &stored_facts_bytes_);
@@ -227,6 +228,14 @@ void Session::note_failed_file() {
   noted_failure_ = recorder.host.file_errno != 0;
 }
 
+void Session::follow_label() {
+  etf_wanted_label *ask = wanted_label;
+  const char *wanted = ask ? ask() : nullptr;
+  if (wanted && wanted != label_)
+    etf_set_label(&recorder, *wanted ? wanted : nullptr);
+  label_ = wanted;
+}
+
 void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char *name) {
   if (forks_ != forks && this != place_for_idle_session())
     go_on_as_child();
@@ -239,6 +248,7 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
   has_news_ = true;
   etf_facts_update(&recorder, &stored_facts_bytes_);
   thread_ = this_thread();
+  follow_label();
   if (running.tracer == &tracer)
     set_method(&recorder, *running.method);
   else

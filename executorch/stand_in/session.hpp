@@ -37,6 +37,7 @@ private:
   void reopen_files();
   void enlist();
   void go_on_as_child();
+  void follow_label();
   void end_other_span(detail::EventTracerEntry entry);
   void note_failed_file();
   void save();
@@ -44,7 +45,8 @@ private:
 
   Session *next_ = nullptr, *previous_ = nullptr;
   etf_slot *slot_ = nullptr;
-  unsigned forks_ = 0; // How many lay behind the process that this tracer belongs to.
+  const char *label_ = nullptr; // The program's wish that the recorder has.
+  unsigned forks_ = 0;          // How many lay behind the process that this tracer belongs to.
   uint64_t thread_ = 0;
   size_t stored_facts_bytes_ = SIZE_MAX;
   etf_setup setup_ = {};

@@ -1,9 +1,11 @@
 """The C library, through ctypes. The struct mirrors python/bridge.c."""
 
 import ctypes
+import enum
 import functools
 import json
 import os
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,25 @@ class Query(ctypes.Structure):
         ("etrecord_bytes", ctypes.c_size_t),
         ("depth", ctypes.c_uint64),
         ("folds", ctypes.c_bool),
+        ("peak_gflop_per_s", ctypes.c_double),
+        ("peak_gb_per_s", ctypes.c_double),
+        ("trace", ctypes.c_void_p),
+        ("title", ctypes.c_char_p),
     )
+
+
+class Question(enum.IntEnum):
+    REPORT = 0
+    DIFF = 1
+    PAGE = 2
+    MEMORY = 3
+
+
+def encoded(text: StrPath | None) -> bytes | None:
+    result = None if text is None else os.fsencode(text)
+    if result and b"\0" in result:
+        raise EtfastError(f"{text!r} has a null character")
+    return result
 
 
 def install_prefix() -> Path:
@@ -51,17 +71,35 @@ def library() -> ctypes.CDLL:
     return loaded
 
 
-def call(function: str, *arguments: object) -> None:
+def call(function: str, *arguments: object, may_warn: bool = False) -> None:
     """Calls a function whose last argument is an etf_error."""
     error = ctypes.create_string_buffer(_ERROR_BYTES)
     if getattr(library(), function)(*arguments, error):
         raise EtfastError(error.value.decode(errors="backslashreplace"))
+    if may_warn and error.value:
+        warnings.warn(error.value.decode(errors="backslashreplace"), stacklevel=2)
+
+
+def call_for_text(function: str, *arguments: object, may_warn: bool = False) -> bytes:
+    text = ctypes.c_char_p()
+    try:
+        call(function, *arguments, ctypes.byref(text), may_warn=may_warn)
+        return text.value or b""
+    finally:
+        library().etf_python_free(text)
 
 
 def call_for_json(function: str, *arguments: object) -> Any:
-    text = ctypes.c_char_p()
-    try:
-        call(function, *arguments, ctypes.byref(text))
-        return json.loads(text.value or b"null")
-    finally:
-        library().etf_python_free(text)
+    return json.loads(call_for_text(function, *arguments) or b"null")
+
+
+def ask(question: Question, *queries: Query) -> bytes:
+    array = (Query * len(queries))(*queries)
+    return call_for_text(
+        "etf_python_ask", int(question), array, ctypes.c_size_t(len(queries)), may_warn=True
+    )
+
+
+def ask_for_json(question: Question, *queries: Query) -> dict[str, Any]:
+    answer: dict[str, Any] = json.loads(ask(question, *queries))
+    return answer

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import ctypes
+import html
+import math
 import os
 import weakref
 from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from . import _columns, _native
 from ._etrecord import read_table
-from ._native import EtfastError, StrPath
+from ._native import EtfastError, Question, StrPath, encoded
 
 if TYPE_CHECKING:
     import pandas
@@ -27,15 +30,33 @@ def _choice(name: str, value: str, choices: tuple[str, ...]) -> int:
     return choices.index(value)
 
 
-def _encoded(text: StrPath | None) -> bytes | None:
-    encoded = None if text is None else os.fsencode(text)
-    if encoded and b"\0" in encoded:
-        raise EtfastError(f"{text!r} has a null character")
-    return encoded
+def layout(
+    by: Grouping = "op", sort: Order | None = None, top: int = 0, skip: int = 0, depth: int = 0
+) -> dict[str, int]:
+    """The fields of a query that choose and arrange rows."""
+    if min(top, skip, depth) < 0:
+        raise EtfastError("top, skip and depth cannot be negative")
+    order = 0 if sort is None else 1 + _choice("sort", sort, get_args(Order))
+    return {
+        "by": _choice("by", by, get_args(Grouping)),
+        "order": order,
+        "top": top,
+        "skip": skip,
+        "depth": depth,
+    }
+
+
+def _peaks(gflops: float | None, bandwidth: float | None) -> dict[str, float]:
+    if not all(peak is None or 0 < peak < math.inf for peak in (gflops, bandwidth)):
+        raise EtfastError("peak_gflops and peak_bandwidth are numbers above 0")
+    return {"peak_gflop_per_s": gflops or 0, "peak_gb_per_s": bandwidth or 0}
 
 
 class Trace:
-    """One or more dumps, read as one recording. `etfast.read` makes it."""
+    """One or more dumps, read as one recording. `etfast.read` and `etfast.profile` make it.
+
+    As the last expression of a notebook's cell, it shows the HTML report.
+    """
 
     def __init__(
         self,
@@ -48,6 +69,9 @@ class Trace:
         if tick_hz is not None and not tick_hz >= 1:
             raise EtfastError(f"tick_hz is a rate from 1 up, not {tick_hz}")
         self._method, self._tick_hz = method, tick_hz or 0.0
+        self._title = os.path.basename(paths[0]) if paths else ""
+        if len(paths) > 1:
+            self._title += f" and {len(paths) - 1} more"
         self._pte = None if pte is None else os.path.abspath(pte)
         self._etrecord = None if etrecord is None else read_table(etrecord)
         try:
@@ -55,7 +79,7 @@ class Trace:
         except EtfastError as error:
             raise EtfastError(f"{etrecord}: {error}") from None
         self._handle = ctypes.c_void_p()
-        names = (ctypes.c_char_p * len(paths))(*map(_encoded, paths))
+        names = (ctypes.c_char_p * len(paths))(*map(encoded, paths))
         _native.call(
             "etf_python_open", names, ctypes.c_size_t(len(paths)), ctypes.byref(self._handle)
         )
@@ -63,13 +87,17 @@ class Trace:
 
     def _query(self, pte: StrPath | None, **fields: object) -> _native.Query:
         return _native.Query(
-            model_path=_encoded(pte),
-            method=_encoded(self._method),
+            model_path=encoded(pte),
+            method=encoded(self._method),
             tick_hz=self._tick_hz,
             etrecord_table=self._etrecord,
             etrecord_bytes=len(self._etrecord or b""),
+            title=encoded(self._title),
             **fields,
         )
+
+    def _question(self, **fields: object) -> _native.Query:
+        return self._query(self._pte, trace=self._open_handle(), **fields)
 
     def close(self) -> None:
         """Releases its memory now. What was returned from the trace stays valid."""
@@ -97,24 +125,69 @@ class Trace:
         pte: StrPath | None = None,
         depth: int = 0,
         fold: bool = False,
+        peak_gflops: float | None = None,
+        peak_bandwidth: float | None = None,
     ) -> dict[str, Any]:
         """What `etfast report --format json` prints for the same options."""
-        if min(top, skip, depth) < 0:
-            raise EtfastError("top, skip and depth cannot be negative")
         query = self._query(
             self._pte if pte is None else pte,
-            block=_encoded(block),
-            depth=depth,
+            trace=self._open_handle(),
+            block=encoded(block),
             folds=fold,
-            skip=skip,
-            top=top,
-            by=_choice("by", by, get_args(Grouping)),
-            order=0 if sort is None else 1 + _choice("sort", sort, get_args(Order)),
+            **layout(by, sort, top, skip, depth),
+            **_peaks(peak_gflops, peak_bandwidth),
         )
-        report: dict[str, Any] = _native.call_for_json(
-            "etf_python_report", self._open_handle(), ctypes.byref(query)
+        return _native.ask_for_json(Question.REPORT, query)
+
+    def findings(self) -> list[dict[str, Any]]:
+        """What is slow and what to try, the largest gain first. Most rules need the model."""
+        findings: list[dict[str, Any]] = self.report(top=1)["findings"]
+        return findings
+
+    def layers(self) -> list[dict[str, Any]]:
+        """The report's rows of the modules that hold no others, the slowest first."""
+        rows = self.report(by="module")["rows"]
+        holders = {(row["group"], row["parent"]) for row in rows}
+        layers = [
+            row for row in rows if row["module"] and (row["group"], row["name"]) not in holders
+        ]
+        return sorted(layers, key=lambda row: -row["total_us"])
+
+    def memory(self) -> dict[str, Any]:
+        """What `etfast memory --format json` prints for the model and this dump."""
+        if self._pte is None:
+            raise EtfastError("the memory report needs the model: pass pte= to etfast.read")
+        return _native.ask_for_json(Question.MEMORY, self._question())
+
+    def to_html(
+        self,
+        path: StrPath | None = None,
+        *,
+        before: Trace | None = None,
+        skip: int = 0,
+        peak_gflops: float | None = None,
+        peak_bandwidth: float | None = None,
+    ) -> str:
+        """The page of `etfast html`, also saved to `path` if given. `before` makes it a diff."""
+        fields = {**layout(skip=skip), **_peaks(peak_gflops, peak_bandwidth)}
+        traces = [self] if before is None else [before, self]
+        page = _native.ask(Question.PAGE, *(trace._question(**fields) for trace in traces))
+        if path is not None:
+            Path(path).write_bytes(page)
+        return page.decode()
+
+    def _repr_html_(self) -> str | None:
+        if not self._release.alive:
+            return None
+        # In a frame with an origin of its own, neither page can touch the other's style or keys.
+        page = html.escape(self.to_html())
+        return (
+            f'<iframe title="etfast report" sandbox="allow-scripts" srcdoc="{page}" '
+            'style="width: 100%; height: 760px; border: 0; resize: vertical"></iframe>'
         )
-        return report
+
+    def __repr__(self) -> str:
+        return f"<etfast.Trace of {self._title!r}{'' if self._release.alive else ', closed'}>"
 
     def _events(self) -> dict[str, _columns.Column]:
         return _columns.read_columns(self._open_handle(), self._query(self._pte))
