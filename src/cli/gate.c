@@ -30,6 +30,7 @@ static bool latency_is_traced(const etf_report *report) {
 typedef struct remarks {
   char lines[6][200];
   size_t count;
+  bool may_have_risen; // Above the limit, though that was not shown.
 } remarks;
 
 #define REMARK(to, ...) snprintf((to)->lines[(to)->count++], sizeof *(to)->lines, __VA_ARGS__)
@@ -53,7 +54,8 @@ static void remark_on_wide_intervals(remarks *all, const etf_diff *diff, double 
   double most_percent = -INFINITY;
   for (size_t i = 0; i < diff->gated.count; i++)
     most_percent = fmax(most_percent, diff->gated.items[i].high_percent);
-  if (most_percent > limit_percent)
+  all->may_have_risen = most_percent > limit_percent;
+  if (all->may_have_risen)
     REMARK(all, "a rise of up to %.1f%% cannot be ruled out; %s", most_percent,
            diff->evidence.ending ? "raise --seconds" : "add recordings");
 }
@@ -89,7 +91,8 @@ static void print_outcome(etf_printer *out, const remarks *all, int status, doub
   static const char *const outcomes[] = {[ETF_EXIT_OK] = "passed",
                                          [ETF_EXIT_FINDING] = "failed",
                                          [ETF_EXIT_BAD_INPUT] = "could not judge"};
-  etf_printf(out, "- **gate** %s, with a limit of %g%%\n", outcomes[status], limit_percent);
+  etf_printf(out, "- **gate** %s, with a limit of %g%%\n",
+             all->may_have_risen ? "passed for lack of evidence" : outcomes[status], limit_percent);
   for (size_t i = 0; i < all->count; i++)
     etf_printf(out, "  - %s\n", all->lines[i]);
 }

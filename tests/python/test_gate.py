@@ -46,7 +46,9 @@ def test_a_shift_between_processes_fails_one_pair_and_not_several(sides):
     assert "3 and 3 recordings" in result.stdout
     assert "cannot be ruled out; add recordings" in result.stderr
     comment = etfast("diff", *noisy, "--fail-above", 5, "--format", "markdown").stdout
-    assert re.match(r"- \*\*gate\*\* passed, with a limit of 5%\n.*cannot be ruled out", comment)
+    assert re.match(r"- \*\*gate\*\* passed for lack of evidence, .*\n.*be ruled out", comment)
+    comment = etfast("diff", *noisy, "--fail-above", 90, "--format", "markdown").stdout
+    assert comment.startswith("- **gate** passed, with a limit of 90%\n")
 
 
 def test_a_change_in_every_recording_is_caught_with_its_operator(sides):
