@@ -257,7 +257,7 @@ etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
              ? ETF_OK
              : ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                         "the two dumps have no label in common, or no group of runs that can be "
-                        "paired; choose one with --block, --method or --runs");
+                        "paired; choose one with --block, --method or --only-runs");
 }
 
 void etf_diff_free(etf_diff *diff) {

@@ -3,6 +3,7 @@
 #include "cli/command_line.h"
 
 #include "cli/file_guard.h"
+#include "cli/help.h"
 #include "format/bytes.h"
 #include "os/command.h"
 
@@ -21,40 +22,37 @@ typedef struct option_table {
   int count, output_index;
 } option_table;
 
-static bool is_output(const etf_option *option) {
-  return strcmp(option->flag, "--output") == 0;
-}
-
-static void show_form(const etf_command *command) {
-  printf("%s\n\nusage: etfast %s [options] %s\n\n%s\n\noptions:\n", command->summary, command->name,
-         command->operands, command->details);
-  for (size_t i = 0; i < ETF_COUNT_OF(command->groups); i++)
-    for (const etf_option *option = command->groups[i].options; option && option->flag; option++) {
-      int width = printf("  %s%s %s", is_output(option) ? "-o, " : "", option->flag,
-                         option->value_name ? option->value_name : "");
-      printf("%*s%s\n", width < 30 ? 31 - width : 1, "", option->help);
-    }
-  printf("\nexamples:\n%s", command->examples);
-}
-
-void etf_command_show_help(const etf_command *command) {
-  for (; command; command = command->other_form) {
-    show_form(command);
-    printf("%s", command->other_form ? "\n" : "");
-  }
+static void add_flag(option_table *table, const etf_option *option, const char *flag) {
+  table->options[table->count] = option;
+  table->for_getopt[table->count] =
+      (struct option){flag + strlen("--"), option->value_name ? required_argument : no_argument,
+                      NULL, FIRST_OPTION + table->count};
+  table->count++;
 }
 
 static void build_table(const etf_command *command, option_table *table) {
-  for (size_t i = 0; i < ETF_COUNT_OF(command->groups); i++)
-    for (const etf_option *option = command->groups[i].options; option && option->flag; option++) {
-      const int code = FIRST_OPTION + table->count;
-      if (is_output(option))
-        table->output_index = table->count;
-      table->options[table->count] = option;
-      table->for_getopt[table->count++] =
-          (struct option){option->flag + strlen("--"),
-                          option->value_name ? required_argument : no_argument, NULL, code};
-    }
+  const etf_option *option;
+  for (size_t i = 0; (option = etf_command_option(command, i)); i++) {
+    if (etf_is_output_option(option))
+      table->output_index = table->count;
+    add_flag(table, option, option->flag);
+    if (option->former_flag)
+      add_flag(table, option, option->former_flag);
+  }
+}
+
+__attribute__((noreturn)) static void refuse_flag(const etf_command *command, const char *word,
+                                                  size_t length) {
+  etf_guess guess = {word, length};
+  const etf_option *option;
+  for (size_t i = 0; (option = etf_command_option(command, i)); i++)
+    etf_guess_offer(&guess, option->flag);
+  etf_guess_offer(&guess, "--help");
+  if (guess.name)
+    etf_die("%s has no option %.*s; did you mean %s?", command->name, (int)length, word,
+            guess.name);
+  etf_die("%s has no option %.*s; see `etfast %s --help`", command->name, (int)length, word,
+          command->name);
 }
 
 // `word` is where getopt_long found `code`. It takes abbreviations too, and we do not: the next
@@ -64,9 +62,9 @@ static const etf_option *option_for(const etf_command *command, const option_tab
   const int length = (int)strcspn(word, "=");
   if (code == 'o')
     return table->options[table->output_index];
-  if (code < FIRST_OPTION || table->options[code - FIRST_OPTION]->flag[length] != '\0')
-    etf_die("%s has no option %.*s; see `etfast %s --help`", command->name, length, word,
-            command->name);
+  const char *name = code < FIRST_OPTION ? NULL : table->for_getopt[code - FIRST_OPTION].name;
+  if (!name || strlen("--") + strlen(name) != (size_t)length)
+    refuse_flag(command, word, (size_t)length);
   return table->options[code - FIRST_OPTION];
 }
 

@@ -41,7 +41,6 @@ typedef struct etf_command {
 
 // Parses `words`, of which the first is the command's name, and runs it or shows its help.
 int etf_command_main(const etf_command *command, int count, char **words);
-void etf_command_show_help(const etf_command *command);
 
 // Both print "etfast: " and the message as plain text. The second exits with ETF_EXIT_BAD_INPUT.
 __attribute__((format(printf, 1, 2))) void etf_warn(const char *format, ...);

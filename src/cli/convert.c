@@ -45,7 +45,7 @@ const etf_command etf_convert_command = {
     .details = "Blocks that load the model are kept whichever runs are chosen. Tensors keep their "
                "offsets, so\nthe same debug buffer serves.",
     .examples = "  etfast convert uart.log -o board.etdp\n"
-                "  etfast convert model.etdp --runs 10-19 --for-inspector -o ten.etdp\n",
+                "  etfast convert model.etdp --only-runs 10-19 --for-inspector -o ten.etdp\n",
     .groups = {{options}, {etf_selection_options, offsetof(convert_flags, source)}},
     ETF_DEFAULT_FLAGS(convert_flags, .output = NULL),
     .min_operands = 1,

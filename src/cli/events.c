@@ -36,7 +36,7 @@ const etf_command etf_events_command = {
                "it. Sum\n"
                "`self_us` rather than `duration_us`, which counts nested spans again.",
     .examples = "  etfast events model.etdp -o events.csv\n"
-                "  etfast events model.etdp --runs 0 --format jsonl\n",
+                "  etfast events model.etdp --only-runs 0 --format jsonl\n",
     .groups = {{options},
                {etf_selection_options, offsetof(events_flags, source)},
                {etf_model_options, offsetof(events_flags, source)}},

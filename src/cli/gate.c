@@ -67,7 +67,7 @@ static int decide(remarks *all, const etf_diff *diff, double limit_percent) {
   if (!regressed && (!diff->has_enough_runs || diff->has_lost_pairs)) {
     if (diff->has_enough_runs)
       REMARK(all, "--fail-above cannot judge: both sides have runs that could not be paired; "
-                  "choose with --method or --runs");
+                  "choose with --method or --only-runs");
     else
       REMARK(all,
              "--fail-above needs at least %d runs of each label on each side to tell a change from "

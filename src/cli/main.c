@@ -1,6 +1,7 @@
 // The etfast command.
 #include "cli/commands.h"
 
+#include "cli/help.h"
 #include "cli/model_diff_job.h"
 #include "cli/run_job.h"
 #include "format/bytes.h"
@@ -32,6 +33,13 @@ static const etf_command *find_command(const char *name) {
   if (strchr(name, '.'))
     etf_die("'%s' is no command; try `etfast %s %s`", name, strstr(name, ".pte") ? "run" : "report",
             name);
+  etf_guess guess = {name, strlen(name)};
+  for (size_t i = 0; i < ETF_COUNT_OF(commands); i++)
+    etf_guess_offer(&guess, commands[i]->name);
+  etf_guess_offer(&guess, "--help");
+  etf_guess_offer(&guess, "--version");
+  if (guess.name)
+    etf_die("'%s' is no command; did you mean `etfast %s`?", name, guess.name);
   etf_die("'%s' is no command; see `etfast --help`", name);
 }
 

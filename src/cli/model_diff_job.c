@@ -11,15 +11,15 @@ static const etf_option options[] = {
     {"--seconds", "N", "give up on a clear answer after this long (default 60)", &etf_seconds_type,
      FIELD(seconds)},
     {"--runs", "N", "timed runs of each model in each process (default: by its speed)",
-     &etf_optional_count_type, FIELD(runs)},
+     &etf_optional_count_type, FIELD(runs), .topic = ETF_TOPIC_RUNNING},
     {"--etrecord", "FILE", "for --by, the models' ETRecord; twice for two", &etf_input_files_type,
      FIELD(etrecords)},
     {"--data-after", "FILE.ptd", "the second model's weights, if they are not those of --data",
-     &etf_input_files_type, FIELD(data_after)},
+     &etf_input_files_type, FIELD(data_after), .topic = ETF_TOPIC_INPUTS},
     {"--save-before", "FILE", "save the first model's dump", &etf_output_file_type,
-     FIELD(dump_paths[0])},
+     FIELD(dump_paths[0]), .topic = ETF_TOPIC_RUNNING},
     {"--save-after", "FILE", "save the second model's dump", &etf_output_file_type,
-     FIELD(dump_paths[1])},
+     FIELD(dump_paths[1]), .topic = ETF_TOPIC_RUNNING},
     {0}};
 
 const etf_command etf_model_diff_description = {

@@ -219,7 +219,7 @@ static const etf_option options[] = {
     {"--output", "FILE", "also write every finished run to FILE, however the program ends",
      &etf_output_file_type, offsetof(record_flags, output)},
     {"--no-added-tracers", NULL, "leave methods that are loaded without a tracer as they are",
-     &etf_switch_type, offsetof(record_flags, adds_no_tracers)},
+     &etf_switch_type, offsetof(record_flags, adds_no_tracers), .topic = ETF_TOPIC_RECORDING},
     {0}};
 
 const etf_command etf_record_command = {

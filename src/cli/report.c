@@ -46,7 +46,7 @@ static const etf_option options[] = {
     {"--top", "N", "only the first N rows; 0 for all (default: up to 25 in a table)",
      &etf_optional_count_type, offsetof(report_flags, top)},
     {"--work", NULL, "show flops, bytes, their rates and what bounds them; needs --pte",
-     &etf_switch_type, offsetof(report_flags, options.shows_work)},
+     &etf_switch_type, offsetof(report_flags, options.shows_work), .topic = ETF_TOPIC_WORK},
     ETF_PEAK_OPTIONS(report_flags, options),
     ETF_MODULE_TREE_OPTIONS(report_flags),
     ETF_FORMAT_OPTION_WITH_MARKDOWN(report_flags),
@@ -64,9 +64,9 @@ const etf_command etf_report_command = {
                 "  etfast report model.etdp --by instruction --pte model.pte\n"
                 "  etfast report model.etdp --by module --pte model.pte --etrecord model.etrecord\n"
                 "  etfast report uart.log --tick-hz 168MHz --format json\n",
-    .groups = {{options},
-               {etf_selection_options, offsetof(report_flags, source)},
-               {etf_model_options, offsetof(report_flags, source)}},
+    .groups = {{etf_model_options, offsetof(report_flags, source)},
+               {options},
+               {etf_selection_options, offsetof(report_flags, source)}},
     ETF_DEFAULT_FLAGS(report_flags, .order = NO_ORDER),
     .min_operands = 1,
     .run = run};

@@ -56,7 +56,7 @@ void etf_start_runner(char **words) {
     etf_die("running a model needs ExecuTorch's libraries: " ETF_INSTALL_ADVICE
             ". To build etfast for another release, run this in a clone: "
             "ETFAST_EXECUTORCH_DIR=site-packages/executorch " ETF_REBUILD_COMMAND
-            ". The loader says: %s",
+            " (the loader says: %s)",
             complaint);
   words[0] = runner;
   execv(runner, words);

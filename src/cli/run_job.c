@@ -10,17 +10,17 @@ static const etf_option options[] = {
     {"--runs", "N", "runs to record (default 50; 1 with --tensors), or generations (4)",
      &etf_optional_count_type, FIELD(runs)},
     {"--seconds", "N", "end the runs after this long; without --runs, go on until then",
-     &etf_seconds_type, FIELD(seconds)},
+     &etf_seconds_type, FIELD(seconds), .topic = ETF_TOPIC_RUNNING},
     {"--tracer", "NAME", "etfast (default), etdumpgen or none",
-     ETF_CHOICE_TYPE("etfast|etdumpgen|none"), FIELD(tracer)},
+     ETF_CHOICE_TYPE("etfast|etdumpgen|none"), FIELD(tracer), .topic = ETF_TOPIC_RUNNING},
     {"--compare", NULL, "first print the latency under all three tracers, interleaved",
-     &etf_switch_type, FIELD(compares)},
+     &etf_switch_type, FIELD(compares), .topic = ETF_TOPIC_RUNNING},
     {"--peaks", NULL, "measure the machine's peaks, and show how near operators come",
      &etf_switch_type, FIELD(measures_peaks)},
     {"--etrecord", "FILE", "report by module, from the model's ETRecord", &etf_input_file_type,
      FIELD(etrecord_path)},
     {"--tensors", "FILE", "log operators' outputs, and save their bytes to FILE",
-     &etf_output_file_type, FIELD(tensors_path)},
+     &etf_output_file_type, FIELD(tensors_path), .topic = ETF_TOPIC_TENSORS},
     {0}};
 
 const etf_command etf_run_description = {

@@ -36,14 +36,14 @@ const etf_option_type etf_peak_type = {"a number above 0, such as 12.8", parse_p
 #define FIELD(name) offsetof(etf_source_flags, name)
 
 const etf_option etf_selection_options[] = {
-    {"--runs", "LIST", "only these runs, counted from 0, such as 3,10-19", &runs_type,
-     FIELD(selection.runs)},
-    {"--block", "NAME", "only runs with this name or label", &etf_text_type,
-     FIELD(selection.block)},
+    {"--only-runs", "LIST", "only these runs, counted from 0, such as 3,10-19", &runs_type,
+     FIELD(selection.runs), .former_flag = "--runs", .topic = ETF_TOPIC_SELECTION},
+    {"--block", "NAME", "only runs with this name or label", &etf_text_type, FIELD(selection.block),
+     .topic = ETF_TOPIC_SELECTION},
     {"--skip", "N", "leave out the first N runs, as a warm-up", &etf_count_type,
-     FIELD(selection.skip)},
+     FIELD(selection.skip), .topic = ETF_TOPIC_SELECTION},
     {"--tick-hz", "RATE", "the clock's rate, such as 168MHz (default: the dump's, or 1GHz)",
-     &etf_rate_type, FIELD(selection.tick_hz)},
+     &etf_rate_type, FIELD(selection.tick_hz), .topic = ETF_TOPIC_SELECTION},
     {0}};
 
 const etf_option etf_model_options[] = {{"--pte", "MODEL.pte",

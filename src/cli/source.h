@@ -10,8 +10,8 @@ typedef struct etf_source_flags {
   const char *model_path, *etrecord_path;
 } etf_source_flags;
 
-// They fill in an etf_source_flags: --runs, --skip, --block and --tick-hz; and --pte, --etrecord
-// and --method.
+// They fill in an etf_source_flags: --only-runs, --skip, --block and --tick-hz; and --pte,
+// --etrecord and --method.
 extern const etf_option etf_selection_options[], etf_model_options[];
 
 #define ETF_METHOD_OPTION(flags, field)                                                            \
@@ -38,10 +38,12 @@ extern const etf_option_type etf_peak_type; // double
    "N",                                                                                            \
    "the device's peak, in GFLOP/s of the model's arithmetic",                                      \
    &etf_peak_type,                                                                                 \
-   offsetof(flags, field) + offsetof(etf_report_options, peak_gflop_per_s)},                                                                       \
+   offsetof(flags, field) + offsetof(etf_report_options, peak_gflop_per_s),                        \
+   .topic = ETF_TOPIC_WORK},                                                                       \
   {                                                                                                \
     "--peak-bandwidth", "N", "the device's memory bandwidth, in GB/s", &etf_peak_type,             \
-        offsetof(flags, field) + offsetof(etf_report_options, peak_gb_per_s)                                                                    \
+        offsetof(flags, field) + offsetof(etf_report_options, peak_gb_per_s),                      \
+        .topic = ETF_TOPIC_WORK                                                                    \
   }
 
 // A trace, with the selection and the model that the flags ask for. It must not be moved.

@@ -96,9 +96,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const tensors_flags *flags = parsed;
   etf_format format = (etf_format)flags->format;
   if (flags->other && flags->finds_first_nan)
-    etf_die("choose one of --first-nan and --compare");
+    etf_die("choose one of --first-nan and --against");
   if (!flags->other && (flags->other_buffer || !isnan(flags->tolerance)))
-    etf_die("--other-buffer and --tolerance go with --compare OTHER");
+    etf_die("--other-buffer and --tolerance go with --against OTHER");
   recording own;
   open_recording(&own, &flags->source, arguments->operands[0], flags->buffer, "--buffer");
   if (flags->save_folder)
@@ -127,8 +127,8 @@ static const etf_option options[] = {
      offsetof(tensors_flags, buffer)},
     {"--first-nan", NULL, "find the first NaN, and an Inf before it; exit with 1 if there is one",
      &etf_switch_type, offsetof(tensors_flags, finds_first_nan)},
-    {"--compare", "OTHER", "measure OTHER's tensors against these", &etf_input_file_type,
-     offsetof(tensors_flags, other)},
+    {"--against", "OTHER", "measure OTHER's tensors against these", &etf_input_file_type,
+     offsetof(tensors_flags, other), .former_flag = "--compare"},
     {"--other-buffer", "BIN", "OTHER's debug buffer", &etf_input_file_type,
      offsetof(tensors_flags, other_buffer)},
     {"--tolerance", "ERROR", "exit with 1 if an element differs by more (default 0.001)",
@@ -143,12 +143,12 @@ const etf_command etf_tensors_command = {
     .name = "tensors",
     .summary = "Statistics of logged tensors; find a NaN; compare two models",
     .operands = "FILE --buffer BIN",
-    .details = "Minimum, maximum and mean are over the finite elements. --compare pairs tensors by "
+    .details = "Minimum, maximum and mean are over the finite elements. --against pairs tensors by "
                "operator and\n"
                "shape, in order, so it steps over inserted conversions.",
     .examples = "  etfast run model.pte --tensors model.bin -o model.etdp\n"
                 "  etfast tensors model.etdp --buffer model.bin --first-nan\n"
-                "  etfast tensors fp32.etdp --buffer fp32.bin --compare fp16.etdp --other-buffer "
+                "  etfast tensors fp32.etdp --buffer fp32.bin --against fp16.etdp --other-buffer "
                 "fp16.bin\n",
     .groups = {{options},
                {etf_selection_options, offsetof(tensors_flags, source)},

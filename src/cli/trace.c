@@ -30,7 +30,7 @@ const etf_command etf_trace_command = {
     .details = "Writes Chrome trace JSON with every span. Threads, delegates and foreign clocks "
                "get tracks of\ntheir own.",
     .examples = "  etfast trace model.etdp -o trace.json\n"
-                "  etfast trace model.etdp --runs 10-12 --pte model.pte -o trace.json\n",
+                "  etfast trace model.etdp --only-runs 10-12 --pte model.pte -o trace.json\n",
     .groups = {{options},
                {etf_selection_options, offsetof(trace_flags, source)},
                {etf_model_options, offsetof(trace_flags, source)}},

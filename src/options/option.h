@@ -18,6 +18,19 @@ typedef struct etf_option_type {
   bool takes_operands; // Those that follow it are further uses.
 } etf_option_type;
 
+// The headings of --help, in their order.
+typedef enum etf_topic {
+  ETF_TOPIC_COMMON,
+  ETF_TOPIC_INPUTS,
+  ETF_TOPIC_RUNNING,
+  ETF_TOPIC_RECORDING,
+  ETF_TOPIC_LONG_RECORDINGS,
+  ETF_TOPIC_TENSORS,
+  ETF_TOPIC_WORK,
+  ETF_TOPIC_SELECTION,
+  ETF_TOPIC_COUNT
+} etf_topic;
+
 // A list of them ends with a zeroed one.
 typedef struct etf_option {
   const char *flag;
@@ -26,6 +39,8 @@ typedef struct etf_option {
   const etf_option_type *type;
   size_t offset;
   const char *variable; // The environment variable that carries it, if any.
+  etf_topic topic;
+  const char *former_flag; // Still taken, and shown nowhere.
 } etf_option;
 
 typedef struct etf_optional_count {

@@ -303,7 +303,7 @@ static etf_status rebuild(const etf_trace *trace, replayer *r, etf_error *error)
   if (status == ETF_ERROR_TOO_LARGE)
     return ETF_FAIL(error, status,
                     "too much for one dump, which holds 2 GiB and names of up to 65,535 bytes; "
-                    "choose fewer with --runs");
+                    "choose fewer with --only-runs");
   if (r->drain && (status == ETF_ERROR_IO || status == ETF_ERROR_EXISTS))
     return ETF_FAIL(error, status, "%s", strerror(errno));
   return status == ETF_ERROR_MEMORY ? ETF_NO_MEMORY(error) : status;

@@ -234,7 +234,7 @@ etf_status etf_runs_end(etf_runs *runs) {
                     selection->block);
   if (selection->runs.count)
     return ETF_FAIL(runs->error, ETF_ERROR_ARGUMENT,
-                    "--runs selects no run: there are %s, counted from 0",
+                    "--only-runs selects no run: there are %s, counted from 0",
                     ETF_GROUPED(runs->run_count));
   return ETF_OK;
 }

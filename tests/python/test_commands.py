@@ -4,6 +4,7 @@ import json
 import math
 import os
 import random
+import re
 import subprocess
 from subprocess import CalledProcessError
 
@@ -324,3 +325,30 @@ def test_losses_that_are_not_known_stay_unknown_through_convert(write, tmp_path)
     assert "not known" in etfast("check", ours, stock, status=1).stdout
     etfast("convert", ours, "--runs", 0, "-o", tmp_path / "part.etdp")
     assert etfast_json("report", tmp_path / "part.etdp")["losses_known"]
+
+
+def test_help_puts_the_common_flags_first():
+    common, _, rest = etfast("run", "--help").stdout.partition("options:\n")[2].partition("\n\n")
+    flags = re.findall(r"(?m)^  (?:-o, )?(--\S+)", common)
+    assert {"--output", "--etrecord", "--input", "--threads"} <= set(flags)
+    assert len(flags) <= 8
+    assert "--drain " in rest.partition("long recordings and crashes:")[2]
+
+
+def test_a_flag_takes_the_same_kind_of_value_in_every_command():
+    listed = etfast("--help").stdout.partition("commands:")[2].partition("examples:")[0]
+    values = {}
+    for command in re.findall(r"(?m)^  (\w+)", listed):
+        for flag, kind in re.findall(
+            r"(?m)^  (?:-o, )?(--\S+) (\S*)", etfast(command, "-h").stdout
+        ):
+            values.setdefault(flag, set()).add(kind)
+    assert len(values) > 50
+    assert {flag: kinds for flag, kinds in values.items() if len(kinds) > 1} == {}
+
+
+def test_a_flags_former_name_does_the_same(write):
+    dump = write(*timed_runs([[("op", MS)]] * 5))
+    chosen = etfast_json("report", dump, "--only-runs", "1-2")
+    assert chosen["summary"]["runs"] == 2
+    assert etfast_json("report", dump, "--runs=1-2") == chosen
