@@ -1,6 +1,7 @@
 // The etfast command.
 #include "cli/commands.h"
 
+#include "cli/completions.h"
 #include "cli/help.h"
 #include "cli/model_diff_job.h"
 #include "cli/run_job.h"
@@ -22,7 +23,8 @@ static void show_help(FILE *to) {
         "  etfast report model.etdp --by instruction --pte model.pte\n"
         "  etfast diff before.etdp after.etdp\n\n"
         "`etfast COMMAND --help` says more. Exit status: 0 fine, 1 a finding, 2 bad usage or "
-        "input.\n",
+        "input.\n"
+        "To complete with Tab: eval \"$(etfast --completions bash)\", or zsh.\n",
         to);
 }
 
@@ -38,6 +40,7 @@ static const etf_command *find_command(const char *name) {
     etf_guess_offer(&guess, commands[i]->name);
   etf_guess_offer(&guess, "--help");
   etf_guess_offer(&guess, "--version");
+  etf_guess_offer(&guess, "--completions");
   if (guess.name)
     etf_die("'%s' is no command; did you mean `etfast %s`?", name, guess.name);
   etf_die("'%s' is no command; see `etfast --help`", name);
@@ -54,6 +57,10 @@ int main(int count, char **words) {
   }
   if (strcmp(words[1], "--version") == 0) {
     puts("etfast " ETF_VERSION);
+    return ETF_EXIT_OK;
+  }
+  if (strcmp(words[1], "--completions") == 0) {
+    etf_show_completions(count > 2 ? words[2] : "", commands, ETF_COUNT_OF(commands));
     return ETF_EXIT_OK;
   }
   if (strcmp(words[1], "help") == 0) {
