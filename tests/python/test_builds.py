@@ -195,3 +195,31 @@ def test_python_samples_run(code, workspace):
 @pytest.mark.parametrize("code", samples("bash"))
 def test_command_samples_run(code, workspace):
     run("bash", "-ec", f'PATH="{BUILD}:$PATH"\n{code}', cwd=workspace)
+
+
+@pytest.mark.parametrize(
+    "guide", sorted((ROOT / "docs/guides").glob("*.md")), ids=lambda path: path.stem
+)
+def test_a_guide_can_be_followed_from_top_to_bottom(guide, workspace):
+    if guide.stem == "llm":
+        (workspace / "llm.pte").write_bytes(model("llm").read_bytes())
+    blocks = re.findall(r"(?ms)^```(python|bash)\n(.*?)^```", guide.read_text())
+    assert blocks
+    for language, code in blocks:
+        (test_python_samples_run if language == "python" else test_command_samples_run)(
+            code, workspace
+        )
+
+
+def test_every_link_in_the_docs_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    broken = []
+    for page in [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append((page.name, path, anchor))
+    assert broken == []
