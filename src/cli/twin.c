@@ -11,14 +11,17 @@ bool etf_needs_twin(const etf_run_job *job, const etf_method_plan *method) {
          !recording->keep_last && job->runs.count - recording->skip_runs > 1;
 }
 
+static uint64_t time_left_ns(const etf_progress *loop, uint64_t now_ns) {
+  return loop->deadline_ns ? ETF_MAX(loop->deadline_ns, now_ns) - now_ns : UINT64_MAX;
+}
+
 // The two compete for the caches, and a large cache takes some ten passes to change hands. A model
 // that is too slow for that many hardly fits in it. A generation is many runs by itself.
 static void refill_caches(etf_driver *driver, etf_loaded_model *model, const etf_progress *loop) {
   enum { MOST_PASSES = 12, MOST_NS = 100000000, SHARE_OF_TIME_LEFT = 4 };
   const uint64_t now_ns = etf_monotonic_ns(),
-                 left_ns =
-                     loop->deadline_ns ? ETF_MAX(loop->deadline_ns, now_ns) - now_ns : UINT64_MAX,
-                 deadline_ns = now_ns + ETF_MIN(left_ns / SHARE_OF_TIME_LEFT, (uint64_t)MOST_NS);
+                 share_ns = time_left_ns(loop, now_ns) / SHARE_OF_TIME_LEFT,
+                 deadline_ns = now_ns + ETF_MIN(share_ns, (uint64_t)MOST_NS);
   int passes_left = driver->method->prompt_tokens ? 1 : MOST_PASSES;
   do
     etf_pass(driver, model, ETF_PASS_WARM_UP);
@@ -59,7 +62,7 @@ void etf_run_with_twin(etf_driver *driver, etf_loaded_model *model, etf_progress
                    now_ns = etf_monotonic_ns();
     etf_progress limit = {.count = (round + every - 1) / every};
     if (loop->deadline_ns)
-      limit.deadline_ns = now_ns + (ETF_MAX(loop->deadline_ns, now_ns) - now_ns) / every;
+      limit.deadline_ns = now_ns + time_left_ns(loop, now_ns) / every;
     const uint64_t with_detail = run_phase(driver, model, ETF_PASS_PLAIN, loop, limit);
     etf_peak_watch_note(peak, ETF_AFTER_RUNNING);
     if (etf_progress_is_over(loop))
