@@ -1,6 +1,7 @@
 """Whether tokens a second agree with those of ExecuTorch's own TextLLMRunner."""
 
 import json
+import random
 import statistics
 import sys
 
@@ -37,30 +38,45 @@ def own_figures(**env: str) -> dict[str, float]:
     command = (sys.executable, "-c", GENERATE, MODEL, FOLDER / "tokenizer.json")
     all_stats = json.loads(run(*command, env=env).stdout.splitlines()[-1])
     assert all(stats["steps"] == NEW_TOKENS - 1 for stats in all_stats), "it ended early"
-    return {key: statistics.median_low(stats[key] for stats in all_stats) for key in all_stats[0]}
+    medians = {key: statistics.median_low(one[key] for one in all_stats) for key in all_stats[0]}
+    # Over all steps, as etfast's is.
+    decode = statistics.harmonic_mean([one["decode_tokens_per_s"] for one in all_stats])
+    return medians | {"decode_tokens_per_s": decode}
+
+
+def etfast_figures(prompt_tokens: float) -> dict[str, float]:
+    dump, sizes = WORK / "llm.etdp", ("--prompt-tokens", prompt_tokens, "--new-tokens", NEW_TOKENS)
+    etfast("run", MODEL, *sizes, "--runs", 6, "-o", dump, env={"ETFAST_PYTHON": sys.executable})
+    return etfast_json("report", dump)["llm"][0]
 
 
 def tokens(results: Results) -> None:
     if not MODEL.exists():
         run(sys.executable, ROOT / "examples/export_smollm2.py", FOLDER)
-    rounds, dump = [], WORK / "llm.etdp"
-    for _ in range(ROUNDS):
+    prompt_tokens = own_figures()["prompt_tokens"]
+    ways = [
         # In Python, PyTorch's OpenMP threads otherwise compete with ExecuTorch's pool.
-        own = own_figures(OMP_NUM_THREADS="1")
-        sizes = ("--prompt-tokens", own["prompt_tokens"], "--new-tokens", NEW_TOKENS)
-        etfast("run", MODEL, *sizes, "--runs", 6, "-o", dump, env={"ETFAST_PYTHON": sys.executable})
-        rounds.append((own, etfast_json("report", dump)["llm"][0], own_figures()))
+        lambda: own_figures(OMP_NUM_THREADS="1"),
+        lambda: etfast_figures(prompt_tokens),
+        own_figures,
+    ]
+    rounds = []
+    for _ in range(ROUNDS):
+        found = {way: way() for way in random.sample(ways, len(ways))}
+        rounds.append([found[way] for way in ways])
     rows: list[dict[str, object]] = []
     for phase in ("prefill", "decode"):
         rates = [[one[f"{phase}_tokens_per_s"] for one in three] for three in rounds]
         theirs, ours, with_openmp = (statistics.median(side) for side in zip(*rates, strict=True))
-        percent = statistics.median(100 * (b / a - 1) for a, b, _ in rates)
+        percents = [100 * (b / a - 1) for a, b, _ in rates]
+        percent = statistics.median(percents)
         rows.append(
             {
                 "Phase": phase,
                 "TextLLMRunner": theirs,
                 "etfast run": ours,
                 "Apart, %": percent,
+                "Range, %": f"{min(percents):+.0f} to {max(percents):+.0f}",
                 "TextLLMRunner with OpenMP": with_openmp,
             }
         )
