@@ -87,7 +87,11 @@ def test_the_map_gives_area_by_time_and_zooms(open_page, resnet):
 
 def test_the_roofline_has_a_roof_only_with_peaks(open_page, resnet):
     page = open_page(resnet, *with_layers(RESNET))
-    assert page.locator("#roofline circle").count() == 21
+    rows = etfast_json("report", resnet, *with_layers(RESNET), "--by", "instruction")["rows"]
+    heavy = [row for row in rows if row["kind"] == "inner" and row["flops"]]
+    assert len(heavy) == 21
+    # On a fast machine the smallest are lost in XNNPACK's rounding, and have no rate.
+    assert page.locator("#roofline circle").count() == sum(bool(r["gflop_per_s"]) for r in heavy)
     assert page.locator("#roofline .roof").count() == 0
     assert "--peaks" in page.inner_text("#roofline-remark")
     page = open_page(resnet, *with_layers(RESNET), "--peak-gflops", 900, "--peak-bandwidth", 400)
