@@ -28,26 +28,25 @@ static bool reorders_in_kernel(const etf_site *site) {
   return site->cost.kind == ETF_WORK_LAYOUT && !site->is_event;
 }
 
-static void find(etf_case *c, etf_site_filter *selects, const char *what, const char *advice) {
-  const etf_tally tally = etf_tally_of(c, selects);
-  etf_add_finding(c, (etf_suspicion){tally.us, tally.slowest, selects, advice},
-                  "%s, in %.0f operator%s.", what, ETF_SO_MANY(tally.calls));
-}
-
 void etf_find_conversions(etf_case *c) {
-  find(c, quantizes_at_edge, "The method quantizes its inputs or dequantizes its outputs",
-       "If your program can pass and take integers, apply `QuantizeInputs` and `QuantizeOutputs`, "
-       "from `executorch.exir.passes.quantize_io_pass`, before lowering.");
-  find(c, quantizes_in_kernel, "Tensors are quantized and dequantized between the layers",
-       "Lower those layers to a backend that has integer kernels, as with "
-       "`partitioner=[XnnpackPartitioner()]`.");
-  find(c, changes_dtype, "Tensors are converted from one dtype to another",
-       "Keep to one dtype: take the casts out of `forward`, and convert the module and its "
-       "example inputs, as with `model.float()`.");
-  find(c, reorders_at_edge, "XNNPACK moves the channels of the method's inputs or outputs",
-       "If your program can pass and take images as NHWC, export the module and its example inputs "
-       "with `.to(memory_format=torch.channels_last)`.");
-  find(c, reorders_in_kernel, "Tensors are copied into another dim order",
-       "Keep to one layout: take the changes of `memory_format` out of `forward`, and export with "
-       "example inputs in the layout that the layers use.");
+  etf_blame_operators(
+      c, quantizes_at_edge, "The method quantizes its inputs or dequantizes its outputs",
+      "If your program can pass and take integers, apply `QuantizeInputs` and `QuantizeOutputs`, "
+      "from `executorch.exir.passes.quantize_io_pass`, before lowering.");
+  etf_blame_operators(c, quantizes_in_kernel,
+                      "Tensors are quantized and dequantized between the layers",
+                      "Lower those layers to a backend that has integer kernels, as with "
+                      "`partitioner=[XnnpackPartitioner()]`.");
+  etf_blame_operators(
+      c, changes_dtype, "Tensors are converted from one dtype to another",
+      "Keep to one dtype: take the casts out of `forward`, and convert the module and its "
+      "example inputs, as with `model.float()`.");
+  etf_blame_operators(
+      c, reorders_at_edge, "XNNPACK moves the channels of the method's inputs or outputs",
+      "If your program can pass and take images as NHWC, export the module and its example inputs "
+      "with `.to(memory_format=torch.channels_last)`.");
+  etf_blame_operators(
+      c, reorders_in_kernel, "Tensors are copied into another dim order",
+      "Keep to one layout: take the changes of `memory_format` out of `forward`, and export with "
+      "example inputs in the layout that the layers use.");
 }

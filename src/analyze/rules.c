@@ -50,3 +50,10 @@ void etf_add_finding(etf_case *c, etf_suspicion suspicion, const char *evidence,
   for (size_t i = 0; suspicion.claims && i < c->site_count; i++)
     c->sites[i].is_claimed |= suspicion.claims(&c->sites[i]);
 }
+
+void etf_blame_operators(etf_case *c, etf_site_filter *selects, const char *what,
+                         const char *advice) {
+  const etf_tally tally = etf_tally_of(c, selects);
+  etf_add_finding(c, (etf_suspicion){tally.us, tally.slowest, selects, advice},
+                  "%s, in %.0f operator%s.", what, ETF_SO_MANY(tally.calls));
+}

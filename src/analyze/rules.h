@@ -42,6 +42,10 @@ bool etf_matters(const etf_case *c, double us);
 __attribute__((format(printf, 3, 4))) void etf_add_finding(etf_case *c, etf_suspicion suspicion,
                                                            const char *evidence, ...);
 
+// A finding whose gain is all the time of those sites. Its evidence is `what`, and their number.
+void etf_blame_operators(etf_case *c, etf_site_filter *selects, const char *what,
+                         const char *advice);
+
 static inline double etf_percent_of_run(const etf_case *c, double us) {
   return fmin(100 * us / c->whole_us, 100);
 }
