@@ -69,12 +69,6 @@ static void print_finding(etf_printer *out, const etf_report *report, const etf_
 void etf_print_findings(etf_printer *out, const etf_report *report) {
   for (size_t i = 0; i < report->shown_count; i++)
     print_finding(out, report, report->shown[i]);
-  if (report->shown_count == report->findings.count)
-    return;
-  etf_print(out, out->markdown ? "\n" : "");
-  etf_print_style(out, ETF_DIM);
-  etf_printf(out, "and %s more (--format json has all)",
-             ETF_GROUPED(report->findings.count - report->shown_count));
-  etf_print_style(out, ETF_PLAIN);
-  etf_print(out, "\n");
+  etf_print_more(out, (int64_t)(report->findings.count - report->shown_count),
+                 "--format json has all");
 }

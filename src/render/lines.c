@@ -35,12 +35,16 @@ void etf_print_note(etf_printer *out, bool applies, const char *note) {
   etf_printf(out, "%s\n", note);
 }
 
-void etf_print_hidden(etf_printer *out, int64_t count) {
+void etf_print_more(etf_printer *out, int64_t count, const char *remedy) {
   if (!count)
     return;
   etf_print(out, out->markdown ? "\n" : "");
   etf_print_style(out, ETF_DIM);
-  etf_printf(out, "and %s more (--top 0 shows all)", ETF_GROUPED(count));
+  etf_printf(out, "and %s more (%s)", ETF_GROUPED(count), remedy);
   etf_print_style(out, ETF_PLAIN);
   etf_print(out, "\n");
+}
+
+void etf_print_hidden(etf_printer *out, int64_t count) {
+  etf_print_more(out, count, "--top 0 shows all");
 }

@@ -82,6 +82,8 @@ void etf_print_count(etf_printer *out, uint64_t count, const char *noun);
 // A table after an empty line, unless it has no rows; and a line for the rows that were left out.
 void etf_print_paragraph_table(etf_printer *out, etf_table rows, const etf_shown *view);
 void etf_print_hidden(etf_printer *out, int64_t count);
+// "and 3 more (remedy)", unless there are none.
+void etf_print_more(etf_printer *out, int64_t count, const char *remedy);
 // A line headed "note", if it applies.
 void etf_print_note(etf_printer *out, bool applies, const char *note);
 // What starts the title of a part of a report.
