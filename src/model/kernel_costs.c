@@ -46,10 +46,8 @@ static bool is_switched(const kernel *k) {
   return k->rule.switch_argument && number_at(k, k->rule.switch_argument) > 0;
 }
 
-// NaN if there is no such axis, or it is empty.
 static double size_of(const etf_model_value *value, int axis) {
-  const uint32_t size = etf_size_at(value->tensor.sizes, value->tensor.rank, axis);
-  return size ? (double)size : NAN;
+  return etf_size_at(value->tensor.sizes, value->tensor.rank, axis);
 }
 
 static double needed_bytes(const kernel *k, size_t operand) {

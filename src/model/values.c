@@ -3,6 +3,8 @@
 
 #include "model/program_schema.h"
 
+#include <math.h>
+
 uint64_t etf_count_elements(const uint8_t *sizes, uint32_t rank) {
   uint64_t count = 1;
   for (size_t i = 0; i < rank; i++)
@@ -12,9 +14,10 @@ uint64_t etf_count_elements(const uint8_t *sizes, uint32_t rank) {
   return count;
 }
 
-uint32_t etf_size_at(const uint8_t *sizes, uint32_t rank, int axis) {
+double etf_size_at(const uint8_t *sizes, uint32_t rank, int axis) {
   const uint32_t index = (uint32_t)(axis < 0 ? (int)rank + axis : axis);
-  return index < rank ? etf_load32(sizes + 4 * (size_t)index) : 0;
+  const uint32_t size = index < rank ? etf_load32(sizes + 4 * (size_t)index) : 0;
+  return size ? (double)size : NAN;
 }
 
 etf_location etf_read_location(etf_fb *fb, etf_fb_table allocation) {

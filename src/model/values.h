@@ -34,7 +34,7 @@ etf_location etf_read_location(etf_fb *fb, etf_fb_table allocation);
 // The product of 32-bit sizes; above ETF_MAX_TENSOR_BYTES, just more than that.
 uint64_t etf_count_elements(const uint8_t *sizes, uint32_t rank);
 
-// A negative axis counts from the last. 0 if there is no such axis.
-uint32_t etf_size_at(const uint8_t *sizes, uint32_t rank, int axis);
+// A negative axis counts from the last. NaN if there is no such axis, or it is empty.
+double etf_size_at(const uint8_t *sizes, uint32_t rank, int axis);
 
 #endif

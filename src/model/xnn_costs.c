@@ -8,10 +8,8 @@ static const etf_xnn_value *value_at(const etf_xnn_graph *graph, uint32_t index)
   return index == ETF_NONE ? &absent : &graph->values.items[index];
 }
 
-// NaN if the graph does not say.
 static double size_of(const etf_xnn_value *value, int axis) {
-  const uint32_t size = etf_size_at(value->dims, value->rank, axis);
-  return size ? (double)size : NAN;
+  return etf_size_at(value->dims, value->rank, axis);
 }
 
 static double elements_of(const etf_xnn_graph *graph, uint32_t value) {
