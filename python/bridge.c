@@ -141,16 +141,7 @@ static etf_status print_report(etf_printer *out, const etf_side sides[2],
 
 static etf_status print_diff(etf_printer *out, const etf_side sides[2], etf_report_options options,
                              etf_error *error) {
-  etf_diff diff = {0};
-  etf_report reports[2] = {0};
-  const etf_status status = etf_compare(&diff, reports, sides, &options,
-                                        etf_evidence_of(sides[0].trace, sides[1].trace), error);
-  if (status == ETF_OK)
-    etf_print_diff(out, &diff, ETF_FORMAT_JSON);
-  etf_diff_free(&diff);
-  etf_report_free(&reports[0]);
-  etf_report_free(&reports[1]);
-  return status;
+  return etf_print_comparison(out, (etf_side[]){sides[0], sides[1]}, &options, error);
 }
 
 static etf_status print_page(etf_printer *out, const etf_side sides[2], etf_report_options options,

@@ -161,3 +161,19 @@ void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
     etf_print(out, "}\n");
   }
 }
+
+etf_status etf_print_comparison(etf_printer *out, etf_side sides[2],
+                                const etf_report_options *options, etf_error *error) {
+  etf_diff diff = {0};
+  etf_report reports[2] = {0};
+  const etf_status status = etf_compare(&diff, reports, sides, options,
+                                        etf_evidence_of(sides[0].trace, sides[1].trace), error);
+  if (status == ETF_OK)
+    etf_print_diff(out, &diff, ETF_FORMAT_JSON);
+  etf_diff_free(&diff);
+  for (size_t i = 0; i < 2; i++) {
+    sides[i].selection = reports[i].options.selection;
+    etf_report_free(&reports[i]);
+  }
+  return status;
+}

@@ -163,23 +163,6 @@ static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_s
   return status;
 }
 
-// It changes the sides' selections to those that the diff grouped the runs by.
-static etf_status print_diff(etf_printer *out, etf_side sides[2], etf_grouping by,
-                             etf_error *error) {
-  etf_diff diff = {0};
-  etf_report reports[2] = {0};
-  const etf_status status = etf_compare(&diff, reports, sides, &(etf_report_options){.by = by},
-                                        etf_evidence_of(sides[0].trace, sides[1].trace), error);
-  if (status == ETF_OK)
-    etf_print_diff(out, &diff, ETF_FORMAT_JSON);
-  etf_diff_free(&diff);
-  for (size_t i = 0; i < 2; i++) {
-    sides[i].selection = reports[i].options.selection;
-    etf_report_free(&reports[i]);
-  }
-  return status;
-}
-
 static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *error) {
   etf_side sides[] = {page->sides[0], page->sides[1]};
   etf_status status = ETF_OK;
@@ -188,11 +171,11 @@ static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *
   etf_print(out, "},\"diff\":{");
   if (sides[1].trace) {
     etf_print(out, "\"op\":");
-    status = print_diff(out, sides, ETF_BY_OPERATOR, error);
+    status = etf_print_comparison(out, sides, &(etf_report_options){.by = ETF_BY_OPERATOR}, error);
   }
   if (status == ETF_OK && sides[0].selection.etrecord && sides[1].selection.etrecord) {
     etf_print(out, ",\"module\":");
-    status = print_diff(out, sides, ETF_BY_MODULE, error);
+    status = etf_print_comparison(out, sides, &(etf_report_options){.by = ETF_BY_MODULE}, error);
   }
   etf_print(out, "},\"dumps\":[");
   for (size_t i = 0; i < 2 && sides[i].trace && status == ETF_OK; i++) {

@@ -3,7 +3,7 @@
 #define ETF_RENDER_VIEWS_H
 
 #include "analyze/check.h"
-#include "analyze/diff.h"
+#include "analyze/comparison.h"
 #include "analyze/kernels.h"
 #include "analyze/memory.h"
 #include "analyze/tensors.h"
@@ -16,6 +16,9 @@ enum { ETF_TABLE_ROWS = 25 };
 void etf_print_report(etf_printer *out, const etf_report *report, etf_text title,
                       etf_format format);
 void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format);
+// The diff of two sides, as JSON. It changes their selections to those that it grouped the runs by.
+etf_status etf_print_comparison(etf_printer *out, etf_side sides[2],
+                                const etf_report_options *options, etf_error *error);
 
 void etf_print_check(etf_printer *out, const etf_check *check, etf_text title, etf_format format);
 
