@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from . import _command, _native
 from ._etrecord import read_table
 from ._native import EtfastError, Question, StrPath, encoded
-from ._trace import Trace, layout, read
+from ._trace import Trace, choice, layout, read
 
+DiffGrouping = Literal["op", "module", "source", "type"]
 Side = Trace | StrPath | Iterable[StrPath]
 
 
@@ -23,7 +24,7 @@ def diff(
     before: Side,
     after: Side,
     *,
-    by: Literal["op", "module", "source", "type"] = "op",
+    by: DiffGrouping = "op",
     skip: int = 0,
     depth: int = 0,
     fold: bool = False,
@@ -34,8 +35,7 @@ def diff(
     Each side is a Trace, a dump, or a list of dumps from several processes. Or both are .pte
     files, which it measures in turns; `flags` are then any others, such as ["--seconds=10"].
     """
-    if by not in ("op", "module", "source", "type"):
-        raise EtfastError(f"by is one of op, module, source, type, not {by!r}")
+    choice("by", by, get_args(DiffGrouping))
     if _is_model(before) != _is_model(after):
         raise EtfastError("give two recordings or two models, not one of each")
     if _is_model(before):

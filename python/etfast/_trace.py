@@ -24,7 +24,7 @@ Grouping = Literal["op", "instruction", "run", "module", "source", "type"]
 Order = Literal["time", "calls", "mean", "name", "order"]
 
 
-def _choice(name: str, value: str, choices: tuple[str, ...]) -> int:
+def choice(name: str, value: str, choices: tuple[str, ...]) -> int:
     if value not in choices:
         raise EtfastError(f"{name} is one of {', '.join(choices)}, not {value!r}")
     return choices.index(value)
@@ -36,9 +36,9 @@ def layout(
     """The fields of a query that choose and arrange rows."""
     if min(top, skip, depth) < 0:
         raise EtfastError("top, skip and depth cannot be negative")
-    order = 0 if sort is None else 1 + _choice("sort", sort, get_args(Order))
+    order = 0 if sort is None else 1 + choice("sort", sort, get_args(Order))
     return {
-        "by": _choice("by", by, get_args(Grouping)),
+        "by": choice("by", by, get_args(Grouping)),
         "order": order,
         "top": top,
         "skip": skip,
