@@ -1,13 +1,13 @@
-"""What the log's growth costs the caller, with a core to spare and without."""
+"""What the log's growth costs the caller."""
 
 import statistics
 
 from tests.support.programs import BUILD
 
-from .results import Results, native, other_core, saved_samples_us
+from .results import Results, native, saved_samples_us
 
 PROCESSES = 15
-MODES = ("alone", "thread", "reserved")
+MODES = ("growing", "reserved")
 
 
 def figures(mode: str) -> dict[str, float]:
@@ -23,11 +23,9 @@ def figures(mode: str) -> dict[str, float]:
 
 def growth(results: Results) -> None:
     rows: list[dict[str, object]] = []
-    for is_busy in (False, True):
-        with other_core(is_busy):
-            rounds = [{mode: figures(mode) for mode in MODES} for _ in range(PROCESSES)]
-        for mode in MODES:
-            trials = [one[mode] for one in rounds]
-            medians = {key: statistics.median(one[key] for one in trials) for key in trials[0]}
-            rows.append({"Other core": "busy" if is_busy else "idle", "Log": mode, **medians})
+    rounds = [{mode: figures(mode) for mode in MODES} for _ in range(PROCESSES)]
+    for mode in MODES:
+        trials = [one[mode] for one in rounds]
+        medians = {key: statistics.median(one[key] for one in trials) for key in trials[0]}
+        rows.append({"Log": mode, **medians})
     results.add_table("Growth over 1,000 runs, in us", rows)

@@ -1,4 +1,4 @@
-// bench_growth thread|alone|reserved: what a growing log costs its caller, before each run's span
+// bench_growth growing|reserved: what a growing log costs its caller, before each run's span
 // and inside it. The runs have the chain's size and pace.
 #include "measure.hpp"
 
@@ -12,7 +12,6 @@ int main(int count, char **words) {
   const std::string mode = words[1];
   static etf_recorder recorder;
   etf_recorder_open(&recorder, nullptr);
-  etf_set_background_growth(&recorder, mode == "thread");
   etf_recorder_reserve(&recorder, mode == "reserved" ? size_t{17} * kRuns * kSpans : 0);
   std::vector<bench::Contender> parts = {{"start", {}}, {"inside", {}}};
   for (int run = 0; run <= kRuns; run++) {

@@ -82,14 +82,11 @@ void start(bool is_verbose) {
 
 etf_tracer *open_tracer(etf_tracer_kind kind, const etf_recording *recording) {
   auto *tracer = new etf_tracer;
-  if (kind == ETF_TRACER_ETFAST) {
+  if (kind == ETF_TRACER_ETFAST)
     tracer->ours = std::make_unique<etfast::DeferredETDumpGen>(
         recording ? etfast::to_options(*recording) : etfast::Options());
-    // Between runs nobody waits, and a thread's page faults would count as the model's.
-    etf_set_background_growth(tracer->ours->recorder(), false);
-  } else {
+  else
     tracer->stock = std::make_unique<executorch::etdump::ETDumpGen>();
-  }
   return tracer;
 }
 

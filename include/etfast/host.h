@@ -49,11 +49,6 @@ ETF_API etf_status etf_recorder_close(etf_recorder *recorder);
 // as blocks begin, ahead of need, and inside a run only if that is far larger than any before it.
 ETF_API etf_status etf_recorder_reserve(etf_recorder *recorder, size_t size_bytes);
 
-// On Linux, once a log is past 1 MiB and grows by 8 MB a second, short-lived threads touch the
-// pages ahead of it, so that the caller does not wait for them. They block all signals. False
-// forbids that: for a process that may start no thread, or counts its own page faults.
-ETF_API void etf_set_background_growth(etf_recorder *recorder, bool is_allowed);
-
 // Changes the clock from the next block on. Null is the system's monotonic clock.
 // A dump with blocks at two rates reports its rate as unknown.
 ETF_API void etf_set_clock(etf_recorder *recorder, etf_clock clock, uint64_t tick_hz,

@@ -8,7 +8,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define ETF_VERSION "0.2.0"
+#define ETF_VERSION "0.3.0"
 
 ETF_BEGIN_DECLS
 

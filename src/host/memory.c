@@ -3,7 +3,6 @@
 #include "host/memory.h"
 
 #include "host/host_files.h"
-#include "host/touch_ahead.h"
 #include "record/retention.h"
 #include "record/tagged.h"
 
@@ -41,7 +40,6 @@ void etf_memory_adopt(etf_detail_host *host, uint32_t size_bytes) {
 }
 
 void etf_memory_release(etf_detail_host *host, etf_log_header *log) {
-  etf_touch_ahead_stop(host);
   if (host->mapping_bytes)
     etf_pages_unmap((uint8_t *)log, host->mapping_bytes);
   bytes_of_all_logs -= host->mapping_bytes;
@@ -122,7 +120,6 @@ static bool grow(etf_recorder *recorder) {
       bytes_of_all_logs + size_bytes - host->mapping_bytes > etf_pages_limit_bytes() / SHARE_OF_ALL)
     return false;
   const int host_errno = errno;
-  etf_touch_ahead_stop(&recorder->host);
   etf_log_settle(recorder);
   // Without a file too: one thread's log may move to where another's just was. ThreadSanitizer does
   // not see pages move, and without a lock to order the two it reports a race in the host.
@@ -174,18 +171,9 @@ static bool make_ready(etf_recorder *recorder, uint64_t size_bytes) {
 }
 
 void etf_memory_prepare(etf_recorder *recorder) {
-  etf_detail_host *host = &recorder->host;
-  const uint64_t run_bytes =
-      ETF_MAX(2 * (uint64_t)host->largest_run_bytes + 4096, FIRST_BYTES * 3 / 4);
-  etf_touch_ahead_collect(host);
   // A failure here is no loss yet: the run may fit all the same.
-  make_ready(recorder, run_bytes);
-  const uint32_t ahead_bytes = etf_touch_ahead_wanted_bytes(recorder, run_bytes);
-  if (!ahead_bytes)
-    return;
-  if (host->touched + ahead_bytes > host->mapping_bytes)
-    grow(recorder);
-  etf_touch_ahead_start(recorder, ahead_bytes);
+  make_ready(recorder,
+             ETF_MAX(2 * (uint64_t)recorder->host.largest_run_bytes + 4096, FIRST_BYTES * 3 / 4));
 }
 
 etf_status etf_recorder_reserve(etf_recorder *recorder, size_t size_bytes) {

@@ -16,20 +16,6 @@ uint8_t *etf_pages_grow(uint8_t *memory, size_t size_bytes, size_t new_size_byte
 // Takes the page faults now.
 void etf_pages_touch(uint8_t *memory, size_t size_bytes);
 
-// Takes them on a short-lived thread, while the caller goes on using the memory. Null if the system
-// cannot, or has no other processor for it. Only Linux can.
-typedef struct etf_toucher etf_toucher;
-etf_toucher *etf_toucher_start(uint8_t *memory, size_t size_bytes);
-
-// How far it has come. It never waits.
-size_t etf_toucher_done_bytes(const etf_toucher *toucher);
-
-// Whether a stop would return at once.
-bool etf_toucher_has_ended(const etf_toucher *toucher);
-
-// Must come before the memory moves or is unmapped. Safe in the child of a fork.
-void etf_toucher_stop(etf_toucher *toucher);
-
 // Puts private zeros in place of whatever is mapped there. Safe in the child of a fork.
 void etf_pages_replace(uint8_t *memory, size_t size_bytes);
 

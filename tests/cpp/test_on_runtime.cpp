@@ -41,12 +41,12 @@ struct TracedModel {
   OwnedTensor tokens{ScalarType::Long, {4}};
 };
 
-void allow_only_getrusage_and_exit() {
+// Two system calls get one verdict, and all others get the other.
+void filter_system_calls(uint32_t first, uint32_t second, uint32_t of_those, uint32_t of_others) {
   sock_filter rules[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(seccomp_data, nr)),
-                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_getrusage, 2, 0),
-                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_exit_group, 1, 0),
-                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-                         BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
+                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, first, 2, 0),
+                         BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, second, 1, 0),
+                         BPF_STMT(BPF_RET | BPF_K, of_others), BPF_STMT(BPF_RET | BPF_K, of_those)};
   const sock_fprog program = {sizeof rules / sizeof *rules, rules};
   CHECK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
         prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) == 0);
@@ -73,12 +73,26 @@ TEST(a_steady_run_makes_no_allocation_system_call_or_page_fault) {
     tracer.create_event_block("Execute");
     // Before counting, since the first call of prctl may fault its own code in.
     if (run == 19)
-      allow_only_getrusage_and_exit();
+      filter_system_calls(SYS_getrusage, SYS_exit_group, SECCOMP_RET_ALLOW,
+                          SECCOMP_RET_KILL_PROCESS);
     const long faults = page_faults();
     const size_t heap_bytes = mallinfo2().uordblks;
     spans();
     CHECK(run < 2 || (page_faults() == faults && mallinfo2().uordblks == heap_bytes));
   }
+  _exit(0);
+}
+
+TEST(a_host_that_may_not_clone_survives_a_log_that_grows_fast) {
+  TracedModel model;
+  model.run();
+  filter_system_calls(SYS_clone, SYS_clone3, SECCOMP_RET_KILL_PROCESS, SECCOMP_RET_ALLOW);
+  for (int run = 0; run < 300; run++) {
+    model.tracer.create_event_block("Execute");
+    for (uint32_t i = 0; i < 2000; i++)
+      model.tracer.end_profiling(model.tracer.start_profiling("OPERATOR_CALL", 0, i));
+  }
+  CHECK_EQ(model.tracer.get_num_blocks(), 302);
   _exit(0);
 }
 

@@ -85,11 +85,6 @@ typedef struct etf_detail_host {
 
   uint32_t mapping_bytes, limit_bytes; // Both 0 on the caller's memory.
   uint32_t touched, largest_run_bytes;
-  struct etf_toucher *toucher; // Touches the log from `toucher_begin` to `toucher_end`; or null.
-  uint32_t toucher_begin, toucher_end;
-  uint32_t paced_cursor; // Where the cursor stood at `paced_ns`.
-  uint64_t paced_ns;
-  bool grows_fast, touches_alone;
   bool shares_address_space; // Its limit is the default, which leaves the host most addresses.
 
   uint32_t range_count, unknown_count;
