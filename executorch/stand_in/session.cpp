@@ -103,13 +103,12 @@ void Session::open_files(bool is_last_try) {
 // Goes on with an empty log, and leaves the old one where it is.
 void Session::reopen_files() {
   const uint32_t skip_runs = recorder.skip_runs, run_index = recorder.run_index;
-  etf_detail_turn turns[ETF_DETAIL_TURNS];
-  std::memcpy(turns, recorder.turns, sizeof turns);
+  const etf_detail_sampler sampler = recorder.sampler;
   note_failed_file();
   etf_slot_close(slot_, &recorder);
   open_files(true);
   recorder.skip_runs = skip_runs;
-  std::memcpy(recorder.turns, turns, sizeof turns);
+  recorder.sampler = sampler;
   recorder.run_index = run_index;
 }
 

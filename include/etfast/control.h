@@ -35,9 +35,10 @@ ETF_API void etf_detail_delegate_reports(etf_recorder *recorder);
 ETF_API void etf_detail_lose_call(etf_recorder *recorder);
 #endif
 
-// Every run records its latency and program outputs. Only the next run and each `n`th after it
-// record operators, delegate events and intermediate values. 0 and 1 mean every run. Runs are
-// counted apart for each name or label, method and input shapes.
+// Every run records its latency and program outputs, but only one run in `n` records operators,
+// delegate events and intermediate values. That is the next run, and then one of each `n`, drawn at
+// random from a fixed seed. 0 and 1 mean every run. Runs are counted separately for each name or
+// label, method and input shapes.
 ETF_API void etf_set_profile_every(etf_recorder *recorder, uint32_t n);
 
 typedef enum etf_profiling_level {

@@ -162,6 +162,14 @@ static bool name_groups(etf_report *report, bool tells_methods_apart) {
   return !out.error && !report->describer.failed;
 }
 
+// The few runs with detail may form no clusters, where the many others show that a slow run is
+// usual.
+static bool is_far_slower(const kinds *both, const etf_run_row *run) {
+  const etf_clusters *plain = &both->clusters[0];
+  return etf_is_stalled(&both->clusters[run->has_detail], run->latency_us) &&
+         (plain->count < 2 || etf_is_stalled(plain, run->latency_us));
+}
+
 static void settle_run(etf_report *report, kinds *both, etf_run_row *run) {
   if (!run->has_detail)
     run->label_index = both->plain_group;
@@ -169,8 +177,8 @@ static void settle_run(etf_report *report, kinds *both, etf_run_row *run) {
   run->group = summary->group;
   // Where runs did different work, a long one has not stalled; but the first may be cold.
   const bool may_be_cold = !both->has_begun && !summary->is_after_warm_up;
-  run->is_untypical = (may_be_cold || !summary->pooled_shapes) && !summary->is_unplaced &&
-                      etf_is_stalled(&both->clusters[run->has_detail], run->latency_us);
+  run->is_untypical =
+      (may_be_cold || !summary->pooled_shapes) && !summary->is_unplaced && is_far_slower(both, run);
   run->is_stalled = run->is_untypical && !may_be_cold;
   both->has_begun = true;
 }

@@ -10,6 +10,7 @@
 #include "cli/source.h"
 #include "cli/twin.h"
 #include "os/system.h"
+#include "record/sampling.h"
 #include "record/tagged.h"
 
 #include <etfast/control.h>
@@ -102,17 +103,21 @@ static void log_tensors(session *s) {
   runtime->log_tensors(s->tracer, &tensors->sink);
 }
 
-// A ring may be shorter than the way from one run with detail to the next, so the last run is one.
+// A ring may be shorter than the gap between two runs with detail, so the last window has its
+// detail in its last run.
 static void run_to_end_on_detail(session *s, etf_loaded_model *model, etf_progress *loop) {
   const uint32_t every = s->job->recording.profile_every;
+  const uint64_t last_window = (loop->count - 1) / every * every;
   etf_recorder *recorder = s->driver.recorder;
-  recorder->first_phase = (uint32_t)((every - (loop->count - 1) % every) % every);
-  while (etf_progress_next(loop))
+  while (etf_progress_next(loop)) {
+    if (loop->begun > last_window)
+      etf_choose_detail(recorder,
+                        loop->begun == loop->count ? ETF_DETAIL_ALWAYS : ETF_DETAIL_NEVER);
     etf_pass(&s->driver, model, ETF_PASS_PLAIN);
-  if (loop->begun == loop->count || etf_run_has_detail(recorder) || etf_progress_was_interrupted())
-    return;
-  etf_set_profile_every(recorder, every);
-  etf_pass(&s->driver, model, ETF_PASS_PLAIN);
+  }
+  etf_choose_detail(recorder, ETF_DETAIL_ALWAYS);
+  if (!etf_run_has_detail(recorder) && !etf_progress_was_interrupted())
+    etf_pass(&s->driver, model, ETF_PASS_PLAIN);
 }
 
 // Counts of threads take turns, so that a machine that changes speed does not show as a speed-up.

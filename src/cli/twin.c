@@ -53,9 +53,9 @@ static etf_loaded_model *load_twin(etf_driver *driver, etf_progress *loop) {
 void etf_run_with_twin(etf_driver *driver, etf_loaded_model *model, etf_progress *loop,
                        etf_peak_watch *peak) {
   const uint64_t most_with_detail = driver->method->prompt_tokens ? 1 : 16;
-  const uint32_t every = driver->recorder->profile_every;
+  const uint32_t every = driver->recorder->sampler.every;
   // The footer keeps the user's number.
-  driver->recorder->profile_every = 1;
+  driver->recorder->sampler.every = 1;
   etf_loaded_model *twin = NULL;
   while (!etf_progress_is_over(loop)) {
     const uint64_t round = ETF_MIN(loop->count - loop->begun, most_with_detail * every),
@@ -72,7 +72,7 @@ void etf_run_with_twin(etf_driver *driver, etf_loaded_model *model, etf_progress
               (etf_progress){.count = with_detail * (every - 1)});
   }
   etf_progress_show("");
-  driver->recorder->profile_every = every;
+  driver->recorder->sampler.every = every;
   if (twin)
     driver->runtime->unload(twin);
 }

@@ -79,7 +79,7 @@ static const etf_option_type range_type = {"a range such as 3, 3-7 or 3-", parse
 #define FIELD(name) offsetof(etf_recording, name)
 
 const etf_option etf_recording_options[] = {
-    {"--profile-every", "N", "record operators in each Nth run, and only latency in the others",
+    {"--profile-every", "N", "record operators in one run of N, and only latency in the others",
      &positive_type, FIELD(profile_every), "ETFAST_PROFILE_EVERY", .topic = ETF_TOPIC_RECORDING},
     {"--detail", "LEVEL", "all, or kernels: no OPERATOR_CALL around a kernel's own span",
      ETF_CHOICE_TYPE("all|kernels"), FIELD(kernels_only), "ETFAST_DETAIL",

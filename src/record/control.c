@@ -52,9 +52,8 @@ void etf_set_skip_runs(etf_recorder *recorder, uint32_t count) {
 
 void etf_set_profile_every(etf_recorder *recorder, uint32_t n) {
   recorder->choose_detail = choose_detail;
-  recorder->profile_every = n;
-  recorder->first_phase = 0;
-  etf_zero(recorder->turns, sizeof recorder->turns);
+  etf_zero(&recorder->sampler, sizeof recorder->sampler);
+  recorder->sampler.every = n;
   if (recorder->log)
     recorder->log->facts.profile_every = n;
 }

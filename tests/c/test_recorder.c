@@ -228,7 +228,8 @@ TEST(run_control_takes_effect_between_runs) {
   etf_set_profile_every(&recorder, 3);
   etf_set_label(&recorder, "decode");
   etf_block_begin(&recorder, "Default", ETF_BLOCK_SETUP);
-  for (int run = 0; run < 6; run++)
+  // The second window mirrors the first, so its last run has detail.
+  for (int run = 0; run < 8; run++)
     record_run(&recorder, 4);
   etf_set_enabled(&recorder, false);
   etf_set_profiling_level(&recorder, ETF_PROFILE_METHOD_ONLY);
@@ -242,11 +243,11 @@ TEST(run_control_takes_effect_between_runs) {
   CHECK_OK(etf_delegate_log(&recorder, NULL, 1, 0, 1, NULL, 0));
 
   const etf_trace *trace = dump_of(&recorder);
-  const size_t events[] = {0, 5, 1, 1, 6, 2};
-  CHECK_EQ(INFO(trace).block_count, 6);
-  for (size_t i = 0; i < 6; i++) {
+  const size_t events[] = {0, 5, 1, 1, 1, 1, 6, 2};
+  CHECK_EQ(INFO(trace).block_count, 8);
+  for (size_t i = 0; i < 8; i++) {
     CHECK_EQ(block_at(trace, i).event_count, events[i]);
-    CHECK(text_is(block_at(trace, i).name, i == 0 ? "Default" : i == 5 ? "Execute" : "decode"));
+    CHECK(text_is(block_at(trace, i).name, i == 0 ? "Default" : i == 7 ? "Execute" : "decode"));
   }
   CHECK(memcmp(&INFO(trace).losses, &(etf_losses){0}, sizeof(etf_losses)) == 0);
   etf_recorder_close(&recorder);

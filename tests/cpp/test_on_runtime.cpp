@@ -100,18 +100,18 @@ TEST(sampling_lowers_the_level_for_a_run_and_leaves_the_users_alone) {
   TracedModel model;
   model.tracer.set_profile_every(3);
   model.tracer.set_label("decode");
-  for (int run = 0; run < 5; run++)
+  for (int run = 0; run < 6; run++)
     model.run();
   CHECK(model.tracer.event_tracer_profiling_level() ==
         runtime::EventTracerProfilingLevel::kProfileAllEvents);
   model.tracer.set_event_tracer_profiling_level(
       runtime::EventTracerProfilingLevel::kProfileMethodOnly);
-  model.run();
-  model.run();
+  for (int run = 0; run < 6; run++)
+    model.run();
   const etf_trace *trace = dump_of(model.tracer.recorder());
   CHECK(text_is(block_at(trace, 0).name, "Default") && text_is(block_at(trace, 1).name, "decode"));
-  for (size_t run = 0; run < 7; run++)
-    CHECK_EQ(block_at(trace, run + 1).event_count > 1, run == 0 || run == 3);
+  for (size_t run = 0; run < 12; run++)
+    CHECK_EQ(block_at(trace, run + 1).event_count > 1, run == 0 || run == 5);
 }
 
 TEST(the_allocator_wrapper_logs_what_the_runtime_allocates) {

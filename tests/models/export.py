@@ -108,6 +108,31 @@ class Narrow(nn.Module):
         return self.layers(x)
 
 
+class Wide(nn.Module):
+    """It has the same input and output shapes as Narrow, and does far more work."""
+
+    def __init__(self):
+        super().__init__()
+        self.up, self.middle = nn.Linear(32, 1024), nn.Linear(1024, 1024)
+        self.down = nn.Linear(1024, 32)
+
+    def forward(self, x):
+        return self.down(self.middle(self.up(x)))
+
+
+class KeyFrames(nn.Module):
+    """Counts its calls, and takes a heavy branch on every second one."""
+
+    def __init__(self):
+        super().__init__()
+        self.register_buffer("calls", torch.zeros(1, dtype=torch.long))
+
+    def forward(self, x):
+        self.calls.add_(1)
+        is_key_frame = self.calls.sum() % 2 == 0
+        return torch.cond(is_key_frame, lambda y: y.tanh().tanh(), lambda y: y + 1, (x,))
+
+
 class Rows(nn.Module):
     """Takes up to 512 rows, as a language model takes a prompt."""
 
@@ -178,6 +203,8 @@ RECIPES: dict[str, Callable] = {
     "mlp_fp16": lambda: (Mlp().half(), torch.randn(2, 8).half()),
     "mlp_poisoned": lambda: (Mlp(poisoned=True), torch.randn(2, 8)),
     "narrow": lambda: (Narrow(), torch.randn(1, 32)),
+    "wide": lambda: (Wide(), torch.randn(1, 32)),
+    "key_frames": lambda: (KeyFrames(), torch.rand(64, 64)),
     "resnet": lambda: (networks.ResNet18(), torch.rand(1, 3, 32, 32)),
     "mobilenet": lambda: (networks.MobileNet(), torch.rand(1, 3, 32, 32)),
     "buffers": lambda: (networks.Buffers(), torch.ones(1, 4)),

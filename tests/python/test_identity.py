@@ -72,7 +72,7 @@ def test_a_forked_child_says_which_runs_are_its_own(tmp_path):
 def test_prompts_of_every_length_are_one_group_beside_decoding(tmp_path):
     path = record(tmp_path, PROMPTS, "-o", "rec", "--profile-every", 8)
     assert groups_of(path) == [
-        ("decode", None, 100, pytest.approx(100 / 8, abs=3)),
+        ("decode", None, 100, pytest.approx(3 + 97 / 8, abs=1)),
         ("decode", [[1, 16]], 700, pytest.approx(700 / 8, abs=1)),
     ]
     assert "decode on 100 rare shapes" in etfast("report", path).stdout
@@ -91,7 +91,7 @@ for length in range(5, 25):
     command = (sys.executable, "-c", kernels + PROGRAM + calls, model("llm"))
     etfast("record", "-o", tmp_path / "rec", "--profile-every", every, "--", *command)
     prefill, decode = groups_of(tmp_path / "rec")
-    assert prefill == ("forward", None, 20, pytest.approx(20 / every, rel=0.7))
+    assert prefill == ("forward", None, 20, pytest.approx(3 + 17 / every, abs=1))
     assert decode == ("forward", [[1, 1], [1]], 180, pytest.approx(180 / every, abs=1))
 
 

@@ -22,7 +22,7 @@ def model(name):
         if not path.exists():
             from tests.models.export import export
 
-            export(name, path, etrecord=name != "add_chain")
+            export(name, path, etrecord=name not in ("add_chain", "key_frames"))
     return path
 
 

@@ -48,9 +48,16 @@ typedef struct etf_detail_ended_span {
   bool is_kernel;
 } etf_detail_ended_span;
 
-// Where a group of runs stands between two with detail.
+// A group's runs are cut into windows, and one run of each window has detail.
 typedef struct etf_detail_turn {
-  uint32_t group, phase;
+  uint32_t group;
+  uint32_t windows;          // How many have begun.
+  uint32_t position, chosen; // Within the current window: the next run, and the one with detail.
+#if ETF_HAS_OS
+  // For input shapes, how many of their runs counted for the method, before they got windows of
+  // their own. For a method, how many of its shapes have got them.
+  uint32_t pooled;
+#endif
 } etf_detail_turn;
 
 #if ETF_HAS_OS
@@ -58,6 +65,11 @@ typedef struct etf_detail_turn {
 #else
 #define ETF_DETAIL_TURNS 4
 #endif
+
+typedef struct etf_detail_sampler {
+  uint32_t every;
+  etf_detail_turn turns[ETF_DETAIL_TURNS]; // The last used stands first.
+} etf_detail_sampler;
 
 #if ETF_HAS_OS
 #define ETF_DETAIL_KNOWN_RANGES 24
@@ -99,7 +111,7 @@ typedef struct etf_detail_host {
   uint32_t run_tag[2 + 64 + 64], run_tag_bytes; // Which run is next; no bytes if nobody has said.
   uint32_t method_hash, shapes_hash;
   uint32_t token_position, token_count;
-  uint8_t run_flags, token_phase;
+  uint8_t run_flags, token_phase, detail_choice;
   char method_name[255];
   uint8_t *last_report_end; // The cursor, after an event that a delegate had timed itself.
 } etf_detail_host;
@@ -163,8 +175,7 @@ typedef struct etf_recorder {
   uint8_t *settled; // Short spans from here to the cursor are not in the block's totals yet.
   uintptr_t constant_begin, constant_end;
   etf_detail_settings now, next;
-  uint32_t skip_runs, profile_every, run_index;
-  uint32_t first_phase;             // The one that each method starts with.
+  uint32_t skip_runs, run_index;
   uint64_t clock_lacks, last_ticks; // The bits that a narrow clock does not have.
   uint64_t run_start;
 
@@ -184,7 +195,7 @@ typedef struct etf_recorder {
 #endif
 
   etf_detail_ended_span last_ended;
-  etf_detail_turn turns[ETF_DETAIL_TURNS]; // The last used stands first.
+  etf_detail_sampler sampler;
   uint32_t name_roots[ETF_DETAIL_NAME_ROOTS];
   etf_detail_cached_name name_cache[ETF_DETAIL_CACHE_SLOTS];
 } etf_recorder;
