@@ -79,9 +79,12 @@ foreach(library IN ITEMS etdump etdump_shared)
   target_link_options(plain_program_${library} PRIVATE LINKER:--no-as-needed)
 endforeach()
 
+add_library(spy MODULE cpp/spy.cpp)
+target_link_libraries(spy PRIVATE etfast_sdk::executorch)
+
 add_library(judge MODULE c/judge.c)
 set_target_properties(judge PROPERTIES C_VISIBILITY_PRESET default)
 target_link_libraries(judge PRIVATE etfast_tools)
 
-add_custom_target(test_programs DEPENDS judge c_tests store_order_tests adapter_tests replay many_tracers traced_kernels
+add_custom_target(test_programs DEPENDS judge spy c_tests store_order_tests adapter_tests replay many_tracers traced_kernels
                   planned_bytes untraced_program plain_program plain_program_etdump plain_program_etdump_shared)

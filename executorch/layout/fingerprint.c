@@ -35,7 +35,7 @@ const etf_interface etf_interfaces[] = {
     {"runtime/core/portable_type/device.h", "Device DeviceIndex", BOTH},
     {"runtime/core/portable_type/device.h", "DeviceType", BOTH, .up_to = "CUDA"},
     {"runtime/core/device_allocator.h", "DeviceAllocator", BOTH, .up_to = "device_type"},
-    {"runtime/executor/method_meta.h", "MethodMeta", BOTH, "name num_instructions"},
+    {"runtime/executor/method_meta.h", "MethodMeta", BOTH, "name num_instructions uses_backend"},
     {"runtime/executor/method.h", "Method", BOTH,
      "execute method_meta inputs_size get_value get_input_index get_event_tracer set_inputs", true},
     {"runtime/executor/program.h", "Program", BOTH,

@@ -61,7 +61,7 @@ struct etf_tracer {
 
 struct etf_loaded_model : etfast::runner::Model {
   using Model::Model;
-  etf_recorder *recorder = nullptr;
+  etfast::DeferredETDumpGen *sampler = nullptr;
 };
 
 namespace {
@@ -119,7 +119,7 @@ void reset_tracer(etf_tracer *tracer) {
 etf_loaded_model *load(const etf_method_plan *plan, etf_tracer *tracer) {
   const auto as_base = [](auto &one) -> executorch::runtime::EventTracer * { return &one; };
   auto *model = new etf_loaded_model(*plan, tracer ? tracer->visit(as_base) : nullptr);
-  model->recorder = tracer ? recorder_of(tracer) : nullptr;
+  model->sampler = tracer ? tracer->ours.get() : nullptr;
   return model;
 }
 
@@ -155,10 +155,7 @@ int main(int count, char **words) try {
   runtime.feed = [](etf_loaded_model *model, uint32_t position, uint32_t token_count) {
     model->feed(position, token_count);
   };
-  runtime.run = [](etf_loaded_model *model) { return model->run(model->recorder); };
-  runtime.time = [](etf_loaded_model *model, etf_recorder *recorder) {
-    return model->run(recorder, true);
-  };
+  runtime.run = [](etf_loaded_model *model) { return model->run(model->sampler); };
   runtime.unload = [](etf_loaded_model *model) { delete model; };
   if (count > 1 && std::strcmp(words[1], ETF_MODEL_DIFF_WORD) == 0)
     return etf_model_diff_main(&runtime, count, words);

@@ -90,19 +90,13 @@ void Model::feed(uint32_t position, uint32_t token_count) {
   apply_sizes(positions);
 }
 
-double Model::run(etf_recorder *recorder, bool times) {
+double Model::run(DeferredETDumpGen *sampler) {
   // A run may overwrite its inputs.
   for (TensorInput &tensor : tensors_)
     std::copy_n(tensor.bytes.begin(), tensor.impl->nbytes(), tensor.working_copy.begin());
   require(method_->set_inputs({inputs_.data(), inputs_.size()}), "set the inputs");
-  if (recorder)
-    set_method(recorder, *method_);
   const auto start = std::chrono::steady_clock::now();
-  if (times)
-    etf_run_begin(recorder, "Execute");
-  const Error error = method_->execute();
-  if (times)
-    etf_run_end(recorder);
+  const Error error = sampler ? execute(*sampler, *method_) : method_->execute();
   const auto end = std::chrono::steady_clock::now();
   require(error, "run the model");
   return std::chrono::duration<double, std::micro>(end - start).count();

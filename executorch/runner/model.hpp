@@ -5,6 +5,8 @@
 #include "runner/messages.hpp"
 #include "runner/opaque_module.hpp"
 
+#include <etfast/executorch.hpp>
+
 #include <vector>
 
 namespace etfast::runner {
@@ -25,8 +27,8 @@ public:
   void feed(uint32_t position, uint32_t token_count);
 
   // Returns the wall-clock latency of Method::execute, in microseconds.
-  // A recorder is told which run it is; with `times`, it also records the run, from outside.
-  double run(etf_recorder *recorder = nullptr, bool times = false);
+  // `sampler` is the model's tracer, if that is etfast's; a run without detail then has no tracer.
+  double run(DeferredETDumpGen *sampler = nullptr);
 
   ::executorch::runtime::Method &method() { return *method_; }
 

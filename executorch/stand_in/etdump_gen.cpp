@@ -2,6 +2,40 @@
 // layout: the pointer that was flatcc's builder holds our session.
 #include "stand_in/session.hpp"
 
+#include <atomic>
+
+namespace etfast::stand_in {
+
+using ::executorch::etdump::ETDumpGen;
+
+flatcc_builder *builder_of(const ETDumpGen &tracer);
+
+// An explicit instantiation may name a private member.
+template <auto Builder> struct BuilderFinder {
+  friend flatcc_builder *builder_of(const ETDumpGen &tracer) { return tracer.*Builder; }
+};
+
+template struct BuilderFinder<&ETDumpGen::builder_>;
+
+namespace {
+
+// A program's tracer may have been compiled without RTTI, so classes are told apart by this.
+std::atomic<const void *> own_vtable;
+
+const void *vtable_of(const void *object) {
+  return detail::word_at<const void *>(object, 0);
+}
+
+} // namespace
+
+Session *session_of(::executorch::runtime::EventTracer *tracer) {
+  if (!tracer || vtable_of(tracer) != own_vtable)
+    return nullptr;
+  return reinterpret_cast<Session *>(builder_of(*reinterpret_cast<ETDumpGen *>(tracer)));
+}
+
+} // namespace etfast::stand_in
+
 namespace executorch::etdump {
 
 using etfast::stand_in::Session;
@@ -14,7 +48,9 @@ Session &session(flatcc_builder *builder) {
 } // namespace
 
 ETDumpGen::ETDumpGen(runtime::Span<uint8_t> buffer)
-    : builder_(reinterpret_cast<flatcc_builder *>(Session::open(buffer))), data_sink_(nullptr) {}
+    : builder_(reinterpret_cast<flatcc_builder *>(Session::open(buffer))), data_sink_(nullptr) {
+  etfast::stand_in::own_vtable = etfast::stand_in::vtable_of(this);
+}
 
 ETDumpGen::~ETDumpGen() {
   Session::close(&session(builder_));

@@ -5,6 +5,9 @@
 #include "stand_in/added_tracers.hpp"
 #include "stand_in/facts.h"
 #include "stand_in/running.hpp"
+#include "stand_in/session.hpp"
+
+#include <etfast/executorch_method.hpp>
 
 #include <executorch/extension/data_loader/file_data_loader.h>
 #include <executorch/extension/data_loader/mmap_data_loader.h>
@@ -35,12 +38,17 @@ std::atomic<EventTracer *(*)(Method *)> tracer_of;
 std::atomic<size_t> pool_threads;
 
 Error execute(Method *method) {
+  EventTracer *tracer = tracer_of.load()(method);
   struct Scope {
     Running outer;
     ~Scope() { running = outer; }
-  } const scope{std::exchange(running, {method, tracer_of.load()(method)})};
+  } const scope{std::exchange(running, {method, tracer})};
   etf_facts_threads_used(pool_threads);
-  return original<execute>()(method);
+  const auto plainly = [method] { return original<execute>()(method); };
+  Session *session = session_of(tracer);
+  if (!session || detail::needs_tracer(*method))
+    return plainly();
+  return detail::execute_detaching(*tracer, session->recorder, *method, plainly);
 }
 
 // Releases add arguments after the tracer.

@@ -236,6 +236,8 @@ void Session::follow_label() {
 }
 
 void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char *name) {
+  if (recorder.host.block_is_opened)
+    return;
   if (forks_ != forks && this != place_for_idle_session())
     go_on_as_child();
   if (tries_again_)

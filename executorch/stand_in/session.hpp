@@ -55,4 +55,7 @@ private:
   Buffer dump_room_;
 };
 
+// Null unless the tracer is the stand-in's ETDumpGen itself, and not of a class derived from it.
+Session *session_of(::executorch::runtime::EventTracer *tracer);
+
 } // namespace etfast::stand_in

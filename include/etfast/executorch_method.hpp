@@ -1,8 +1,7 @@
-// Tells a recorder which run comes next. For hosts.
+// Runs a Method so that its latency is true, and tells a recorder which run comes next. For hosts.
 #pragma once
 
-#include <etfast/control.h>
-#include <etfast/values.h>
+#include <etfast/executorch.hpp>
 
 #include <executorch/runtime/executor/method.h>
 
@@ -28,6 +27,53 @@ template <auto GetValue, auto GetInputIndex> struct InputReader {
 
 template struct InputReader<&::executorch::runtime::Method::get_value,
                             &::executorch::runtime::Method::get_input_index>;
+
+inline EventTracer *&tracer_in(runtime::Method &method);
+
+template <auto Tracer> struct TracerFinder {
+  friend EventTracer *&tracer_in(runtime::Method &method) { return method.*Tracer; }
+};
+
+template struct TracerFinder<&runtime::Method::event_tracer_>;
+
+// A delegate profiles itself whenever its Method has a tracer, at any level. So a run without
+// detail is made with the tracer taken out, and is timed from here. `execute` calls
+// Method::execute.
+template <typename Execute>
+runtime::Error execute_detaching(EventTracer &tracer, etf_recorder &recorder,
+                                 runtime::Method &method, Execute execute) {
+  EventTracer *&attached = tracer_in(method);
+  // The first test also fails for a release of ExecuTorch that has moved the member.
+  if (attached != &tracer ||
+      tracer.event_tracer_debug_level() != runtime::EventTracerDebugLogLevel::kNoLogging)
+    return execute();
+  recorder.host.detaches = true;
+  tracer.create_event_block("Execute");
+  // A kernel may throw.
+  struct Restore {
+    EventTracer *&attached, *tracer;
+    etf_detail_host &host;
+    ~Restore() {
+      attached = tracer;
+      host.detaches = host.block_is_opened = false;
+    }
+  } const restore{attached, &tracer, recorder.host};
+  if (recorder.sampled) {
+    recorder.host.block_is_opened = true;
+    return execute();
+  }
+  attached = nullptr;
+  const EventTracerEntry run = tracer.start_profiling("Method::execute");
+  const runtime::Error error = execute();
+  if (error == runtime::Error::Ok)
+    tracer.end_profiling(run);
+  return error;
+}
+
+// When ExecuTorch is built for tracing, this backend calls the tracer without a check for null.
+inline bool needs_tracer(const runtime::Method &method) {
+  return method.method_meta().uses_backend("EthosUBackend");
+}
 
 // To fetch a tensor from an accelerator would slow the run. Before 1.4, tensors do not know theirs.
 template <typename T, typename Device = decltype(std::declval<T>().device_type())>
@@ -74,6 +120,18 @@ inline etf_status set_method(etf_recorder *recorder, const ::executorch::runtime
   }
   detail::set_tokens(recorder, method);
   return status;
+}
+
+// Use it in place of method.execute(), for a method that was loaded with `tracer`. It calls
+// set_method, and takes the tracer out of the method for a run that gets no detail, so that run has
+// its true latency. The tracer stays in while it logs values, and for the Ethos-U backend.
+inline ::executorch::runtime::Error execute(DeferredETDumpGen &tracer,
+                                            ::executorch::runtime::Method &method) {
+  set_method(tracer.recorder(), method);
+  const auto plainly = [&] { return method.execute(); };
+  return detail::needs_tracer(method)
+             ? plainly()
+             : detail::execute_detaching(tracer, *tracer.recorder(), method, plainly);
 }
 
 } // namespace etfast

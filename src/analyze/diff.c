@@ -139,10 +139,10 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
     if (!etf_text_same(before->title, after->title))
       change.other_title = before->title;
     change.has_other_shapes = !etf_text_same(before->group.shapes, after->group.shapes);
-    // Where one side's latency holds a delegate's own profiling and the other's does not, the runs
-    // with detail are alike.
+    // Where only one side's latency includes a tracer's cost, the runs with detail are alike.
     change.is_of_detail =
-        before->is_untraced != after->is_untraced && before->detailed_runs && after->detailed_runs;
+        etf_latency_includes_tracer(before) != etf_latency_includes_tracer(after) &&
+        before->detailed_runs && after->detailed_runs;
   }
   const compared sides[] = {compared_of(m, 0, before, change.is_of_detail),
                             compared_of(m, 1, after, change.is_of_detail)};

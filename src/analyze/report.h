@@ -122,6 +122,12 @@ static inline bool etf_is_same_work(const etf_summary *summary) {
   return summary->group.shapes.data && !summary->may_branch;
 }
 
+// A delegate profiles itself whenever there is a tracer, even in a run without detail.
+static inline bool etf_latency_includes_tracer(const etf_summary *summary) {
+  return summary->detailed_runs == summary->runs ||
+         (summary->has_delegates && !summary->is_untraced);
+}
+
 typedef enum etf_row_kind {
   ETF_ROW_KERNEL,
   ETF_ROW_OPERATOR, // An OPERATOR_CALL with no kernel span.

@@ -16,7 +16,6 @@ typedef struct etf_method_plan {
   size_t test_case;
   int32_t (*sizes)[ETF_MAX_RANK]; // For each tensor input, where another model has set them.
   uint32_t prompt_tokens, new_tokens, tokens_at_once; // All 0 unless it is to generate.
-  bool is_delegated;
 } etf_method_plan;
 
 // Takes a tensor input at its bounds, and gives it the plan's shape and bytes. Failures end the

@@ -5,6 +5,7 @@
 #include "format/tags.h"
 #include "options/context.h"
 #include "os/system.h"
+#include "record/sampling.h"
 #include "record/tagged.h"
 
 #include <etfast/control.h>
@@ -28,8 +29,7 @@ static double run_once(const etf_driver *driver, etf_loaded_model *model, etf_pa
   if (!driver->recorder || kind == ETF_PASS_WARM_UP)
     return driver->runtime->run(model);
   const etf_usage_tag before = usage_so_far();
-  const double latency_us = kind == ETF_PASS_TIMED ? driver->runtime->time(model, driver->recorder)
-                                                   : driver->runtime->run(model);
+  const double latency_us = driver->runtime->run(model);
   etf_usage_tag used = usage_so_far();
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
     used.counts[i] -= before.counts[i];
@@ -68,14 +68,22 @@ static void wait_for_turn(etf_driver *driver) {
   driver->next_start_ns = start_ns + driver->work->interval_ns;
 }
 
+static etf_detail_choice choose_detail(etf_driver *driver, etf_pass_kind kind) {
+  const uint32_t every = driver->recorder->sampler.every;
+  if (kind == ETF_PASS_PLAIN && driver->method->prompt_tokens && every > 1)
+    return etf_advance_turn(&driver->generations, every) ? ETF_DETAIL_ALWAYS : ETF_DETAIL_NEVER;
+  if (kind == ETF_PASS_PLAIN)
+    return ETF_DETAIL_SAMPLED;
+  return kind == ETF_PASS_DETAILED ? ETF_DETAIL_ALWAYS : ETF_DETAIL_NEVER;
+}
+
 double etf_pass(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
   etf_recorder *recorder = driver->recorder;
   if (recorder) {
     etf_set_enabled(recorder, kind != ETF_PASS_WARM_UP);
     etf_set_bundled_input_index(
         recorder, driver->method->bundle.data ? (int32_t)driver->method->test_case : -1);
-    recorder->host.run_flags &= (uint8_t)~ETF_RUN_UNTRACED;
-    recorder->host.run_flags |= kind == ETF_PASS_TIMED ? ETF_RUN_UNTRACED : 0;
+    etf_choose_detail(recorder, choose_detail(driver, kind));
   }
   if (driver->work->interval_ns && kind == ETF_PASS_WARM_UP)
     driver->next_start_ns = etf_monotonic_ns() + driver->work->interval_ns;

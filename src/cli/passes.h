@@ -12,12 +12,15 @@ typedef struct etf_driver {
   const etf_method_plan *method;
   etf_recorder *recorder; // Null under another tracer, or none.
   uint64_t next_start_ns, passes, overruns;
+  // A language model's generations are sampled whole, so that their rates hold no tracer's cost.
+  etf_detail_turn generations;
 } etf_driver;
 
 typedef enum etf_pass_kind {
-  ETF_PASS_WARM_UP, // Not recorded, and short.
-  ETF_PASS_PLAIN,   // The model's own tracer records it, if it has one.
-  ETF_PASS_TIMED    // The model has no tracer, and the recorder gets its latency.
+  ETF_PASS_WARM_UP,     // Not recorded, and short.
+  ETF_PASS_PLAIN,       // The model's tracer, if it has one, decides how much to record.
+  ETF_PASS_DETAILED,    // etfast's tracer records the operators.
+  ETF_PASS_LATENCY_ONLY // It records the latency, and is taken out of the model meanwhile.
 } etf_pass_kind;
 
 // Returns the time within Method::execute, in microseconds.

@@ -27,14 +27,6 @@ static const char *describe_inputs(const etf_program *program, const etf_method 
   return shapes.size_bytes ? shapes.data : "no tensors";
 }
 
-static bool calls_delegate(const etf_program *program, const etf_method *method) {
-  const size_t *starts = program->chain_starts.items + method->first_chain;
-  for (size_t i = starts[0]; i < starts[method->chain_count]; i++)
-    if (program->instructions.items[i].kind == ETF_INSTRUCTION_DELEGATE)
-      return true;
-  return false;
-}
-
 // XNNPACK would crash for want of them.
 static bool needs_data(const etf_program *program, const etf_method *method) {
   etf_dictionary names = {0};
@@ -54,8 +46,7 @@ static void add_method(etf_run_plan *plan, const etf_method *method) {
     if (etf_text_is(method->name, plan->methods.items[i].name))
       return;
   const etf_method_plan one = {.path = plan->unbundled ? plan->unbundled_path : plan->path,
-                               .name = method->name.data,
-                               .is_delegated = calls_delegate(&plan->program, method)};
+                               .name = method->name.data};
   if (strlen(one.name) != method->name.size_bytes)
     etf_die("%s is damaged: a method's name holds a zero", plan->path);
   if (!ETF_APPEND(plan->methods, one))

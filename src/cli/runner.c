@@ -4,13 +4,12 @@
 #include "analyze/report.h"
 #include "cli/kernel_libraries.h"
 #include "cli/output.h"
+#include "cli/peak_memory.h"
 #include "cli/peaks.h"
 #include "cli/run_output.h"
 #include "cli/run_timing.h"
 #include "cli/source.h"
-#include "cli/twin.h"
 #include "os/system.h"
-#include "record/sampling.h"
 #include "record/tagged.h"
 
 #include <etfast/control.h>
@@ -108,16 +107,13 @@ static void log_tensors(session *s) {
 static void run_to_end_on_detail(session *s, etf_loaded_model *model, etf_progress *loop) {
   const uint32_t every = s->job->recording.profile_every;
   const uint64_t last_window = (loop->count - 1) / every * every;
-  etf_recorder *recorder = s->driver.recorder;
   while (etf_progress_next(loop)) {
-    if (loop->begun > last_window)
-      etf_choose_detail(recorder,
-                        loop->begun == loop->count ? ETF_DETAIL_ALWAYS : ETF_DETAIL_NEVER);
-    etf_pass(&s->driver, model, ETF_PASS_PLAIN);
+    const etf_pass_kind in_last_window =
+        loop->begun == loop->count ? ETF_PASS_DETAILED : ETF_PASS_LATENCY_ONLY;
+    etf_pass(&s->driver, model, loop->begun > last_window ? in_last_window : ETF_PASS_PLAIN);
   }
-  etf_choose_detail(recorder, ETF_DETAIL_ALWAYS);
-  if (!etf_run_has_detail(recorder) && !etf_progress_was_interrupted())
-    etf_pass(&s->driver, model, ETF_PASS_PLAIN);
+  if (!etf_run_has_detail(s->driver.recorder) && !etf_progress_was_interrupted())
+    etf_pass(&s->driver, model, ETF_PASS_DETAILED);
 }
 
 // Counts of threads take turns, so that a machine that changes speed does not show as a speed-up.
@@ -159,9 +155,8 @@ static void record_part_with_etfast(session *s, const char *label) {
     etf_pass(driver, model, ETF_PASS_PLAIN);
   etf_progress loop = {"run", runs_of_round(s)};
   etf_progress_limit(&loop, s->part_seconds / (double)s->round_count);
-  if (etf_needs_twin(job, driver->method))
-    etf_run_with_twin(driver, model, &loop, &s->peak);
-  else if (job->recording.keep_last)
+  driver->generations = (etf_detail_turn){0};
+  if (job->recording.keep_last)
     run_to_end_on_detail(s, model, &loop);
   else
     while (etf_progress_next(&loop))

@@ -39,8 +39,6 @@ typedef struct etf_runtime {
   void (*feed)(etf_loaded_model *model, uint32_t position, uint32_t token_count);
   // Returns the wall-clock latency of Method::execute, in microseconds.
   double (*run)(etf_loaded_model *model);
-  // Runs a model that has no tracer, and records the latency.
-  double (*time)(etf_loaded_model *model, etf_recorder *recorder);
   void (*unload)(etf_loaded_model *model);
 } etf_runtime;
 

@@ -1,5 +1,5 @@
 // The two models take turns run by run, so that both meet the machine in the same states: first
-// with a tracer, for the operators, and then with none, for the latency.
+// with detail, for the operators, and then with no tracer, for the latency.
 #include "cli/trial.h"
 
 #include "format/bytes.h"
@@ -33,23 +33,17 @@ static void make_pass(etf_driver drivers[2], size_t side, etf_loaded_model *mode
   etf_pass(&drivers[side], model, kind);
 }
 
-static void take_turns(etf_driver drivers[2], etf_tracer *const tracers[2], size_t first,
+static void take_turns(etf_driver drivers[2], etf_loaded_model *const models[2], size_t first,
                        phase limits) {
-  const etf_runtime *runtime = drivers->runtime;
   const size_t order[] = {first, 1 - first};
-  etf_loaded_model *models[2];
-  for (size_t i = 0; i < 2; i++)
-    models[i] = runtime->load(drivers[order[i]].method, tracers[order[i]]);
   for (uint64_t i = 0; i < 2 * limits.warm_up_rounds; i++)
-    make_pass(drivers, order[i % 2], models[i % 2], ETF_PASS_WARM_UP);
+    make_pass(drivers, order[i % 2], models[order[i % 2]], ETF_PASS_WARM_UP);
   const uint64_t end_ns = etf_monotonic_ns() + (uint64_t)(limits.seconds * 1e9);
   for (uint64_t round = 0;
        round < limits.least_rounds || (round < limits.most_rounds && etf_monotonic_ns() < end_ns);
        round++)
     for (size_t i = 0; i < 2; i++)
-      make_pass(drivers, order[i], models[i], limits.kind);
-  runtime->unload(models[0]);
-  runtime->unload(models[1]);
+      make_pass(drivers, order[i], models[order[i]], limits.kind);
 }
 
 static void hand_over(const etf_runtime *runtime, etf_tracer *tracer, FILE *file) {
@@ -78,17 +72,29 @@ void etf_make_trial(const etf_runtime *runtime, const etf_model_diff_job *job,
     etf_set_ordered_clock(drivers[side].recorder, true);
   }
   // What differs between processes is most of the noise, so many short ones beat a few long ones.
-  phase timed = {ETF_PASS_TIMED, work->warmup.count, etf_generates(work) ? 2 : 7, 500, 0.2};
+  phase timed = {.kind = ETF_PASS_LATENCY_ONLY,
+                 .warm_up_rounds = work->warmup.count,
+                 .least_rounds = etf_generates(work) ? 2 : 7,
+                 .most_rounds = 500,
+                 .seconds = 0.2};
   if (job->runs.is_given)
     timed.least_rounds = timed.most_rounds = job->runs.count;
-  const phase traced = {ETF_PASS_PLAIN, ETF_MIN(work->warmup.count, 1), etf_generates(work) ? 1 : 2,
-                        30, 0.05};
+  const phase traced = {.kind = ETF_PASS_DETAILED,
+                        .warm_up_rounds = ETF_MIN(work->warmup.count, 1),
+                        .least_rounds = etf_generates(work) ? 1 : 2,
+                        .most_rounds = 30,
+                        .seconds = 0.05};
   for (size_t i = 0; i < plans->methods.count; i++) {
-    for (size_t side = 0; side < 2; side++)
+    etf_loaded_model *models[2];
+    for (size_t turn = 0; turn < 2; turn++) {
+      const size_t side = turn ^ first;
       drivers[side].method = &plans[side].methods.items[i];
-    // A tracer learns its clock's rate when a model first calls it.
-    take_turns(drivers, tracers, first, traced);
-    take_turns(drivers, (etf_tracer *[]){NULL, NULL}, first, timed);
+      models[side] = runtime->load(drivers[side].method, tracers[side]);
+    }
+    take_turns(drivers, models, first, traced);
+    take_turns(drivers, models, first, timed);
+    runtime->unload(models[0]);
+    runtime->unload(models[1]);
   }
   FILE *file = fdopen(ETF_TRIAL_FILE, "wb");
   for (size_t side = 0; file && side < 2; side++) {

@@ -72,6 +72,7 @@ void etf_log_add_run_tag(etf_recorder *recorder) {
   etf_run_tag *tag = (etf_run_tag *)host->run_tag;
   etf_copy(name_in(tag), host->method_name, tag->name_bytes);
   tag->flags = (tag->flags & (ETF_RUN_HAS_SHAPES | ETF_RUN_HAS_MORE_SHAPES)) | host->run_flags;
+  tag->flags |= host->detaches && !recorder->sampled ? ETF_RUN_UNTRACED : 0;
   etf_log_add_tagged(recorder, ETF_TAG_RUN, tag, host->run_tag_bytes);
   const etf_tokens_tag tokens = {host->token_position, host->token_count, host->token_phase};
   if (tokens.count)

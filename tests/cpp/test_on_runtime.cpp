@@ -3,6 +3,7 @@
 #include "support.hpp"
 
 #include <etfast/executorch_allocator.hpp>
+#include <etfast/executorch_method.hpp>
 
 #include <executorch/extension/memory_allocator/malloc_memory_allocator.h>
 #include <executorch/extension/module/module.h>
@@ -112,6 +113,24 @@ TEST(sampling_lowers_the_level_for_a_run_and_leaves_the_users_alone) {
   CHECK(text_is(block_at(trace, 0).name, "Default") && text_is(block_at(trace, 1).name, "decode"));
   for (size_t run = 0; run < 12; run++)
     CHECK_EQ(block_at(trace, run + 1).event_count > 1, run == 0 || run == 5);
+}
+
+TEST(execute_gives_each_run_one_block_and_a_failed_run_no_latency) {
+  TracedModel model;
+  model.tracer.set_profile_every(2);
+  runtime::Method &method = *model.module.method("forward").get();
+  for (int run = 0; run < 4; run++) {
+    // The third run, which gets no detail, looks up a token that the model does not have.
+    model.tokens.bytes[3] = run == 2 ? 64 : 0;
+    CHECK(method.set_input(model.tokens.tensor(), 0) == runtime::Error::Ok);
+    CHECK_EQ(etfast::execute(model.tracer, method) == runtime::Error::Ok, run != 2);
+    CHECK(method.get_event_tracer() == &model.tracer);
+  }
+  const etf_trace *trace = dump_of(model.tracer.recorder());
+  CHECK_EQ(INFO(trace).block_count, 5);
+  CHECK(block_at(trace, 1).event_count > 100 && block_at(trace, 4).event_count > 100);
+  CHECK(block_at(trace, 2).event_count == 1 && block_at(trace, 3).event_count == 0);
+  CHECK(text_is(event_at(trace, 2, 0).name, "Method::execute"));
 }
 
 TEST(the_allocator_wrapper_logs_what_the_runtime_allocates) {

@@ -228,28 +228,9 @@ _load_for_executorch_from_buffer(data).forward([torch.arange(4)])"""
     assert not etfast("report", tmp_path / "rec", "--pte", DEMO_MODEL).stderr
 
 
-@pytest.mark.parametrize(("every", "detailed"), [(2, 50), (3, 34), (8, 13)])
-def test_run_takes_a_delegates_latency_from_runs_with_no_tracer(every, detailed, tmp_path):
-    options = ("--runs", 100, "--profile-every", every, "-o", tmp_path / "rec")
-    text = etfast("run", model("narrow_xnnpack"), *options).stdout
-    assert ("(runs with no tracer)" in text, "first after warm-up" in text) == (True, True)
-    summary = etfast_json("report", tmp_path / "rec")["summary"]
-    assert (summary["runs"], summary["detailed_runs"]) == (100, detailed)
-    assert (summary["latency_untraced"], summary["latency_estimate_us"]) == (True, None)
-
-
-def test_diff_never_sets_runs_with_no_tracer_against_traced_ones(tmp_path):
-    ways = {"twin": (), "ring": ("--keep-last", 40), "stock": ("--tracer", "etdumpgen")}
-    for name, options in ways.items():
-        etfast("run", model("narrow_xnnpack"), *options, "-o", tmp_path / name)
-    for other, of_detail in (("twin", False), ("ring", True), ("stock", True)):
-        (change,) = etfast_json("diff", tmp_path / other, tmp_path / "twin")["labels"]
-        assert change["of_detailed_runs"] == of_detail
-
-
 def test_record_measures_the_delegates_bookkeeping(tmp_path):
     many = (BUILD / "many_tracers", model("transformer_xnnpack"), "_exit", 20)
-    etfast("record", "-o", tmp_path / "rec", "--profile-every", 2, *many)
+    etfast("record", "-o", tmp_path / "rec", *many)
     report = etfast_json("report", tmp_path / "rec")
     summary = report["summary"]
     parts = [summary[f"delegate_{part}_us"] for part in ("bookkeeping", "rounding", "rest")]

@@ -1,9 +1,13 @@
-"""Which runs get operator detail, on the real runtime."""
+"""Which runs get operator detail, and that the others have no tracer, on the real runtime."""
+
+import sys
 
 import pytest
+import torch
+from executorch.exir import to_edge
 
 from tests.support.models import model
-from tests.support.programs import etfast, etfast_json
+from tests.support.programs import BUILD, ETFAST, etfast, etfast_json, run
 
 
 @pytest.mark.parametrize(("warmup", "every"), [(3, 2), (4, 2), (3, 8), (4, 8)])
@@ -15,3 +19,115 @@ def test_a_branch_that_every_second_call_takes_keeps_its_share(warmup, every, tm
     (tanh,) = (row for row in report["rows"] if row["operator"] == "tanh.out")
     assert tanh["calls_per_run"] == 1
     assert tanh["typical_us"] > 0
+
+
+@pytest.mark.parametrize("every", [2, 3, 8])
+def test_run_takes_a_delegates_latency_from_runs_with_no_tracer(every, tmp_path):
+    options = ("--runs", 96, "--profile-every", every, "-o", tmp_path / "rec")
+    text = etfast("run", model("narrow_xnnpack"), *options).stdout
+    assert ("(runs with no tracer)" in text, "first after warm-up" in text) == (True, True)
+    summary = etfast_json("report", tmp_path / "rec")["summary"]
+    assert (summary["runs"], summary["detailed_runs"]) == (96, 96 // every)
+    assert (summary["latency_untraced"], summary["latency_estimate_us"]) == (True, None)
+
+
+def test_diff_never_sets_runs_with_no_tracer_against_traced_ones(tmp_path):
+    ways = {"plain": (), "ring": ("--keep-last", 40), "stock": ("--tracer", "etdumpgen")}
+    for name, options in ways.items():
+        etfast("run", model("narrow_xnnpack"), *options, "-o", tmp_path / name)
+    for other, of_detail in (("plain", False), ("ring", False), ("stock", True)):
+        (change,) = etfast_json("diff", tmp_path / other, tmp_path / "plain")["labels"]
+        assert change["of_detailed_runs"] == of_detail
+
+
+@pytest.fixture(scope="module")
+def spied(tmp_path_factory):
+    """A model whose one operator is that of tests/cpp/spy.cpp."""
+    library = torch.library.Library("spy", "DEF")
+    library.define("look(Tensor x) -> Tensor")
+    library.define("look.out(Tensor x, *, Tensor(a!) out) -> Tensor(a!)")
+    library.impl("look", torch.clone, "CompositeExplicitAutograd")
+
+    class Spied(torch.nn.Module):
+        def forward(self, x):
+            return torch.ops.spy.look(x)
+
+    path = tmp_path_factory.mktemp("spied") / "spied.pte"
+    path.write_bytes(to_edge(torch.export.export(Spied(), (torch.ones(4),))).to_executorch().buffer)
+    return path
+
+
+def tracers_seen(*command):
+    """For each call of the spying kernel, whether the runtime had a tracer."""
+    return [word == "traced" for word in run(*command).stdout.split() if word.endswith("traced")]
+
+
+def detailed_runs(dump):
+    return [row["detailed"] for row in etfast_json("report", dump, "--by", "run")["rows"]]
+
+
+def test_under_run_the_runtime_has_a_tracer_only_in_runs_with_detail(spied, tmp_path):
+    spy = ("--load-library", BUILD / "libspy.so", "--warmup", 0)
+    seen = tracers_seen(ETFAST, "run", spied, *spy, "--runs", 20, "-o", tmp_path / "rec")
+    assert seen == detailed_runs(tmp_path / "rec")
+    assert sum(seen) == 10
+
+
+def test_under_diff_too(spied):
+    spy = ("--load-library", BUILD / "libspy.so", "--warmup", 0, "--runs", 9, "--seconds", 0.001)
+    words = etfast("diff", spied, spied, *spy, status=None).stderr.split()
+    assert words.count("traced") > 0
+    assert words.count("untraced") in range(18, 1000, 18)
+
+
+SPIED = """
+import ctypes, sys, torch
+from executorch.extension.pybindings.portable_lib import _load_for_executorch
+ctypes.CDLL(sys.argv[2])
+module = _load_for_executorch(sys.argv[1], **eval(sys.argv[3]))
+for _ in range(12):
+    module.forward([torch.ones(4)])
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "detaches"),
+    [
+        ({}, True),
+        ({"enable_etdump": True}, True),
+        ({"enable_etdump": True, "debug_buffer_size": 9999}, False),
+    ],
+)
+def test_under_record_too_unless_the_program_logs_values(options, detaches, spied, tmp_path):
+    command = (sys.executable, "-c", SPIED, spied, BUILD / "libspy.so", options)
+    seen = tracers_seen(ETFAST, "record", "--profile-every", 3, "-o", tmp_path / "rec", *command)
+    detailed = detailed_runs(tmp_path / "rec")
+    assert sum(detailed) == 4
+    assert seen == (detailed if detaches else [True] * 12)
+
+
+OUTPUTS = """
+import sys, torch
+from executorch.extension.pybindings.portable_lib import _load_for_executorch
+module = _load_for_executorch(sys.argv[1])
+torch.manual_seed(0)
+for _ in range(40):
+    print(module.forward([torch.rand(eval(sys.argv[2]))])[0].numpy().tobytes()[:256].hex())
+"""
+
+
+@pytest.mark.parametrize(("name", "shape"), [("narrow_xnnpack", (1, 32)), ("key_frames", (64, 64))])
+def test_outputs_are_the_same_with_and_without_record(name, shape, tmp_path):
+    command = (sys.executable, "-c", OUTPUTS, model(name), shape)
+    recorded = etfast("record", "--profile-every", 2, "-o", tmp_path / "rec", *command)
+    assert recorded.stdout == run(*command).stdout
+    assert len(set(recorded.stdout.split())) == 40
+
+
+def test_run_holds_one_instance_of_a_stateful_model(tmp_path):
+    """Each run takes the other branch than the one before, whether that had detail or not."""
+    etfast("run", model("key_frames"), "--runs", 40, "-o", tmp_path / "rec")
+    rows = etfast_json("report", tmp_path / "rec", "--by", "run")["rows"]
+    spans = [{row["spans"] for row in rows[first::2] if row["detailed"]} for first in (0, 1)]
+    assert [len(counts) for counts in spans] == [1, 1]
+    assert spans[0] != spans[1]

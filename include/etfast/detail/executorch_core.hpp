@@ -79,6 +79,10 @@ public:
   }
 
   void create_block(EventTracer &tracer, const char *name) {
+#if ETF_HAS_OS
+    if (recorder.host.block_is_opened)
+      return;
+#endif
     if (dumped_)
       reset();
     started_ = true;

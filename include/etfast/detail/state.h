@@ -112,6 +112,8 @@ typedef struct etf_detail_host {
   uint32_t method_hash, shapes_hash;
   uint32_t token_position, token_count;
   uint8_t run_flags, token_phase, detail_choice;
+  bool detaches;        // If the run that begins gets no detail, its runtime will have no tracer.
+  bool block_is_opened; // For a Method::execute that has yet to ask for it.
   char method_name[255];
   uint8_t *last_report_end; // The cursor, after an event that a delegate had timed itself.
 } etf_detail_host;
