@@ -34,6 +34,8 @@ static double run_once(const etf_driver *driver, etf_loaded_model *model, etf_pa
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
     used.counts[i] -= before.counts[i];
   etf_log_add_tagged(driver->recorder, ETF_TAG_USAGE, &used, sizeof used);
+  if (driver->peak)
+    etf_peak_watch_follow(driver->peak);
   return latency_us;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ETF_CLI_PASSES_H
 #define ETF_CLI_PASSES_H
 
+#include "cli/peak_memory.h"
 #include "cli/progress.h"
 #include "cli/run_plan.h"
 #include "cli/runner.h"
@@ -11,6 +12,7 @@ typedef struct etf_driver {
   const etf_workload *work;
   const etf_method_plan *method;
   etf_recorder *recorder; // Null under another tracer, or none.
+  etf_peak_watch *peak;   // May be null.
   uint64_t next_start_ns, passes, overruns;
   // A language model's generations are sampled whole, so that their rates hold no tracer's cost.
   etf_detail_turn generations;

@@ -4,7 +4,6 @@
 #include "analyze/report.h"
 #include "cli/kernel_libraries.h"
 #include "cli/output.h"
-#include "cli/peak_memory.h"
 #include "cli/peaks.h"
 #include "cli/run_output.h"
 #include "cli/run_timing.h"
@@ -203,6 +202,7 @@ static void open_etfast(session *s) {
     if (s->job->measures_peaks)
       store_peaks(&s->job->work.threads, recorder);
     etf_peak_watch_open(&s->peak, recorder, s->job->compares || s->job->measures_peaks);
+    s->driver.peak = &s->peak;
     status = etf_recording_apply(recording, recorder, 1e9);
   }
   if (status != ETF_OK) {

@@ -165,3 +165,13 @@ def test_the_runtimes_notes_show_only_when_asked_for():
     command, wordy = ("run", model("cnn_xnnpack")), {"LD_LIBRARY_PATH": sdk("1.5.1") / "lib"}
     assert etfast(*command, env=wordy).stderr == ""
     assert "ExecuTorch: Reading file" in etfast(*command, "--verbose", env=wordy).stderr
+
+
+def test_peak_memory_leaves_out_the_log(tmp_path):
+    """1,500 runs of the chain take 48 MB of log."""
+    peaks = []
+    for runs in (2, 1500):
+        options = ("--runs", runs, "--profile-every", 1, "-o", tmp_path / "rec")
+        etfast("run", model("add_chain"), *options)
+        peaks.append(etfast_json("report", tmp_path / "rec")["peak_memory"]["after_running_bytes"])
+    assert peaks[1] == pytest.approx(peaks[0], abs=1 << 20)
