@@ -2,7 +2,7 @@
 // that leaves a valid log if the process dies between two of them.
 #include "record/retention.h"
 
-#include "record/view.h"
+#include "record/latency.h"
 
 #include <etfast/control.h>
 
@@ -117,33 +117,9 @@ static bool make_room(etf_recorder *recorder, uint32_t size_bytes) {
   }
 }
 
-static uint64_t open_run_latency_ticks(const etf_recorder *recorder) {
-  const etf_block_record *block = recorder->block;
-  etf_walk walk;
-  etf_walk_begin(&walk, recorder->log, (uint8_t *)recorder->log);
-  walk.offset = (uint32_t)((const uint8_t *)(block + 1) - walk.log);
-  walk.bytes_left = block->records_bytes;
-  uint64_t base = block->base, first = UINT64_MAX, last = 0;
-  for (const etf_record *record; (record = etf_walk_record(&walk));) {
-    uint64_t start, end;
-    if (etf_record_kind(record) == ETF_RECORD_SHORT_SPAN) {
-      start = base + ((const etf_detail_short_span *)record)->start;
-      end = base + ((const etf_detail_short_span *)record)->end;
-    } else if (etf_record_kind(record) == ETF_RECORD_SPAN) {
-      start = ((const etf_span_record *)record)->start;
-      end = base = ((const etf_span_record *)record)->end;
-    } else {
-      continue;
-    }
-    first = ETF_MIN(first, start);
-    last = ETF_MAX(last, end);
-  }
-  return last > first ? etf_block_ticks(block, last) - etf_block_ticks(block, first) : 0;
-}
-
 static void apply(etf_recorder *recorder, etf_log_header *header) {
   if (recorder->slower_than_ticks && recorder->block && !(recorder->block->head & ETF_HEAD_SETUP) &&
-      open_run_latency_ticks(recorder) <= recorder->slower_than_ticks) {
+      etf_open_run_ticks(recorder) <= recorder->slower_than_ticks) {
     etf_log_remove_open_block(recorder, header);
     header->facts.losses.fast_runs++;
   }
