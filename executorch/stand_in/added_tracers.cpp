@@ -2,6 +2,7 @@
 #include "stand_in/added_tracers.hpp"
 
 #include "stand_in/notes.h"
+#include "stand_in/running.hpp"
 #include "stand_in/setup.h"
 
 #include <executorch/devtools/etdump/etdump_flatcc.h>
@@ -53,10 +54,17 @@ bool has_instructions(const Program &program, const char *name) {
   return false;
 }
 
+EventTracer *make_tracer(Place &place) {
+  is_adding_tracer = true;
+  EventTracer *tracer = new (place.bytes) ETDumpGen();
+  is_adding_tracer = false;
+  return tracer;
+}
+
 EventTracer *add_tracer() {
   for (Place &place : places)
     if (State free = State::Free; place.state.compare_exchange_strong(free, State::Loading))
-      return new (place.bytes) ETDumpGen();
+      return make_tracer(place);
   etf_count_unsaved_tracer();
   etf_note("error a method got no tracer, since %zu others have one", kMaxTracers);
   return nullptr;

@@ -25,6 +25,7 @@ struct etf_slot {
   paths names; // The recording's.
   char *log_path, *drain_path;
   pid_t process;
+  etf_detail_sampler sampler; // Of the last added tracer.
   etf_slot *next;
 };
 
@@ -173,6 +174,21 @@ void etf_slot_close(etf_slot *slot, etf_recorder *recorder) {
     pthread_mutex_unlock(&lock);
   }
   errno = host_errno;
+}
+
+void etf_slot_keep_sampling(etf_slot *slot, etf_recorder *recorder) {
+  if (!slot)
+    return;
+  etf_log_close_block(recorder); // The budget learns from the last run too.
+  etf_log_await_block(recorder);
+  etf_log_refresh(recorder);
+  slot->sampler = recorder->sampler;
+}
+
+void etf_slot_resume_sampling(const etf_slot *slot, etf_recorder *recorder) {
+  if (slot && slot->sampler.every == recorder->sampler.every &&
+      slot->sampler.overhead == recorder->sampler.overhead)
+    recorder->sampler = slot->sampler;
 }
 
 void etf_slots_trim(void) {

@@ -15,6 +15,11 @@ etf_slot *etf_slot_open(etf_recorder *recorder, const etf_setup *setup, bool is_
 // Closes the recorder. The slot may be null, or be the parent's after a fork.
 void etf_slot_close(etf_slot *slot, etf_recorder *recorder);
 
+// A program may load its model anew for each request. The next tracer in these files then samples
+// as if it were the same one. The slot may be null.
+void etf_slot_keep_sampling(etf_slot *slot, etf_recorder *recorder);
+void etf_slot_resume_sampling(const etf_slot *slot, etf_recorder *recorder);
+
 // At exit: gives back the room that files have left over.
 void etf_slots_trim(void);
 

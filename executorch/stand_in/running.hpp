@@ -17,6 +17,9 @@ struct Running {
 // What this thread is executing. Only the hooks of `etfast record` know.
 inline thread_local Running running;
 
+// Set while this thread makes a tracer for a method that was loaded without one.
+inline thread_local bool is_adding_tracer;
+
 // Null unless `etfast record` has loaded this library.
 inline std::atomic<etf_wanted_label *> wanted_label;
 

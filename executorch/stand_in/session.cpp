@@ -98,6 +98,8 @@ void Session::open_files(bool is_last_try) {
   noted_failure_ = false;
   start_anew(setup_.options.force_pal_clock, dump_room_);
   apply(setup_.options);
+  if (setup_.is_added)
+    etf_slot_resume_sampling(slot_, &recorder);
 }
 
 // Goes on with an empty log, and leaves the old one where it is.
@@ -109,6 +111,7 @@ void Session::reopen_files() {
   open_files(true);
   recorder.skip_runs = skip_runs;
   recorder.sampler = sampler;
+  recorder.sampler.is_weighing = false;
   recorder.run_index = run_index;
 }
 
@@ -116,7 +119,7 @@ Session *Session::open(Buffer buffer) {
   static const bool registered =
       std::atexit(finish_all) == 0 && pthread_atfork(nullptr, nullptr, forget_parent) == 0;
   (void)registered;
-  const etf_setup setup = etf_setup_from_environment();
+  const etf_setup setup = etf_setup_from_environment(is_adding_tracer);
   Session *session =
       setup.has_files ? make_on_files(setup, buffer) : make_in_memory(setup.options, buffer);
   if (!session) {
@@ -180,6 +183,8 @@ void Session::close(Session *session) {
   }
   session->save();
   session->note_failed_file();
+  if (session->setup_.is_added)
+    etf_slot_keep_sampling(session->slot_, &session->recorder);
   etf_slot_close(session->slot_, &session->recorder);
   const bool in_buffer = session->in_buffer_;
   session->~Session();

@@ -15,6 +15,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { DEFAULT_OVERHEAD_PERCENT = 2 };
+
 typedef struct kept_text {
   struct kept_text *next;
   char *path; // Where the text led when it was first seen as a path.
@@ -66,14 +68,25 @@ static const char *keep(const char *text, bool is_path) {
   return is_path ? kept->path : kept->text;
 }
 
-etf_setup etf_setup_from_environment(void) {
-  etf_setup setup = {.spool_path = getenv(ETF_SPOOL_VARIABLE)};
+// Nobody expects operators in every run of a tracer that etfast has added.
+static void favour_true_latency(etf_recording *options) {
+  const char *ordered = getenv("ETFAST_ORDERED_CLOCK");
+  if (options->overhead_percent == 0)
+    options->overhead_percent = DEFAULT_OVERHEAD_PERCENT;
+  if (!ordered || !*ordered)
+    options->orders_clock = true;
+}
+
+etf_setup etf_setup_from_environment(bool is_added) {
+  etf_setup setup = {.is_added = is_added, .spool_path = getenv(ETF_SPOOL_VARIABLE)};
   etf_recording *options = &setup.options;
   etf_error error;
   if (etf_recording_from_environment(options, &error) != ETF_OK) {
     etf_note("error the ETFAST_ variables were ignored: %s", error.message);
     *options = (etf_recording){0};
   }
+  if (is_added && !etf_recording_needs_every_run(options))
+    favour_true_latency(options);
   setup.has_files = options->log_path || options->drain_path || setup.spool_path;
   if (!setup.has_files)
     return setup;

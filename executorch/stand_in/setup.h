@@ -9,12 +9,13 @@ ETF_BEGIN_DECLS
 
 typedef struct etf_setup {
   etf_recording options;
+  bool is_added;          // The program did not make the tracer, and cannot see it.
   bool has_files;         // Only then are the texts kept, and the paths absolute.
   const char *spool_path; // Set if `etfast record` will collect what is in the logs.
   uint64_t id;
 } etf_setup;
 
-etf_setup etf_setup_from_environment(void);
+etf_setup etf_setup_from_environment(bool is_added);
 
 // Tells `etfast record`, also where no file can be opened any more.
 void etf_count_unsaved_tracer(void);

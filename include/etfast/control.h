@@ -41,6 +41,14 @@ ETF_API void etf_detail_lose_call(etf_recorder *recorder);
 // label, method and input shapes.
 ETF_API void etf_set_profile_every(etf_recorder *recorder, uint32_t n);
 
+#if ETF_HAS_OS
+// Samples as etf_set_profile_every does, and chooses `n` for each group of runs by itself. It
+// measures what detail costs, and allows it to add `percent` to the group's time. At most half of
+// the runs get detail, and the first twelve runs of a group get that many whatever it costs. A ring
+// always holds a run with detail. Of the two functions, the later call counts.
+ETF_API etf_status etf_set_overhead(etf_recorder *recorder, double percent);
+#endif
+
 typedef enum etf_profiling_level {
   ETF_PROFILE_ALL = 0,
   ETF_PROFILE_METHOD_ONLY = 1, // No operator spans. Delegate events and values remain.

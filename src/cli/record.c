@@ -231,9 +231,12 @@ const etf_command etf_record_command = {
         "that\n"
         "has an ETDumpGen records through etfast, and gets its dump from its usual calls. Output, "
         "exit\n"
-        "status and signals pass through. ExecuTorch must be a shared library, as it is in Python.",
+        "status and signals pass through. ExecuTorch must be a shared library, as it is in "
+        "Python.\n"
+        "The tracers that -o and --drain add have --overhead 2 and the ordered clock by default.\n"
+        "A program's own ETDumpGen, --log and --keep-slower-than record operators in every run.",
     .examples = "  etfast record -o llm.etdp -- python generate.py\n"
-                "  etfast record --profile-every 8 -o app.etdp -- ./app --model model.pte\n"
+                "  etfast record --overhead 0.5 -o app.etdp -- ./app --model model.pte\n"
                 "  etfast record --log app.log --keep-last 100 -- ./app\n",
     .groups = {{options}, {etf_recording_options, offsetof(record_flags, recording)}},
     ETF_DEFAULT_FLAGS(record_flags, .output = NULL),

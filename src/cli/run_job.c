@@ -76,10 +76,9 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
     refuse_what_the_tracer_lacks(job, arguments);
   etf_error error;
   etf_require(etf_recording_check(recording, &error), &error);
-  // Who hunts a NaN, a crash or a spike needs the operators of that very run.
-  const bool needs_every_run = job->tensors_path || recording->log_path ||
-                               recording->slower_than_ns || recording->keep_last == 1;
-  if (!recording->profile_every)
+  const bool needs_every_run =
+      etf_recording_needs_every_run(recording) || job->tensors_path || recording->keep_last == 1;
+  if (!recording->profile_every && recording->overhead_percent == 0)
     recording->profile_every = needs_every_run ? 1 : 2;
   if (!job->runs.is_given)
     job->runs.count = default_runs(job);

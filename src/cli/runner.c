@@ -115,6 +115,11 @@ static void run_to_end_on_detail(session *s, etf_loaded_model *model, etf_progre
     etf_pass(&s->driver, model, ETF_PASS_DETAILED);
 }
 
+// Under an overhead budget, the windows' length is not known beforehand.
+static uint32_t window_runs(const etf_run_job *job) {
+  return ETF_MAX(job->recording.profile_every, 1);
+}
+
 // Counts of threads take turns, so that a machine that changes speed does not show as a speed-up.
 // Each round loads the model again.
 static uint64_t count_rounds(const etf_run_job *job) {
@@ -122,17 +127,16 @@ static uint64_t count_rounds(const etf_run_job *job) {
   if (job->work.threads.count < 2 || job->tensors_path || job->recording.skip_runs ||
       !job->work.warmup.count)
     return 1;
-  return ETF_MAX(ETF_MIN(job->runs.count / job->recording.profile_every, MAX_ROUNDS), 1);
+  return ETF_MAX(ETF_MIN(job->runs.count / window_runs(job), MAX_ROUNDS), 1);
 }
 
-// Rounds share out whole cycles of sampling, and the last takes what is left.
+// Rounds share out whole windows of sampling, and the last takes what is left.
 static uint64_t runs_of_round(const session *s) {
   const etf_run_job *job = s->job;
   if (job->runs.count == UINT64_MAX)
     return UINT64_MAX;
   const uint64_t all = job->runs.count - job->recording.skip_runs;
-  const uint64_t each =
-      all / job->recording.profile_every / s->round_count * job->recording.profile_every;
+  const uint64_t each = all / window_runs(job) / s->round_count * window_runs(job);
   return s->round + 1 < s->round_count ? each : all - each * s->round;
 }
 
@@ -155,7 +159,7 @@ static void record_part_with_etfast(session *s, const char *label) {
   etf_progress loop = {"run", runs_of_round(s)};
   etf_progress_limit(&loop, s->part_seconds / (double)s->round_count);
   driver->generations = (etf_detail_turn){0};
-  if (job->recording.keep_last)
+  if (job->recording.keep_last && job->recording.profile_every)
     run_to_end_on_detail(s, model, &loop);
   else
     while (etf_progress_next(&loop))

@@ -58,9 +58,12 @@ static void before_view(etf_recorder *recorder) {
 
 static etf_block_mapping prepare_block(etf_recorder *recorder) {
   int host_errno = errno;
+  const uint64_t start_ns = recorder->sampler.budget ? etf_monotonic_ns() : 0;
   if (recorder->host.drain)
     etf_draining_prepare(recorder);
   etf_memory_prepare(recorder);
+  if (recorder->sampler.budget)
+    recorder->sampler.upkeep_ns += etf_monotonic_ns() - start_ns;
   etf_constants_learn(recorder);
   etf_block_mapping mapping = etf_counter_prepare(recorder);
   errno = host_errno;

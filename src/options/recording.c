@@ -29,6 +29,10 @@ static etf_status parse_keep_last(const char *text, void *field) {
   return strcmp(text, "fit") == 0 ? ETF_OK : parse_positive(text, field);
 }
 
+static etf_status parse_overhead(const char *text, void *field) {
+  return etf_valid_if(etf_percent_type.parse(text, field) == ETF_OK && *(double *)field > 0);
+}
+
 static etf_status parse_name(const char *text, void *field) {
   *(const char **)field = text;
   return etf_valid_if(*text != '\0');
@@ -70,6 +74,7 @@ static const etf_option_type notes_type = {"KEY=VALUE, with up to 1,000 bytes fo
 static const etf_option_type count_type = {"a whole number", parse_count32};
 static const etf_option_type positive_type = {"a whole number from 1 up", parse_positive};
 static const etf_option_type keep_last_type = {"a whole number from 1 up", parse_keep_last};
+static const etf_option_type overhead_type = {"a number above 0, such as 2", parse_overhead};
 static const etf_option_type name_type = {"some text", parse_name};
 static const etf_option_type file_type = {"some text", parse_name, .file = ETF_FILE_WRITTEN};
 static const etf_option_type size_type = {"a size from 1K up", parse_size};
@@ -79,6 +84,8 @@ static const etf_option_type range_type = {"a range such as 3, 3-7 or 3-", parse
 #define FIELD(name) offsetof(etf_recording, name)
 
 const etf_option etf_recording_options[] = {
+    {"--overhead", "PERCENT", "record operators in as many runs as this overhead allows",
+     &overhead_type, FIELD(overhead_percent), "ETFAST_OVERHEAD", .topic = ETF_TOPIC_RECORDING},
     {"--profile-every", "N", "record operators in one run of N, and only latency in the others",
      &positive_type, FIELD(profile_every), "ETFAST_PROFILE_EVERY", .topic = ETF_TOPIC_RECORDING},
     {"--detail", "LEVEL", "all, or kernels: no OPERATOR_CALL around a kernel's own span",
@@ -110,9 +117,9 @@ const etf_option etf_recording_options[] = {
      FIELD(capture_instructions), "ETFAST_CAPTURE_INSTRUCTIONS", .topic = ETF_TOPIC_TENSORS},
     {"--capture-runs", "A-B", "log only these runs' values", &range_type, FIELD(capture_runs),
      "ETFAST_CAPTURE_RUNS", .topic = ETF_TOPIC_TENSORS},
-    {"--ordered-clock", "on|off",
-     "wait for a span's loads before its end is read (on for run only)", ETF_CHOICE_TYPE("off|on"),
-     FIELD(orders_clock), "ETFAST_ORDERED_CLOCK", .topic = ETF_TOPIC_RECORDING},
+    {"--ordered-clock", "on|off", "wait for a span's loads before its end is read",
+     ETF_CHOICE_TYPE("off|on"), FIELD(orders_clock), "ETFAST_ORDERED_CLOCK",
+     .topic = ETF_TOPIC_RECORDING},
     {"--pal-clock", NULL, "read the runtime's clock for each span, not the CPU's counter",
      &etf_switch_type, FIELD(force_pal_clock), "ETFAST_PAL_CLOCK", .topic = ETF_TOPIC_RECORDING},
     {0}};
@@ -135,7 +142,10 @@ etf_status etf_recording_from_environment(etf_recording *recording, etf_error *e
 
 etf_status etf_recording_apply(const etf_recording *recording, etf_recorder *recorder,
                                double tick_hz) {
-  etf_set_profile_every(recorder, recording->profile_every);
+  if (recording->overhead_percent > 0 && !recording->profile_every)
+    etf_set_overhead(recorder, recording->overhead_percent);
+  else
+    etf_set_profile_every(recorder, recording->profile_every);
   etf_set_profiling_level(recorder,
                           recording->kernels_only ? ETF_PROFILE_KERNELS : ETF_PROFILE_ALL);
   etf_set_ordered_clock(recorder, recording->orders_clock);

@@ -33,6 +33,7 @@ typedef struct etf_capture_range {
 
 typedef struct etf_recording {
   uint32_t profile_every, skip_runs, keep_last;
+  double overhead_percent; // It counts only without `profile_every`.
   uint64_t slower_than_ns, memory_limit_bytes, drain_file_bytes;
   const char *label, *log_path, *drain_path, *capture_operators;
   etf_capture_range capture_instructions, capture_runs;
@@ -40,6 +41,11 @@ typedef struct etf_recording {
   bool force_pal_clock;
   char notes[1024]; // Lines of KEY=VALUE, each with its end.
 } etf_recording;
+
+// Someone who hunts a crash or a spike needs the operators of that very run.
+static inline bool etf_recording_needs_every_run(const etf_recording *recording) {
+  return recording->log_path || recording->slower_than_ns;
+}
 
 // Refuses options that contradict each other.
 etf_status etf_recording_check(const etf_recording *recording, etf_error *error);

@@ -24,6 +24,13 @@ typedef struct etf_retention_hooks {
   void (*apply)(etf_recorder *recorder, etf_log_header *header);
 } etf_retention_hooks;
 
+typedef struct etf_budget_hooks {
+  // How many runs the turn's current window has. It comes before each of the group's runs.
+  uint32_t (*window_length)(etf_recorder *recorder, etf_detail_turn *turn);
+  // Takes note of what that run cost, as its block is closed.
+  void (*weigh_run)(etf_recorder *recorder);
+} etf_budget_hooks;
+
 // As in etf_block_record.
 typedef struct etf_block_mapping {
   uint64_t origin_ticks, scale;

@@ -81,6 +81,8 @@ void etf_log_close_block(etf_recorder *recorder) {
 #if ETF_HAS_OS
   if (recorder->hooks)
     recorder->hooks->close_block(recorder);
+  if (recorder->sampler.is_weighing)
+    recorder->sampler.budget->weigh_run(recorder);
 #endif
   if (recorder->retention)
     recorder->retention->apply(recorder, recorder->log);

@@ -3,6 +3,7 @@
 #include "record/sampling.h"
 
 #include "record/hash.h"
+#include "record/names.h"
 
 static const uint32_t GOLDEN_RATIO = UINT32_C(0x9e3779b9);
 
@@ -72,10 +73,12 @@ static etf_detail_turn *turn_of_shapes(etf_recorder *recorder, uint32_t method) 
 #endif
 
 static etf_detail_turn *turn_of_run(etf_recorder *recorder, const char *name) {
+  // By its text, since a label has another id in each log.
+  const char *text = recorder->label ? etf_name_at(recorder->log, recorder->label)->text : name;
   size_t length = 0;
-  while (!recorder->label && name && name[length])
+  while (text && text[length])
     length++;
-  const uint32_t label = etf_hash(name, length, recorder->label);
+  const uint32_t label = etf_hash(text, length, 0);
 #if ETF_HAS_OS
   if (recorder->host.run_tag_bytes)
     return turn_of_shapes(recorder, label ^ recorder->host.method_hash);
@@ -87,6 +90,10 @@ bool etf_take_turn(etf_recorder *recorder, const char *name) {
 #if ETF_HAS_OS
   if (recorder->host.detail_choice != ETF_DETAIL_SAMPLED)
     return recorder->host.detail_choice == ETF_DETAIL_ALWAYS;
+  if (recorder->sampler.budget) {
+    etf_detail_turn *turn = turn_of_run(recorder, name);
+    return etf_advance_turn(turn, recorder->sampler.budget->window_length(recorder, turn));
+  }
 #endif
   const uint32_t every = recorder->sampler.every;
   return every < 2 || etf_advance_turn(turn_of_run(recorder, name), every);

@@ -186,9 +186,10 @@ def test_the_context_is_stored_and_compared(in_turn, tmp_path):
 
 
 def test_record_stores_the_model_as_run_does(tmp_path):
-    etfast("run", DEMO_MODEL, "--ordered-clock", "off", "-o", tmp_path / "run")
+    etfast("run", DEMO_MODEL, "-o", tmp_path / "run")
     for flag in ("-o", "--log", "--drain"):
-        etfast("record", flag, tmp_path / flag, BUILD / "untraced_program", DEMO_MODEL, 1)
+        command = ("--ordered-clock", "on", BUILD / "untraced_program", DEMO_MODEL, 1)
+        etfast("record", flag, tmp_path / flag, *command)
         assert (
             etfast_json("report", tmp_path / flag)["context"]
             == (etfast_json("report", tmp_path / "run")["context"])

@@ -7,7 +7,7 @@ import torch
 from executorch.exir import to_edge
 
 from tests.support.models import model
-from tests.support.programs import BUILD, ETFAST, etfast, etfast_json, run
+from tests.support.programs import BUILD, DEMO_MODEL, ETFAST, etfast, etfast_json, run
 
 
 @pytest.mark.parametrize(("warmup", "every"), [(3, 2), (4, 2), (3, 8), (4, 8)])
@@ -131,3 +131,47 @@ def test_run_holds_one_instance_of_a_stateful_model(tmp_path):
     spans = [{row["spans"] for row in rows[first::2] if row["detailed"]} for first in (0, 1)]
     assert [len(counts) for counts in spans] == [1, 1]
     assert spans[0] != spans[1]
+
+
+def recorded_counts(folder, output, *options, program=(BUILD / "untraced_program", DEMO_MODEL, 12)):
+    etfast("record", output, folder / "rec", *options, *program)
+    report = etfast_json("report", folder / "rec")
+    summary = report["summary"]
+    return summary["runs"], summary["detailed_runs"], report["context"].get("clock")
+
+
+@pytest.mark.parametrize(
+    ("options", "detailed", "clock"),
+    [
+        (["-o"], 6, "ordered"),
+        (["--drain"], 6, "ordered"),
+        (["-o", "--ordered-clock", "off"], 6, None),
+        (["-o", "--profile-every", 1], 12, "ordered"),
+        (["-o", "--overhead", 50, "--profile-every", 4], 3, "ordered"),
+        (["--log"], 12, None),
+        (["--log", "--overhead", "2%"], 6, None),
+        (["-o", "--keep-slower-than", "1ns"], 12, None),
+    ],
+)
+def test_the_defaults_of_an_added_tracer(options, detailed, clock, tmp_path):
+    assert recorded_counts(tmp_path, *options) == (12, detailed, clock)
+
+
+@pytest.mark.parametrize(("options", "detailed"), [([], 12), (["--overhead", 2], 6)])
+def test_a_programs_own_tracer_is_sampled_only_on_request(options, detailed, tmp_path):
+    program = (BUILD / "plain_program", DEMO_MODEL, 12)
+    assert recorded_counts(tmp_path, "-o", *options, program=program) == (12, detailed, None)
+
+
+def test_a_model_that_is_loaded_for_each_request_still_gets_runs_with_no_tracer(tmp_path):
+    program = (BUILD / "untraced_program", DEMO_MODEL, 1, 1, 12)
+    assert recorded_counts(tmp_path, "-o", program=program) == (12, 6, "ordered")
+
+
+def test_run_takes_a_budget_too(tmp_path):
+    """No tracer is so cheap that a billionth of the time pays for more than the early runs."""
+    etfast(
+        "run", model("add_chain"), "--overhead", "0.0000001", "--runs", 200, "-o", tmp_path / "rec"
+    )
+    assert etfast_json("report", tmp_path / "rec")["summary"]["detailed_runs"] == 6
+    assert "above 0" in etfast("run", DEMO_MODEL, "--overhead", 0, status=2).stderr

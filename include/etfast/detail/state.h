@@ -57,6 +57,10 @@ typedef struct etf_detail_turn {
   // For input shapes, how many of their runs counted for the method, before they got windows of
   // their own. For a method, how many of its shapes have got them.
   uint32_t pooled;
+  // Under an overhead budget: the length of this pair of windows, and what the group's runs take in
+  // time and in the log, without detail and with it.
+  uint32_t length;
+  float ticks[2], bytes[2];
 #endif
 } etf_detail_turn;
 
@@ -68,6 +72,12 @@ typedef struct etf_detail_turn {
 
 typedef struct etf_detail_sampler {
   uint32_t every;
+#if ETF_HAS_OS
+  bool is_weighing;                      // The open run is of the first turn's group.
+  const struct etf_budget_hooks *budget; // Null unless there is an overhead budget.
+  double overhead;                       // The budget, as a fraction.
+  uint64_t upkeep_ns, logged_bytes; // What growing and draining the log took, and for how much.
+#endif
   etf_detail_turn turns[ETF_DETAIL_TURNS]; // The last used stands first.
 } etf_detail_sampler;
 
