@@ -221,6 +221,18 @@ static bool count_work(collector *c, const etf_node *node, etf_row_kind kind, do
                         &c->work);
 }
 
+static void count_span(etf_span_counts *counts, const etf_node *node, scope outer,
+                       bool is_delegated) {
+  if (node->role == ETF_ROLE_DELEGATE_EVENT)
+    counts->delegate_events++;
+  else if (outer.kind == OWNED || outer.kind == SPAN)
+    counts->inner++;
+  else if (is_delegated)
+    counts->delegates++;
+  else
+    counts->kernels++;
+}
+
 // Counts the span as a call of its row, and gives the scope of its children.
 static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, scope outer,
                        scope *inner) {
@@ -234,7 +246,7 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
     c->run.delegates_us += time_us;
   else if (!is_counted_by_parent)
     c->run.kernels_us += time_us;
-  c->run.work_spans++;
+  count_span(&c->run.work_spans, node, outer, is_delegated);
   const etf_place place = etf_node_place(&c->runs, node);
   c->run.unplaced_us += place.is_unplaced ? time_us : 0;
   c->report->has_layers |= place.layer != NULL;
@@ -338,6 +350,10 @@ static bool add_run(collector *c) {
                          .has_inner_values = runs->tree.has_inner_values,
                          .is_recorded = runs->identity.is_recorded};
   etf_read_block_section(runs->sections, ETF_TAG_TOKENS, &c->run.tokens, sizeof c->run.tokens);
+  etf_span_cost_tag cost = {0};
+  etf_read_block_section(runs->sections, ETF_TAG_SPAN_COST, &cost, sizeof cost);
+  c->run.empty_span_us = (float)(cost.whole_milliticks * runs->us_per_tick / 1000);
+  c->run.inside_empty_span_us = (float)(cost.inside_milliticks * runs->us_per_tick / 1000);
   etf_usage_tag usage;
   const bool has_usage =
       etf_read_block_section(runs->sections, ETF_TAG_USAGE, &usage, sizeof usage);

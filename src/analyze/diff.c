@@ -140,9 +140,8 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
       change.other_title = before->title;
     change.has_other_shapes = !etf_text_same(before->group.shapes, after->group.shapes);
     // Where only one side's latency includes a tracer's cost, the runs with detail are alike.
-    change.is_of_detail =
-        etf_latency_includes_tracer(before) != etf_latency_includes_tracer(after) &&
-        before->detailed_runs && after->detailed_runs;
+    change.is_of_detail = before->latency_includes_tracer != after->latency_includes_tracer &&
+                          before->detailed_runs && after->detailed_runs;
   }
   const compared sides[] = {compared_of(m, 0, before, change.is_of_detail),
                             compared_of(m, 1, after, change.is_of_detail)};

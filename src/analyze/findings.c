@@ -19,12 +19,11 @@ static void measure_run(etf_case *c) {
   const etf_summary *group = c->group;
   const double tracer_us =
       group->tracer_cost_is_clear ? group->tracer_percent / 100 * group->typical_us : 0;
-  const double framework_us = group->typical_tax_percent / 100 * group->typical_us;
   double instructions = 0;
   for (size_t i = 0; i < c->site_count; i++)
     instructions += c->sites[i].is_event ? 0 : c->sites[i].calls;
   c->whole_us = group->typical_us - tracer_us - fmax(group->xnnpack.bookkeeping_us, 0);
-  c->dispatch_us = fmax(framework_us - tracer_us, 0) / fmax(instructions, 1);
+  c->dispatch_us = fmax(group->traced_framework_us - tracer_us, 0) / fmax(instructions, 1);
 }
 
 static int compare_sites(const void *left, const void *right) {

@@ -81,6 +81,11 @@ typedef enum etf_stall_cause {
   ETF_CAUSE_COUNT
 } etf_stall_cause;
 
+// Where a run's time goes.
+typedef struct etf_split {
+  double kernels_us, delegates_us, framework_us;
+} etf_split;
+
 // Of a group of runs, or of the whole trace.
 typedef struct etf_summary {
   etf_group group;
@@ -90,6 +95,7 @@ typedef struct etf_summary {
   bool is_unplaced;       // Its runs have no detail, and nothing tells which method they are of.
   uint64_t operator_bits; // A bit for the name of each of its rows.
   bool is_recorded, shares_its_name; // The second: with a method of another model.
+  bool latency_includes_tracer;
   bool is_untraced, is_after_warm_up, may_branch, has_delegates;
   int64_t stalled_runs, stalled_detailed_runs, typical_runs;
   int64_t runs_with_tensors;      // Whose times include copying their operators' outputs.
@@ -109,23 +115,18 @@ typedef struct etf_summary {
   double first_run_us, load_us;
   etf_distribution latency_us;
   double kernels_percent, delegates_percent, framework_tax_percent;
+  bool split_includes_tracer; // Its cost is not known, so the percentages are as recorded.
+  double traced_framework_us; // In a typical run, as recorded.
   // Only with runs of both kinds.
   double tracer_ns_per_span, tracer_percent;
-  bool tracer_cost_is_clear;   // It stands out from the noise.
-  bool kinds_differ_otherwise; // Than spans can explain.
-  double tax_estimate_percent, tax_low_percent, tax_high_percent;
+  bool tracer_cost_is_clear; // It stands out from the noise.
+  double tax_low_percent, tax_high_percent;
   etf_samples latencies;
   etf_samples detailed_latencies; // Empty if those are the `latencies`.
 } etf_summary;
 
 static inline bool etf_is_same_work(const etf_summary *summary) {
   return summary->group.shapes.data && !summary->may_branch;
-}
-
-// A delegate profiles itself whenever there is a tracer, even in a run without detail.
-static inline bool etf_latency_includes_tracer(const etf_summary *summary) {
-  return summary->detailed_runs == summary->runs ||
-         (summary->has_delegates && !summary->is_untraced);
 }
 
 typedef enum etf_row_kind {
@@ -174,6 +175,13 @@ typedef struct etf_row {
   bool has_children;
 } etf_row;
 
+// A run's spans, by where their cost lies. Those that are none of these are the framework's.
+typedef struct etf_span_counts {
+  uint32_t kernels, delegates; // The outermost of each, whose cost lies partly inside them.
+  uint32_t inner;              // Within those.
+  uint32_t delegate_events;    // A delegate has timed them itself.
+} etf_span_counts;
+
 typedef struct etf_run_row {
   etf_group group;
   etf_text thread;
@@ -181,7 +189,9 @@ typedef struct etf_run_row {
   etf_xnnpack_cost xnnpack;
   int64_t run, spans;
   double latency_us, kernels_us, delegates_us, framework_us, unplaced_us;
-  uint32_t label_index, work_spans, recording;
+  etf_span_counts work_spans;
+  float empty_span_us, inside_empty_span_us; // As the recorder measured them; or 0.
+  uint32_t label_index, recording;
   int64_t usage[ETF_USAGE_COUNTS];
   const char *stall_cause;
   etf_tokens_tag tokens;

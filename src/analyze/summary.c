@@ -1,15 +1,17 @@
-// Latency, framework tax and the tracer's own cost, for each group and for the whole trace.
-#include "analyze/groups.h"
+// Latency and the split of time, for each group and for the whole trace.
+#include "analyze/tracer_cost.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 typedef struct totals {
   etf_samples detailed, plain;
-  double latency_us, kernels_us, delegates_us, spans, work_spans;
+  double latency_us, kernels_us, delegates_us;
   etf_run_row typical; // The sum of such runs.
   bool has_xnnpack, has_places;
   etf_samples bookkeeping;
+  etf_tracer_evidence evidence;
+  etf_split tracer, typical_tracer; // Its part of all runs with detail, and of the typical ones.
 } totals;
 
 static bool add_typical_run(totals *sums, etf_summary *summary, const etf_run_row *run) {
@@ -39,54 +41,64 @@ static bool add_run(totals *sums, etf_summary *summary, const etf_run_row *run) 
   sums->latency_us += run->latency_us;
   sums->kernels_us += run->kernels_us;
   sums->delegates_us += run->delegates_us;
-  sums->spans += (double)run->spans;
-  sums->work_spans += run->work_spans;
   summary->stalled_detailed_runs += run->is_stalled;
   return ETF_APPEND(sums->detailed, run->latency_us) &&
          (run->is_untypical || add_typical_run(sums, summary, run));
 }
 
-static double percent_within_range(double part, double whole) {
-  return fmin(fmax(100 * part / whole, 0), 100);
+static etf_split split_of(double latency_us, double kernels_us, double delegates_us) {
+  return (etf_split){kernels_us, delegates_us, fmax(latency_us - kernels_us - delegates_us, 0)};
 }
 
-// The two kinds of run differ by what the spans cost. Part of that lies within the operators'
-// own spans rather than in the framework's time: at least nothing, at most one span's cost each,
-// and by estimate half of it, which is the stretch between the span's two clock readings.
-static void estimate_tracer_cost(etf_summary *summary, totals *sums, double tick_hz) {
-  double detailed_us = etf_distribution_of(&sums->detailed).p50, true_us = summary->latency_us.p50;
-  // What a delegate spends on profiling itself is no span's cost.
-  if (summary->is_untraced && sums->bookkeeping.count)
-    detailed_us -= etf_distribution_of(&sums->bookkeeping).p50;
-  if (!(true_us > 0 && detailed_us > 0 && sums->spans > 0))
-    return;
-  double cost_us = fmax(detailed_us - true_us, 0), runs = (double)sums->detailed.count;
-  const double traced_framework_us = summary->typical_tax_percent / 100 * summary->typical_us;
-  const bool is_clear =
-      cost_us > 0 && etf_samples_differ(&sums->detailed, &sums->plain, ETF_SIGNIFICANCE);
-  if (cost_us > etf_most_tracer_us(traced_framework_us, sums->spans / runs, tick_hz)) {
-    summary->kinds_differ_otherwise = is_clear;
-    return;
+static void add_split(etf_split *sum, etf_split one, double times) {
+  sum->kernels_us += times * one.kernels_us;
+  sum->delegates_us += times * one.delegates_us;
+  sum->framework_us += times * one.framework_us;
+}
+
+// In percent of a run with no tracer.
+static void share_out(double latency_us, etf_split parts, etf_split tracer,
+                      double *const percents[3]) {
+  const double whole_us =
+      latency_us - tracer.kernels_us - tracer.delegates_us - tracer.framework_us;
+  add_split(&parts, tracer, -1);
+  const double parts_us[] = {parts.kernels_us, parts.delegates_us, parts.framework_us};
+  for (size_t i = 0; i < 3; i++)
+    *percents[i] = whole_us > 0 ? 100 * fmax(parts_us[i], 0) / whole_us : NAN;
+}
+
+static void describe_split(etf_summary *summary, const totals *sums) {
+  const etf_run_row *typical = &sums->typical;
+  share_out(sums->latency_us, split_of(sums->latency_us, sums->kernels_us, sums->delegates_us),
+            sums->tracer,
+            (double *[]){&summary->kernels_percent, &summary->delegates_percent,
+                         &summary->framework_tax_percent});
+  share_out(typical->latency_us,
+            split_of(typical->latency_us, typical->kernels_us, typical->delegates_us),
+            sums->typical_tracer,
+            (double *[]){&summary->typical_kernels_percent, &summary->typical_delegates_percent,
+                         &summary->typical_tax_percent});
+}
+
+static void take_tracer_out(etf_summary *group, totals *own, totals *whole, double tick_hz) {
+  const etf_run_row *sum = &own->typical;
+  const double typical_runs = (double)group->typical_runs;
+  etf_split typical = {0};
+  add_split(&typical, split_of(sum->latency_us, sum->kernels_us, sum->delegates_us),
+            1 / typical_runs);
+  group->traced_framework_us = typical.framework_us;
+  const etf_split cost = etf_find_tracer_cost(group, &own->evidence, typical, tick_hz);
+  totals *const both[] = {own, whole};
+  for (size_t i = 0; i < 2; i++) {
+    add_split(&both[i]->tracer, cost, (double)group->detailed_runs);
+    add_split(&both[i]->typical_tracer, cost, typical_runs);
   }
-  summary->tracer_ns_per_span = 1000 * cost_us * runs / sums->spans;
-  summary->tracer_percent = 100 * cost_us / detailed_us;
-  summary->tracer_cost_is_clear = is_clear;
-  double framework_us = summary->typical_tax_percent / 100 * detailed_us - cost_us;
-  double within_us = cost_us * sums->work_spans / sums->spans;
-  summary->tax_low_percent = percent_within_range(framework_us, true_us);
-  summary->tax_estimate_percent = percent_within_range(framework_us + within_us / 2, true_us);
-  summary->tax_high_percent = percent_within_range(framework_us + within_us, true_us);
 }
 
 static void describe_typical_run(etf_summary *summary, totals *sums) {
   const etf_run_row *sum = &sums->typical;
   const double runs = summary->typical_runs ? (double)summary->typical_runs : NAN;
-  const double whole_us = sum->latency_us > 0 ? sum->latency_us : NAN;
   summary->typical_us = sum->latency_us / runs;
-  summary->typical_kernels_percent = 100 * sum->kernels_us / whole_us;
-  summary->typical_delegates_percent = 100 * sum->delegates_us / whole_us;
-  summary->typical_tax_percent =
-      100 * fmax(sum->latency_us - sum->kernels_us - sum->delegates_us, 0) / whole_us;
   summary->unplaced_us = sums->has_places ? sum->unplaced_us / runs : NAN;
   const double xnnpack_runs = sums->has_xnnpack ? runs : NAN;
   summary->xnnpack = (etf_xnnpack_cost){
@@ -115,7 +127,7 @@ static bool list_clusters(etf_report *report, etf_summary *summary) {
   return summary->cluster_list.data != NULL;
 }
 
-static void finish(etf_summary *summary, totals *sums, bool one_kind_of_work, double tick_hz) {
+static void finish(etf_summary *summary, totals *sums, bool one_kind_of_work) {
   bool has_both = sums->plain.count && sums->detailed.count;
   // Runs of no known method stand for nothing but themselves.
   etf_samples *latencies =
@@ -123,21 +135,17 @@ static void finish(etf_summary *summary, totals *sums, bool one_kind_of_work, do
   summary->detailed_runs = (int64_t)sums->detailed.count;
   summary->latency_runs = (int64_t)latencies->count;
   summary->latency_us = etf_distribution_of(latencies);
-  double whole_us = sums->latency_us > 0 ? sums->latency_us : NAN;
+  // A delegate profiles itself whenever there is a tracer, even in a run without detail.
+  summary->latency_includes_tracer =
+      latencies == &sums->detailed || (summary->has_delegates && !summary->is_untraced);
   summary->detailed_us = sums->latency_us;
-  summary->kernels_percent = 100 * sums->kernels_us / whole_us;
-  summary->delegates_percent = 100 * sums->delegates_us / whole_us;
-  summary->framework_tax_percent =
-      100 * fmax(sums->latency_us - sums->kernels_us - sums->delegates_us, 0) / whole_us;
   summary->tracer_ns_per_span = summary->tracer_percent = NAN;
-  summary->tax_estimate_percent = summary->tax_low_percent = summary->tax_high_percent = NAN;
+  summary->tax_low_percent = summary->tax_high_percent = NAN;
   if (!summary->runs)
     summary->first_run_us = NAN;
   describe_typical_run(summary, sums);
   if (!one_kind_of_work)
     summary->latency_estimate_us = NAN;
-  else if (has_both)
-    estimate_tracer_cost(summary, sums, tick_hz);
   free(sums->bookkeeping.items);
   summary->latencies = *latencies;
   if (latencies == &sums->plain)
@@ -155,19 +163,28 @@ etf_status etf_report_summarise(etf_report *report, etf_error *error) {
   for (size_t i = 0; ok && i < report->runs.count; i++) {
     const etf_run_row *run = &report->runs.items[i];
     ok = add_run(&sums[run->label_index], &report->labels.items[run->label_index], run) &&
-         add_run(&sums[label_count], &report->summary, run);
+         add_run(&sums[label_count], &report->summary, run) &&
+         etf_tracer_evidence_add(&sums[run->label_index].evidence, run);
   }
   for (size_t i = 0; i < label_count; i++) {
     etf_summary *group = &report->labels.items[i];
     group->load_us = NAN;
-    finish(group, &sums[i], true, report->tick_hz);
+    finish(group, &sums[i], true);
+    take_tracer_out(group, &sums[i], &sums[label_count], report->tick_hz);
+    etf_tracer_evidence_free(&sums[i].evidence);
+    describe_split(group, &sums[i]);
     ok = ok && list_clusters(report, group);
     report->summary.is_unplaced |= group->is_unplaced;
   }
   etf_report_explain_stalls(report);
   report->summary.group.number = report->summary.method_number = ETF_ABSENT;
   // Across groups, the two kinds of run may not have done the same work.
-  finish(&report->summary, &sums[label_count], false, report->tick_hz);
+  finish(&report->summary, &sums[label_count], false);
+  describe_split(&report->summary, &sums[label_count]);
+  for (size_t i = 0; i < label_count; i++) {
+    report->summary.latency_includes_tracer |= report->labels.items[i].latency_includes_tracer;
+    report->summary.split_includes_tracer |= report->labels.items[i].split_includes_tracer;
+  }
   if (label_count == 1) {
     const etf_summary whole = report->summary;
     report->summary = report->labels.items[0];

@@ -16,7 +16,8 @@ enum {
   ETF_TAG_USAGE = 9,
   ETF_TAG_PEAK_MEMORY = 10,
   ETF_TAG_TRIAL_END = 11,
-  ETF_TAG_PEAKS = 12
+  ETF_TAG_PEAKS = 12,
+  ETF_TAG_SPAN_COST = 13
 };
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
@@ -117,6 +118,11 @@ static inline size_t etf_sweep_bytes(size_t sweep) {
   return (size_t)128 * 1024 << 2 * sweep;
 }
 
+// What an empty span costs, in thousandths of a tick: in all, and between its two clock readings.
+typedef struct ETF_MAY_ALIAS etf_span_cost_tag {
+  uint32_t whole_milliticks, inside_milliticks;
+} etf_span_cost_tag;
+
 // ETF_TAG_TRIAL_END marks the last block of a process in which two models took turns. It holds 32
 // bits: which side went first.
 
@@ -129,7 +135,7 @@ enum { ETF_MAX_CONTEXT_BYTES = 4096 };
 
 _Static_assert(sizeof(etf_run_tag) == 8 && sizeof(etf_tokens_tag) == 12 &&
                    sizeof(etf_usage_tag) == 16 && sizeof(etf_peak_memory_tag) == 16 &&
-                   sizeof(etf_peaks_tag) == 32,
+                   sizeof(etf_peaks_tag) == 32 && sizeof(etf_span_cost_tag) == 8,
                "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&
                    sizeof(etf_drain_progress) == 144 && sizeof(etf_gaps) == 24,

@@ -9,6 +9,7 @@
 #include "host/member.h"
 #include "host/memory.h"
 #include "host/paths.h"
+#include "host/span_cost.h"
 #include "record/tagged.h"
 
 #include <errno.h>
@@ -72,7 +73,7 @@ static etf_block_mapping prepare_block(etf_recorder *recorder) {
 
 #define HOOKS                                                                                      \
   etf_memory_grow_for_record, etf_memory_grow_for_name, etf_memory_touch, etf_constants_hold,      \
-      close_block, prepare_block, before_view
+      close_block, prepare_block, etf_span_cost_note, before_view
 static const etf_host_hooks plain_hooks = {HOOKS, NULL},
                             draining_hooks = {HOOKS, etf_draining_free_room};
 

@@ -45,6 +45,7 @@ typedef struct etf_host_hooks {
   bool (*is_constant)(etf_recorder *recorder, uintptr_t address);
   void (*close_block)(etf_recorder *recorder);
   etf_block_mapping (*prepare_block)(etf_recorder *recorder);
+  void (*begin_detailed_run)(etf_recorder *recorder, const char *name);
   void (*before_view)(etf_recorder *recorder);
   // Null unless draining. Writes out and frees the blocks before the open one.
   bool (*drain)(etf_recorder *recorder);

@@ -172,6 +172,8 @@ etf_status etf_block_begin(etf_recorder *recorder, const char *name, etf_block_k
 #if ETF_HAS_OS
   if (is_run && recorder->host.run_tag_bytes)
     etf_log_add_run_tag(recorder);
+  if (is_run && name && recorder->operators && recorder->hooks)
+    recorder->hooks->begin_detailed_run(recorder, name);
 #endif
   return name ? ETF_OK : ETF_ERROR_ARGUMENT;
 }

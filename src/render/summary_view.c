@@ -95,7 +95,7 @@ static void print_stalls(etf_printer *out, const etf_summary *summary, etf_table
 // Where no other line explains why the operators add up to far more than the latency.
 static void print_gap_to_latency(etf_printer *out, const etf_summary *summary) {
   if (summary->latency_runs == summary->runs || summary->tracer_cost_is_clear ||
-      summary->pooled_shapes || summary->runs_with_tensors ||
+      summary->pooled_shapes || summary->runs_with_tensors || summary->clusters.count > 1 ||
       !(summary->typical_us > 1.5 * summary->latency_us.p50))
     return;
   etf_print_heading(out, "note");
@@ -140,25 +140,24 @@ static void print_unplaced(etf_printer *out, const etf_summary *summary) {
 }
 
 static void print_tracer_cost(etf_printer *out, const etf_summary *summary) {
-  if (summary->latency_runs == summary->runs || isnan(summary->typical_tax_percent))
-    return;
-  etf_print_heading(out, "tracer cost");
-  if (summary->kinds_differ_otherwise) {
-    etf_print(out, "cannot be told: the two kinds of run differ by more than spans can cost\n");
-  } else if (!summary->tracer_cost_is_clear) {
-    etf_print(out, "too small to tell from the noise between these runs\n");
-  } else {
-    etf_printf(out, "about %.0f ns a span, %.1f%% of a run with detail\n",
-               summary->tracer_ns_per_span, summary->tracer_percent);
+  if (summary->tracer_cost_is_clear) {
+    etf_print_heading(out, "tracer cost");
+    etf_printf(out, "about %.0f ns a span, %.1f%% of a run with detail%s\n",
+               summary->tracer_ns_per_span, summary->tracer_percent,
+               summary->split_includes_tracer ? "" : "; only the table includes it");
+  }
+  if (summary->tracer_cost_is_clear && summary->split_includes_tracer) {
     etf_print_heading(out, "without it");
-    etf_printf(out, "framework about %.1f%% (an estimate: %.1f%% to %.1f%%)\n",
-               summary->tax_estimate_percent, summary->tax_low_percent, summary->tax_high_percent);
+    etf_printf(out, "the framework takes %.1f%% to %.1f%%\n", summary->tax_low_percent,
+               summary->tax_high_percent);
   }
-  if (summary->delegates_percent > 0 && !summary->is_untraced &&
-      isnan(summary->latency_estimate_us)) {
-    etf_print_heading(out, "");
-    etf_print(out, "a delegate's own profiling stays in runs of both kinds\n");
-  }
+  if (!summary->latency_includes_tracer)
+    etf_print_note(out, summary->split_includes_tracer,
+                   "the framework tax includes the tracer's cost");
+  else if (summary->split_includes_tracer)
+    etf_print_note(out, true, "the latency and the framework tax include the tracer's cost");
+  else
+    etf_print_note(out, true, "the latency includes the tracer's cost");
 }
 
 void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary,

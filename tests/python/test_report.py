@@ -179,15 +179,25 @@ def test_selection_sorting_and_labels(write):
         )
 
 
-def test_latency_comes_from_runs_without_detail_and_the_tracers_cost_is_taken_out(write):
+def test_latency_comes_from_runs_without_detail_and_the_tax_without_the_tracer_is_bounded(write):
     detailed = block(kernel("op", 10_000, 90_000, 0, margin=1000), execute(0, 120_000))
     summary = etfast_json("report", write(*[detailed, block(execute(0, 100_000))] * 5))["summary"]
     assert (summary["runs"], summary["detailed_runs"], summary["latency_p50_us"]) == (10, 5, 100)
     assert summary["framework_tax_percent"] == pytest.approx(100 / 3)
     assert summary["tracer_cost_ns_per_span"] == 10_000
-    assert [
-        summary[f"framework_tax_estimate{end}_percent"] for end in ("_low", "", "_high")
-    ] == pytest.approx([20, 25, 30])
+    bounds = [summary[f"framework_tax_estimate_{end}_percent"] for end in ("low", "high")]
+    assert bounds == pytest.approx([20, 30])
+    assert (summary["latency_includes_tracer"], summary["split_includes_tracer"]) == (False, True)
+
+
+def test_a_dump_with_detail_in_every_run_says_that_its_figures_include_the_tracer(write):
+    dump = write(*[block(kernel("op", 10_000, 90_000, 0), execute(0, 120_000))] * 5)
+    summary = etfast_json("report", dump)["summary"]
+    assert (summary["latency_includes_tracer"], summary["split_includes_tracer"]) == (True, True)
+    assert (
+        "the latency and the framework tax include the tracer's cost"
+        in etfast("report", dump).stdout
+    )
 
 
 def test_another_runtimes_spans_get_self_times(write):

@@ -175,3 +175,14 @@ def test_run_takes_a_budget_too(tmp_path):
     )
     assert etfast_json("report", tmp_path / "rec")["summary"]["detailed_runs"] == 6
     assert "above 0" in etfast("run", DEMO_MODEL, "--overhead", 0, status=2).stderr
+
+
+@pytest.mark.parametrize("options", [[], ["--pal-clock"], ["--detail", "kernels"]])
+def test_runs_tax_is_without_the_tracer_and_survives_convert(options, tmp_path):
+    etfast("run", model("add_chain"), "--runs", 200, *options, "-o", tmp_path / "rec")
+    etfast("convert", tmp_path / "rec", "--only-runs", "0-", "-o", tmp_path / "copy")
+    report = etfast_json("report", tmp_path / "rec")
+    summary = report["summary"]
+    assert (summary["latency_includes_tracer"], summary["split_includes_tracer"]) == (False, False)
+    assert summary["kernels_percent"] + summary["framework_tax_percent"] == pytest.approx(100)
+    assert etfast_json("report", tmp_path / "copy")["summary"] == summary

@@ -82,6 +82,8 @@ public:
 #if ETF_HAS_OS
     if (recorder.host.block_is_opened)
       return;
+    recorder.host.nest_spans = nest_spans;
+    recorder.host.nest_context = &tracer;
 #endif
     if (dumped_)
       reset();
@@ -365,6 +367,22 @@ private:
     etf_set_clock(&recorder, stock ? pal_clock_ : runtime::pal_current_ticks,
                   tick_hz_ ? tick_hz_ : pal_tick_hz(),
                   stock && !force_pal_clock_ ? ETF_CLOCK_AUTO : ETF_CLOCK_EXACT);
+    // Where the runtime is linked into the program, a scripted clock looks like its own.
+    const bool is_linked_in = etf_detail_same_module(reinterpret_cast<uintptr_t>(pal),
+                                                     reinterpret_cast<uintptr_t>(nest_spans));
+    recorder.host.may_probe_clock = stock && !is_linked_in;
+  }
+
+  // The calls are virtual, as the runtime's are.
+  static void nest_spans(void *context, const char *name) {
+    EventTracer &tracer = *static_cast<EventTracer *>(context);
+    const runtime::ChainID chain = tracer.current_chain_id();
+    const runtime::DebugHandle handle = tracer.current_debug_handle();
+    tracer.set_chain_debug_handle(0, 0);
+    const EventTracerEntry outer = tracer.start_profiling(name);
+    tracer.end_profiling(tracer.start_profiling(name));
+    tracer.end_profiling(outer);
+    tracer.set_chain_debug_handle(chain, handle);
   }
 
   void follow_method(bool loads_model) {

@@ -125,6 +125,14 @@ typedef struct etf_detail_host {
   bool detaches;        // If the run that begins gets no detail, its runtime will have no tracer.
   bool block_is_opened; // For a Method::execute that has yet to ask for it.
   char method_name[255];
+  // Makes an empty span within another, in the way that the runtime would. Null for the C API's
+  // way.
+  void (*nest_spans)(void *context, const char *name);
+  void *nest_context;
+  bool may_probe_clock;   // Although it is not the counter, it is known not to count its readings.
+  uint32_t measured_mode; // The settings under which `span_cost` was measured.
+  uint32_t runs_in_mode;  // With detail.
+  uint32_t span_cost[2];  // An etf_span_cost_tag.
   uint8_t *last_report_end; // The cursor, after an event that a delegate had timed itself.
 } etf_detail_host;
 #endif

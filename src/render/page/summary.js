@@ -71,8 +71,8 @@ function figuresOfLlm(llm) {
 }
 
 function showFigures(report, summary) {
-  const source = summary.latency_runs < summary.runs ? `runs ${summary.latency_untraced ? "with no tracer" : "without detail"}` : "";
-  const [low, high] = [summary.framework_tax_estimate_low_percent, summary.framework_tax_estimate_high_percent];
+  const withTracer = "with the tracer's cost";
+  const source = summary.latency_includes_tracer ? withTracer : `runs ${summary.latency_untraced ? "with no tracer" : "without detail"}`;
   const measured = summary.tracer_cost_significant;
   const llm = report.llm.find((one) => one.label === summary.label && one.method === summary.method);
   const figures = [
@@ -83,7 +83,7 @@ function showFigures(report, summary) {
     ["Without XNNPACK's profiling", duration(summary.latency_estimate_us), "an estimate"],
     ["First run", duration(summary.first_run_us), summary.after_warm_up ? "after warm-up" : ""],
     ["Loading", duration(report.summary.load_us), ""],
-    ["Framework tax", percent(summary.typical_framework_tax_percent), measured ? `est. ${percent(low)}–${percent(high)} untraced` : ""],
+    ["Framework tax", percent(summary.typical_framework_tax_percent), summary.split_includes_tracer ? withTracer : "without the tracer's cost"],
     ["Tracer cost", measured ? percent(summary.tracer_cost_percent) : "", `${summary.tracer_cost_ns_per_span?.toFixed(0)} ns a span`],
   ];
   byId("figures").replaceChildren(
