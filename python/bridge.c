@@ -1,5 +1,5 @@
 // What the Python package calls, through ctypes: results as JSON or HTML, and events as columns.
-// It is private to the package; python/etfast/_native.py mirrors its struct.
+// It is private to the package; python/etfast/_native.py mirrors its structs.
 #include "analyze/event_rows.h"
 #include "format/bytes.h"
 #include "read/trace.h"
@@ -10,13 +10,18 @@
 
 #include <stdlib.h>
 
+typedef struct etf_python_file {
+  const char *path;
+  etf_text table; // Of an ETRecord, from _etrecord.py; absent for a .pte file.
+} etf_python_file;
+
 typedef struct etf_python_query {
-  const char *block, *model_path, *method;
+  const char *block, *method;
   double tick_hz;
   uint64_t skip, top;
   int32_t by, order;
-  const char *etrecord_table; // From _etrecord.py.
-  size_t etrecord_bytes;
+  const etf_python_file *files;
+  size_t file_count;
   uint64_t depth;
   bool folds;
   double peak_gflop_per_s, peak_gb_per_s;
@@ -27,32 +32,31 @@ typedef struct etf_python_query {
 // It must not be moved. Close it whatever opening it gave.
 typedef struct model {
   etf_selection selection;
-  etf_program program;
-  etf_etrecord etrecord;
+  etf_model_set files;
 } model;
 
 static etf_status open_model(model *opened, const etf_python_query *query, etf_error *error) {
   *opened = (model){{.block = query->block,
                      .skip = query->skip,
                      .tick_hz = query->tick_hz,
-                     .method = query->method,
-                     .program = query->model_path ? &opened->program : NULL,
-                     .etrecord = query->etrecord_table ? &opened->etrecord : NULL}};
-  etf_status status =
-      query->model_path ? etf_program_open(&opened->program, query->model_path, error) : ETF_OK;
-  if (status != ETF_OK || !query->etrecord_table)
+                     .method = query->method}};
+  etf_model_set *files = &opened->files;
+  etf_status status = ETF_OK;
+  for (size_t i = 0; status == ETF_OK && i < query->file_count; i++) {
+    const etf_python_file *file = &query->files[i];
+    status = file->table.data ? etf_model_set_add_etrecord(files, file->path, file->table, error)
+                              : etf_model_set_add_program(files, file->path, error);
+  }
+  opened->selection.models = etf_model_set_pair(files);
+  if (status != ETF_OK || files->etrecord_count != 1 || !query->method ||
+      etf_etrecord_method(files->etrecords, etf_text_of(query->method)))
     return status;
-  status = etf_etrecord_parse(&opened->etrecord,
-                              (etf_text){query->etrecord_table, query->etrecord_bytes}, error);
-  if (status == ETF_OK && query->method &&
-      !etf_etrecord_method(&opened->etrecord, etf_text_of(query->method)))
-    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "has no method '%s'", query->method);
-  return status;
+  return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "%s: has no method '%s'", files->etrecord_names->data,
+                  query->method);
 }
 
 static void close_model(model *opened) {
-  etf_program_close(&opened->program);
-  etf_etrecord_close(&opened->etrecord);
+  etf_model_set_close(&opened->files);
 }
 
 ETF_API etf_status etf_python_check_etrecord(const etf_python_query *query, etf_error *error) {
@@ -95,11 +99,18 @@ static etf_report_options options_of(const etf_python_query *query) {
 typedef etf_status answer(etf_printer *out, const etf_side sides[2], etf_report_options options,
                           etf_error *error);
 
+static bool has_another_model(const etf_side *side) {
+  const etf_models models = side->selection.models;
+  for (size_t i = 0; side->trace && i < models.count; i++)
+    if (models.items[i].program && etf_is_of_another_model(side->trace, models.items[i].program))
+      return true;
+  return false;
+}
+
 static void warn_of_another_model(const etf_side sides[2], etf_error *warning) {
   warning->message[0] = '\0';
   for (const etf_side *side = sides; side < sides + 2; side++)
-    if (side->trace && side->selection.program &&
-        etf_is_of_another_model(side->trace, side->selection.program))
+    if (has_another_model(side))
       etf_error_set(warning,
                     "the model is not the file that %s was run on, by its hash, so names and "
                     "shapes may be wrong",
@@ -153,7 +164,7 @@ static etf_status print_page(etf_printer *out, const etf_side sides[2], etf_repo
 static etf_status print_memory(etf_printer *out, const etf_side sides[2],
                                etf_report_options options, etf_error *error) {
   (void)options;
-  if (sides->trace && etf_is_of_another_model(sides->trace, sides->selection.program))
+  if (has_another_model(sides))
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the dump is of another model, by its hash");
   etf_memory memory;
   const etf_status status = etf_memory_build(&memory, sides->trace, &sides->selection, error);

@@ -6,6 +6,7 @@
 #include "host/paths.h"
 #include "options/context.h"
 #include "record/tagged.h"
+#include "stand_in/models.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -93,13 +94,14 @@ static void add_model(const char *path, int file, size_t size_bytes) {
 void etf_facts_file_opened(const char *path) {
   const int host_errno = errno;
   struct stat about;
-  char start[8];
+  uint8_t start[ETF_PTE_HEADER_BYTES];
   const int file = path && stat(path, &about) == 0 && S_ISREG(about.st_mode)
                        ? open(path, O_RDONLY | O_CLOEXEC)
                        : -1;
   if (file >= 0 && read(file, start, sizeof start) == sizeof start &&
       memcmp(start + 4, "ET12", 4) == 0) {
     opened_less_loaded++;
+    etf_models_file_opened(etf_path_name(path), start, (uint64_t)about.st_size);
     if (is_new(&about))
       add_model(path, file, (size_t)about.st_size);
   }

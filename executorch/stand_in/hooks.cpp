@@ -84,12 +84,25 @@ template <typename Loader, typename... Rest> struct OpenFile<Loader (*)(const ch
   }
 };
 
+// A Program's first word is the address of its FlatBuffer. The class has no accessor for that, and
+// its other members change from one release to the next.
+void note_model(const Program &program) {
+  if (!program.num_methods())
+    return;
+  const auto name = program.get_method_name(0);
+  if (name.ok())
+    etf_models_program_loaded(detail::word_at<const uint8_t *>(&program, 0), *name);
+}
+
 template <typename Signature> struct LoadProgram;
 
 template <typename Loaded, typename... Arguments> struct LoadProgram<Loaded (*)(Arguments...)> {
   static Loaded call(Arguments... arguments) {
     etf_facts_program_loaded();
-    return original<call>()(std::forward<Arguments>(arguments)...);
+    Loaded loaded = original<call>()(std::forward<Arguments>(arguments)...);
+    if (loaded.ok())
+      note_model(*loaded);
+    return loaded;
   }
 };
 

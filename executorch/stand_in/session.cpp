@@ -4,6 +4,7 @@
 
 #include "host/draining.h"
 #include "os/system.h"
+#include "record/run_tag.h"
 #include "stand_in/facts.h"
 #include "stand_in/notes.h"
 #include "stand_in/running.hpp"
@@ -240,6 +241,16 @@ void Session::follow_label() {
   label_ = wanted;
 }
 
+void Session::identify_run(const ::executorch::runtime::EventTracer &tracer) {
+  if (running.tracer != &tracer) {
+    etf_set_method(&recorder, nullptr);
+    return;
+  }
+  etf_models_find(running.method->method_meta().name(), &model_);
+  etf_identify_model(&recorder, model_.name, model_.id);
+  set_method(&recorder, *running.method);
+}
+
 void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char *name) {
   if (recorder.host.block_is_opened)
     return;
@@ -255,10 +266,7 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
   etf_facts_update(&recorder, &stored_facts_bytes_);
   thread_ = this_thread();
   follow_label();
-  if (running.tracer == &tracer)
-    set_method(&recorder, *running.method);
-  else
-    etf_set_method(&recorder, nullptr);
+  identify_run(tracer);
   create_block(tracer, name);
   if (!slot_)
     return;

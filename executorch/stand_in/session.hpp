@@ -3,6 +3,7 @@
 
 #include "recording.hpp"
 #include "stand_in/members.h"
+#include "stand_in/models.h"
 
 namespace etfast::stand_in {
 
@@ -38,6 +39,7 @@ private:
   void enlist();
   void go_on_as_child();
   void follow_label();
+  void identify_run(const ::executorch::runtime::EventTracer &tracer);
   void end_other_span(detail::EventTracerEntry entry);
   void note_failed_file();
   void save();
@@ -50,6 +52,7 @@ private:
   uint64_t thread_ = 0;
   size_t stored_facts_bytes_ = SIZE_MAX;
   etf_setup setup_ = {};
+  etf_known_model model_ = {}; // Of the last run.
   bool tries_again_ = false, in_buffer_ = false, is_listed_ = false, has_news_ = false,
        noted_failure_ = false;
   Buffer dump_room_;

@@ -21,6 +21,11 @@ ETF_API void etf_set_skip_runs(etf_recorder *recorder, uint32_t count);
 // methods apart, and blocks keep their names. It forgets the shapes and the tokens.
 ETF_API etf_status etf_set_method(etf_recorder *recorder, const char *name);
 
+// Says which model later runs are of, by a name of up to 255 bytes; null ends that. Use the name of
+// its .pte file without the folder, so that a report can match the two. Reports keep models apart.
+// It is stored with the method, so it counts only for runs that have one.
+ETF_API etf_status etf_set_model(etf_recorder *recorder, const char *name);
+
 // After etf_set_method, once for each tensor input: runs on other shapes are kept apart too.
 ETF_API etf_status etf_add_input_shape(etf_recorder *recorder, const int32_t *sizes, size_t rank);
 
@@ -38,7 +43,7 @@ ETF_API void etf_detail_lose_call(etf_recorder *recorder);
 // Every run records its latency and program outputs, but only one run in `n` records operators,
 // delegate events and intermediate values. That is the next run, and then one of each `n`, drawn at
 // random from a fixed seed. 0 and 1 mean every run. Runs are counted separately for each name or
-// label, method and input shapes.
+// label, model, method and input shapes.
 ETF_API void etf_set_profile_every(etf_recorder *recorder, uint32_t n);
 
 #if ETF_HAS_OS

@@ -50,6 +50,7 @@ public:
 #if ETF_HAS_OS
   void set_ordered_clock(bool is_ordered) { etf_set_ordered_clock(recorder(), is_ordered); }
   etf_status set_overhead(double percent) { return etf_set_overhead(recorder(), percent); }
+  etf_status set_model(const char *name) { return etf_set_model(recorder(), name); }
   // <etfast/executorch_method.hpp> takes all three from a Method.
   etf_status set_method(const char *name) { return etf_set_method(recorder(), name); }
   etf_status add_input_shape(const int32_t *sizes, size_t rank) {

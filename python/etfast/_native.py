@@ -1,4 +1,4 @@
-"""The C library, through ctypes. The struct mirrors python/bridge.c."""
+"""The C library, through ctypes. The structs mirror python/bridge.c."""
 
 import ctypes
 import enum
@@ -6,6 +6,7 @@ import functools
 import json
 import os
 import warnings
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +19,25 @@ class EtfastError(ValueError):
     """A file or an argument is bad. The message names the cause."""
 
 
+class File(ctypes.Structure):
+    _fields_ = (
+        ("path", ctypes.c_char_p),
+        ("table", ctypes.c_char_p),
+        ("table_bytes", ctypes.c_size_t),
+    )
+
+
 class Query(ctypes.Structure):
     _fields_ = (
         ("block", ctypes.c_char_p),
-        ("model_path", ctypes.c_char_p),
         ("method", ctypes.c_char_p),
         ("tick_hz", ctypes.c_double),
         ("skip", ctypes.c_uint64),
         ("top", ctypes.c_uint64),
         ("by", ctypes.c_int32),
         ("order", ctypes.c_int32),
-        ("etrecord_table", ctypes.c_char_p),
-        ("etrecord_bytes", ctypes.c_size_t),
+        ("files", ctypes.POINTER(File)),
+        ("file_count", ctypes.c_size_t),
         ("depth", ctypes.c_uint64),
         ("folds", ctypes.c_bool),
         ("peak_gflop_per_s", ctypes.c_double),
@@ -51,6 +59,13 @@ def encoded(text: StrPath | None) -> bytes | None:
     if result and b"\0" in result:
         raise EtfastError(f"{text!r} has a null character")
     return result
+
+
+def files(ptes: Iterable[StrPath], etrecords: Iterable[tuple[StrPath, bytes]]) -> dict[str, object]:
+    """The fields of a query that give it models. Each ETRecord comes with its table."""
+    items = [File(encoded(path)) for path in ptes]
+    items += [File(encoded(path), table, len(table)) for path, table in etrecords]
+    return {"files": (File * len(items))(*items), "file_count": len(items)}
 
 
 def install_prefix() -> Path:

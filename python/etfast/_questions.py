@@ -58,11 +58,6 @@ def memory(
     pte: StrPath, *, etrecord: StrPath | None = None, method: str | None = None
 ) -> dict[str, Any]:
     """What `etfast memory --format json` prints. The model need not run on this machine."""
-    table = None if etrecord is None else read_table(etrecord)
-    query = _native.Query(
-        model_path=encoded(pte),
-        method=encoded(method),
-        etrecord_table=table,
-        etrecord_bytes=len(table or b""),
-    )
+    tables = [] if etrecord is None else [(etrecord, read_table(etrecord))]
+    query = _native.Query(method=encoded(method), **_native.files([pte], tables))
     return _native.ask_for_json(Question.MEMORY, query)

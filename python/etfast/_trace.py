@@ -22,6 +22,13 @@ if TYPE_CHECKING:
 # In the order of etf_grouping and etf_order.
 Grouping = Literal["op", "instruction", "run", "module", "source", "type"]
 Order = Literal["time", "calls", "mean", "name", "order"]
+Paths = StrPath | Iterable[StrPath]
+
+
+def _listed(paths: Paths | None) -> list[StrPath]:
+    if paths is None:
+        return []
+    return [paths] if isinstance(paths, str | os.PathLike) else list(paths)
 
 
 def choice(name: str, value: str, choices: tuple[str, ...]) -> int:
@@ -61,10 +68,10 @@ class Trace:
     def __init__(
         self,
         paths: list[StrPath],
-        etrecord: StrPath | None,
+        etrecord: Paths | None,
         method: str | None,
         tick_hz: float | None,
-        pte: StrPath | None = None,
+        pte: Paths | None = None,
     ) -> None:
         if tick_hz is not None and not tick_hz >= 1:
             raise EtfastError(f"tick_hz is a rate from 1 up, not {tick_hz}")
@@ -72,12 +79,9 @@ class Trace:
         self._title = os.path.basename(paths[0]) if paths else ""
         if len(paths) > 1:
             self._title += f" and {len(paths) - 1} more"
-        self._pte = None if pte is None else os.path.abspath(pte)
-        self._etrecord = None if etrecord is None else read_table(etrecord)
-        try:
-            _native.call("etf_python_check_etrecord", ctypes.byref(self._query(None)))
-        except EtfastError as error:
-            raise EtfastError(f"{etrecord}: {error}") from None
+        self._ptes = [os.path.abspath(path) for path in _listed(pte)]
+        self._etrecords = [(path, read_table(path)) for path in _listed(etrecord)]
+        _native.call("etf_python_check_etrecord", ctypes.byref(self._query([])))
         self._handle = ctypes.c_void_p()
         names = (ctypes.c_char_p * len(paths))(*map(encoded, paths))
         _native.call(
@@ -85,19 +89,17 @@ class Trace:
         )
         self._release = weakref.finalize(self, _native.library().etf_trace_close, self._handle)
 
-    def _query(self, pte: StrPath | None, **fields: object) -> _native.Query:
+    def _query(self, ptes: Iterable[StrPath], **fields: object) -> _native.Query:
         return _native.Query(
-            model_path=encoded(pte),
             method=encoded(self._method),
             tick_hz=self._tick_hz,
-            etrecord_table=self._etrecord,
-            etrecord_bytes=len(self._etrecord or b""),
             title=encoded(self._title),
+            **_native.files(ptes, self._etrecords),
             **fields,
         )
 
     def _question(self, **fields: object) -> _native.Query:
-        return self._query(self._pte, trace=self._open_handle(), **fields)
+        return self._query(self._ptes, trace=self._open_handle(), **fields)
 
     def close(self) -> None:
         """Releases its memory now. What was returned from the trace stays valid."""
@@ -122,7 +124,7 @@ class Trace:
         top: int = 0,
         skip: int = 0,
         block: str | None = None,
-        pte: StrPath | None = None,
+        pte: Paths | None = None,
         depth: int = 0,
         fold: bool = False,
         peak_gflops: float | None = None,
@@ -130,7 +132,7 @@ class Trace:
     ) -> dict[str, Any]:
         """What `etfast report --format json` prints for the same options."""
         query = self._query(
-            self._pte if pte is None else pte,
+            self._ptes if pte is None else _listed(pte),
             trace=self._open_handle(),
             block=encoded(block),
             folds=fold,
@@ -155,8 +157,10 @@ class Trace:
 
     def memory(self) -> dict[str, Any]:
         """What `etfast memory --format json` prints for the model and this dump."""
-        if self._pte is None:
+        if not self._ptes:
             raise EtfastError("the memory report needs the model: pass pte= to etfast.read")
+        if len(self._ptes) > 1:
+            raise EtfastError("the memory report is of one model: call etfast.memory for each")
         return _native.ask_for_json(Question.MEMORY, self._question())
 
     def to_html(
@@ -190,7 +194,7 @@ class Trace:
         return f"<etfast.Trace of {self._title!r}{'' if self._release.alive else ', closed'}>"
 
     def _events(self) -> dict[str, _columns.Column]:
-        return _columns.read_columns(self._open_handle(), self._query(self._pte))
+        return _columns.read_columns(self._open_handle(), self._query(self._ptes))
 
     def to_pandas(self) -> pandas.DataFrame:
         """One row an event. Sum `self_us`: `duration_us` counts nested spans again."""
@@ -205,18 +209,18 @@ class Trace:
 
 
 def read(
-    path: StrPath | Iterable[StrPath],
+    path: Paths,
     *,
-    etrecord: StrPath | None = None,
+    etrecord: Paths | None = None,
     method: str | None = None,
     tick_hz: float | None = None,
-    pte: StrPath | None = None,
+    pte: Paths | None = None,
 ) -> Trace:
     """Opens a dump in any form that the `etfast` command takes, or several as one.
 
     With `etrecord`, rows gain their `module`, `module_type` and `source`; XNNPACK's need the model
-    too, as `pte`. `method` selects the runs of a report, and names those that do not say which they
-    are. `tick_hz` overrides the clock rate in the dump.
+    too, as `pte`. Both may be lists, if the program ran several models. `method` selects the runs
+    of a report, and names those that do not say which they are. `tick_hz` overrides the clock rate
+    in the dump.
     """
-    paths = [path] if isinstance(path, str | os.PathLike) else list(path)
-    return Trace(paths, etrecord, method, tick_hz, pte)
+    return Trace(_listed(path), etrecord, method, tick_hz, pte)

@@ -72,7 +72,7 @@ static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
   if (instruction && key->kind == ETF_ROW_DELEGATE)
     row.backend = instruction->name;
   if (instruction && by_instruction)
-    row.shapes = etf_describe_shapes(describer, c->runs.selection.program, instruction);
+    row.shapes = etf_describe_shapes(describer, c->runs.model->program, instruction);
   const etf_text shapes = etf_node_place(&c->runs, node).shapes;
   if (shapes.data && by_instruction)
     describer->failed |= !(row.shapes = etf_dictionary_keep(&describer->texts, shapes)).data;
@@ -87,7 +87,7 @@ static row_key key_for(collector *c, const etf_node *node, etf_row_kind kind, ui
     key.chain = node->chain;
     key.instruction = node->instruction;
     key.method =
-        c->runs.method ? (uint32_t)(c->runs.method - c->runs.selection.program->methods.items) : 0;
+        c->runs.method ? (uint32_t)(c->runs.method - c->runs.model->program->methods.items) : 0;
   } else if (instruction && kind != ETF_ROW_KERNEL) {
     key.model_name = etf_dictionary_add(&c->stems, instruction->name);
     key.model_overload = etf_dictionary_add(&c->stems, instruction->overload);
@@ -113,7 +113,7 @@ static etf_row *row_of_key(collector *c, const etf_node *node, const row_key *ke
     c->last_row = c->row_of_key.items[number];
   }
   etf_row *row = &rows->items[c->last_row];
-  if (c->runs.selection.etrecord)
+  if (c->runs.model->etrecord)
     row->layer = etf_layers_share(row->layer, etf_node_layer(&c->runs, node));
   return row;
 }
@@ -213,7 +213,8 @@ static bool count_for_operator(collector *c, const etf_node *node, etf_row_kind 
 
 static bool count_work(collector *c, const etf_node *node, etf_row_kind kind, double time_us) {
   c->work.calls = 0;
-  if (!c->counter.costs.program || (c->revisits && !c->run.is_untypical))
+  if (!c->report->options.explains || !c->runs.model->program ||
+      (c->revisits && !c->run.is_untypical))
     return true;
   const etf_counted_span span = {node, c->run.label_index, kind == ETF_ROW_INNER, time_us,
                                  c->revisits ? -1 : 1};
@@ -431,7 +432,6 @@ static bool revisit_runs(collector *c) {
 
 etf_status etf_report_collect(etf_report *report, etf_error *error) {
   collector c = {.report = report};
-  c.counter.costs.program = report->options.explains ? report->options.selection.program : NULL;
   report->summary.load_us = report->tick_hz = NAN;
   etf_runs_begin(&c.runs, report->trace, &report->options.selection, error);
   while (etf_runs_next(&c.runs)) {

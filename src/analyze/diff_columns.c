@@ -54,7 +54,8 @@ static const etf_column operators[] = {
     CHANGE(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT),
     CHANGE(low_percent, "change_low_percent", "interval", ETF_PERCENT_CHANGE,
            .compose = compose_interval),
-    CHANGE(high_percent, "change_high_percent", NULL, ETF_PERCENT_CHANGE)};
+    CHANGE(high_percent, "change_high_percent", NULL, ETF_PERCENT_CHANGE),
+    CHANGE(group.model, "model", NULL, ETF_TEXT)};
 const etf_columns etf_operator_change_columns = ETF_COLUMNS(operators);
 
 const etf_shown etf_operator_changes[] = {
@@ -107,5 +108,6 @@ static const etf_column latencies[] = {
     CHANGE(high_percent, "latency_change_high_percent", NULL, ETF_PERCENT_CHANGE),
     CHANGE(recordings[0], "before_recordings", NULL, ETF_COUNT),
     CHANGE(recordings[1], "after_recordings", NULL, ETF_COUNT),
-    CHANGE(phase, "phase", NULL, ETF_WORD)};
+    CHANGE(phase, "phase", NULL, ETF_WORD),
+    CHANGE(group.model, "model", NULL, ETF_TEXT)};
 const etf_columns etf_latency_change_columns = ETF_COLUMNS(latencies);

@@ -26,5 +26,6 @@ static const etf_column columns[] = {
     EVENT(method, "method", ETF_TEXT),
     EVENT(method_number, "method_number", ETF_INDEX, .fits_32_bits = true),
     EVENT(shapes, "input_shapes", ETF_LITERAL),
-    ETF_LAYER_COLUMNS(etf_event_row)};
+    ETF_LAYER_COLUMNS(etf_event_row),
+    EVENT(model, "model", ETF_TEXT)};
 const etf_columns etf_event_columns = ETF_COLUMNS(columns);

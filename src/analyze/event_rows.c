@@ -77,6 +77,7 @@ bool etf_event_rows_next(etf_event_rows *rows, etf_event_row *row) {
   size_t index = rows->next_event++;
   row->kind_name = kind_names[event->kind];
   row->label = runs->block.name;
+  row->model = runs->identity.model;
   row->method = runs->identity.method;
   row->shapes = runs->identity.shapes;
   row->method_number = runs->identity.method_number ? runs->identity.method_number : ETF_ABSENT;

@@ -8,7 +8,7 @@
 typedef struct etf_event_row {
   etf_event event;
   const char *kind_name;
-  etf_text label, thread, name, value, method, shapes;
+  etf_text label, thread, name, value, model, method, shapes;
   etf_layer layer;
   etf_ticks start, end;
   int64_t number, parent; // Events are numbered through the selection, from 0.

@@ -14,6 +14,7 @@ static const etf_column findings[] = {FINDING(rule, "rule", ETF_WORD),
                                       FINDING(layer.source, "source", ETF_TEXT),
                                       FINDING(group.label, "label", ETF_TEXT),
                                       FINDING(group.number, "group", ETF_INDEX),
+                                      FINDING(group.model, "model", ETF_TEXT),
                                       FINDING(group.method, "method", ETF_TEXT),
                                       FINDING(group.shapes, "input_shapes", ETF_LITERAL)};
 const etf_columns etf_finding_columns = ETF_COLUMNS(findings);

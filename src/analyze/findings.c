@@ -78,6 +78,7 @@ static void choose_shown(etf_report *report) {
     bool is_new = true;
     for (size_t i = 0; i < report->shown_count; i++)
       is_new &= report->shown[i]->advice != one->advice ||
+                !etf_text_same(report->shown[i]->group.model, one->group.model) ||
                 !etf_text_same(report->shown[i]->group.method, one->group.method);
     if (is_new)
       report->shown[report->shown_count++] = one;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 typedef struct group_key {
-  uint32_t label, method, shapes, method_number;
+  uint32_t label, method, shapes, method_number, model_number;
 } group_key;
 
 static etf_text kept(etf_report *report, etf_text text) {
@@ -17,6 +17,8 @@ static etf_text kept(etf_report *report, etf_text text) {
 }
 
 static void take_identity(etf_report *report, etf_summary *summary, const etf_identity *identity) {
+  summary->group.model = kept(report, identity->model);
+  summary->model_number = identity->model_number;
   summary->group.method = kept(report, identity->method);
   summary->group.shapes = identity->rare_shapes ? (etf_text){0} : kept(report, identity->shapes);
   summary->candidates = kept(report, identity->candidates);
@@ -42,7 +44,8 @@ static uint32_t group_for(etf_grouper *grouper, etf_report *report, group_key ke
 static uint32_t find_group(etf_grouper *grouper, etf_report *report, const etf_runs *runs) {
   const etf_identity *identity = &runs->identity;
   const etf_text label = runs->block.name.data ? runs->block.name : etf_text_of("");
-  group_key key = {etf_dictionary_add(&grouper->texts, label), ETF_NONE, ETF_NONE, 0};
+  group_key key = {etf_dictionary_add(&grouper->texts, label), ETF_NONE, ETF_NONE, 0,
+                   identity->model_number};
   if (identity->is_recorded) {
     key.method = etf_dictionary_add(&grouper->texts, identity->method);
     key.shapes = etf_dictionary_add(&grouper->texts,
@@ -73,9 +76,13 @@ uint32_t etf_group_of(etf_grouper *grouper, etf_report *report, const etf_runs *
   const uint32_t group = find_group(grouper, report, runs);
   if (group == ETF_NONE)
     return group;
-  report->labels.items[group].may_branch |= etf_role_in(ETF_ROLE_CONTROL, runs->tree.role_mask);
-  report->labels.items[group].has_delegates |=
-      etf_role_in(ETF_ROLE_DELEGATE_CALL, runs->tree.role_mask);
+  etf_summary *summary = &report->labels.items[group];
+  if (runs->has_detail || !summary->files)
+    summary->files = runs->model;
+  if (summary->model_number)
+    summary->model_id = runs->identities.models.items[summary->model_number - 1].id;
+  summary->may_branch |= etf_role_in(ETF_ROLE_CONTROL, runs->tree.role_mask);
+  summary->has_delegates |= etf_role_in(ETF_ROLE_DELEGATE_CALL, runs->tree.role_mask);
   return group;
 }
 
@@ -149,11 +156,25 @@ static void print_title(etf_printer *out, const etf_summary *summary, bool tells
     etf_print(out, ", model not known");
 }
 
-static bool name_groups(etf_report *report, bool tells_methods_apart) {
+// Models that have no name, or share one, are numbered in the order in which they first ran.
+static void print_model(etf_printer *out, const etf_summary *summary,
+                        const etf_identities *recorded) {
+  const etf_text name = summary->group.model;
+  if (name.data)
+    etf_print_bytes(out, name.data, name.size_bytes);
+  if (!name.data || recorded->models.items[summary->model_number - 1].has_namesake)
+    etf_printf(out, "%s #%u", name.data ? "" : "model", (unsigned)summary->model_number);
+  etf_print(out, ": ");
+}
+
+static bool name_groups(etf_report *report, const etf_identities *recorded,
+                        bool tells_methods_apart) {
   etf_printer out = {0};
   for (size_t i = 0; i < report->labels.count; i++) {
     out.bytes.count = 0;
     etf_print(&out, " ");
+    if (report->labels.items[i].model_number && recorded->models.count > 1)
+      print_model(&out, &report->labels.items[i], recorded);
     print_title(&out, &report->labels.items[i], tells_methods_apart);
     if (!out.error)
       report->labels.items[i].title = kept(report, etf_text_from(etf_printed(&out), 1));
@@ -208,7 +229,7 @@ bool etf_groups_settle(etf_grouper *grouper, etf_report *report, const etf_runs 
   for (size_t i = 0; ok && i < report->runs.count; i++)
     settle_run(report, &all[report->runs.items[i].label_index], &report->runs.items[i]);
   free(all);
-  return ok && name_groups(report, tells_methods_apart);
+  return ok && name_groups(report, &runs->identities, tells_methods_apart);
 }
 
 void etf_grouper_free(etf_grouper *grouper) {

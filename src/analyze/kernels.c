@@ -86,13 +86,13 @@ static bool list_modules(etf_kernels *kernels, const etf_program *program, const
 
 static etf_status add_layers(etf_kernels *kernels, const etf_selection *selection,
                              const uint32_t *row_of_instruction, etf_error *error) {
-  const etf_program *program = selection->program;
+  const etf_program *program = selection->models.items->program;
   const etf_layer **layers =
       (const etf_layer **)calloc(program->instructions.count + 1, sizeof *layers);
   etf_status status = layers ? ETF_OK : ETF_NO_MEMORY(error);
   for (size_t i = 0; status == ETF_OK && i < program->methods.count; i++)
-    status = etf_match_instructions(selection->etrecord, program, &program->methods.items[i],
-                                    layers, error);
+    status = etf_match_instructions(selection->models.items->etrecord, program,
+                                    &program->methods.items[i], layers, error);
   if (status == ETF_OK && !list_modules(kernels, program, layers, row_of_instruction))
     status = ETF_NO_MEMORY(error);
   free((void *)layers);
@@ -116,6 +116,8 @@ static etf_status add_times(etf_kernels *kernels, const etf_trace *trace,
   bool has_detail = false;
   etf_runs runs;
   for (etf_runs_begin(&runs, trace, selection, error); etf_runs_next(&runs);) {
+    if (!runs.model->program) // It is another model's run.
+      continue;
     has_detail |= runs.has_detail && runs.uses_calls;
     latency_us += runs.has_detail ? (double)runs.latency_ticks * runs.us_per_tick : 0;
     for (size_t i = 0; i < runs.tree.nodes.count; i++) {
@@ -125,8 +127,8 @@ static etf_status add_times(etf_kernels *kernels, const etf_trace *trace,
       if (!instruction || instruction->kind != ETF_INSTRUCTION_KERNEL)
         continue;
       etf_kernel_row *row =
-          &kernels->rows
-               .items[row_of_instruction[instruction - selection->program->instructions.items]];
+          &kernels->rows.items[row_of_instruction[instruction - selection->models.items->program
+                                                                    ->instructions.items]];
       row->calls++;
       row->total_us += (double)etf_node_ticks(node) * runs.us_per_tick;
     }
@@ -156,12 +158,13 @@ etf_status etf_kernels_list(etf_kernels *kernels, const etf_trace *trace,
                             const etf_selection *selection, etf_error *error) {
   *kernels = (etf_kernels){0};
   uint32_t *row_of_instruction =
-      calloc(selection->program->instructions.count + 1, sizeof *row_of_instruction);
+      calloc(selection->models.items->program->instructions.count + 1, sizeof *row_of_instruction);
   etf_status status =
-      row_of_instruction && group_instructions(kernels, selection->program, row_of_instruction)
+      row_of_instruction &&
+              group_instructions(kernels, selection->models.items->program, row_of_instruction)
           ? ETF_OK
           : ETF_NO_MEMORY(error);
-  if (status == ETF_OK && selection->etrecord)
+  if (status == ETF_OK && selection->models.items->etrecord)
     status = add_layers(kernels, selection, row_of_instruction, error);
   if (status == ETF_OK && trace)
     status = add_times(kernels, trace, selection, row_of_instruction, error);

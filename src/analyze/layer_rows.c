@@ -53,8 +53,8 @@ static uint32_t module_row(etf_layer_rows *rows, etf_report *report, uint32_t gr
   for (size_t at = 0, depth = 1; at < module.size_bytes && depth <= most && depth <= MAX_DEPTH;
        depth++) {
     const size_t end = at + strcspn(module.data + at, ".");
-    const etf_text type =
-        etf_etrecord_module_type(report->options.selection.etrecord, (etf_text){module.data, end});
+    const etf_text type = etf_etrecord_module_type(report->labels.items[group].files->etrecord,
+                                                   (etf_text){module.data, end});
     // The Conv2d and the ReLU in a Sequential are numbered too, and are no copies of each other.
     const bool is_block = end < module.size_bytes || !etf_text_starts_with(type, "torch.nn.");
     add_part(&rows->path, (etf_text){module.data + at, end - at},

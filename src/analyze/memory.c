@@ -253,8 +253,9 @@ static etf_status survey(surveyor *s, const etf_method *method, const etf_select
   const bool is_selected = selection->method
                                ? etf_text_is(method->name, selection->method)
                                : method->instruction_count || s->flow.arena_bytes.count;
-  if (status == ETF_OK && is_selected && selection->etrecord)
-    status = etf_match_instructions(selection->etrecord, s->program, method, s->layers, error);
+  if (status == ETF_OK && is_selected && selection->models.items->etrecord)
+    status = etf_match_instructions(selection->models.items->etrecord, s->program, method,
+                                    s->layers, error);
   if (status == ETF_OK)
     count_for_file(s);
   if (status == ETF_OK && is_selected)
@@ -314,7 +315,7 @@ static void sum_up(etf_memory *memory) {
 
 etf_status etf_memory_build(etf_memory *memory, const etf_trace *trace,
                             const etf_selection *selection, etf_error *error) {
-  const etf_program *program = selection->program;
+  const etf_program *program = selection->models.items->program;
   *memory = (etf_memory){blank};
   if (selection->method && !etf_program_method(program, selection->method))
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the model has no method '%s'", selection->method);

@@ -10,6 +10,9 @@ typedef enum likeness {
   SAME_LABEL // A method without a name may be any.
 } likeness;
 
+// A model may have been renamed, or exported anew.
+typedef enum kinship { SAME_CONTENT, SAME_FILE_NAME, ANY_MODEL } kinship;
+
 typedef struct bucket {
   uint32_t counts[2], named[2];
   uint32_t second; // A group of that side.
@@ -19,6 +22,7 @@ typedef struct pairer {
   etf_report *const *reports;
   uint32_t *partners[2], *bucket_of[2];
   etf_dictionary texts, keys;
+  kinship models;
   ETF_ARRAY(bucket) buckets;
 } pairer;
 
@@ -26,14 +30,17 @@ static bool put_in_bucket(pairer *p, size_t side, uint32_t index, likeness round
   const etf_summary *summary = &p->reports[side]->labels.items[index];
   const etf_group *group = &summary->group;
   const etf_text none = {0};
-  const uint32_t key[] = {etf_dictionary_add(&p->texts, group->label),
-                          etf_dictionary_add(&p->texts, round < SAME_LABEL ? group->method : none),
-                          etf_dictionary_add(&p->texts, round < SAME_METHOD ? group->shapes : none),
-                          round == SAME_INSTRUCTIONS ? summary->fingerprint : 0,
-                          summary->is_unplaced};
+  const uint32_t key[] = {
+      etf_dictionary_add(&p->texts, group->label),
+      etf_dictionary_add(&p->texts, round < SAME_LABEL ? group->method : none),
+      etf_dictionary_add(&p->texts, round < SAME_METHOD ? group->shapes : none),
+      round == SAME_INSTRUCTIONS ? summary->fingerprint : 0,
+      summary->is_unplaced,
+      etf_dictionary_add(&p->texts, p->models == SAME_FILE_NAME ? group->model : none),
+      p->models == SAME_CONTENT ? (uint32_t)summary->model_id : 0};
   const uint32_t number = etf_dictionary_add(&p->keys, ETF_KEY(key));
   if (number == ETF_NONE || key[0] == ETF_NONE || key[1] == ETF_NONE || key[2] == ETF_NONE ||
-      (number == p->buckets.count && !ETF_APPEND(p->buckets, (bucket){{0}})))
+      key[5] == ETF_NONE || (number == p->buckets.count && !ETF_APPEND(p->buckets, (bucket){{0}})))
     return false;
   bucket *own = &p->buckets.items[number];
   p->bucket_of[side][index] = number;
@@ -117,8 +124,12 @@ bool etf_pair_groups(etf_report *const reports[2], etf_group_pairs *pairs) {
     return false;
   // Partners count from 1.
   pairer p = {reports, {memory, memory + most}, {memory + 2 * most, memory + 3 * most}};
-  bool ok =
-      pair_alike(&p, SAME_INSTRUCTIONS) && pair_alike(&p, SAME_WORK) && pair_alike(&p, SAME_METHOD);
+  bool ok = true;
+  for (kinship models = SAME_CONTENT; ok && models <= ANY_MODEL; models++) {
+    p.models = models;
+    ok = pair_alike(&p, SAME_INSTRUCTIONS) && pair_alike(&p, SAME_WORK) &&
+         pair_alike(&p, SAME_METHOD);
+  }
   pair_similar(&p);
   ok = ok && pair_alike(&p, SAME_LABEL);
   for (size_t i = 0; ok && i < counts[0]; i++) {

@@ -46,14 +46,14 @@ static etf_status arrange(etf_report *report, etf_error *error) {
 etf_status etf_report_build(etf_report *report, const etf_trace *trace,
                             const etf_report_options *options, etf_error *error) {
   *report = (etf_report){.options = *options, .trace = trace};
-  if (etf_is_by_layer(options->by) && !options->selection.etrecord)
+  if (etf_is_by_layer(options->by) && !etf_have_etrecords(options->selection.models))
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                     "a dump does not know its layers; pass the model's ETRecord, with --etrecord");
   if ((options->depth || options->folds) && options->by != ETF_BY_MODULE)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "--depth and --fold go with --by module");
   const bool asks_for_work =
       options->shows_work || options->peak_gflop_per_s > 0 || options->peak_gb_per_s > 0;
-  if (asks_for_work && !options->selection.program)
+  if (asks_for_work && !etf_have_programs(options->selection.models))
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                     "a dump does not know its operators' work; pass the model, with --pte");
   etf_status status = etf_report_collect(report, error);

@@ -69,7 +69,7 @@ typedef struct etf_report_options {
 // What a group's runs have in common. Rows and runs repeat it.
 typedef struct etf_group {
   int64_t number; // Its place among the report's labels.
-  etf_text label, method, shapes;
+  etf_text label, method, shapes, model;
 } etf_group;
 
 typedef enum etf_stall_cause {
@@ -89,6 +89,9 @@ typedef struct etf_split {
 // Of a group of runs, or of the whole trace.
 typedef struct etf_summary {
   etf_group group;
+  const etf_model *files; // Of its model; null only if it is unplaced.
+  uint64_t model_id;      // 0 if it is not known, or does not count.
+  uint32_t model_number;  // As in etf_identity.
   etf_text title, candidates, cluster_list;
   int64_t method_number, pooled_shapes;
   uint32_t fingerprint;

@@ -122,7 +122,8 @@ static const etf_column rows[] = {
     ROW(flops_per_byte, "flops_per_byte", "flops/B", ETF_RATE),
     ROW(bound, "bound", "bound", ETF_WORD),
     ROW(peak_percent, "peak_percent", "peak", ETF_PERCENT, .compose = compose_peak),
-    ROW(peak_source, "peak_source", NULL, ETF_WORD)};
+    ROW(peak_source, "peak_source", NULL, ETF_WORD),
+    ROW(group.model, "model", NULL, ETF_TEXT)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_rows_by_operator[] = {{"operator"},
@@ -222,11 +223,13 @@ static const etf_column runs[] = {
     RUN(usage[ETF_MAJOR_FAULTS], "major_faults", NULL, ETF_COUNT),
     RUN(usage[ETF_VOLUNTARY_SWITCHES], "voluntary_switches", NULL, ETF_COUNT),
     RUN(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches", NULL, ETF_COUNT),
-    RUN(stall_cause, "stall_cause", "stall's likely cause", ETF_WORD)};
+    RUN(stall_cause, "stall_cause", "stall's likely cause", ETF_WORD),
+    RUN(group.model, "model", "model", ETF_TEXT)};
 const etf_columns etf_run_columns = ETF_COLUMNS(runs);
 
 const etf_shown etf_runs_shown[] = {{"run"},
                                     {"label"},
+                                    {"model"},
                                     {"method", "method"},
                                     {"input_shapes", "inputs"},
                                     {"position"},
@@ -248,6 +251,7 @@ const etf_columns etf_load_columns = ETF_COLUMNS(loads);
 static const etf_column llms[] = {
     LLM(group.label, "label", NULL, ETF_TEXT),
     GROUP(LLM),
+    LLM(group.model, "model", NULL, ETF_TEXT),
     LLM(generations, "generations", NULL, ETF_COUNT),
     LLM(prompt_tokens, "prompt_tokens", NULL, ETF_NUMBER),
     LLM(decode_steps, "decode_steps", NULL, ETF_NUMBER),
@@ -294,6 +298,7 @@ static const etf_column summaries[] = {
     SUMMARY(hidden_rows, "hidden_rows", ETF_COUNT),
     SUMMARY(group.number, "group", ETF_INDEX),
     SUMMARY(title, "title", ETF_TEXT),
+    SUMMARY(group.model, "model", ETF_TEXT),
     SUMMARY(group.method, "method", ETF_TEXT),
     SUMMARY(method_number, "method_number", ETF_INDEX),
     SUMMARY(candidates, "method_candidates", ETF_TEXT),

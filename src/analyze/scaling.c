@@ -35,9 +35,10 @@ static int64_t take_thread_count(etf_text *label) {
 // Null when memory runs out.
 static etf_scaling_row *row_for(scaler *s, const etf_text texts[3], uint32_t first_group,
                                 etf_scaling_row fresh) {
-  uint32_t key[5] = {first_group, (uint32_t)fresh.instruction};
+  uint32_t key[6] = {first_group, (uint32_t)fresh.instruction,
+                     s->report->labels.items[fresh.group].model_number};
   for (size_t i = 0; i < 3; i++)
-    if ((key[2 + i] = etf_dictionary_add(&s->texts, texts[i])) == ETF_NONE)
+    if ((key[3 + i] = etf_dictionary_add(&s->texts, texts[i])) == ETF_NONE)
       return NULL;
   fresh.spread_percent = NAN;
   for (size_t i = 0; i < ETF_MAX_THREAD_COUNTS; i++)

@@ -83,7 +83,7 @@ static void add_value(lister *l, const etf_event *event) {
 // A kernel logs its outputs just before its span ends, so that span names the rows from `first`.
 static void name_after_span(lister *l, size_t first, const etf_event *span, size_t event) {
   const etf_instruction *instruction = etf_program_instruction(
-      l->runs.selection.program, l->runs.method, span->chain, span->instruction);
+      l->runs.model->program, l->runs.method, span->chain, span->instruction);
   for (size_t i = first; i < l->tensors->rows.count; i++) {
     etf_tensor_row *row = &l->tensors->rows.items[i];
     if ((span->chain >= 0 && row->instruction != span->instruction) ||

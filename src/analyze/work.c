@@ -1,6 +1,8 @@
 // A span has its instruction's cost, or that of its node in XNNPACK's graph.
 #include "analyze/work.h"
 
+#include "format/bytes.h"
+
 // Where several methods fit a run, their shapes may differ. A span of another name may be only a
 // part of its instruction.
 static const etf_instruction *instruction_of(const etf_runs *runs, etf_counted_span span) {
@@ -13,7 +15,9 @@ static const etf_instruction *instruction_of(const etf_runs *runs, etf_counted_s
 static bool add_site(etf_work_counter *counter, const etf_runs *runs, etf_counted_span span,
                      etf_sites *sites, etf_describer *describer) {
   const etf_instruction *instruction = instruction_of(runs, span);
-  const etf_cost *cost = etf_instruction_cost(&counter->costs, runs->method, instruction);
+  etf_costs *costs = &counter->costs[runs->model - runs->selection.models.items];
+  costs->program = runs->model->program;
+  const etf_cost *cost = etf_instruction_cost(costs, runs->method, instruction);
   if (!cost)
     return false;
   etf_site site = {.group = span.group,
@@ -41,7 +45,7 @@ bool etf_count_work(etf_work_counter *counter, const etf_runs *runs, etf_counted
   if (!instruction)
     return true;
   const uint32_t key[] = {span.group, span.is_event ? span.node->name : ETF_NONE,
-                          (uint32_t)(instruction - runs->selection.program->instructions.items)};
+                          (uint32_t)(instruction - runs->model->program->instructions.items)};
   const uint32_t number = etf_dictionary_add(&counter->site_numbers, ETF_KEY(key));
   if (number == ETF_NONE ||
       (number == sites->count && !add_site(counter, runs, span, sites, describer)))
@@ -59,6 +63,7 @@ bool etf_count_work(etf_work_counter *counter, const etf_runs *runs, etf_counted
 }
 
 void etf_work_counter_free(etf_work_counter *counter) {
-  etf_costs_free(&counter->costs);
+  for (size_t i = 0; i < ETF_COUNT_OF(counter->costs); i++)
+    etf_costs_free(&counter->costs[i]);
   etf_dictionary_free(&counter->site_numbers);
 }

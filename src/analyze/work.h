@@ -37,9 +37,9 @@ typedef struct etf_counted_span {
   double time_us, sign;
 } etf_counted_span;
 
-// Zero it, and set the model of its costs.
+// A zeroed one is empty.
 typedef struct etf_work_counter {
-  etf_costs costs;
+  etf_costs costs[ETF_MAX_MODEL_FILES]; // By the selection's models.
   etf_dictionary site_numbers;
 } etf_work_counter;
 

@@ -3,25 +3,21 @@
 
 const etf_option etf_pair_options[] = {
     {"--pte", "MODEL.pte", "take operators, backends and shapes from the model; twice for two",
-     &etf_input_files_type, offsetof(etf_pair_flags, models)},
+     &etf_input_files_type, offsetof(etf_pair_flags, source.models)},
     {"--etrecord", "FILE", "take modules and source lines from its ETRecord; twice for two",
-     &etf_input_files_type, offsetof(etf_pair_flags, etrecords)},
+     &etf_input_files_type, offsetof(etf_pair_flags, source.etrecords)},
     ETF_METHOD_OPTION(etf_pair_flags, source.selection.method),
     {0}};
 
-static const char *path_of_side(const etf_paths *paths, const char *flag, size_t side,
-                                size_t side_count) {
-  if (side_count > 1 && paths->count > side_count)
+static etf_paths path_of_side(etf_paths paths, const char *flag, size_t side) {
+  if (paths.count > 2)
     etf_die("%s goes once for both dumps, or once for each", flag);
-  if (!paths->count)
-    return NULL;
-  return paths->items[paths->count == side_count ? side : paths->count - 1];
+  return paths.count == 2 ? etf_one_path(&paths.items[side]) : paths;
 }
 
-etf_source_flags etf_flags_of_side(const etf_pair_flags *flags, size_t side, size_t side_count) {
-  return (etf_source_flags){flags->source.selection,
-                            path_of_side(&flags->models, "--pte", side, side_count),
-                            path_of_side(&flags->etrecords, "--etrecord", side, side_count)};
+etf_source_flags etf_flags_of_side(const etf_source_flags *both, size_t side) {
+  return (etf_source_flags){both->selection, path_of_side(both->models, "--pte", side),
+                            path_of_side(both->etrecords, "--etrecord", side)};
 }
 
 static void free_results(etf_comparison *comparison) {
@@ -54,11 +50,18 @@ void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags
   *comparison = (etf_comparison){0};
   for (size_t i = 0; i < 2; i++) {
     etf_source *source = &comparison->sources[i];
-    const etf_source_flags own = etf_flags_of_side(flags, i, 2);
     refuse_repeats(&sides[i]);
-    etf_source_open(source, &own, sides[i].items, sides[i].count);
+    etf_source_open_trace(source, &flags->source.selection, sides[i].items, sides[i].count);
     if (etf_trace_describe(source->trace)->losses.fast_runs)
       etf_warn("%s holds only the runs over a latency threshold", source->title);
+  }
+  // Where a program ran several models, each side finds its own among all the files.
+  const bool mixes_models = etf_trace_mixes_models(comparison->sources[0].trace) ||
+                            etf_trace_mixes_models(comparison->sources[1].trace);
+  for (size_t i = 0; i < 2; i++) {
+    const etf_source_flags own =
+        mixes_models ? flags->source : etf_flags_of_side(&flags->source, i);
+    etf_source_add_models(&comparison->sources[i], own.models, own.etrecords);
   }
   etf_comparison_build(comparison, &flags->options,
                        etf_evidence_of(comparison->sources[0].trace, comparison->sources[1].trace));

@@ -6,15 +6,15 @@
 #include "cli/source.h"
 
 typedef struct etf_pair_flags {
-  etf_source_flags source;     // Its paths are not used.
-  etf_paths models, etrecords; // One for both sides, or one for each.
+  etf_source_flags source;
   etf_report_options options;
 } etf_pair_flags;
 
 // --pte, --etrecord and --method, for an etf_pair_flags.
 extern const etf_option etf_pair_options[];
 
-etf_source_flags etf_flags_of_side(const etf_pair_flags *flags, size_t side, size_t side_count);
+// Of files that are given once for both sides, or once for each.
+etf_source_flags etf_flags_of_side(const etf_source_flags *both, size_t side);
 
 static inline etf_side etf_side_of(const etf_source *source) {
   return (etf_side){source->trace, source->selection, source->title};

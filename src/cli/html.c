@@ -17,12 +17,11 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (!flags->output && isatty(STDOUT_FILENO))
     etf_die("name the page to write: -o report.html");
   etf_comparison comparison = {0};
-  const etf_source_flags only = etf_flags_of_side(&flags->pair, 0, 1);
   if (has_two)
     etf_comparison_open(&comparison, &flags->pair,
                         (etf_paths[]){{arguments->operands, 1}, {arguments->operands + 1, 1}});
   else
-    etf_source_open(&comparison.sources[0], &only, arguments->operands, 1);
+    etf_source_open(&comparison.sources[0], &flags->pair.source, arguments->operands, 1);
   etf_error error;
   const etf_page page = {{etf_side_of(&comparison.sources[0]), etf_side_of(&comparison.sources[1])},
                          flags->pair.options.peak_gflop_per_s,

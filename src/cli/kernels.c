@@ -7,7 +7,7 @@ enum { FORMAT_YAML = ETF_FORMAT_JSON + 1 };
 
 typedef struct kernels_flags {
   etf_source_flags source;
-  const char *output;
+  const char *output, *etrecord_path;
   int format;
   bool drops_unreached;
 } kernels_flags;
@@ -26,12 +26,12 @@ static void drop_unreached(etf_kernels *kernels) {
 }
 
 static int run(void *parsed, const etf_arguments *arguments) {
-  const kernels_flags *flags = parsed;
+  kernels_flags *flags = parsed;
   if (flags->drops_unreached && arguments->operand_count < 2)
     etf_die("--drop-unreached needs a dump, to tell what was reached");
   etf_source source;
-  const etf_source_flags with_model = {flags->source.selection, arguments->operands[0],
-                                       flags->source.etrecord_path};
+  const etf_source_flags with_model = {flags->source.selection, etf_one_path(arguments->operands),
+                                       etf_one_path(&flags->etrecord_path)};
   etf_source_open(&source, &with_model, arguments->operands + 1, arguments->operand_count - 1);
   etf_kernels kernels;
   etf_error error;
@@ -54,7 +54,7 @@ static const etf_option options[] = {
      ETF_CHOICE_TYPE("table|csv|json|yaml"), offsetof(kernels_flags, format)},
     {"--drop-unreached", NULL, "leave out the kernels that no dump reached", &etf_switch_type,
      offsetof(kernels_flags, drops_unreached)},
-    ETF_ETRECORD_OPTION(kernels_flags, source.etrecord_path),
+    ETF_ETRECORD_OPTION(kernels_flags, etrecord_path),
     ETF_METHOD_OPTION(kernels_flags, source.selection.method),
     ETF_OUTPUT_OPTION(kernels_flags),
     {0}};

@@ -5,7 +5,7 @@
 
 typedef struct memory_flags {
   etf_source_flags source;
-  const char *output;
+  const char *output, *etrecord_path;
   int format, list;
   etf_optional_count top;
 } memory_flags;
@@ -28,20 +28,21 @@ static bool has_measured_peak(const etf_memory *memory) {
 
 static int run(void *parsed, const etf_arguments *arguments) {
   memory_flags *flags = parsed;
-  flags->source.model_path = arguments->operands[0];
+  const char *model_path = arguments->operands[0];
+  const etf_source_flags with_model = {flags->source.selection, etf_one_path(&model_path),
+                                       etf_one_path(&flags->etrecord_path)};
   etf_source source;
-  etf_source_open(&source, &flags->source, arguments->operands + 1, arguments->operand_count - 1);
+  etf_source_open(&source, &with_model, arguments->operands + 1, arguments->operand_count - 1);
   if (source.is_of_another_model)
     etf_die("the dump's peak memory is another model's; pass a dump of this one, or none");
   etf_memory memory;
   etf_error error;
   if (etf_memory_build(&memory, source.trace, &source.selection, &error) != ETF_OK)
-    etf_die("%s: %s", flags->source.model_path, error.message);
+    etf_die("%s: %s", model_path, error.message);
   if (source.trace && !has_measured_peak(&memory))
     etf_warn(
         "the dump has no peak memory for this; `etfast run` stores that of its largest method");
-  etf_print_memory(etf_output_open(flags->output), &memory,
-                   etf_text_of(etf_file_title(flags->source.model_path)),
+  etf_print_memory(etf_output_open(flags->output), &memory, etf_text_of(etf_file_title(model_path)),
                    (etf_memory_list)flags->list, rows_to_show(flags), (etf_format)flags->format);
   etf_output_close();
   etf_memory_free(&memory);
@@ -56,7 +57,7 @@ static const etf_option options[] = {
      offsetof(memory_flags, top)},
     {"--method", "NAME", "only this method", &etf_text_type,
      offsetof(memory_flags, source.selection.method)},
-    ETF_ETRECORD_OPTION(memory_flags, source.etrecord_path),
+    ETF_ETRECORD_OPTION(memory_flags, etrecord_path),
     ETF_FORMAT_OPTION_WITH_MARKDOWN(memory_flags),
     ETF_OUTPUT_OPTION(memory_flags),
     {0}};

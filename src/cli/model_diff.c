@@ -135,12 +135,13 @@ static void save_dump(const etf_trace *trace, const char *path) {
 
 static int compare(const etf_model_diff_job *job, const etf_arguments *arguments) {
   etf_comparison comparison = {0};
-  const etf_pair_flags flags = {.models = {arguments->operands, 2}, .etrecords = job->etrecords};
+  const etf_source_flags flags = {.models = {arguments->operands, 2}, .etrecords = job->etrecords};
   for (size_t side = 0; side < 2; side++) {
     etf_source *source = &comparison.sources[side];
-    const etf_source_flags own = etf_flags_of_side(&flags, side, 2);
+    const etf_source_flags own = etf_flags_of_side(&flags, side);
     etf_source_open(source, &own, NULL, 0);
-    snprintf(source->title, sizeof source->title, "%.255s", etf_file_title(own.model_path));
+    snprintf(source->title, sizeof source->title, "%.255s",
+             etf_file_title(arguments->operands[side]));
     if (!(source->trace = calloc(1, sizeof *source->trace)))
       etf_die("out of memory");
   }

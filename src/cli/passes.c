@@ -5,6 +5,7 @@
 #include "format/tags.h"
 #include "options/context.h"
 #include "os/system.h"
+#include "record/run_tag.h"
 #include "record/sampling.h"
 #include "record/tagged.h"
 
@@ -120,6 +121,7 @@ void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
   const char *name = etf_file_title(plan->path);
   char hash[ETF_MODEL_HASH_BYTES];
   etf_program_hash(&plan->program, hash);
+  etf_identify_model(driver->recorder, name, plan->program.id);
   etf_printer facts = {0};
   etf_printf(&facts, "model=%.*s\nmodel_hash=%s\nexecutorch=%s\n",
              (int)ETF_MIN(strcspn(name, "\n"), 255), name, hash,

@@ -33,7 +33,7 @@ void etf_warm_up(etf_driver *driver, etf_loaded_model *model);
 // Dies unless the runtime then has that many.
 void etf_use_threads(const etf_runtime *runtime, uint32_t count);
 
-// The recorder must be fresh.
+// Also names the model for the runs to come. The recorder must be fresh.
 void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
                            const etf_recording *recording);
 

@@ -23,9 +23,10 @@ static const char *only_method(const etf_workload *work) {
 static void print_report(const etf_run_job *job, const char *name, etf_text bytes) {
   if (job->output && etf_is_standard_output(job->output))
     return;
+  const char *model_path = job->path, *etrecord_path = job->etrecord_path;
   const etf_source_flags flags = {.selection.method = only_method(&job->work),
-                                  .model_path = job->path,
-                                  .etrecord_path = job->etrecord_path};
+                                  .models = etf_one_path(&model_path),
+                                  .etrecords = etf_one_path(&etrecord_path)};
   etf_source source;
   etf_error error;
   etf_source_open(&source, &flags, &name, name != NULL);

@@ -241,7 +241,8 @@ static void record(session *s) {
 // Better now than after the runs.
 static void check_etrecord(const etf_run_job *job) {
   etf_source source;
-  etf_source_open(&source, &(etf_source_flags){.etrecord_path = job->etrecord_path}, NULL, 0);
+  const char *path = job->etrecord_path;
+  etf_source_open(&source, &(etf_source_flags){.etrecords = etf_one_path(&path)}, NULL, 0);
   etf_source_close(&source);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/numbers.h"
 #include "cli/file_guard.h"
+#include "format/bytes.h"
 #include "host/paths.h"
 #include "os/command.h"
 #include "runs/model_match.h"
@@ -46,31 +47,30 @@ const etf_option etf_selection_options[] = {
      &etf_rate_type, FIELD(selection.tick_hz), .topic = ETF_TOPIC_SELECTION},
     {0}};
 
-const etf_option etf_model_options[] = {{"--pte", "MODEL.pte",
-                                         "take operators, backends and shapes from the model",
-                                         &etf_input_file_type, FIELD(model_path)},
-                                        ETF_ETRECORD_OPTION(etf_source_flags, etrecord_path),
-                                        ETF_METHOD_OPTION(etf_source_flags, selection.method),
-                                        {0}};
+const etf_option etf_model_options[] = {
+    {"--pte", "MODEL.pte",
+     "take operators, backends and shapes from the model; once for each model",
+     &etf_input_files_type, FIELD(models)},
+    {"--etrecord", "FILE", "take modules and source lines from its ETRecord; once for each model",
+     &etf_input_files_type, FIELD(etrecords)},
+    ETF_METHOD_OPTION(etf_source_flags, selection.method),
+    {0}};
 
 const char *etf_file_title(const char *path) {
   return strcmp(path, "-") == 0 ? "standard input" : etf_path_name(path);
 }
 
-static void warn_of_another_model(etf_source *source, const char *model_path) {
-  source->is_of_another_model = etf_is_of_another_model(source->trace, &source->program);
-  if (source->is_of_another_model)
-    etf_warn("%s is not the file that was run, by its hash, so its names and shapes may be wrong",
-             model_path);
-}
-
-static void warn_of_doubts(etf_source *source, const etf_source_flags *flags) {
+static void warn_of_doubts(etf_source *source, etf_paths models) {
   const etf_trace *trace = source->trace;
-  if (flags->model_path)
-    warn_of_another_model(source, flags->model_path);
-  else if (flags->selection.method && !trace->block_sections.count)
+  for (size_t i = 0; i < models.count; i++)
+    if (etf_is_of_another_model(trace, &source->files.programs[i])) {
+      source->is_of_another_model = true;
+      etf_warn("%s is not the file that was run, by its hash, so its names and shapes may be wrong",
+               models.items[i]);
+    }
+  if (!models.count && source->selection.method && !trace->block_sections.count)
     etf_warn("the dump does not name its methods, so --method needs --pte to select any runs");
-  if (trace->is_from_arm_runner && trace->gaps.uncounted_dumps && !(flags->selection.tick_hz > 0))
+  if (trace->is_from_arm_runner && trace->gaps.uncounted_dumps && !(source->selection.tick_hz > 0))
     etf_warn(
         "a board wrote this dump, and it does not hold the clock's rate, so ticks are shown as "
         "ns; pass --tick-hz");
@@ -79,44 +79,57 @@ static void warn_of_doubts(etf_source *source, const etf_source_flags *flags) {
 // python/etfast/_etrecord.py, as the build embeds it.
 extern const unsigned char etf_embedded__etrecord_py[];
 
-static void open_etrecord(etf_source *source, const char *path) {
+static void read_etrecord(const char *path, etf_printer *table) {
   etf_command_set_variable("ETFAST_ETRECORD_PATH", path);
   FILE *output = etf_command_start_python((const char *)etf_embedded__etrecord_py);
   char bytes[4096];
   for (size_t count; output && (count = fread(bytes, 1, sizeof bytes, output));)
-    etf_print_bytes(&source->etrecord_table, bytes, count);
+    etf_print_bytes(table, bytes, count);
   if (output)
     pclose(output);
-  etf_error error;
-  if (source->etrecord_table.error)
+  if (table->error)
     etf_die("out of memory");
-  if (etf_etrecord_parse(&source->etrecord, etf_printed(&source->etrecord_table), &error) != ETF_OK)
-    etf_die("%s: %s", path, error.message);
-  source->selection.etrecord = &source->etrecord;
 }
 
-void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
-                     size_t count) {
+void etf_source_add_models(etf_source *source, etf_paths models, etf_paths etrecords) {
   etf_error error;
-  *source = (etf_source){.selection = flags->selection};
-  if (flags->model_path) {
-    etf_require(etf_program_open(&source->program, flags->model_path, &error), &error);
-    source->selection.program = &source->program;
+  if (ETF_MAX(models.count, etrecords.count) > ETF_MAX_MODEL_FILES)
+    etf_die("--pte and --etrecord may each be given up to %d times", ETF_MAX_MODEL_FILES);
+  for (size_t i = 0; i < models.count; i++)
+    etf_require(etf_model_set_add_program(&source->files, models.items[i], &error), &error);
+  for (size_t i = 0; i < etrecords.count; i++) {
+    etf_printer *table = &source->etrecord_tables[i];
+    read_etrecord(etrecords.items[i], table);
+    etf_require(
+        etf_model_set_add_etrecord(&source->files, etrecords.items[i], etf_printed(table), &error),
+        &error);
   }
-  if (flags->etrecord_path)
-    open_etrecord(source, flags->etrecord_path);
+  source->selection.models = etf_model_set_pair(&source->files);
+  if (source->trace)
+    warn_of_doubts(source, models);
+}
+
+void etf_source_open_trace(etf_source *source, const etf_selection *selection,
+                           const char *const *paths, size_t count) {
+  etf_error error;
+  *source = (etf_source){.selection = *selection};
   if (!count)
     return;
   etf_require(etf_trace_open(paths, count, &source->trace, &error), &error);
   etf_guard_trace(source->trace);
-  warn_of_doubts(source, flags);
   snprintf(source->title, sizeof source->title, count > 1 ? "%.255s and %zu more" : "%.255s",
            etf_file_title(paths[0]), count - 1);
 }
 
+void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
+                     size_t count) {
+  etf_source_open_trace(source, &flags->selection, paths, count);
+  etf_source_add_models(source, flags->models, flags->etrecords);
+}
+
 void etf_source_close(etf_source *source) {
   etf_trace_close(source->trace);
-  etf_program_close(&source->program);
-  etf_etrecord_close(&source->etrecord);
-  free(source->etrecord_table.bytes.items);
+  etf_model_set_close(&source->files);
+  for (size_t i = 0; i < ETF_MAX_MODEL_FILES; i++)
+    free(source->etrecord_tables[i].bytes.items);
 }

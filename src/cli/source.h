@@ -7,7 +7,7 @@
 
 typedef struct etf_source_flags {
   etf_selection selection;
-  const char *model_path, *etrecord_path;
+  etf_paths models, etrecords;
 } etf_source_flags;
 
 // They fill in an etf_source_flags: --only-runs, --skip, --block and --tick-hz; and --pte,
@@ -21,6 +21,11 @@ extern const etf_option etf_selection_options[], etf_model_options[];
 #define ETF_ETRECORD_OPTION(flags, field)                                                          \
   {"--etrecord", "FILE", "take modules and source lines from the model's ETRecord",                \
    &etf_input_file_type, offsetof(flags, field)}
+
+// A list of one path, or of none for null. It lasts as long as the variable does.
+static inline etf_paths etf_one_path(const char **path) {
+  return (etf_paths){path, *path != NULL};
+}
 
 #define ETF_MODULE_TREE_OPTIONS(flags)                                                             \
   {"--depth", "N", "with --by module, only N levels", &etf_count_type,                             \
@@ -50,15 +55,18 @@ extern const etf_option_type etf_peak_type; // double
 typedef struct etf_source {
   etf_trace *trace; // Null without paths.
   etf_selection selection;
-  etf_program program;
-  etf_etrecord etrecord;
-  etf_printer etrecord_table;
+  etf_model_set files;
+  etf_printer etrecord_tables[ETF_MAX_MODEL_FILES];
   char title[300];
   bool is_of_another_model; // The trace is, by the model's hash.
 } etf_source;
 
 void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
                      size_t count);
+// The same in two steps, for a caller that needs the trace to choose the models.
+void etf_source_open_trace(etf_source *source, const etf_selection *selection,
+                           const char *const *paths, size_t count);
+void etf_source_add_models(etf_source *source, etf_paths models, etf_paths etrecords);
 void etf_source_close(etf_source *source);
 
 // The file's name without its folder.

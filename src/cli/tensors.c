@@ -61,7 +61,7 @@ static void close_recording(recording *opened) {
 static int compare(const tensors_flags *flags, etf_tensors *tensors) {
   double tolerance = isnan(flags->tolerance) ? DEFAULT_TOLERANCE : flags->tolerance;
   // The model belongs to the first dump.
-  const etf_source_flags without_model = {flags->source.selection, NULL};
+  const etf_source_flags without_model = {flags->source.selection};
   recording other;
   open_recording(&other, &without_model, flags->other, flags->other_buffer, "--other-buffer");
   const etf_pairing pairing = etf_tensors_compare(tensors, &other.tensors, tolerance);

@@ -67,14 +67,16 @@ enum {
   ETF_RUN_HAS_SHAPES = 1,
   ETF_RUN_HAS_MORE_SHAPES = 2, // Those that did not fit show only in the hash.
   ETF_RUN_UNTRACED = 4,        // The runtime had no tracer, and was timed from outside.
-  ETF_RUN_AFTER_WARM_UP = 8    // Earlier runs were left out on request.
+  ETF_RUN_AFTER_WARM_UP = 8,   // Earlier runs were left out on request.
+  ETF_RUN_HAS_MODEL = 16
 };
 
 // Which run a block is. Its 32-bit words follow, a rank and then the sizes for each input, and then
-// the method's name.
+// the method's name. With ETF_RUN_HAS_MODEL, the model's 64-bit id and its name follow that, with
+// no padding. An id of 0 or an empty name is not known.
 typedef struct ETF_MAY_ALIAS etf_run_tag {
   uint32_t shapes_hash;
-  uint8_t flags, word_count, name_bytes, reserved;
+  uint8_t flags, word_count, name_bytes, model_name_bytes;
 } etf_run_tag;
 
 typedef enum etf_token_phase {

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { EXTENDED_HEADER_AT = 8, PROGRAM_SIZE_AT = 16, SEGMENTS_BASE_AT = 24 };
-
 typedef struct parser {
   etf_program *program;
   etf_fb fb;
@@ -212,9 +210,9 @@ etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t s
   size_bytes = program->bytes.size_bytes;
   // Weights follow the FlatBuffer, and are not needed here.
   uint64_t program_bytes = size_bytes, segments_at = size_bytes;
-  if (size_bytes >= SEGMENTS_BASE_AT + 8 && memcmp(data + EXTENDED_HEADER_AT, "eh", 2) == 0) {
-    program_bytes = etf_load(data + PROGRAM_SIZE_AT, 8);
-    segments_at = ETF_MIN(etf_load(data + SEGMENTS_BASE_AT, 8), size_bytes);
+  if (size_bytes >= ETF_PTE_HEADER_BYTES && etf_has_extended_header(data)) {
+    program_bytes = etf_load(data + ETF_PTE_PROGRAM_SIZE_AT, 8);
+    segments_at = ETF_MIN(etf_load(data + ETF_PTE_SEGMENTS_BASE_AT, 8), size_bytes);
   }
   if (program_bytes > size_bytes)
     return ETF_FAIL(error, ETF_ERROR_FORMAT,
@@ -229,6 +227,7 @@ etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t s
     parse_method(&p, etf_fb_item(&p.fb, plans.at, i));
   parse_data_names(&p);
   program->fb = p.fb;
+  program->id = etf_model_id(data, (size_t)program_bytes);
   if (p.out_of_memory)
     return ETF_NO_MEMORY(error);
   if (p.fb.damaged || !plans.count)

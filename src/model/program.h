@@ -60,6 +60,7 @@ typedef struct etf_program {
   etf_text bytes;  // Of the .pte file.
   etf_text bundle; // The .bpte file around it, if any.
   etf_fb fb;
+  uint64_t id; // As its runs store it.
   ETF_ARRAY(etf_method) methods;
   ETF_ARRAY(size_t) chain_starts; // Into `instructions`; a method's end follows its last chain.
   ETF_ARRAY(etf_instruction) instructions;

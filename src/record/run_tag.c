@@ -10,7 +10,8 @@
 #if ETF_HAS_OS
 
 enum { MAX_WORDS = 64, MAX_NAME_BYTES = 255 };
-_Static_assert(sizeof(etf_run_tag) + sizeof(uint32_t[MAX_WORDS]) + MAX_NAME_BYTES <=
+_Static_assert(sizeof(etf_run_tag) + sizeof(uint32_t[MAX_WORDS]) + sizeof(uint64_t) +
+                       sizeof(char[2][MAX_NAME_BYTES]) <=
                    sizeof((etf_detail_host *)0)->run_tag,
                "the tag fits");
 
@@ -18,11 +19,37 @@ static char *name_in(etf_run_tag *tag) {
   return (char *)((uint32_t *)(tag + 1) + tag->word_count);
 }
 
-etf_status etf_set_method(etf_recorder *recorder, const char *name) {
-  etf_detail_host *host = &recorder->host;
+// It stops counting where a name is too long.
+static size_t length_of(const char *name) {
   size_t length = 0;
   while (name && length <= MAX_NAME_BYTES && name[length])
     length++;
+  return length;
+}
+
+etf_status etf_identify_model(etf_recorder *recorder, const char *name, uint64_t id) {
+  etf_detail_host *host = &recorder->host;
+  const size_t length = length_of(name);
+  host->model_hash = 0;
+  if (length > MAX_NAME_BYTES)
+    return ETF_ERROR_ARGUMENT;
+  if (!length && !id)
+    return ETF_OK;
+  if (length)
+    etf_copy(host->model_name, name, length);
+  host->model_name_bytes = (uint8_t)length;
+  host->model_id = id;
+  host->model_hash = etf_hash(name, length, id) | 1;
+  return ETF_OK;
+}
+
+etf_status etf_set_model(etf_recorder *recorder, const char *name) {
+  return etf_identify_model(recorder, name, 0);
+}
+
+etf_status etf_set_method(etf_recorder *recorder, const char *name) {
+  etf_detail_host *host = &recorder->host;
+  const size_t length = length_of(name);
   host->run_tag_bytes = host->token_count = 0;
   if (!name || length > MAX_NAME_BYTES)
     return name ? ETF_ERROR_ARGUMENT : ETF_OK;
@@ -67,13 +94,25 @@ etf_status etf_set_tokens(etf_recorder *recorder, uint32_t position, uint32_t co
   return ETF_OK;
 }
 
+// Returns the bytes that it adds to the tag.
+static uint32_t append_model(const etf_detail_host *host, etf_run_tag *tag) {
+  tag->model_name_bytes = host->model_hash ? host->model_name_bytes : 0;
+  if (!host->model_hash)
+    return 0;
+  char *end = name_in(tag) + tag->name_bytes;
+  etf_copy(end, &host->model_id, sizeof host->model_id);
+  etf_copy(end + sizeof host->model_id, host->model_name, tag->model_name_bytes);
+  tag->flags |= ETF_RUN_HAS_MODEL;
+  return (uint32_t)sizeof host->model_id + tag->model_name_bytes;
+}
+
 void etf_log_add_run_tag(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
   etf_run_tag *tag = (etf_run_tag *)host->run_tag;
   etf_copy(name_in(tag), host->method_name, tag->name_bytes);
   tag->flags = (tag->flags & (ETF_RUN_HAS_SHAPES | ETF_RUN_HAS_MORE_SHAPES)) | host->run_flags;
   tag->flags |= host->detaches && !recorder->sampled ? ETF_RUN_UNTRACED : 0;
-  etf_log_add_tagged(recorder, ETF_TAG_RUN, tag, host->run_tag_bytes);
+  etf_log_add_tagged(recorder, ETF_TAG_RUN, tag, host->run_tag_bytes + append_model(host, tag));
   const etf_tokens_tag tokens = {host->token_position, host->token_count, host->token_phase};
   if (tokens.count)
     etf_log_add_tagged(recorder, ETF_TAG_TOKENS, &tokens, sizeof tokens);

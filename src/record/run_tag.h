@@ -2,9 +2,16 @@
 #ifndef ETF_RECORD_RUN_TAG_H
 #define ETF_RECORD_RUN_TAG_H
 
-#include "record/log.h"
+#include <etfast/recorder.h>
+
+ETF_BEGIN_DECLS
+
+// etf_set_model, with the id of format/model_hash.h. The name may be null, and the id 0.
+etf_status etf_identify_model(etf_recorder *recorder, const char *name, uint64_t id);
 
 // Adds what etf_set_method was last given to the block that has just begun.
 void etf_log_add_run_tag(etf_recorder *recorder);
+
+ETF_END_DECLS
 
 #endif

@@ -81,7 +81,7 @@ static etf_detail_turn *turn_of_run(etf_recorder *recorder, const char *name) {
   const uint32_t label = etf_hash(text, length, 0);
 #if ETF_HAS_OS
   if (recorder->host.run_tag_bytes)
-    return turn_of_shapes(recorder, label ^ recorder->host.method_hash);
+    return turn_of_shapes(recorder, label ^ recorder->host.method_hash ^ recorder->host.model_hash);
 #endif
   return turn_of(recorder->sampler.turns, label);
 }

@@ -97,7 +97,7 @@ static etf_status print_rows_by(etf_printer *out, const etf_report *by_operator,
                                    {"peak_source"},
                                    {0}};
   etf_report_options options = by_operator->options;
-  if (etf_is_by_layer(by) && !options.selection.etrecord)
+  if (etf_is_by_layer(by) && !etf_have_etrecords(options.selection.models))
     return ETF_OK;
   options.by = by;
   options.top = MAX_ROWS;
@@ -117,23 +117,39 @@ static etf_status print_rows_by(etf_printer *out, const etf_report *by_operator,
 }
 
 // A plan that cannot be followed costs the page only this view.
-static void print_memory(etf_printer *out, const etf_selection *selection) {
+static void print_plan(etf_printer *out, const etf_selection *selection) {
   static const etf_shown keys[] = {{"method"}, {"instruction"}, {"operator"}, {"live_bytes"},
                                    {"module"}, {"source"},      {0}};
-  if (!selection->program)
-    return;
   etf_memory memory;
   etf_error error;
   if (etf_memory_build(&memory, NULL, selection, &error) == ETF_OK) {
-    etf_print(out, ",\"memory\":{\"methods\":");
+    etf_print(out, "{\"methods\":");
     etf_print_json_array(out, ETF_TABLE(etf_memory_summary_columns, memory.methods));
     etf_print(out, ",\"instructions\":");
     print_some_keys(out, ETF_TABLE(etf_live_columns, memory.instructions), keys);
   } else {
-    etf_print(out, ",\"memory\":{\"methods\":[],\"failed\":true");
+    etf_print(out, "{\"methods\":[],\"failed\":true");
   }
   etf_print(out, "}");
   etf_memory_free(&memory);
+}
+
+// A plan for each model that has its program, and which of them each group has.
+static void print_memory(etf_printer *out, const etf_report *report) {
+  etf_selection selection = report->options.selection;
+  const etf_models all = selection.models;
+  etf_print(out, ",\"plans\":[");
+  for (size_t i = 0; i < all.count && all.items[i].program; i++) {
+    selection.models = (etf_models){&all.items[i], 1};
+    etf_print(out, i ? "," : "");
+    print_plan(out, &selection);
+  }
+  etf_print(out, "],\"plan_of_group\":[");
+  for (size_t i = 0; i < report->labels.count; i++) {
+    const etf_model *files = report->labels.items[i].files;
+    etf_printf(out, "%s%d", i ? "," : "", files && files->program ? (int)(files - all.items) : -1);
+  }
+  etf_print(out, "]");
 }
 
 static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_side *side,
@@ -149,7 +165,7 @@ static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_s
     etf_print_json_text(out, etf_text_of(side->title));
     etf_print(out, ",\"report\":");
     etf_print_report(out, &report, etf_text_of(side->title), ETF_FORMAT_JSON);
-    print_memory(out, &side->selection);
+    print_memory(out, &report);
     status = print_rows_by(out, &report, ETF_BY_INSTRUCTION, "instruction", error);
   }
   if (status == ETF_OK)
@@ -173,7 +189,8 @@ static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *
     etf_print(out, "\"op\":");
     status = etf_print_comparison(out, sides, &(etf_report_options){.by = ETF_BY_OPERATOR}, error);
   }
-  if (status == ETF_OK && sides[0].selection.etrecord && sides[1].selection.etrecord) {
+  if (status == ETF_OK && etf_have_etrecords(sides[0].selection.models) &&
+      etf_have_etrecords(sides[1].selection.models)) {
     etf_print(out, ",\"module\":");
     status = etf_print_comparison(out, sides, &(etf_report_options){.by = ETF_BY_MODULE}, error);
   }

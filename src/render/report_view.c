@@ -111,15 +111,23 @@ static void print_notes(etf_printer *out, const etf_report *report) {
     etf_print(out, " ended before starting, and counted as empty; the clock stepped back\n");
   }
   const etf_summary *summary = &report->summary;
-  const etf_selection *selection = &report->options.selection;
-  etf_print_note(out,
-                 selection->etrecord && !selection->program && !isnan(summary->xnnpack.rest_us),
+  bool lacks_program = false, has_lowered_part = false;
+  for (size_t i = 0; i < report->labels.count; i++) {
+    const etf_summary *group = &report->labels.items[i];
+    if (!group->files || !group->files->etrecord)
+      continue;
+    lacks_program |= !group->files->program && !isnan(group->xnnpack.rest_us);
+    has_lowered_part |= group->files->etrecord->has_lowered_part;
+  }
+  etf_print_note(out, lacks_program,
                  "the layers within XNNPACK's calls need the model too; pass --pte");
-  etf_print_note(out, selection->etrecord && selection->etrecord->has_lowered_part,
+  etf_print_note(out, has_lowered_part,
                  "a part was lowered before the ETRecord was made, so delegates are not seen into; "
                  "let to_edge_transform_and_lower(..., generate_etrecord=True) lower it all");
   etf_print_note(
-      out, selection->etrecord && summary->detailed_runs && !report->has_layers,
+      out,
+      etf_have_etrecords(report->options.selection.models) && summary->detailed_runs &&
+          !report->has_layers,
       "the ETRecord gives no layers: it has no map of instructions, as with torch.map, or "
       "several of its methods fit, and --method must choose");
   etf_print_note(out, report->rate_is_guessed,

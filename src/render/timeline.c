@@ -107,7 +107,7 @@ static void print_arguments(timeline *t, const etf_node *node) {
     print_argument(out, ",\"operator\":",
                    etf_describe_operator(&t->describer, instruction->name, instruction->overload));
     print_argument(out, ",\"shapes\":",
-                   etf_describe_shapes(&t->describer, t->runs.selection.program, instruction));
+                   etf_describe_shapes(&t->describer, t->runs.model->program, instruction));
   }
   const etf_place place = etf_node_place(&t->runs, node);
   const etf_layer layer = etf_node_layer(&t->runs, node);
@@ -166,7 +166,7 @@ static bool print_modules(timeline *t) {
     etf_print(t->out, ",\"args\":{\"module\":");
     etf_print_json_text(t->out, span->module);
     print_argument(t->out, ",\"module_type\":",
-                   etf_etrecord_module_type(t->runs.selection.etrecord, span->module));
+                   etf_etrecord_module_type(t->runs.model->etrecord, span->module));
     etf_print(t->out, "}}");
   }
   return true;

@@ -15,7 +15,10 @@ static bool is_run_tag(const etf_block_section *section) {
   if (section->tag != ETF_TAG_RUN || section->payload.size_bytes < sizeof tag)
     return false;
   memcpy(&tag, section->payload.data, sizeof tag);
-  return section->payload.size_bytes >= sizeof tag + 4 * (size_t)tag.word_count + tag.name_bytes;
+  const size_t model_bytes =
+      tag.flags & ETF_RUN_HAS_MODEL ? sizeof(uint64_t) + tag.model_name_bytes : 0;
+  return section->payload.size_bytes >=
+         sizeof tag + 4 * (size_t)tag.word_count + tag.name_bytes + model_bytes;
 }
 
 static void print_shapes(etf_printer *out, etf_run_tag tag, const uint8_t *words) {
@@ -33,6 +36,26 @@ static void print_shapes(etf_printer *out, etf_run_tag tag, const uint8_t *words
   etf_print(out, "]");
 }
 
+// `stored` is the model's id and its name.
+static bool take_model(etf_identities *all, etf_text stored, etf_identity *identity) {
+  const etf_text name = etf_text_from(stored, sizeof(uint64_t));
+  if (name.size_bytes && !(identity->model = etf_dictionary_keep(&all->texts, name)).data)
+    return false;
+  const uint32_t number = etf_dictionary_add(&all->model_keys, stored);
+  identity->model_number = number + 1;
+  if (number != all->models.count)
+    return number != ETF_NONE;
+  etf_recorded_model model = {identity->model,
+                              etf_load((const uint8_t *)stored.data, sizeof model.id)};
+  const uint32_t name_number = etf_dictionary_add(&all->model_names, name);
+  model.has_namesake = name_number < all->first_with_name.count;
+  if (model.has_namesake)
+    all->models.items[all->first_with_name.items[name_number]].has_namesake = true;
+  return name_number != ETF_NONE &&
+         (model.has_namesake || ETF_APPEND(all->first_with_name, number)) &&
+         ETF_APPEND(all->models, model);
+}
+
 static bool add_tag(etf_identities *all, etf_text payload) {
   etf_run_tag tag;
   memcpy(&tag, payload.data, sizeof tag);
@@ -41,6 +64,9 @@ static bool add_tag(etf_identities *all, etf_text payload) {
   etf_identity identity = {.method = etf_dictionary_keep(&all->texts, name),
                            .flags = tag.flags & (ETF_RUN_UNTRACED | ETF_RUN_AFTER_WARM_UP),
                            .is_recorded = true};
+  const etf_text model = {name.data + name.size_bytes, sizeof(uint64_t) + tag.model_name_bytes};
+  if ((tag.flags & ETF_RUN_HAS_MODEL) && !take_model(all, model, &identity))
+    return false;
   if (tag.flags & ETF_RUN_HAS_SHAPES) {
     etf_printer out = {0};
     print_shapes(&out, tag, (const uint8_t *)words);
@@ -64,15 +90,30 @@ typedef struct census {
   etf_dictionary keys;
   ETF_ARRAY(tally) tallies;
   ETF_ARRAY(uint32_t) of_tag;
+  size_t recording;
+  uint32_t model_number; // Of the last run in that recording that named one.
 } census;
 
 // Kept texts are equal if their addresses are.
-static uint32_t tally_for(census *count, etf_text method, const void *shapes, uint32_t parent) {
-  const uintptr_t key[] = {(uintptr_t)method.data, (uintptr_t)shapes, parent};
+static uint32_t tally_for(census *count, const etf_identity *of, const void *shapes,
+                          uint32_t parent) {
+  const uintptr_t key[] = {of->model_number, (uintptr_t)of->method.data, (uintptr_t)shapes, parent};
   const uint32_t number = etf_dictionary_add(&count->keys, ETF_KEY(key));
   if (number == count->tallies.count && !ETF_APPEND(count->tallies, (tally){.method = parent}))
     return ETF_NONE;
   return number;
+}
+
+static void follow_recording(census *count, const etf_trace *trace, size_t block) {
+  for (; count->recording < trace->recording_ends.count &&
+         block >= trace->recording_ends.items[count->recording];
+       count->recording++)
+    count->model_number = 0;
+}
+
+static void follow_model(etf_identities *all, census *count, uint32_t number) {
+  all->mixes_models |= number && count->model_number && number != count->model_number;
+  count->model_number = number ? number : count->model_number;
 }
 
 static bool count_run(etf_identities *all, census *count, etf_text payload) {
@@ -83,11 +124,12 @@ static bool count_run(etf_identities *all, census *count, etf_text payload) {
     if (!add_tag(all, payload))
       return false;
     const etf_identity *added = &all->by_tag.items[tag];
-    const uint32_t method = tally_for(count, added->method, NULL, ETF_NONE);
-    const uint32_t shapes = tally_for(count, added->method, added->shapes.data, method);
+    const uint32_t method = tally_for(count, added, NULL, ETF_NONE);
+    const uint32_t shapes = tally_for(count, added, added->shapes.data, method);
     if (method == ETF_NONE || shapes == ETF_NONE || !ETF_APPEND(count->of_tag, shapes))
       return false;
   }
+  follow_model(all, count, all->by_tag.items[tag].model_number);
   // A new tag has just been added. NOLINTNEXTLINE(clang-analyzer-core.NullDereference)
   tally *own = &count->tallies.items[count->of_tag.items[tag]];
   count->tallies.items[own->method].shapes += !own->runs++;
@@ -116,15 +158,24 @@ static void mark_rare_shapes(etf_identities *all, census *count) {
 bool etf_identities_survey(etf_identities *all, const etf_trace *trace) {
   census count = {0};
   bool ok = true;
-  for (size_t i = 0; ok && i < trace->block_sections.count; i++)
-    if (is_run_tag(&trace->block_sections.items[i]))
-      ok = count_run(all, &count, trace->block_sections.items[i].payload);
+  for (size_t i = 0; ok && i < trace->block_sections.count; i++) {
+    const etf_block_section *section = &trace->block_sections.items[i];
+    follow_recording(&count, trace, section->block);
+    ok = !is_run_tag(section) || count_run(all, &count, section->payload);
+  }
   if (ok)
     mark_rare_shapes(all, &count);
   etf_dictionary_free(&count.keys);
   free(count.tallies.items);
   free(count.of_tag.items);
   return ok;
+}
+
+bool etf_trace_mixes_models(const etf_trace *trace) {
+  etf_identities all = {0};
+  const bool mixes = etf_identities_survey(&all, trace) && all.mixes_models;
+  etf_identities_free(&all);
+  return mixes;
 }
 
 const etf_identity *etf_recorded_identity(const etf_identities *all, etf_block_sections sections) {
@@ -178,6 +229,10 @@ void etf_identities_free(etf_identities *all) {
   etf_dictionary_free(&all->tags);
   etf_dictionary_free(&all->texts);
   etf_dictionary_free(&all->programs);
+  etf_dictionary_free(&all->model_keys);
+  etf_dictionary_free(&all->model_names);
+  free(all->first_with_name.items);
+  free(all->models.items);
   free(all->by_tag.items);
   free(all->by_program.items);
 }

@@ -89,6 +89,14 @@ etf_status etf_match_method(const etf_program *program, const etf_span_tree *tre
                   cause.message);
 }
 
+bool etf_program_fits(const etf_program *program, const etf_span_tree *tree) {
+  etf_error ignored;
+  for (size_t i = 0; i < program->methods.count; i++)
+    if (fits(program, tree, &program->methods.items[i], &ignored))
+      return true;
+  return false;
+}
+
 size_t etf_print_fitting_methods(etf_printer *out, const etf_program *program,
                                  const etf_span_tree *tree) {
   size_t count = 0;

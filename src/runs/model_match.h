@@ -11,6 +11,9 @@
 etf_status etf_match_method(const etf_program *program, const etf_span_tree *tree, etf_text label,
                             const char *wanted, const etf_method **method, etf_error *error);
 
+// Whether any of its methods fits.
+bool etf_program_fits(const etf_program *program, const etf_span_tree *tree);
+
 // Prints the names of all that fit, and returns how many do.
 size_t etf_print_fitting_methods(etf_printer *out, const etf_program *program,
                                  const etf_span_tree *tree);

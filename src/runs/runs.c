@@ -9,6 +9,8 @@
 
 #include <stdlib.h>
 
+static const etf_model no_model;
+
 // Backwards, since Method::execute ends last; an ExecuTorch trace is known after a few events.
 static void survey(etf_runs *runs) {
   etf_block block;
@@ -30,10 +32,15 @@ static void survey(etf_runs *runs) {
 
 void etf_runs_begin(etf_runs *runs, const etf_trace *trace, const etf_selection *selection,
                     etf_error *error) {
-  *runs = (etf_runs){.trace = trace, .selection = *selection, .error = error};
+  *runs = (etf_runs){.trace = trace, .selection = *selection, .error = error, .model = &no_model};
   survey(runs);
-  if (!etf_identities_survey(&runs->identities, trace))
+  if (!etf_identities_survey(&runs->identities, trace)) {
     etf_runs_out_of_memory(runs);
+    return;
+  }
+  runs->is_one_model = selection->counts_each_recording && !runs->identities.mixes_models;
+  runs->status = etf_model_choice_open(&runs->choice, selection->models, &runs->identities,
+                                       runs->is_one_model, error);
 }
 
 // Whether the block is a run; if so, sets its latency.
@@ -77,7 +84,7 @@ static bool is_of_wanted_method(etf_runs *runs) {
 
 static bool note_candidates(etf_runs *runs, etf_identity *inferred) {
   etf_printer names = {0};
-  const bool several = etf_print_fitting_methods(&names, runs->selection.program, &runs->tree) > 1;
+  const bool several = etf_print_fitting_methods(&names, runs->model->program, &runs->tree) > 1;
   if (several && !names.error)
     inferred->candidates = etf_dictionary_keep(&runs->identities.texts, etf_printed(&names));
   free(names.bytes.items);
@@ -106,18 +113,30 @@ static bool infer_identity(etf_runs *runs) {
   return true;
 }
 
+static bool choose_model(etf_runs *runs) {
+  const etf_model *model;
+  runs->status = etf_choose_model(&runs->choice, &runs->identity, &runs->tree, &model, runs->error);
+  model = model ? model : &no_model;
+  if (model != runs->model)
+    runs->method = NULL;
+  runs->model = model;
+  if (runs->is_one_model)
+    runs->identity.model_number = 0;
+  return runs->status == ETF_OK;
+}
+
 // False on an error, and for a run of another method than the wanted one.
 static bool identify(etf_runs *runs) {
   const etf_identity *recorded = etf_recorded_identity(&runs->identities, runs->sections);
   runs->identity = recorded ? *recorded : (etf_identity){0};
-  if (!is_of_wanted_method(runs))
+  if (!is_of_wanted_method(runs) || !choose_model(runs))
     return false;
   if (runs->selection.forgets_methods)
     runs->identity = (etf_identity){.flags = runs->identity.flags};
   if (!(runs->tree.role_mask & ETF_INSTRUCTION_ROLES))
     return true;
-  if (runs->selection.program)
-    runs->status = etf_match_method(runs->selection.program, &runs->tree,
+  if (runs->model->program)
+    runs->status = etf_match_method(runs->model->program, &runs->tree,
                                     recorded ? recorded->method : runs->block.name,
                                     runs->selection.method, &runs->method, runs->error);
   if (runs->status != ETF_OK || !etf_role_in(ETF_ROLE_EXECUTE, runs->tree.role_mask))
@@ -128,14 +147,13 @@ static bool identify(etf_runs *runs) {
 // Where a run does not say, its label may be a method's name.
 static etf_text likely_method(const etf_runs *runs) {
   const etf_selection *selection = &runs->selection;
-  if (etf_etrecord_method(selection->etrecord, runs->block.name))
+  if (etf_etrecord_method(runs->model->etrecord, runs->block.name))
     return runs->block.name;
   return etf_text_of(selection->method ? selection->method : selection->likely_method);
 }
 
 static bool place(etf_runs *runs) {
-  const etf_selection *selection = &runs->selection;
-  etf_model_view model = {selection->program, runs->method, selection->etrecord};
+  etf_model_view model = {runs->model->program, runs->method, runs->model->etrecord};
   if (!(runs->tree.role_mask & ETF_INSTRUCTION_ROLES))
     return true;
   // Methods with the same instructions may have other layers, and other graphs in their delegates.
@@ -215,6 +233,7 @@ etf_status etf_runs_end(etf_runs *runs) {
                             runs->unrecorded_method.data);
   etf_span_tree_free(&runs->tree);
   etf_identities_free(&runs->identities);
+  etf_model_choice_free(&runs->choice);
   etf_places_free(&runs->places);
   const etf_selection *selection = &runs->selection;
   bool finished = runs->next_block == etf_trace_describe(runs->trace)->block_count;

@@ -4,8 +4,7 @@
 #define ETF_RUNS_RUNS_H
 
 #include "base/columns.h"
-#include "model/program.h"
-#include "runs/identity.h"
+#include "runs/model_choice.h"
 #include "runs/places.h"
 
 typedef struct etf_range {
@@ -16,16 +15,15 @@ typedef ETF_ARRAY(etf_range) etf_ranges;
 
 // A zeroed one selects everything.
 typedef struct etf_selection {
-  const char *block;            // Only blocks of this name.
-  etf_ranges runs;              // Only these runs.
-  uint64_t skip;                // Not the first of the runs that are left.
-  double tick_hz;               // Overrides the footer's.
-  const etf_program *program;   // The model that was run.
-  const etf_etrecord *etrecord; // Its layers.
-  const char *likely_method;    // Of the record, for runs that do not say.
-  const char *method;           // Only runs that are, or may be, of this method.
-  bool forgets_methods;         // And shapes: it groups runs as a dump without them would.
-  bool counts_each_recording;   // For `runs` and `skip`, each recording starts at 0.
+  const char *block;          // Only blocks of this name.
+  etf_ranges runs;            // Only these runs.
+  uint64_t skip;              // Not the first of the runs that are left.
+  double tick_hz;             // Overrides the footer's.
+  etf_models models;          // The files of those that were run.
+  const char *likely_method;  // Of the record, for runs that do not say.
+  const char *method;         // Only runs that are, or may be, of this method.
+  bool forgets_methods;       // And shapes: it groups runs as a dump without them would.
+  bool counts_each_recording; // For `runs` and `skip`, each recording starts at 0.
 } etf_selection;
 
 typedef struct etf_runs {
@@ -38,6 +36,8 @@ typedef struct etf_runs {
   bool saw_other_method, met_recorded_method;
   etf_text unrecorded_method; // One that ran, and that the ETRecord lacks.
   etf_identities identities;
+  etf_model_choice choice;
+  bool is_one_model; // Each recording of one side of a diff may have exported it anew.
   etf_status status;
   etf_error *error;
 
@@ -52,6 +52,7 @@ typedef struct etf_runs {
   bool is_load, has_detail;
   uint64_t latency_ticks;
   double tick_hz, us_per_tick;
+  const etf_model *model;   // Never null, though both of its parts may be.
   const etf_method *method; // Null if unknown.
   etf_places places;
 } etf_runs;
@@ -75,7 +76,7 @@ etf_status etf_runs_end(etf_runs *runs);
 // The model's instruction behind a span, or null.
 static inline const etf_instruction *etf_node_instruction(const etf_runs *runs,
                                                           const etf_node *node) {
-  return runs->method ? etf_program_instruction(runs->selection.program, runs->method, node->chain,
+  return runs->method ? etf_program_instruction(runs->model->program, runs->method, node->chain,
                                                 node->instruction)
                       : NULL;
 }

@@ -1,6 +1,7 @@
 // Each group of runs gets both kinds, and its tag reaches every form of the recording.
 #include "harness.h"
 
+#include "analyze/report.h"
 #include "read/trace.h"
 
 static etf_recorder recorder;
@@ -95,6 +96,22 @@ TEST(more_shapes_than_are_remembered_get_no_more_than_their_share) {
   etf_recorder_close(&recorder);
 }
 
+TEST(two_models_with_one_method_each_get_both_kinds_and_are_named) {
+  open_on_fake_clock(&recorder, 0);
+  etf_set_profile_every(&recorder, 2);
+  for (int run = 0; run < 4; run++) {
+    CHECK_OK(etf_set_model(&recorder, run % 2 ? "b.pte" : "a.pte"));
+    choose("forward", 1);
+    CHECK_EQ(run_has_detail("Execute"), run < 2);
+  }
+  etf_report report;
+  etf_error error;
+  CHECK_OK(etf_report_build(&report, dump_of(&recorder), &(etf_report_options){0}, &error));
+  CHECK(report.labels.count == 2 && text_is(report.labels.items[1].title, "b.pte: forward [1,1]"));
+  etf_report_free(&report);
+  etf_recorder_close(&recorder);
+}
+
 TEST(more_shapes_than_fit_and_the_longest_name_are_stored_whole_or_refused) {
   char name[257] = {0};
   memset(name, 'x', 256);
@@ -102,6 +119,8 @@ TEST(more_shapes_than_fit_and_the_longest_name_are_stored_whole_or_refused) {
   CHECK_EQ(etf_set_method(&recorder, name), ETF_ERROR_ARGUMENT);
   CHECK_EQ(etf_add_input_shape(&recorder, NULL, 0), ETF_ERROR_ARGUMENT);
   record_run(&recorder, 1);
+  CHECK_EQ(etf_set_model(&recorder, name), ETF_ERROR_ARGUMENT);
+  CHECK_OK(etf_set_model(&recorder, name + 1));
   choose(name + 1, 3);
   for (int32_t i = 0; i < 100; i++)
     CHECK_OK(etf_add_input_shape(&recorder, &i, 1));
@@ -111,7 +130,8 @@ TEST(more_shapes_than_fit_and_the_longest_name_are_stored_whole_or_refused) {
   const etf_block_section *section = etf_trace_sections(trace, 1).next;
   etf_run_tag tag;
   memcpy(&tag, section->payload.data, sizeof tag);
-  CHECK(tag.word_count == 63 && tag.name_bytes == 255 && (tag.flags & ETF_RUN_HAS_MORE_SHAPES));
+  CHECK(tag.model_name_bytes == 255 && tag.word_count == 63 && tag.name_bytes == 255 &&
+        (tag.flags & ETF_RUN_HAS_MORE_SHAPES));
   CHECK(memcmp(section->payload.data + sizeof tag + sizeof(uint32_t[63]), name, 255) == 0);
   etf_recorder_close(&recorder);
 }

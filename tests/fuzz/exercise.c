@@ -25,7 +25,7 @@ static void exercise_reports(etf_printer *out, const etf_trace *trace,
   static const etf_grouping groupings[] = {ETF_BY_OPERATOR, ETF_BY_INSTRUCTION, ETF_BY_RUN,
                                            ETF_BY_MODULE, ETF_BY_SOURCE};
   for (size_t i = 0; i < sizeof groupings / sizeof *groupings; i++) {
-    if (etf_is_by_layer(groupings[i]) && !selection->etrecord)
+    if (etf_is_by_layer(groupings[i]) && !etf_have_etrecords(selection->models))
       break;
     etf_error error;
     etf_report report;
@@ -34,7 +34,8 @@ static void exercise_reports(etf_printer *out, const etf_trace *trace,
                                         .top = i * 3,
                                         .folds = groupings[i] == ETF_BY_MODULE,
                                         .explains = true,
-                                        .shows_work = i % 2 && selection->program};
+                                        .shows_work =
+                                            i % 2 && etf_have_programs(selection->models)};
     out->columns = 40 * i;
     if (went_well(out, etf_report_build(&report, trace, &options, &error), &error)) {
       etf_print_report(out, &report, etf_text_of("title"), ETF_FORMAT_TABLE);
@@ -170,10 +171,10 @@ static void exercise_commands(etf_printer *out, const etf_trace *const traces[2]
   went_well(out, etf_print_timeline(out, traces[0], selection, &error), &error);
   if (went_well(out, etf_check_trace(&check, traces[0], selection, &error), &error))
     etf_print_check(out, &check, etf_text_of("title"), ETF_FORMAT_TABLE);
-  if (selection->program) {
+  if (etf_have_programs(selection->models)) {
     exercise_kernels(out, traces[0], selection);
     exercise_memory(out, traces[0], selection);
-    exercise_inputs(out, selection->program);
+    exercise_inputs(out, selection->models.items->program);
   }
 }
 
@@ -186,7 +187,7 @@ bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
   etf_error error;
   etf_trace *traces[2] = {NULL, NULL};
   etf_program program = {0};
-  etf_selection selection = {0};
+  etf_model model = {.name = etf_text_of("model.pte")};
   bool accepted =
       went_well(out, etf_trace_open_memory(dump.data, dump.size_bytes, &traces[0], &error), &error);
   etf_etrecord etrecord = {0};
@@ -194,12 +195,12 @@ bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
                               ? memmem(other.data, other.size_bytes, LAST_ROW, sizeof LAST_ROW)
                               : NULL;
   if (accepted && table_end) {
-    selection.etrecord = &etrecord;
+    model.etrecord = &etrecord;
     accepted = went_well(out, etf_etrecord_parse(&etrecord, other, &error), &error);
     other = etf_text_from(other, (size_t)(table_end - other.data) + sizeof LAST_ROW);
   }
   if (accepted && etf_starts_as_model(other)) {
-    selection.program = &program;
+    model.program = &program;
     accepted = went_well(
         out, etf_program_parse(&program, (const uint8_t *)other.data, other.size_bytes, &error),
         &error);
@@ -207,6 +208,7 @@ bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
     accepted = went_well(
         out, etf_trace_open_memory(other.data, other.size_bytes, &traces[1], &error), &error);
   }
+  const etf_selection selection = {.models = {&model, model.program || model.etrecord}};
   if (accepted)
     exercise_commands(out, (const etf_trace *[]){traces[0], traces[1] ? traces[1] : traces[0]},
                       (etf_text[]){dump, traces[1] ? other : dump}, &selection);
@@ -243,8 +245,9 @@ bool exercise_model(const uint8_t *data, size_t size_bytes) {
   etf_printer out = {0};
   const bool accepted = etf_program_parse(&program, data, size_bytes, &error) == ETF_OK;
   if (accepted) {
-    exercise_kernels(&out, NULL, &(etf_selection){.program = &program});
-    exercise_memory(&out, NULL, &(etf_selection){.program = &program});
+    const etf_selection selection = {.models = {&(etf_model){&program}, 1}};
+    exercise_kernels(&out, NULL, &selection);
+    exercise_memory(&out, NULL, &selection);
   }
   for (size_t i = 0; accepted && i < program.instructions.count; i++)
     etf_describe_shapes(&describer, &program, &program.instructions.items[i]);

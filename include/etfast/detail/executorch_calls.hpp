@@ -31,7 +31,7 @@ public:
     forget_method();
     if (loads_ > 1 && !recorder.host.run_tag_bytes)
       return;
-    const uint32_t hash = loads_ > 1 ? recorder.host.method_hash : 0;
+    const uint32_t hash = loads_ > 1 ? recorder.host.method_hash ^ recorder.host.model_hash : 0;
     const auto index =
         static_cast<uint32_t>(std::find(hashes_, hashes_ + method_count_, hash) - hashes_);
     if (index == kMaxMethods)

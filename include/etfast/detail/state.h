@@ -118,13 +118,17 @@ typedef struct etf_detail_host {
   uint32_t failed_drain_serial;
   int file_errno; // Of the first failure of either.
 
-  uint32_t run_tag[2 + 64 + 64], run_tag_bytes; // Which run is next; no bytes if nobody has said.
+  uint32_t run_tag[2 + 64 + 64 + 2 + 64],
+      run_tag_bytes; // Which run is next; no bytes if nobody has said.
   uint32_t method_hash, shapes_hash;
   uint32_t token_position, token_count;
   uint8_t run_flags, token_phase, detail_choice;
   bool detaches;        // If the run that begins gets no detail, its runtime will have no tracer.
   bool block_is_opened; // For a Method::execute that has yet to ask for it.
-  char method_name[255];
+  char method_name[255], model_name[255];
+  uint8_t model_name_bytes;
+  uint32_t model_hash; // Of its id and name; 0 if nobody has said which model runs.
+  uint64_t model_id;
   // Makes an empty span within another, in the way that the runtime would. Null for the C API's
   // way.
   void (*nest_spans)(void *context, const char *name);

@@ -99,14 +99,18 @@ function offer(id, hasData, line) {
   return hasData ? "" : line;
 }
 
+// The memory plan of the group's model, if that was given.
+const plansOf = (dump, summary) => dump.plans[dump.plan_of_group[summary.group] ?? 0];
+
 function showViews(dump, summary, rows) {
+  const plans = plansOf(dump, summary);
   const dots = Roofline.dotsOf(rows.instruction);
-  const plan = dump.memory?.methods.find((one) => one.method === summary.method);
-  const steps = plan ? dump.memory.instructions.filter((step) => step.method === plan.method && step.live_bytes !== null) : [];
+  const plan = plans?.methods.find((one) => one.method === summary.method);
+  const steps = plan ? plans.instructions.filter((step) => step.method === plan.method && step.live_bytes !== null) : [];
   const isOpaque = rows.op.some((row) => row.inDelegate && !row.children.length);
-  const hasModel = Boolean(dump.memory);
+  const hasModel = Boolean(plans);
   const withoutLayers = dump.module ? "the ETRecord has no layer for these runs; XNNPACK's need `--pte` too" : "pass `--etrecord FILE`";
-  const withoutPlan = dump.memory?.failed ? "the model's plan cannot be followed; `etfast memory` says why" : "it is not known which method ran; pass `--method`";
+  const withoutPlan = plans?.failed ? "the model's plan cannot be followed; `etfast memory` says why" : "it is not known which method ran; pass `--method`";
   const lines = [
     summary.runs && !summary.detailed_runs && "Operators: no run has them. Record with `--profile-every 2`.",
     !hasModel && "Findings, shapes, the roofline and memory: pass `--pte MODEL.pte`.",
@@ -146,7 +150,7 @@ function showGroup() {
   showNotes(report, notesOnGroup(summary, own(report.rows)));
   showSlowest(rows.module, rows.instruction);
   showDoubt(summary);
-  showFindings(own(report.findings), dump.memory && !summary.runs_with_tensors);
+  showFindings(own(report.findings), plansOf(dump, summary) && !summary.runs_with_tensors);
   showFigures(report, summary);
   showSplit(summary);
   showTimes(dump, group, rows);

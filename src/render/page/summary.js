@@ -74,7 +74,7 @@ function showFigures(report, summary) {
   const withTracer = "with the tracer's cost";
   const source = summary.latency_includes_tracer ? withTracer : `runs ${summary.latency_untraced ? "with no tracer" : "without detail"}`;
   const measured = summary.tracer_cost_significant;
-  const llm = report.llm.find((one) => one.label === summary.label && one.method === summary.method);
+  const llm = report.llm.find((one) => one.label === summary.label && one.model === summary.model && one.method === summary.method);
   const figures = [
     ...figuresOfLlm(llm),
     ["Latency p50", duration(summary.latency_p50_us), source],
