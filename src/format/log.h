@@ -52,7 +52,7 @@ typedef struct ETF_MAY_ALIAS etf_log_header {
   uint32_t records_begin, ring_begin, tail, wrap_at, cursor;
   uint32_t names_bytes;
   uint32_t pinned_blocks, run_count, has_values;
-  uint32_t reserved;
+  uint32_t scratch_at; // Unless it is 0, the records from here on and the open spans are no run's.
   etf_log_facts facts;
 } etf_log_header;
 

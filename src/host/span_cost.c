@@ -47,6 +47,8 @@ static etf_span_cost_tag time_empty_spans(etf_recorder *recorder, const char *na
   const etf_block_record before = *recorder->block;
   const uint32_t cursor = recorder->log->cursor;
   const uint64_t base = recorder->base;
+  recorder->log->scratch_at = cursor;
+  ETF_PUBLISH();
   nest(context, name); // It may take a long record, after which the others are short.
   const etf_detail_short_span *spans = (const etf_detail_short_span *)recorder->cursor;
   for (size_t i = 0; i < NESTS; i++)
@@ -55,6 +57,7 @@ static etf_span_cost_tag time_empty_spans(etf_recorder *recorder, const char *na
   const etf_span_cost_tag cost = are_short ? cost_of(&before, spans) : (etf_span_cost_tag){0};
   recorder->log->cursor = cursor;
   ETF_PUBLISH();
+  recorder->log->scratch_at = 0;
   *recorder->block = before;
   recorder->base = base;
   etf_log_refresh(recorder);

@@ -133,9 +133,18 @@ static bool recount(const loaded_log *log) {
   return is_name_or_none(log, header->facts.thread_name);
 }
 
+// The process may have died while it timed empty spans.
+static etf_log_header without_scratch(etf_log_header header) {
+  etf_log_header before = header;
+  before.cursor = header.scratch_at;
+  before.facts.open_span_count = before.scratch_at = 0;
+  return header.scratch_at && etf_log_header_is_sound(&before) ? before : header;
+}
+
 etf_status etf_log_copy(const uint8_t *data, etf_log_header header, etf_log_header **copy,
                         etf_error *error) {
-  const loaded_log log = {copy_log(data, header), calloc(header.names_bytes / 4 + 1, 1)};
+  const loaded_log log = {copy_log(data, without_scratch(header)),
+                          calloc(header.names_bytes / 4 + 1, 1)};
   etf_status status = ETF_OK;
   if (!log.header || !log.is_name)
     status = ETF_NO_MEMORY(error);

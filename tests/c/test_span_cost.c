@@ -95,6 +95,24 @@ TEST(the_empty_spans_leave_only_their_cost_in_the_log) {
   etf_recorder_close(&recorder);
 }
 
+static void nest_and_read_the_log(void *context, const char *name) {
+  const etf_span outer = begin_span(name, 0);
+  end_span(begin_span(name, 0));
+  const etf_trace *image = read_dump(context, recorder.log->size_bytes);
+  CHECK(INFO(image).event_count == 0 && INFO(image).unfinished_count == 0);
+  end_span(outer);
+}
+
+TEST(a_process_that_dies_meanwhile_leaves_no_empty_span) {
+  open_measuring(1);
+  CHECK_OK(etf_track_open_spans(&recorder));
+  recorder.host.nest_spans = nest_and_read_the_log;
+  recorder.host.nest_context = recorder.log;
+  etf_run_begin(&recorder, "Execute");
+  CHECK(fake_ticks > 0);
+  etf_recorder_close(&recorder);
+}
+
 TEST(a_clock_of_the_callers_is_not_read_for_it) {
   open_on_fake_clock(&recorder, 0);
   recorder.host.nest_spans = nest;
