@@ -77,13 +77,13 @@ def test_an_unknown_level_is_refused():
     assert "all|kernels" in etfast("run", DEMO_MODEL, "--detail", "ops", status=2).stderr
 
 
-def test_the_clock_is_ordered_for_run_and_for_record_on_request(tmp_path):
+def test_the_clock_is_ordered_for_run_and_for_a_programs_own_tracer_on_request(tmp_path):
     def clock_of(*arguments):
         etfast(arguments[0], "-o", tmp_path / "out", *arguments[1:])
         assert calls(tmp_path / "out")
         return etfast_json("report", tmp_path / "out")["context"].get("clock")
 
-    program = (BUILD / "untraced_program", DEMO_MODEL, 2)
+    program = (BUILD / "plain_program", DEMO_MODEL, 2)
     assert clock_of("run", DEMO_MODEL) == "ordered"
     assert clock_of("run", DEMO_MODEL, "--ordered-clock", "off") is None
     assert clock_of("record", *program) is None

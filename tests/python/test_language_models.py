@@ -101,7 +101,7 @@ def test_a_recorded_runner_gives_the_same_figures(every, tmp_path):
     assert decoding == [(at, 1) for at in range(prompt, prompt + 23)]
     (llm,) = etfast_json("report", dump)["llm"]
     assert (llm["generations"], llm["prompt_tokens"], llm["decode_steps"]) == (1, prompt, 23)
-    assert llm["decode_includes_tracer"], "XNNPACK profiles itself in every run"
+    assert llm["decode_includes_tracer"] == (every == 1)
 
 
 def test_a_model_that_only_looks_like_one_gets_no_such_figures(tmp_path):

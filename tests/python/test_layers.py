@@ -36,9 +36,16 @@ def code_at(source):
 @pytest.mark.parametrize("by", ["module", "source", "type"])
 def test_no_time_is_lost_or_counted_twice(by, name, dump_of):
     report = etfast_json("report", dump_of(name), *with_layers(name), "--by", by)
-    rows, summary = report["rows"], report["summary"]
-    top = sum(row["share_percent"] for row in rows if row["parent"] is None)
-    assert top == pytest.approx(summary["kernels_percent"] + summary["delegates_percent"], abs=1e-3)
+    rows = report["rows"]
+    top = sum(row["total_us"] for row in rows if row["parent"] is None)
+    runs = [
+        run
+        for run in etfast_json("report", dump_of(name), "--by", "run")["rows"]
+        if run["detailed"]
+    ]
+    assert top == pytest.approx(
+        sum(run["kernels_us"] + run["delegates_us"] for run in runs), abs=0.01
+    )
     for row in rows:
         within = sum(one["total_us"] for one in rows if one["parent"] == row["name"])
         assert row["total_us"] == pytest.approx(row["self_us"] + within, abs=0.01)

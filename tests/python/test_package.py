@@ -124,14 +124,12 @@ def test_a_trace_outlives_its_file_being_written_again(write):
     assert len(trace.to_pandas()) == 1500
 
 
-def test_summing_self_time_by_name_gives_the_reports_split(tmp_path):
+def test_summing_self_time_by_name_gives_the_recorded_split(tmp_path):
     etfast("run", model("cnn"), "--runs", 20, "-o", tmp_path / "run")
     trace = module.read(tmp_path / "run")
     sums = trace.to_pandas().groupby("name", observed=True)["self_us"].sum()
-    report = trace.report()
-    kernels_us = sum(row["total_us"] for row in report["rows"])
-    framework_us = sums["Method::execute"] + sums["OPERATOR_CALL"]
-    assert report["summary"]["detailed_runs"] == 10
-    assert 100 * framework_us / (framework_us + kernels_us) == pytest.approx(
-        report["summary"]["framework_tax_percent"]
+    runs = [run for run in trace.report(by="run")["rows"] if run["detailed"]]
+    assert len(runs) == 10
+    assert sums["Method::execute"] + sums["OPERATOR_CALL"] == pytest.approx(
+        sum(run["framework_us"] for run in runs)
     )
