@@ -63,6 +63,9 @@ target_link_libraries(replay PRIVATE etfast_executorch etfast_sdk::executorch_et
 add_executable(many_tracers cpp/many_tracers.cpp)
 target_link_libraries(many_tracers PRIVATE etfast_sdk::all)
 
+add_executable(hard_host cpp/hard_host.cpp)
+target_link_libraries(hard_host PRIVATE etfast_sdk::all)
+
 add_executable(planned_bytes cpp/planned_bytes.cpp)
 target_link_libraries(planned_bytes PRIVATE etfast_sdk::all)
 
@@ -86,5 +89,5 @@ add_library(judge MODULE c/judge.c)
 set_target_properties(judge PROPERTIES C_VISIBILITY_PRESET default)
 target_link_libraries(judge PRIVATE etfast_tools)
 
-add_custom_target(test_programs DEPENDS judge spy c_tests store_order_tests adapter_tests replay many_tracers traced_kernels
+add_custom_target(test_programs DEPENDS judge spy c_tests store_order_tests adapter_tests replay many_tracers hard_host traced_kernels
                   planned_bytes untraced_program plain_program plain_program_etdump plain_program_etdump_shared)

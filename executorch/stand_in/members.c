@@ -191,6 +191,24 @@ void etf_slot_resume_sampling(const etf_slot *slot, etf_recorder *recorder) {
     recorder->sampler = slot->sampler;
 }
 
+bool etf_slot_log_is_past(const etf_recorder *recorder, uint64_t size_bytes) {
+  const etf_detail_host *host = &recorder->host;
+  const etf_log_header *log = recorder->log;
+  if (host->drain || recorder->keep_last || host->file_errno || !log->run_count)
+    return false;
+  const uint64_t used_bytes = log->cursor + log->names_bytes;
+  return used_bytes > size_bytes ||
+         used_bytes + 2 * (uint64_t)host->largest_run_bytes > host->limit_bytes / 8 * 7;
+}
+
+uint32_t etf_slot_run_count(const etf_recorder *recorder) {
+  return recorder->log->run_count;
+}
+
+etf_losses *etf_slot_losses(etf_recorder *recorder) {
+  return &recorder->log->facts.losses;
+}
+
 void etf_slots_trim(void) {
   pthread_mutex_lock(&lock);
   for (const etf_slot *slot = unused; slot; slot = slot->next) {

@@ -20,6 +20,14 @@ void etf_slot_close(etf_slot *slot, etf_recorder *recorder);
 void etf_slot_keep_sampling(etf_slot *slot, etf_recorder *recorder);
 void etf_slot_resume_sampling(const etf_slot *slot, etf_recorder *recorder);
 
+// Whether the log holds more than that many bytes, or the next run may not fit in it. Never for a
+// ring, a drain, or a log that has left its file.
+bool etf_slot_log_is_past(const etf_recorder *recorder, uint64_t size_bytes);
+
+// From the log's header, which C++ cannot see. The recorder must be open.
+uint32_t etf_slot_run_count(const etf_recorder *recorder);
+etf_losses *etf_slot_losses(etf_recorder *recorder);
+
 // At exit: gives back the room that files have left over.
 void etf_slots_trim(void);
 

@@ -106,6 +106,7 @@ void Session::open_files(bool is_last_try) {
 // Goes on with an empty log, and leaves the old one where it is.
 void Session::reopen_files() {
   const uint32_t skip_runs = recorder.skip_runs, run_index = recorder.run_index;
+  const uint32_t largest_run_bytes = recorder.host.largest_run_bytes;
   const etf_detail_sampler sampler = recorder.sampler;
   note_failed_file();
   etf_slot_close(slot_, &recorder);
@@ -113,7 +114,18 @@ void Session::reopen_files() {
   recorder.skip_runs = skip_runs;
   recorder.sampler = sampler;
   recorder.sampler.is_weighing = false;
+  recorder.host.largest_run_bytes = largest_run_bytes;
   recorder.run_index = run_index;
+}
+
+// `record` collects any number of logs from one file. Nobody else reads an added tracer's log, so
+// that is kept small. The program's own tracer needs its runs for its dump, for as long as they
+// fit.
+bool Session::is_due_for_next_log() const {
+  constexpr uint64_t kSmallLogBytes = 12 << 20;
+  if (!slot_ || !setup_.spool_path || (!setup_.is_added && setup_.options.memory_limit_bytes))
+    return false;
+  return etf_slot_log_is_past(&recorder, setup_.is_added ? kSmallLogBytes : UINT64_MAX);
 }
 
 Session *Session::open(Buffer buffer) {
@@ -162,6 +174,7 @@ void Session::forget_parent() {
 
 // The runs so far are the parent's to save. Where nobody saves any, the child keeps its copy.
 void Session::go_on_as_child() {
+  runs_in_earlier_logs_ = 0;
   if (setup_.has_files)
     reopen_files();
   else if (output_by_hand())
@@ -260,6 +273,11 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
     reopen_files();
   if (dumped())
     save_and_reset();
+  if (is_due_for_next_log()) {
+    runs_in_earlier_logs_ += etf_slot_run_count(&recorder);
+    save();
+    reopen_files();
+  }
   static std::atomic<bool> noted;
   note_once(noted, "recorded");
   has_news_ = true;
@@ -287,10 +305,17 @@ void Session::end_other_span(detail::EventTracerEntry entry) {
 detail::ETDumpResult Session::save_and_dump() {
   if (is_static())
     save();
-  return take_dump();
+  if (!runs_in_earlier_logs_ || !recorder.log)
+    return take_dump();
+  // Only the program's own dump lacks them.
+  etf_slot_losses(&recorder)->evicted_runs += runs_in_earlier_logs_;
+  const detail::ETDumpResult dump = take_dump();
+  etf_slot_losses(&recorder)->evicted_runs -= runs_in_earlier_logs_;
+  return dump;
 }
 
 void Session::save_and_reset() {
+  runs_in_earlier_logs_ = 0;
   save();
   // A drain takes the runs as it is reset.
   if (setup_.has_files && recorder.block_serial && !recorder.host.drain && forks_ == forks &&

@@ -36,6 +36,7 @@ private:
   void apply(const etf_recording &recording);
   void open_files(bool is_last_try);
   void reopen_files();
+  bool is_due_for_next_log() const;
   void enlist();
   void go_on_as_child();
   void follow_label();
@@ -49,7 +50,7 @@ private:
   etf_slot *slot_ = nullptr;
   const char *label_ = nullptr; // The program's wish that the recorder has.
   unsigned forks_ = 0;          // How many lay behind the process that this tracer belongs to.
-  uint64_t thread_ = 0;
+  uint64_t thread_ = 0, runs_in_earlier_logs_ = 0;
   size_t stored_facts_bytes_ = SIZE_MAX;
   etf_setup setup_ = {};
   etf_known_model model_ = {}; // Of the last run.

@@ -1,7 +1,7 @@
 // Every finished run is in a mapped log, so nothing here depends on how a process ended.
 #include "cli/collect.h"
 
-#include "cli/member_logs.h"
+#include "cli/log_stream.h"
 #include "cli/numbered_dumps.h"
 #include "cli/output.h"
 #include "host/member.h"
@@ -39,39 +39,54 @@ static etf_status write_one_dump(const etf_trace *trace, const char *output, etf
   return status;
 }
 
-static etf_status write_numbered_dumps(const etf_trace *trace, const char *output,
-                                       etf_error *error) {
-  etf_numbered_dumps dumps;
-  etf_status status = etf_numbered_dumps_open(&dumps, output, error);
-  if (status == ETF_OK)
-    status =
-        etf_rewrite_to_drain(trace, &(etf_rewrite){.drops_cut_runs = true}, dumps.drain, error);
-  if (status == ETF_OK)
-    etf_numbered_dumps_announce(&dumps);
-  etf_numbered_dumps_free(&dumps);
-  return status;
-}
-
-bool etf_collect_output(etf_collection *collection, const char *output) {
-  etf_member_logs logs = etf_find_member_logs(collection);
+static etf_status write_from_memory(etf_collection *collection, const etf_member_logs *logs,
+                                    const char *output, etf_error *error) {
   etf_trace *trace = NULL;
-  etf_error error;
-  etf_status status = logs.count ? open_logs(&logs, &trace, &error) : ETF_OK;
+  etf_status status = logs->count ? open_logs(logs, &trace, error) : ETF_OK;
   if (status == ETF_OK && !(trace && etf_trace_has_content(trace))) {
     collection->lacks_runs = true;
     etf_warn("%s was not written, since no tracer left a run or a load", output);
   } else if (status == ETF_OK) {
     collection->lacks_runs = collection->unsaved_tracers || trace->gaps.unsaved_tracers;
     trace->gaps.unsaved_tracers += collection->unsaved_tracers + collection->has_live_process;
-    status = write_one_dump(trace, output, &error);
+    status = write_one_dump(trace, output, error);
     collection->is_in_one_file = status == ETF_OK && etf_can_be_numbered(output);
-    if (status == ETF_ERROR_TOO_LARGE && etf_can_be_numbered(output))
-      status = write_numbered_dumps(trace, output, &error);
   }
+  etf_trace_close(trace);
+  return status;
+}
+
+static etf_status write_log_by_log(etf_collection *collection, const etf_member_logs *logs,
+                                   uint64_t blocks, const char *output, etf_error *error) {
+  etf_numbered_dumps dumps;
+  etf_gaps gaps = {.unsaved_tracers = collection->unsaved_tracers + collection->has_live_process};
+  etf_status status = etf_numbered_dumps_open(&dumps, output, blocks, error);
+  if (status == ETF_OK)
+    status = etf_stream_logs(logs->items, logs->count, dumps.drain, &gaps, error);
+  collection->lacks_runs = gaps.unsaved_tracers > collection->has_live_process;
+  if (status != ETF_OK)
+    etf_numbered_dumps_remove(&dumps);
+  else if (etf_numbered_dumps_become_output(&dumps))
+    collection->is_in_one_file = true;
+  else
+    etf_numbered_dumps_announce(&dumps);
+  etf_numbered_dumps_free(&dumps);
+  return status;
+}
+
+// In memory the logs become one compact dump, and only that can go to a stream.
+bool etf_collect_output(etf_collection *collection, const char *output) {
+  enum { MOST_BYTES_IN_MEMORY = 16 << 20 };
+  etf_member_logs logs = etf_find_member_logs(collection);
+  const etf_log_totals totals = etf_add_up_logs(logs.items, logs.count);
+  etf_error error;
+  const etf_status status =
+      totals.record_bytes > MOST_BYTES_IN_MEMORY && etf_can_be_numbered(output)
+          ? write_log_by_log(collection, &logs, totals.blocks, output, &error)
+          : write_from_memory(collection, &logs, output, &error);
   if (status != ETF_OK)
     etf_warn("%s was not written, and what was recorded is in %s: %s", output, collection->logs,
              error.message);
-  etf_trace_close(trace);
   etf_member_logs_free(&logs);
   return status == ETF_OK;
 }

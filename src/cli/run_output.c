@@ -70,7 +70,8 @@ static void finish_with_numbered_dumps(const etf_run_job *job, etf_recorder *rec
   etf_numbered_dumps dumps;
   etf_error error;
   etf_view view;
-  if (etf_numbered_dumps_open(&dumps, job->output, &error) != ETF_OK)
+  if (etf_numbered_dumps_open(&dumps, job->output, recorder->log->facts.block_count, &error) !=
+      ETF_OK)
     etf_die("cannot write %s: %s", job->output, error.message);
   etf_view_take(recorder, &view);
   etf_status status = etf_drain_take_all(dumps.drain, &view, true);

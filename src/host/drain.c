@@ -16,7 +16,7 @@ enum { FIRST_SLOT = ETF_BLOCK_COUNT_POSITION + 4, MAX_SLOTS = 1 << 18, BUFFER_BY
 
 struct etf_drain {
   char *path;
-  uint64_t file_bytes, recording, all_blocks;
+  uint64_t file_bytes, recording, all_blocks, expected_blocks;
   // The current file, which has no slots until its first batch.
   char *file_path;
   etf_file_id file_id;
@@ -63,9 +63,9 @@ static etf_status create_file(etf_drain *drain, unsigned number) {
     return status;
   }
   free(drain->file_path);
-  *drain =
-      (etf_drain){drain->path,       drain->file_bytes, drain->recording, drain->all_blocks,
-                  .file_path = path, .file_id = id,     .number = number, .state = ETF_DRAIN_OPEN};
+  *drain = (etf_drain){drain->path,       drain->file_bytes,      drain->recording,
+                       drain->all_blocks, drain->expected_blocks, .file_path = path,
+                       .file_id = id,     .number = number,       .state = ETF_DRAIN_OPEN};
   return ETF_OK;
 }
 
@@ -76,6 +76,7 @@ etf_status etf_drain_open(etf_drain **opened, const etf_drain_config *config) {
   drain->file_bytes =
       config->file_bytes ? ETF_MIN(config->file_bytes, ETF_MAX_DUMP_BYTES) : ETF_MAX_DUMP_BYTES;
   drain->recording = config->recording;
+  drain->expected_blocks = config->expected_blocks;
   drain->path = etf_absolute_path(config->path);
   etf_status status = drain->path ? create_file(drain, config->first_number) : ETF_ERROR_IO;
   if (status == ETF_OK)
@@ -184,6 +185,8 @@ static etf_status store_batch(const etf_drain *drain, const etf_dump_plan *plan,
 // Enough for a whole file of blocks half this size. Where little more will follow, the files of a
 // drain that is opened again and again grow fourfold each.
 static uint32_t choose_slot_count(const etf_drain *drain, const etf_view *view, bool is_last) {
+  if (drain->expected_blocks > drain->all_blocks)
+    return (uint32_t)ETF_MIN(drain->expected_blocks - drain->all_blocks, drain->file_bytes / 32);
   const uint64_t blocks = ETF_MAX(view->header.facts.block_count, 1);
   uint64_t slots = blocks + 3 * drain->all_blocks;
   etf_dump_plan plan;

@@ -12,6 +12,8 @@ typedef struct etf_drain_config {
   uint64_t file_bytes; // 0 for as large as a dump can be.
   uint64_t recording;
   unsigned first_number;
+  uint64_t
+      expected_blocks; // If that is known, no file ends for lack of slots in its list of blocks.
 } etf_drain_config;
 
 // Creates the first file. On any error of these functions, errno holds the cause.

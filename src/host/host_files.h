@@ -9,6 +9,7 @@
 typedef struct etf_host_files {
   etf_log_header *log; // Null unless the log is mapped from `log_file`.
   size_t log_bytes;
+  uint32_t evicted_bytes; // The log's pages up to here were taken out of the process's memory.
   etf_mapped_file log_file;
   struct etf_member *member; // Null if the files are this recorder's alone.
   etf_losses drained_losses;

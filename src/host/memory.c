@@ -17,6 +17,7 @@ enum {
   // Pages are touched a quarter further than before, within these bounds.
   LEAST_STEP_BYTES = 16 << 10,
   MOST_STEP_BYTES = 256 << 10,
+  EVICTED_AT_ONCE_BYTES = 4 << 20,
   // Of a limited address space, one log and all logs may take this part. The host keeps the rest.
   SHARE_OF_ONE = 16,
   SHARE_OF_ALL = 4
@@ -170,7 +171,21 @@ static bool make_ready(etf_recorder *recorder, uint64_t size_bytes) {
   return free_bytes(recorder) >= size_bytes;
 }
 
+// The finished runs are safe in the file, and need not count as the program's memory.
+static void evict_finished_runs(etf_recorder *recorder) {
+  etf_host_files *files = recorder->host.files;
+  const etf_log_header *log = recorder->log;
+  if (!files || !files->log || !files->member || recorder->records_end != log->size_bytes)
+    return;
+  files->evicted_bytes = ETF_MIN(ETF_MAX(files->evicted_bytes, FIRST_BYTES), log->cursor);
+  if (log->cursor - files->evicted_bytes < EVICTED_AT_ONCE_BYTES)
+    return;
+  etf_pages_evict((uint8_t *)files->log + files->evicted_bytes, log->cursor - files->evicted_bytes);
+  files->evicted_bytes = log->cursor;
+}
+
 void etf_memory_prepare(etf_recorder *recorder) {
+  evict_finished_runs(recorder);
   // A failure here is no loss yet: the run may fit all the same.
   make_ready(recorder,
              ETF_MAX(2 * (uint64_t)recorder->host.largest_run_bytes + 4096, FIRST_BYTES * 3 / 4));

@@ -116,8 +116,11 @@ static bool step_back(const etf_dump *dump, batch *at) {
   return true;
 }
 
-static bool add_block_sections(etf_trace *trace, batch from) {
+// Batches may come from different processes, each with a context of its own.
+static bool add_batch(etf_trace *trace, batch from) {
   for (etf_section section; etf_take_section(&from.sections, &section);) {
+    if (section.tag == ETF_TAG_CONTEXT && section.payload.size_bytes <= ETF_MAX_CONTEXT_BYTES)
+      etf_context_add(trace, section.payload);
     const etf_block_section found = {trace->info.block_count + from.first_block + section.block,
                                      section.tag, section.payload};
     const size_t count = trace->block_sections.count;
@@ -143,8 +146,6 @@ etf_status etf_trace_add_sections(etf_trace *trace, const etf_part *part, etf_er
       add_peaks(trace, &section);
     has_peaks |= section.tag == ETF_TAG_PEAKS;
     is_drained |= section.tag == ETF_TAG_DRAIN && !part->thread;
-    if (section.tag == ETF_TAG_CONTEXT && section.payload.size_bytes <= ETF_MAX_CONTEXT_BYTES)
-      etf_context_add(trace, section.payload);
   }
   trace->lacks_some_peaks |= !has_peaks;
   if (is_drained)
@@ -155,7 +156,7 @@ etf_status etf_trace_add_sections(etf_trace *trace, const etf_part *part, etf_er
     ok = ETF_APPEND(batches, at);
   while (ok && is_drained && step_back(dump, &at));
   while (ok && batches.count)
-    ok = add_block_sections(trace, batches.items[--batches.count]);
+    ok = add_batch(trace, batches.items[--batches.count]);
   free(batches.items);
   return ok ? ETF_OK : ETF_NO_MEMORY(error);
 }

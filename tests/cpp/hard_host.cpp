@@ -1,0 +1,66 @@
+// hard_host MODEL.pte STEP...: a program with no tracer, which takes these steps in turn.
+//   load          loads the model
+//   own-tracer    the same, with an ETDumpGen of its own
+//   NUMBER        runs it that many times
+//   peak          prints its peak resident memory, in KiB
+#include <executorch/devtools/etdump/etdump_flatcc.h>
+#include <executorch/extension/module/module.h>
+#include <executorch/extension/tensor/tensor.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <string>
+
+namespace {
+
+using executorch::extension::Module;
+
+const char *model_path;
+std::unique_ptr<Module> module;
+
+void require(bool worked, const char *what) {
+  if (!worked) {
+    std::perror(what);
+    std::exit(1);
+  }
+}
+
+void load(std::unique_ptr<executorch::runtime::EventTracer> tracer) {
+  module = std::make_unique<Module>(model_path, Module::LoadMode::File, std::move(tracer));
+  require(module->load_forward() == executorch::runtime::Error::Ok, "load");
+}
+
+void run(long count) {
+  const auto planned = module->method_meta("forward")->input_tensor_meta(0);
+  const auto input = executorch::extension::zeros(
+      {planned->sizes().begin(), planned->sizes().end()}, planned->scalar_type());
+  while (count--)
+    require(module->forward(input).ok(), "run");
+}
+
+void print_peak() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word;)
+    if (word == "VmHWM:" && status >> word)
+      std::puts(word.c_str());
+}
+
+} // namespace
+
+int main(int count, char **words) try {
+  model_path = count > 1 ? words[1] : "";
+  const std::map<std::string, std::function<void()>> steps = {
+      {"load", [] { load(nullptr); }},
+      {"own-tracer", [] { load(std::make_unique<executorch::etdump::ETDumpGen>()); }},
+      {"peak", print_peak}};
+  for (int i = 2; i < count; i++)
+    if (const long runs = std::strtol(words[i], nullptr, 10))
+      run(runs);
+    else
+      steps.at(words[i])();
+} catch (const std::exception &) {
+  return 2;
+}
