@@ -4,6 +4,7 @@
 #include "stand_in/notes.h"
 #include "stand_in/running.hpp"
 #include "stand_in/setup.h"
+#include "stand_in/tally.h"
 
 #include <executorch/devtools/etdump/etdump_flatcc.h>
 

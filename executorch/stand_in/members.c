@@ -4,10 +4,12 @@
 
 #include "host/counter.h"
 #include "host/drain.h"
+#include "host/host_files.h"
 #include "host/member.h"
 #include "host/paths.h"
 #include "record/open_spans.h"
 #include "stand_in/notes.h"
+#include "stand_in/tally.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -147,7 +149,7 @@ etf_slot *etf_slot_open(etf_recorder *recorder, const etf_setup *setup, bool is_
     etf_error error;
     etf_recording_explain(recording, status, &error);
     etf_count_unsaved_tracer();
-    etf_note("error %s; it was recorded in memory instead", error.message);
+    etf_note("error %s", error.message);
   }
   if (status != ETF_OK) {
     config.recorder.size_bytes = (size_t)recording->memory_limit_bytes;
@@ -199,6 +201,10 @@ bool etf_slot_log_is_past(const etf_recorder *recorder, uint64_t size_bytes) {
   const uint64_t used_bytes = log->cursor + log->names_bytes;
   return used_bytes > size_bytes ||
          used_bytes + 2 * (uint64_t)host->largest_run_bytes > host->limit_bytes / 8 * 7;
+}
+
+bool etf_slot_saves_runs(const etf_recorder *recorder) {
+  return recorder->host.drain || (recorder->host.files && recorder->host.files->log);
 }
 
 uint32_t etf_slot_run_count(const etf_recorder *recorder) {

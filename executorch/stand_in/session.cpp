@@ -9,6 +9,7 @@
 #include "stand_in/notes.h"
 #include "stand_in/running.hpp"
 #include "stand_in/spool.h"
+#include "stand_in/tally.h"
 
 #include <etfast/executorch_method.hpp>
 
@@ -18,6 +19,7 @@
 #include <memory>
 #include <new>
 #include <pthread.h>
+#include <utility>
 
 namespace etfast::stand_in {
 
@@ -97,6 +99,7 @@ void Session::open_files(bool is_last_try) {
   slot_ = etf_slot_open(&recorder, &setup_, is_last_try);
   tries_again_ = !slot_ && !is_last_try;
   noted_failure_ = false;
+  counted_losses_ = {};
   start_anew(setup_.options.force_pal_clock, dump_room_);
   apply(setup_.options);
   if (setup_.is_added)
@@ -108,6 +111,7 @@ void Session::reopen_files() {
   const uint32_t skip_runs = recorder.skip_runs, run_index = recorder.run_index;
   const uint32_t largest_run_bytes = recorder.host.largest_run_bytes;
   const etf_detail_sampler sampler = recorder.sampler;
+  count_drops();
   note_failed_file();
   etf_slot_close(slot_, &recorder);
   open_files(true);
@@ -196,6 +200,7 @@ void Session::close(Session *session) {
     pthread_mutex_unlock(&registry_lock);
   }
   session->save();
+  session->count_drops();
   session->note_failed_file();
   if (session->setup_.is_added)
     etf_slot_keep_sampling(session->slot_, &session->recorder);
@@ -212,6 +217,7 @@ void Session::finish() {
   if (thread_ != this_thread() && !etf_system_thread_has_ended(thread_))
     return;
   save();
+  count_drops();
   // Any steps are not in the file yet.
   if (slot_)
     etf_slot_process_ends(&recorder);
@@ -238,6 +244,21 @@ void Session::save() {
   if (has_news_ && forks_ == forks && output_by_hand())
     etf_spool_append(&recorder, output_by_hand());
   has_news_ = false;
+}
+
+void Session::count_drops() {
+  if (slot_ && forks_ == forks && etf_slot_saves_runs(&recorder))
+    etf_count_drops(etf_slot_losses(&recorder), &counted_losses_);
+}
+
+// Only the program's own tracer has a use for runs that reach no file.
+void Session::count_finished_run() {
+  count_drops();
+  if (!setup_.has_files || etf_slot_saves_runs(&recorder))
+    return;
+  etf_count_unsaved_run();
+  if (setup_.is_added)
+    etf_set_enabled(&recorder, false);
 }
 
 void Session::note_failed_file() {
@@ -286,10 +307,11 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
   follow_label();
   identify_run(tracer);
   create_block(tracer, name);
+  is_in_run_ = name && std::strcmp(name, "Execute") == 0;
   if (!slot_)
     return;
   note_failed_file();
-  if (name && std::strcmp(name, "Execute") == 0)
+  if (is_in_run_)
     etf_slot_run_begins(&recorder);
 }
 
@@ -298,8 +320,12 @@ void Session::end_other_span(detail::EventTracerEntry entry) {
   if (entry.chain_id == 0)
     return;
   etf_facts_update(&recorder, &stored_facts_bytes_);
-  if (slot_ && entry.chain_id == ::executorch::runtime::kUnsetChainId)
+  if (entry.chain_id != ::executorch::runtime::kUnsetChainId)
+    return;
+  if (slot_)
     etf_slot_outer_span_ended(&recorder, static_cast<uint32_t>(entry.event_id));
+  if (std::exchange(is_in_run_, false))
+    count_finished_run();
 }
 
 detail::ETDumpResult Session::save_and_dump() {
@@ -317,12 +343,14 @@ detail::ETDumpResult Session::save_and_dump() {
 void Session::save_and_reset() {
   runs_in_earlier_logs_ = 0;
   save();
+  count_drops();
   // A drain takes the runs as it is reset.
   if (setup_.has_files && recorder.block_serial && !recorder.host.drain && forks_ == forks &&
       setup_.spool_path)
     reopen_files();
   else
     reset();
+  count_drops(); // A reset may have cleared the log's counts.
 }
 
 } // namespace etfast::stand_in

@@ -42,6 +42,8 @@ private:
   void follow_label();
   void identify_run(const ::executorch::runtime::EventTracer &tracer);
   void end_other_span(detail::EventTracerEntry entry);
+  void count_drops();
+  void count_finished_run();
   void note_failed_file();
   void save();
   void finish();
@@ -55,7 +57,8 @@ private:
   etf_setup setup_ = {};
   etf_known_model model_ = {}; // Of the last run.
   bool tries_again_ = false, in_buffer_ = false, is_listed_ = false, has_news_ = false,
-       noted_failure_ = false;
+       noted_failure_ = false, is_in_run_ = false;
+  etf_losses counted_losses_ = {}; // Those of the log's that `record` has been told of.
   Buffer dump_room_;
 };
 

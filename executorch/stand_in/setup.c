@@ -7,13 +7,9 @@
 #include "stand_in/notes.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/file.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { DEFAULT_OVERHEAD_PERCENT = 2 };
 
@@ -25,27 +21,12 @@ typedef struct kept_text {
 
 static _Atomic(kept_text *) kept_texts;
 static uint64_t own_id;
-static _Atomic uint32_t *unsaved_tracers;
 
-// At load, so that workers that are forked before the first tracer have both. The mapping holds the
-// lock, which tells `record` that a process is left.
-__attribute__((constructor)) static void join_recording(void) {
+// At load, so that workers that are forked before the first tracer have the same one.
+__attribute__((constructor)) static void choose_id(void) {
   const int host_errno = errno;
   own_id = etf_new_recording_id();
-  const char *path = getenv(ETF_COUNTER_VARIABLE);
-  const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
-  if (file >= 0) {
-    flock(file, LOCK_SH);
-    void *page = mmap(NULL, sizeof *unsaved_tracers, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    unsaved_tracers = page == MAP_FAILED ? NULL : page;
-    close(file);
-  }
   errno = host_errno;
-}
-
-void etf_count_unsaved_tracer(void) {
-  if (unsaved_tracers)
-    atomic_fetch_add(unsaved_tracers, 1);
 }
 
 // Null if there is no text, or no memory. It takes no lock, which a fork could strand.

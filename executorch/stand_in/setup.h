@@ -17,9 +17,6 @@ typedef struct etf_setup {
 
 etf_setup etf_setup_from_environment(bool is_added);
 
-// Tells `etfast record`, also where no file can be opened any more.
-void etf_count_unsaved_tracer(void);
-
 ETF_END_DECLS
 
 #endif

@@ -8,6 +8,7 @@
 #include "cli/record_notes.h"
 #include "host/paths.h"
 #include "options/recording.h"
+#include "options/tally.h"
 #include "os/command.h"
 #include "os/files.h"
 #include "os/memory.h"
@@ -119,7 +120,8 @@ static void make_scratch(scratch *files, const char *beside) {
   snprintf(files->notes, sizeof files->notes, "%s/notes", files->folder);
   snprintf(files->counter, sizeof files->counter, "%s/counter", files->folder);
   make_file(ETF_NOTES_VARIABLE, files->notes, etf_text_of("\n"));
-  make_file(ETF_COUNTER_VARIABLE, files->counter, (etf_text){"\0\0\0", sizeof(uint32_t)});
+  make_file(ETF_COUNTER_VARIABLE, files->counter,
+            (etf_text){(const char *)&(etf_tally_file){0}, sizeof(etf_tally_file)});
 }
 
 // One that was killed with its parent may take a moment to go.
@@ -130,18 +132,6 @@ static bool is_process_left(const char *counter_path) {
     nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
   }
   return true;
-}
-
-static uint32_t take_unsaved_tracers(const char *counter_path) {
-  uint32_t count = 0;
-  FILE *file = fopen(counter_path, "r");
-  if (file && fread(&count, sizeof count, 1, file) == 1 && count)
-    etf_warn("the runs of %s %s reached no file", ETF_GROUPED(count),
-             count == 1 ? "tracer" : "tracers");
-  if (file)
-    fclose(file);
-  unlink(counter_path);
-  return count;
 }
 
 static void remove_logs(const char *name) {
@@ -190,7 +180,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (!found.recorded && !found.refused && exit_status != CANNOT_EXECUTE &&
       exit_status != NOT_FOUND)
     etf_explain_silence(&found, arguments->operands[0], adds_tracers);
-  collection.unsaved_tracers = take_unsaved_tracers(files.counter);
+  const bool has_lost = etf_relay_tally(files.counter, &collection.unsaved_tracers);
   bool is_collected = true;
   if (flags->output)
     is_collected = etf_collect_output(&collection, flags->output);
@@ -211,7 +201,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
     announce(saved_to);
   if (WIFSIGNALED(status))
     return etf_die_alike(WTERMSIG(status));
-  const bool is_saved = is_collected && !collection.lacks_runs;
+  const bool is_saved = is_collected && !collection.lacks_runs && !has_lost;
   return exit_status || is_saved ? exit_status : ETF_EXIT_BAD_INPUT;
 }
 

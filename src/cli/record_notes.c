@@ -2,6 +2,7 @@
 #include "cli/record_notes.h"
 
 #include "cli/commands.h"
+#include "options/tally.h"
 
 #include <unistd.h>
 
@@ -26,6 +27,31 @@ etf_record_notes etf_relay_notes(const char *path) {
     fclose(file);
   unlink(path);
   return found;
+}
+
+static void warn_of_loss(uint64_t count, const char *noun, const char *cause) {
+  if (count)
+    etf_warn("lost %s %s%s %s", ETF_GROUPED(count), noun, count == 1 ? "" : "s", cause);
+}
+
+bool etf_relay_tally(const char *path, uint32_t *unsaved_tracers) {
+  static const char no_room[] =
+      "that did not fit in the log; raise --memory-limit, or use -o, --drain or --keep-last";
+  etf_tally_file tally = {0};
+  FILE *file = fopen(path, "r");
+  if (file) {
+    (void)!fread(&tally, sizeof tally, 1, file); // What is not read stays 0.
+    fclose(file);
+  }
+  unlink(path);
+  *unsaved_tracers = (uint32_t)tally.unsaved_tracers;
+  if (*unsaved_tracers)
+    etf_warn("the runs of %s %s reached no file", ETF_GROUPED(*unsaved_tracers),
+             *unsaved_tracers == 1 ? "tracer" : "tracers");
+  warn_of_loss(tally.unsaved_runs, "run", "that could not be written");
+  warn_of_loss(tally.dropped_runs, "run", no_room);
+  warn_of_loss(tally.dropped_runs ? 0 : tally.dropped_events, "event", no_room);
+  return *unsaved_tracers || tally.unsaved_runs || tally.dropped_runs || tally.dropped_events;
 }
 
 void etf_explain_silence(const etf_record_notes *found, const char *program, bool adds_tracers) {

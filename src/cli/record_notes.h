@@ -12,6 +12,9 @@ typedef struct etf_record_notes {
 // Prints the messages among them, and removes the file.
 etf_record_notes etf_relay_notes(const char *path);
 
+// Says what was lost, and removes the file of options/tally.h. False if nothing was.
+bool etf_relay_tally(const char *path, uint32_t *unsaved_tracers);
+
 void etf_explain_silence(const etf_record_notes *found, const char *program, bool adds_tracers);
 
 #endif

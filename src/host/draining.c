@@ -13,6 +13,7 @@
 
 enum {
   BATCH_BYTES = 4 << 20,
+  BLOCKS_A_RUN_OF_WAITING = 64,
   NAMES_SHARE = 16 // Half of what a ring keeps for names.
 };
 
@@ -60,10 +61,12 @@ static etf_status write_finished(etf_recorder *recorder, bool is_last) {
 
 bool etf_draining_free_room(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
-  // After a failure, the next try waits for the next block: a run must not stall on a dead disk.
-  const bool has_just_failed =
-      host->drain_has_failed && host->failed_drain_serial == recorder->block_serial;
-  if (host->files->is_inherited || (recorder->block && has_just_failed))
+  // The program must not stall on a dead disk. A try walks all the blocks that are waiting, so the
+  // more there are, the more runs go by between two tries.
+  const uint32_t runs_since = recorder->block_serial - host->failed_drain_serial;
+  const uint32_t runs_apart =
+      recorder->log->facts.block_count / BLOCKS_A_RUN_OF_WAITING + (recorder->block != NULL);
+  if (host->files->is_inherited || (host->drain_has_failed && runs_since < runs_apart))
     return false;
   const int host_errno = errno;
   const etf_status status = write_finished(recorder, false);

@@ -15,7 +15,7 @@ extern const etf_option etf_recording_options[];
 // The rest are between `etfast record` and the stand-in.
 // A file for notes on how it fared.
 #define ETF_NOTES_VARIABLE "ETFAST_NOTES"
-// A file of one 32-bit word, which counts the tracers that got no log. Every process maps it.
+// The file of options/tally.h.
 #define ETF_COUNTER_VARIABLE "ETFAST_COUNTER"
 // The recording's id, in decimal.
 #define ETF_RECORDING_VARIABLE "ETFAST_RECORDING"

@@ -53,3 +53,15 @@ def test_a_large_output_has_every_process_and_leaves_out_the_run_that_crashed(tm
     assert groups == [("add_chain.pte", 600), (DEMO_MODEL.name, 3)]
     assert report["context"]["model"] == f"add_chain.pte, {DEMO_MODEL.name}"
     assert (report["unfinished_runs"], report["tick_hz"]) == (0, 1e9)
+
+
+@pytest.mark.parametrize(("output", "how"), [("--log", "load"), ("-o", "own-tracer")])
+def test_runs_that_do_not_fit_a_limit_are_counted_and_fail_the_command(output, how, tmp_path):
+    options = (output, tmp_path / "rec", "--memory-limit", "256K")
+    errors = etfast("record", *options, HOST, model("add_chain"), how, 50, status=2).stderr
+    check = etfast_json("check", tmp_path / "rec", status=1)
+    assert check["runs"] + check["losses"]["dropped_runs"] == 50
+    assert (
+        f"lost {50 - check['runs']} runs that did not fit in the log; raise --memory-limit"
+        in errors
+    )

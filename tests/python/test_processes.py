@@ -168,7 +168,7 @@ def test_a_disk_that_fails_is_told_and_costs_the_program_nothing(mode, limit, tm
     assert "File too large" in result.stderr
     names = {path.name.replace(".000.etdp", "") for path in tmp_path.iterdir()}
     # The limit is for each file, so `record` can put a drain's last runs into another.
-    assert result.returncode in {"-o": [2], "--log": [0], "--drain": [0, 2]}[mode]
+    assert result.returncode in ([0, 2] if mode == "--drain" else [2])
     for path in [tmp_path / "rec"] if "rec" in names else tmp_path.glob("rec.logs-*/all.log"):
         check = etfast_json("check", path, status=1)
         assert check["runs"] + check["losses"]["dropped_runs"] == 500 or not check["losses_known"]

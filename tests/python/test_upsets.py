@@ -40,7 +40,8 @@ def test_every_run_arrives(mode, how, tmp_path):
 def test_a_tracer_that_can_open_no_file_is_counted_in_the_recording(mode, tmp_path):
     result = etfast("record", mode, "rec", *MANY, "no-descriptor", 7, cwd=tmp_path, status=None)
     assert "the runs of 1 tracer reached no file" in result.stderr
-    assert result.returncode == (0 if mode == "--log" else 2)
+    assert result.returncode == 2
+    assert "lost 7 runs that could not be written" in result.stderr
     found = check(tmp_path)
     assert (found["runs"], found["unsaved_tracers"], found["losses_known"]) == (5, 1, False)
 

@@ -1,0 +1,18 @@
+// Tells `etfast record` what was lost, also where no file can be opened any more. Without `record`,
+// these do nothing.
+#ifndef ETF_STAND_IN_TALLY_H
+#define ETF_STAND_IN_TALLY_H
+
+#include <etfast/types.h>
+
+ETF_BEGIN_DECLS
+
+void etf_count_unsaved_tracer(void);
+void etf_count_unsaved_run(void);
+
+// Counts what a log has dropped since `*counted` was taken from it, and brings that up to date.
+void etf_count_drops(const etf_losses *losses, etf_losses *counted);
+
+ETF_END_DECLS
+
+#endif
