@@ -159,14 +159,19 @@ etf_slot *etf_slot_open(etf_recorder *recorder, const etf_setup *setup, bool is_
   return slot;
 }
 
+static void note_failed_write(int cause) {
+  etf_note("error a tracer could not write its file: %s%s", strerror(cause),
+           cause == ENOSPC ? " (etfast leaves at least half of the free room to the program)" : "");
+}
+
 void etf_note_failed_file(const etf_recorder *recorder) {
-  etf_note("error a tracer could not write its file: %s", strerror(recorder->host.file_errno));
+  note_failed_write(recorder->host.file_errno);
 }
 
 void etf_slot_close(etf_slot *slot, etf_recorder *recorder) {
   const int host_errno = errno;
   if (etf_recorder_close(recorder) != ETF_OK)
-    etf_note("error a tracer could not write its file: %s", strerror(errno));
+    note_failed_write(errno);
   if (slot && (slot->member.has_failed || slot->process != getpid())) {
     free_slot(slot);
   } else if (slot) {
@@ -203,8 +208,8 @@ bool etf_slot_log_is_past(const etf_recorder *recorder, uint64_t size_bytes) {
          used_bytes + 2 * (uint64_t)host->largest_run_bytes > host->limit_bytes / 8 * 7;
 }
 
-bool etf_slot_saves_runs(const etf_recorder *recorder) {
-  return recorder->host.drain || (recorder->host.files && recorder->host.files->log);
+bool etf_slot_has_log_file(const etf_recorder *recorder) {
+  return recorder->host.files && recorder->host.files->log;
 }
 
 uint32_t etf_slot_run_count(const etf_recorder *recorder) {

@@ -24,8 +24,8 @@ void etf_slot_resume_sampling(const etf_slot *slot, etf_recorder *recorder);
 // ring, a drain, or a log that has left its file.
 bool etf_slot_log_is_past(const etf_recorder *recorder, uint64_t size_bytes);
 
-// Whether the recorder's runs still go to a log file or a drain.
-bool etf_slot_saves_runs(const etf_recorder *recorder);
+// False once its log has gone on in memory.
+bool etf_slot_has_log_file(const etf_recorder *recorder);
 
 // From the log's header, which C++ cannot see. The recorder must be open.
 uint32_t etf_slot_run_count(const etf_recorder *recorder);

@@ -201,6 +201,8 @@ void Session::close(Session *session) {
   }
   session->save();
   session->count_drops();
+  if (session->recorder.host.drain_has_failed)
+    session->finish_drain();
   session->note_failed_file();
   if (session->setup_.is_added)
     etf_slot_keep_sampling(session->slot_, &session->recorder);
@@ -209,6 +211,17 @@ void Session::close(Session *session) {
   session->~Session();
   if (!in_buffer)
     std::free(session);
+}
+
+// `record` adds what the drain does not take, unless the log has had to leave its file too.
+void Session::finish_drain() {
+  if (!recorder.host.drain || etf_draining_finish(&recorder) == ETF_OK)
+    return;
+  if (!recorder.host.file_errno)
+    recorder.host.file_errno = errno;
+  const uint32_t stranded = etf_slot_has_log_file(&recorder) ? 0 : etf_slot_run_count(&recorder);
+  if (stranded > stranded_runs_)
+    etf_count_unsaved_runs(stranded - std::exchange(stranded_runs_, stranded));
 }
 
 // For a tracer that the program never destroys. One whose thread may still be running a model is
@@ -221,8 +234,7 @@ void Session::finish() {
   // Any steps are not in the file yet.
   if (slot_)
     etf_slot_process_ends(&recorder);
-  if (recorder.host.drain && etf_draining_finish(&recorder) != ETF_OK && !recorder.host.file_errno)
-    recorder.host.file_errno = errno;
+  finish_drain();
   note_failed_file();
 }
 
@@ -247,16 +259,16 @@ void Session::save() {
 }
 
 void Session::count_drops() {
-  if (slot_ && forks_ == forks && etf_slot_saves_runs(&recorder))
-    etf_count_drops(etf_slot_losses(&recorder), &counted_losses_);
+  if (slot_ && forks_ == forks && saves_runs())
+    etf_count_drops(etf_slot_losses(&recorder), &counted_losses_, recorder.host.file_errno != 0);
 }
 
 // Only the program's own tracer has a use for runs that reach no file.
 void Session::count_finished_run() {
   count_drops();
-  if (!setup_.has_files || etf_slot_saves_runs(&recorder))
+  if (!setup_.has_files || saves_runs())
     return;
-  etf_count_unsaved_run();
+  etf_count_unsaved_runs(1);
   if (setup_.is_added)
     etf_set_enabled(&recorder, false);
 }

@@ -42,6 +42,8 @@ private:
   void follow_label();
   void identify_run(const ::executorch::runtime::EventTracer &tracer);
   void end_other_span(detail::EventTracerEntry entry);
+  bool saves_runs() const { return recorder.host.drain || etf_slot_has_log_file(&recorder); }
+  void finish_drain();
   void count_drops();
   void count_finished_run();
   void note_failed_file();
@@ -58,7 +60,9 @@ private:
   etf_known_model model_ = {}; // Of the last run.
   bool tries_again_ = false, in_buffer_ = false, is_listed_ = false, has_news_ = false,
        noted_failure_ = false, is_in_run_ = false;
-  etf_losses counted_losses_ = {}; // Those of the log's that `record` has been told of.
+  // The losses that `record` has been told of.
+  etf_losses counted_losses_ = {};
+  uint32_t stranded_runs_ = 0;
   Buffer dump_room_;
 };
 

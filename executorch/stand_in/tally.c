@@ -3,6 +3,7 @@
 
 #include "options/recording.h"
 #include "options/tally.h"
+#include "os/disk_share.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +25,9 @@ __attribute__((constructor)) static void map_tally(void) {
     tally = page == MAP_FAILED ? tally : page;
     close(file);
   }
+  // The logs of `record -o` become a dump, which takes up to three times their room.
+  const bool is_converted = getenv(ETF_SPOOL_VARIABLE) && !getenv("ETFAST_DRAIN");
+  etf_disk_share_limit(&tally->disk_bytes, is_converted ? 3 : 1);
   errno = host_errno;
 }
 
@@ -31,14 +35,15 @@ void etf_count_unsaved_tracer(void) {
   tally->unsaved_tracers++;
 }
 
-void etf_count_unsaved_run(void) {
-  tally->unsaved_runs++;
+void etf_count_unsaved_runs(uint64_t count) {
+  tally->unsaved_runs += count;
 }
 
-void etf_count_drops(const etf_losses *losses, etf_losses *counted) {
+void etf_count_drops(const etf_losses *losses, etf_losses *counted, bool has_failed_file) {
+  _Atomic uint64_t *runs = has_failed_file ? &tally->unsaved_runs : &tally->dropped_runs;
   if (losses->dropped_runs > counted->dropped_runs)
-    tally->dropped_runs += losses->dropped_runs - counted->dropped_runs;
-  if (losses->dropped_events > counted->dropped_events)
+    *runs += losses->dropped_runs - counted->dropped_runs;
+  else if (losses->dropped_events > counted->dropped_events)
     tally->dropped_events += losses->dropped_events - counted->dropped_events;
   *counted = *losses;
 }

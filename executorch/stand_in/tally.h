@@ -8,10 +8,11 @@
 ETF_BEGIN_DECLS
 
 void etf_count_unsaved_tracer(void);
-void etf_count_unsaved_run(void);
+void etf_count_unsaved_runs(uint64_t count);
 
-// Counts what a log has dropped since `*counted` was taken from it, and brings that up to date.
-void etf_count_drops(const etf_losses *losses, etf_losses *counted);
+// Counts what a log has dropped since `*counted` was taken from it, and brings that up to date. A
+// log may be full only because its drain could not be written.
+void etf_count_drops(const etf_losses *losses, etf_losses *counted, bool has_failed_file);
 
 ETF_END_DECLS
 

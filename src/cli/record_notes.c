@@ -50,7 +50,7 @@ bool etf_relay_tally(const char *path, uint32_t *unsaved_tracers) {
              *unsaved_tracers == 1 ? "tracer" : "tracers");
   warn_of_loss(tally.unsaved_runs, "run", "that could not be written");
   warn_of_loss(tally.dropped_runs, "run", no_room);
-  warn_of_loss(tally.dropped_runs ? 0 : tally.dropped_events, "event", no_room);
+  warn_of_loss(tally.dropped_events, "event", no_room);
   return *unsaved_tracers || tally.unsaved_runs || tally.dropped_runs || tally.dropped_events;
 }
 

@@ -5,6 +5,7 @@
 #include "host/drain.h"
 
 #include "host/paths.h"
+#include "os/disk_share.h"
 #include "os/files.h"
 #include "write/dump.h"
 
@@ -172,7 +173,8 @@ static etf_status store_batch(const etf_drain *drain, const etf_dump_plan *plan,
   etf_status status = ETF_ERROR_IO;
   to->file = etf_file_reopen(drain->file_path, drain->file_id);
   if (to->file >= 0) {
-    status = write_batch(to, drain, plan, batch);
+    if (etf_disk_share_take(to->file, (uint64_t)batch + plan->size_bytes))
+      status = write_batch(to, drain, plan, batch);
     // A full disk gets its room back.
     if (status != ETF_OK)
       etf_file_cut(to->file, ETF_MAX(drain->size_bytes, FIRST_SLOT));

@@ -7,7 +7,9 @@
 typedef struct etf_tally_file {
   _Atomic uint64_t unsaved_tracers; // They got no file.
   _Atomic uint64_t unsaved_runs;    // Of those, and of tracers whose file could not grow.
-  _Atomic uint64_t dropped_runs, dropped_events; // They did not fit in a log.
+  _Atomic uint64_t dropped_runs;    // They did not fit in a log.
+  _Atomic uint64_t dropped_events;  // The same, outside any run.
+  _Atomic uint64_t disk_bytes;      // What the logs and drains take.
 } etf_tally_file;
 
 #endif

@@ -2,6 +2,7 @@
 #include "os/memory.h"
 
 #include "format/bytes.h"
+#include "os/disk_share.h"
 #include "os/system.h"
 
 #include <errno.h>
@@ -78,7 +79,7 @@ void etf_pages_unmap(uint8_t *memory, size_t size_bytes) {
 
 // Real blocks, not a hole: a store to a page that the disk has no room for would be a SIGBUS.
 static bool preallocate(int file, uint64_t begin, uint64_t end) {
-  if (!etf_file_size_allowed(end))
+  if (!etf_file_size_allowed(end) || !etf_disk_share_take(file, end))
     return false;
   errno = etf_system_allocate_blocks(file, begin, end - begin);
   if (errno != EOPNOTSUPP)

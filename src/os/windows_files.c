@@ -1,6 +1,8 @@
 // Files on Windows. Paths are in the program's code page, as they are for fopen.
 #include "os/files.h"
 
+#include "os/disk_share.h"
+
 #include "format/bytes.h"
 
 #include <direct.h>
@@ -161,4 +163,11 @@ etf_status etf_file_write_at(int file, const void *data, size_t size_bytes, uint
     done += (size_t)written;
   }
   return ETF_OK;
+}
+
+// Only the stand-in sets a limit, and Windows does not have it.
+bool etf_disk_share_take(int file, uint64_t size_bytes) {
+  (void)file;
+  (void)size_bytes;
+  return true;
 }

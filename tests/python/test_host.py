@@ -1,12 +1,14 @@
 """`etfast record` loses no run, and its program behaves as it does without etfast."""
 
+import json
+import re
 import shutil
 import signal
 
 import pytest
 
 from tests.support.models import model
-from tests.support.programs import BUILD, DEMO_MODEL, decode, etfast, etfast_json, run
+from tests.support.programs import BUILD, DEMO_MODEL, ETFAST, decode, etfast, etfast_json, run
 
 HOST = BUILD / "hard_host"
 MODES = ["-o", "--log", "--drain"]
@@ -65,3 +67,22 @@ def test_runs_that_do_not_fit_a_limit_are_counted_and_fail_the_command(output, h
         f"lost {50 - check['runs']} runs that did not fit in the log; raise --memory-limit"
         in errors
     )
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_recording_leaves_room_on_the_disk_for_the_program(mode, tmp_path):
+    """Two processes would record 64 MB on a disk of 40, where the program then writes 19."""
+    program = f"{HOST} {model('add_chain')} load 1000"
+    program = f"{program} & {program}; wait; head -c 19M /dev/zero >own && echo written; rm own"
+    limit = "--memory-limit 2M" if mode == "--drain" else ""
+    script = f"""mount -t tmpfs -o size=40M tmpfs . && cd "$PWD" || exit
+        {ETFAST} record --profile-every 1 {limit} {mode} rec sh -c '{program}'
+        echo $?; {ETFAST} check rec --format json"""
+    result = run("unshare", "-rm", "sh", "-c", script, cwd=tmp_path, status=1)
+    written, status, check = result.stdout.split(maxsplit=2)
+    assert (written, status) == ("written", "2")
+    assert "No space left on device (etfast leaves at least half" in result.stderr
+    lost = sum(
+        int(count.replace(",", "")) for count in re.findall(r"lost ([\d,]+) run", result.stderr)
+    )
+    assert 0 < json.loads(check)["runs"] == 2000 - lost
