@@ -1,7 +1,9 @@
-// fork, exec and wait.
+// The program stays in this process's group, so that the terminal and job control treat it as
+// usual. It then gets the group's signals itself, and only the others are passed on.
 #include "cli/child.h"
 
 #include "cli/command_line.h"
+#include "cli/witness.h"
 #include "format/bytes.h"
 
 #include <errno.h>
@@ -11,41 +13,59 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const int passed_signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM};
-static volatile pid_t child;
-static volatile bool leads_session;
+// Job control must stop this process too, and its own faults must end it.
+static sigset_t signals_to_wait_for(void) {
+  static const int own[] = {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT, SIGSEGV,
+                            SIGBUS,  SIGFPE,  SIGILL,  SIGTRAP, SIGSYS};
+  sigset_t signals;
+  sigfillset(&signals);
+  for (size_t i = 0; i < ETF_COUNT_OF(own); i++)
+    sigdelset(&signals, own[i]);
+  return signals;
+}
 
-// A terminal sends its signals to the whole group, so only those from a process are passed on.
-static void pass_on(int signal_number, siginfo_t *info, void *context) {
-  (void)context;
-  bool hangs_up_leader_alone = signal_number == SIGHUP && leads_session;
-  if ((info->si_code <= 0 || hangs_up_leader_alone) && child > 0)
-    kill(child, signal_number);
+static void pass_on(const etf_witness *witness, pid_t program, int signal_number) {
+  // A program may have made a group of its own, which without etfast would have been this one.
+  if (!etf_witness_has_seen(witness, signal_number) || getpgid(program) != getpgrp()) {
+    kill(program, signal_number);
+    return;
+  }
+  // Signals in quick succession may have become one for the witness, and not for this process.
+  while (etf_take_pending_signal(signal_number) && etf_witness_has_seen(witness, signal_number)) {
+  }
+}
+
+// It leaves the program's process to be waited for.
+static bool has_ended(pid_t program) {
+  siginfo_t info = {0};
+  return waitid(P_PID, (id_t)program, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
 }
 
 int etf_child_run(const char **words) {
-  sigset_t passed, before;
-  sigemptyset(&passed);
-  for (size_t i = 0; i < ETF_COUNT_OF(passed_signals); i++)
-    sigaddset(&passed, passed_signals[i]);
-  sigprocmask(SIG_BLOCK, &passed, &before);
-  leads_session = getsid(0) == getpid();
-  child = fork();
-  if (child == 0) {
-    sigprocmask(SIG_SETMASK, &before, NULL);
+  const sigset_t awaited = signals_to_wait_for();
+  sigset_t mask_before;
+  sigprocmask(SIG_BLOCK, &awaited, &mask_before);
+  // While SIGCHLD is ignored, the system discards a child's exit status.
+  struct sigaction child_action_before;
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child_action_before);
+  const pid_t program = fork();
+  if (program < 0)
+    etf_die("cannot run %s: %s", words[0], strerror(errno));
+  if (program == 0) {
+    sigaction(SIGCHLD, &child_action_before, NULL);
+    sigprocmask(SIG_SETMASK, &mask_before, NULL);
     execvp(words[0], (char *const *)words);
     int cause = errno;
     etf_warn("cannot run %s: %s", words[0], strerror(cause));
     _exit(cause == ENOENT ? 127 : 126);
   }
-  struct sigaction action = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
-  for (size_t i = 0; i < ETF_COUNT_OF(passed_signals); i++)
-    sigaction(passed_signals[i], &action, NULL);
-  sigprocmask(SIG_SETMASK, &before, NULL);
+  const etf_witness witness = etf_witness_start(program, words[0]);
+  for (int signal_number; !has_ended(program);)
+    if (sigwait(&awaited, &signal_number) == 0 && signal_number != SIGCHLD)
+      pass_on(&witness, program, signal_number);
+  etf_witness_dismiss(&witness);
   int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) < 0)
-    etf_die("cannot run %s: %s", words[0], strerror(errno));
-  child = 0;
+  waitpid(program, &status, 0);
   return status;
 }
 
@@ -54,5 +74,9 @@ int etf_die_alike(int signal_number) {
   setrlimit(RLIMIT_CORE, &no_core);
   signal(signal_number, SIG_DFL);
   raise(signal_number);
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, signal_number);
+  sigprocmask(SIG_UNBLOCK, &blocked, NULL);
   return 128 + signal_number;
 }

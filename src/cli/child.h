@@ -2,8 +2,8 @@
 #ifndef ETF_CLI_CHILD_H
 #define ETF_CLI_CHILD_H
 
-// Returns its wait status. From here on, the signals that were passed to it do not end this
-// program, so that it can save what was recorded.
+// Returns its wait status. If this program is killed meanwhile, so is that one. From here on, the
+// signals that were passed to it do not end this program, so that it can save what was recorded.
 int etf_child_run(const char **words);
 
 // Ends this program by that signal.

@@ -80,3 +80,8 @@ uint64_t etf_system_peak_memory_kib(void) {
 bool etf_system_restart_peak_memory(void) {
   return false;
 }
+
+void etf_system_rename_process(const char *name, const char *first_kept_argument) {
+  (void)name;
+  (void)first_kept_argument;
+}

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -136,4 +137,17 @@ bool etf_system_restart_peak_memory(void) {
   if (file >= 0)
     close(file);
   return is_done;
+}
+
+void etf_system_rename_process(const char *name, const char *first_kept_argument) {
+  prctl(PR_SET_NAME, name);
+#ifdef __GLIBC__
+  // The arguments lie one behind the other, and the kernel shows that very memory.
+  const uintptr_t before_bytes =
+      (uintptr_t)first_kept_argument - (uintptr_t)program_invocation_name;
+  if (before_bytes < (uintptr_t)sysconf(_SC_ARG_MAX))
+    memset(program_invocation_name, 0, before_bytes);
+#else
+  (void)first_kept_argument;
+#endif
 }

@@ -47,6 +47,10 @@ size_t etf_system_processor_count(void);
 uint64_t etf_system_peak_memory_kib(void);
 bool etf_system_restart_peak_memory(void);
 
+// For `record`, so not on Windows. Changes the name by which ps and pkill know this process, and
+// blanks its arguments up to that one, as far as the system allows.
+void etf_system_rename_process(const char *name, const char *first_kept_argument);
+
 // As strtod, with a point whatever the program's locale. With no memory for that, it reads nothing.
 double etf_system_parse_double(const char *text, const char **end);
 

@@ -1,9 +1,13 @@
 """`etfast record` loses no run, and its program behaves as it does without etfast."""
 
+import contextlib
 import json
+import os
 import re
 import shutil
 import signal
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -86,3 +90,87 @@ def test_a_recording_leaves_room_on_the_disk_for_the_program(mode, tmp_path):
         int(count.replace(",", "")) for count in re.findall(r"lost ([\d,]+) run", result.stderr)
     )
     assert 0 < json.loads(check)["runs"] == 2000 - lost
+
+
+# It prints the number of each signal that it gets. Unlike Python, C sees two that come at once.
+LISTENER = """
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+int main(int count, char **words) {
+  sigset_t all;
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, NULL);
+  if (count > 1)
+    setpgid(0, 0);
+  for (int number = getpid(); dprintf(1, "%d\\n", number) && number != SIGUSR2;)
+    sigwait(&all, &number);
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def listener(tmp_path_factory):
+    path = tmp_path_factory.mktemp("listener") / "listener"
+    run("cc", "-x", "c", "-", "-o", path, input=LISTENER)
+    return path
+
+
+@contextlib.contextmanager
+def listening(*command):
+    """Gives record's process, which leads a group, and the listener's process id."""
+    words = [ETFAST, "record", *command]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, start_new_session=True) as process:
+        try:
+            program = int(process.stdout.readline())
+            os.kill(process.pid, signal.SIGUSR1)  # Once that has arrived, record is ready.
+            assert int(process.stdout.readline()) == signal.SIGUSR1
+            yield process, program
+        finally:
+            process.kill()
+
+
+@pytest.mark.parametrize("leaves_group", [False, True])
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGRTMIN])
+def test_each_signal_arrives_once_whether_it_is_sent_to_the_group_or_to_record(
+    number, leaves_group, listener
+):
+    with listening(listener, *["leave"] * leaves_group) as (process, _):
+        for send in [os.killpg, os.kill] * 20:
+            send(process.pid, number)
+            assert int(process.stdout.readline()) == number
+            # record passes signals on in turn, so a second copy would come before this one.
+            os.kill(process.pid, signal.SIGRTMAX)
+            assert int(process.stdout.readline()) == signal.SIGRTMAX
+        os.kill(process.pid, signal.SIGUSR2)
+        assert process.stdout.read().split() == [b"%d" % signal.SIGUSR2]
+        assert process.wait() == 0
+
+
+def test_pkill_etfast_would_not_take_the_witness_for_etfast(listener):
+    with listening(listener) as (process, program):
+        children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        (witness,) = set(map(int, children)) - {program}
+        for name in ("comm", "cmdline"):
+            assert b"etfast" not in Path(f"/proc/{witness}/{name}").read_bytes().replace(
+                bytes(listener), b""
+            )
+
+
+def test_the_program_does_not_outlive_a_record_that_is_killed(listener):
+    with listening(listener) as (process, _):
+        process.kill()
+        assert process.communicate(timeout=60)[0] == b""
+
+
+def test_an_ignored_sigchld_stays_ignored_for_the_program_and_does_no_harm(tmp_path):
+    def ignore():
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+    shows = ("grep", "-E", "^Sig(Ign|Blk)", "/proc/self/status")
+    assert (
+        etfast("record", *shows, preexec_fn=ignore).stdout == run(*shows, preexec_fn=ignore).stdout
+    )
+    etfast("record", "sh", "-c", "exit 7", preexec_fn=ignore, status=7)
+    etfast("record", "-o", tmp_path / "rec", HOST, DEMO_MODEL, "load", 5, preexec_fn=ignore)
+    assert whole_runs(tmp_path / "rec") == 5
