@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_OVERHEAD_PERCENT = 2 };
+enum { DEFAULT_OVERHEAD_PERCENT = 2, NOT_GIVEN = -1 };
 
 typedef struct kept_text {
   struct kept_text *next;
@@ -49,25 +49,25 @@ static const char *keep(const char *text, bool is_path) {
   return is_path ? kept->path : kept->text;
 }
 
+static void note_ignored(const char *variable, const char *cause) {
+  etf_note("error %s was ignored: %s", variable, cause);
+}
+
 // Nobody expects operators in every run of a tracer that etfast has added.
-static void favour_true_latency(etf_recording *options) {
-  const char *ordered = getenv("ETFAST_ORDERED_CLOCK");
-  if (options->overhead_percent == 0)
+static void fill_in_defaults(etf_recording *options, bool is_added) {
+  const bool favours_latency = is_added && !etf_recording_needs_every_run(options);
+  if (favours_latency && options->overhead_percent == 0)
     options->overhead_percent = DEFAULT_OVERHEAD_PERCENT;
-  if (!ordered || !*ordered)
-    options->orders_clock = true;
+  if (options->orders_clock == NOT_GIVEN)
+    options->orders_clock = favours_latency;
 }
 
 etf_setup etf_setup_from_environment(bool is_added) {
   etf_setup setup = {.is_added = is_added, .spool_path = getenv(ETF_SPOOL_VARIABLE)};
   etf_recording *options = &setup.options;
-  etf_error error;
-  if (etf_recording_from_environment(options, &error) != ETF_OK) {
-    etf_note("error the ETFAST_ variables were ignored: %s", error.message);
-    *options = (etf_recording){0};
-  }
-  if (is_added && !etf_recording_needs_every_run(options))
-    favour_true_latency(options);
+  options->orders_clock = NOT_GIVEN;
+  etf_recording_from_environment(options, note_ignored);
+  fill_in_defaults(options, is_added);
   setup.has_files = options->log_path || options->drain_path || setup.spool_path;
   if (!setup.has_files)
     return setup;

@@ -9,7 +9,8 @@
 etf_record_notes etf_relay_notes(const char *path) {
   etf_record_notes found = {0};
   FILE *file = fopen(path, "r");
-  char line[1024], last[sizeof line] = "";
+  char line[1024];
+  etf_dictionary said = {0}; // Each tracer may have left the same notes.
   while (file && fgets(line, sizeof line, file)) {
     char *end = strchr(line, '\n');
     if (end)
@@ -18,11 +19,11 @@ etf_record_notes etf_relay_notes(const char *path) {
     found.created |= strcmp(line, "created") == 0;
     found.recorded |= strcmp(line, "recorded") == 0;
     found.refused |= etf_text_starts_with(etf_text_of(line), "refused ");
-    if (strchr(line, ' ') && strcmp(line, last) != 0) {
+    const size_t said_count = said.keys.count;
+    if (strchr(line, ' ') && etf_dictionary_add(&said, etf_text_of(line)) >= said_count)
       etf_warn("%s", strchr(line, ' ') + 1);
-      memcpy(last, line, sizeof last);
-    }
   }
+  etf_dictionary_free(&said);
   if (file)
     fclose(file);
   unlink(path);

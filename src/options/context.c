@@ -38,6 +38,8 @@ void etf_context_store(etf_recorder *recorder, const etf_recording *recording, e
   snprintf(own, room_bytes, "etfast=" ETF_VERSION "\n%sdate=%s\n%s%s", machine, date,
            recording->kernels_only ? "detail=kernels\n" : "",
            ETF_HAS_COUNTER && recording->orders_clock ? "clock=ordered\n" : "");
+  if (*recording->ignored)
+    snprintf(own + strlen(own), room_bytes - strlen(own), "ignored=%s\n", recording->ignored);
   for (const char *note = recording->notes; *note; note = strchr(note, '\n') + 1)
     snprintf(own + strlen(own), room_bytes - strlen(own), "note.%.*s\n", (int)strcspn(note, "\n"),
              note);

@@ -9,6 +9,7 @@
 #include <etfast/host.h>
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -131,13 +132,31 @@ etf_status etf_recording_check(const etf_recording *recording, etf_error *error)
   return ETF_OK;
 }
 
-etf_status etf_recording_from_environment(etf_recording *recording, etf_error *error) {
+static void ignore(etf_recording *recording, const char *variable, const etf_error *error,
+                   etf_complaint *complain) {
+  const size_t used = strlen(recording->ignored);
+  snprintf(recording->ignored + used, sizeof recording->ignored - used, "%s%s", used ? ", " : "",
+           variable);
+  complain(variable, error->message);
+}
+
+void etf_recording_from_environment(etf_recording *recording, etf_complaint *complain) {
+  etf_error error;
   for (const etf_option *option = etf_recording_options; option->flag; option++) {
     const char *text = getenv(option->variable);
-    if (text && *text && etf_option_set(option, text, recording, error) != ETF_OK)
-      return ETF_ERROR_ARGUMENT;
+    if (!text || !*text)
+      continue;
+    etf_recording changed = *recording; // A wrong value may have been stored in part.
+    if (etf_option_set(option, text, &changed, &error) == ETF_OK)
+      *recording = changed;
+    else
+      ignore(recording, option->variable, &error, complain);
   }
-  return etf_recording_check(recording, error);
+  // Of the two that contradict each other, the drain loses nothing.
+  if (etf_recording_check(recording, &error) != ETF_OK) {
+    recording->keep_last = 0;
+    ignore(recording, "ETFAST_KEEP_LAST", &error, complain);
+  }
 }
 
 etf_status etf_recording_apply(const etf_recording *recording, etf_recorder *recorder,

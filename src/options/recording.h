@@ -39,7 +39,8 @@ typedef struct etf_recording {
   etf_capture_range capture_instructions, capture_runs;
   int kernels_only, orders_clock;
   bool force_pal_clock;
-  char notes[1024]; // Lines of KEY=VALUE, each with its end.
+  char ignored[128]; // The variables whose values were wrong.
+  char notes[1024];  // Lines of KEY=VALUE, each with its end.
 } etf_recording;
 
 // Someone who hunts a crash or a spike needs the operators of that very run.
@@ -50,8 +51,10 @@ static inline bool etf_recording_needs_every_run(const etf_recording *recording)
 // Refuses options that contradict each other.
 etf_status etf_recording_check(const etf_recording *recording, etf_error *error);
 
-// Fills in the options whose variables are set, and checks them.
-etf_status etf_recording_from_environment(etf_recording *recording, etf_error *error);
+// Fills in the options whose variables are set. A wrong one is left out, and the others still
+// count.
+typedef void etf_complaint(const char *variable, const char *cause);
+void etf_recording_from_environment(etf_recording *recording, etf_complaint *complain);
 
 // Sets all that is not part of opening the recorder, whose clock has `tick_hz`.
 etf_status etf_recording_apply(const etf_recording *recording, etf_recorder *recorder,

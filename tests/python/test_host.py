@@ -174,3 +174,19 @@ def test_an_ignored_sigchld_stays_ignored_for_the_program_and_does_no_harm(tmp_p
     etfast("record", "sh", "-c", "exit 7", preexec_fn=ignore, status=7)
     etfast("record", "-o", tmp_path / "rec", HOST, DEMO_MODEL, "load", 5, preexec_fn=ignore)
     assert whole_runs(tmp_path / "rec") == 5
+
+
+WRONG = {"ETFAST_KEEP_LAST": "-3", "ETFAST_MEMORY_LIMIT": "12", "ETFAST_LABEL": "mine"}
+
+
+def test_a_wrong_variable_is_named_and_the_others_still_count(tmp_path):
+    command = (HOST, DEMO_MODEL, "load", 3, "load", 3)
+    errors = etfast("record", "--log", tmp_path / "a", *command, env=WRONG).stderr
+    assert errors.count("ETFAST_KEEP_LAST was ignored: --keep-last takes") == 1
+    assert errors.count("ETFAST_MEMORY_LIMIT was ignored") == 1
+    # With no record to print it, the report tells.
+    run(BUILD / "plain_program_etdump", DEMO_MODEL, 6, env={**WRONG, "ETFAST_LOG": tmp_path / "b"})
+    for name in "ab":
+        summary = etfast_json("report", tmp_path / name)["summary"]
+        assert (summary["label"], summary["runs"]) == ("mine", 6)
+        assert "ETFAST_KEEP_LAST, ETFAST_MEMORY_LIMIT" in etfast("report", tmp_path / name).stdout
