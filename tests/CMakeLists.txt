@@ -66,6 +66,10 @@ target_link_libraries(many_tracers PRIVATE etfast_sdk::all)
 add_executable(hard_host cpp/hard_host.cpp)
 target_link_libraries(hard_host PRIVATE etfast_sdk::all)
 
+add_library(plugin_with_tracer MODULE cpp/plugin_with_tracer.cpp)
+target_link_libraries(plugin_with_tracer PRIVATE etfast_sdk::all)
+add_dependencies(hard_host plugin_with_tracer)
+
 add_executable(planned_bytes cpp/planned_bytes.cpp)
 target_link_libraries(planned_bytes PRIVATE etfast_sdk::all)
 

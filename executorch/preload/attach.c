@@ -64,6 +64,12 @@ static void *open_stand_in(void) {
   return dlopen(path, RTLD_NOW | RTLD_LOCAL);
 }
 
+static _Atomic(etf_owns_tracer *) owns_tracer;
+
+bool etf_is_stand_ins_tracer(const void *tracer) {
+  return owns_tracer(tracer);
+}
+
 static void *load_stand_in(void) {
   void *runtime = etf_loader_pin(RUNTIME);
   struct link_map *map;
@@ -81,7 +87,7 @@ static void *load_stand_in(void) {
   }
   char version[ETF_PACKAGE_VERSION_BYTES];
   etf_package_version(map->l_name, version);
-  attach(runtime, version, etf_preload_label);
+  owns_tracer = attach(runtime, version, etf_preload_label);
   etf_note("loaded");
   return stand_in;
 }

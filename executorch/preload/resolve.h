@@ -5,6 +5,7 @@
 #include <etfast/types.h>
 
 // `index` is the function's place in diverted.inc, and `caller` the address that it returns to.
-void *etf_resolve(uint32_t index, void *caller);
+// `arguments` are the call's integer registers.
+void *etf_resolve(uint32_t index, void *caller, void *const *arguments);
 
 #endif

@@ -17,7 +17,7 @@
 #define FORWARD                                                                                    \
   "sub $184, %rsp; .cfi_adjust_cfa_offset 184\n"                                                   \
   EACH_ARGUMENT(SAVE)                                                                              \
-  "mov %r11d, %edi; mov 184(%rsp), %rsi; call etf_resolve\n"                                       \
+  "mov %r11d, %edi; mov 184(%rsp), %rsi; mov %rsp, %rdx; call etf_resolve\n"                                       \
   EACH_ARGUMENT(RESTORE)                                                                           \
   "add $184, %rsp; .cfi_adjust_cfa_offset -184; jmp *%rax\n"
 
@@ -33,7 +33,7 @@
 #define FORWARD                                                                                    \
   "sub sp, sp, #208; .cfi_adjust_cfa_offset 208\n"                                                 \
   EACH_ARGUMENT(SAVE)                                                                              \
-  ".cfi_rel_offset x30, 72; mov w0, w16; mov x1, x30; bl etf_resolve; mov x16, x0\n"               \
+  ".cfi_rel_offset x30, 72; mov w0, w16; mov x1, x30; mov x2, sp; bl etf_resolve; mov x16, x0\n"               \
   EACH_ARGUMENT(RESTORE)                                                                           \
   ".cfi_restore x30; add sp, sp, #208; .cfi_adjust_cfa_offset -208; br x16\n"
 

@@ -9,15 +9,20 @@ namespace etfast::stand_in {
 using ::executorch::etdump::ETDumpGen;
 
 flatcc_builder *builder_of(const ETDumpGen &tracer);
+size_t mark_of(const ETDumpGen &tracer);
 
-// An explicit instantiation may name a private member.
-template <auto Builder> struct BuilderFinder {
+// An explicit instantiation may name private members.
+template <auto Builder, auto BlockCount> struct MemberReader {
   friend flatcc_builder *builder_of(const ETDumpGen &tracer) { return tracer.*Builder; }
+  friend size_t mark_of(const ETDumpGen &tracer) { return tracer.*BlockCount; }
 };
 
-template struct BuilderFinder<&ETDumpGen::builder_>;
+template struct MemberReader<&ETDumpGen::builder_, &ETDumpGen::num_blocks_>;
 
 namespace {
+
+// It stands where ExecuTorch's own class counts its blocks.
+constexpr size_t kOwnMark = SIZE_MAX;
 
 // A program's tracer may have been compiled without RTTI, so classes are told apart by this.
 std::atomic<const void *> own_vtable;
@@ -27,6 +32,10 @@ const void *vtable_of(const void *object) {
 }
 
 } // namespace
+
+bool owns_tracer(const void *tracer) {
+  return mark_of(*static_cast<const ETDumpGen *>(tracer)) == kOwnMark;
+}
 
 Session *session_of(::executorch::runtime::EventTracer *tracer) {
   if (!tracer || vtable_of(tracer) != own_vtable)
@@ -48,7 +57,8 @@ Session &session(flatcc_builder *builder) {
 } // namespace
 
 ETDumpGen::ETDumpGen(runtime::Span<uint8_t> buffer)
-    : builder_(reinterpret_cast<flatcc_builder *>(Session::open(buffer))), data_sink_(nullptr) {
+    : builder_(reinterpret_cast<flatcc_builder *>(Session::open(buffer))),
+      num_blocks_(etfast::stand_in::kOwnMark), data_sink_(nullptr) {
   etfast::stand_in::own_vtable = etfast::stand_in::vtable_of(this);
 }
 

@@ -163,12 +163,13 @@ void *find_hook(const char *symbol, void *original) {
 
 } // namespace etfast::stand_in
 
-void etf_stand_in_attach(void *runtime, const char *version, etf_wanted_label *label) {
+etf_owns_tracer *etf_stand_in_attach(void *runtime, const char *version, etf_wanted_label *label) {
   using namespace etfast::stand_in;
   wanted_label = label;
   tracer_of = reinterpret_cast<decltype(tracer_of.load())>(
       dlsym(runtime, "_ZN10executorch7runtime6Method16get_event_tracerEv"));
   etf_facts_start(version);
+  return owns_tracer;
 }
 
 void *etf_stand_in_find_hook(const char *symbol, void *original) {

@@ -10,8 +10,11 @@ ETF_BEGIN_DECLS
 // lasts, and the same text has the same address.
 typedef const char *etf_wanted_label(void);
 
+// Whether an ETDumpGen was made by the stand-in's constructor, and not by ExecuTorch's own.
+typedef bool etf_owns_tracer(const void *tracer);
+
 // Comes first. `runtime` is the loader's handle, and `version` is "" if it is not known.
-typedef void etf_attach(void *runtime, const char *version, etf_wanted_label *label);
+typedef etf_owns_tracer *etf_attach(void *runtime, const char *version, etf_wanted_label *label);
 ETF_API etf_attach etf_stand_in_attach;
 
 // The function to call in place of `original`, which it calls in turn; or null.

@@ -66,6 +66,9 @@ private:
   Buffer dump_room_;
 };
 
+// As etf_owns_tracer, in hooks.h.
+bool owns_tracer(const void *tracer);
+
 // Null unless the tracer is the stand-in's ETDumpGen itself, and not of a class derived from it.
 Session *session_of(::executorch::runtime::EventTracer *tracer);
 

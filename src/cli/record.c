@@ -177,10 +177,13 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const int exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
   collection.has_live_process = collects_to && is_process_left(files.counter);
   const etf_record_notes found = etf_relay_notes(files.notes);
-  if (!found.recorded && !found.refused && exit_status != CANNOT_EXECUTE &&
-      exit_status != NOT_FOUND)
+  if (!found.recorded && !found.refused && !found.has_unsaved_tracer &&
+      exit_status != CANNOT_EXECUTE && exit_status != NOT_FOUND)
     etf_explain_silence(&found, arguments->operands[0], adds_tracers);
-  const bool has_lost = etf_relay_tally(files.counter, &collection.unsaved_tracers);
+  const bool misses_tracer = saved_to && found.has_unsaved_tracer;
+  const bool has_lost =
+      etf_relay_tally(files.counter, &collection.unsaved_tracers) || misses_tracer;
+  collection.unsaved_tracers += misses_tracer;
   bool is_collected = true;
   if (flags->output)
     is_collected = etf_collect_output(&collection, flags->output);

@@ -19,6 +19,7 @@ etf_record_notes etf_relay_notes(const char *path) {
     found.created |= strcmp(line, "created") == 0;
     found.recorded |= strcmp(line, "recorded") == 0;
     found.refused |= etf_text_starts_with(etf_text_of(line), "refused ");
+    found.has_unsaved_tracer |= etf_text_starts_with(etf_text_of(line), "unsaved ");
     const size_t said_count = said.keys.count;
     if (strchr(line, ' ') && etf_dictionary_add(&said, etf_text_of(line)) >= said_count)
       etf_warn("%s", strchr(line, ' ') + 1);

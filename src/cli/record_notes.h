@@ -7,6 +7,7 @@
 // How far any of the processes got.
 typedef struct etf_record_notes {
   bool loaded, created, recorded, refused;
+  bool has_unsaved_tracer; // One that is not the stand-in's.
 } etf_record_notes;
 
 // Prints the messages among them, and removes the file.

@@ -3,12 +3,15 @@
 //   own-tracer    the same, with an ETDumpGen of its own
 //   NUMBER        runs it that many times
 //   peak          prints its peak resident memory, in KiB
+//   plugin        opens a plugin, and prints how many blocks its own tracer has recorded
+//   deep-plugin   the same, with RTLD_DEEPBIND
 #include <executorch/devtools/etdump/etdump_flatcc.h>
 #include <executorch/extension/module/module.h>
 #include <executorch/extension/tensor/tensor.h>
 
 #include <cstdio>
 #include <cstdlib>
+#include <dlfcn.h>
 #include <fstream>
 #include <functional>
 #include <map>
@@ -48,6 +51,14 @@ void print_peak() {
       std::puts(word.c_str());
 }
 
+void call_plugin(int flags) {
+  void *plugin = dlopen(PLUGIN_FOLDER "/libplugin_with_tracer.so", RTLD_NOW | flags);
+  void *profile = plugin ? dlsym(plugin, "profile") : nullptr;
+  if (!profile)
+    std::exit(1);
+  std::printf("%zu\n", reinterpret_cast<size_t (*)(const char *)>(profile)(model_path));
+}
+
 } // namespace
 
 int main(int count, char **words) try {
@@ -55,6 +66,8 @@ int main(int count, char **words) try {
   const std::map<std::string, std::function<void()>> steps = {
       {"load", [] { load(nullptr); }},
       {"own-tracer", [] { load(std::make_unique<executorch::etdump::ETDumpGen>()); }},
+      {"plugin", [] { call_plugin(0); }},
+      {"deep-plugin", [] { call_plugin(RTLD_DEEPBIND); }},
       {"peak", print_peak}};
   for (int i = 2; i < count; i++)
     if (const long runs = std::strtol(words[i], nullptr, 10))

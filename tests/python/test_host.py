@@ -190,3 +190,18 @@ def test_a_wrong_variable_is_named_and_the_others_still_count(tmp_path):
         summary = etfast_json("report", tmp_path / name)["summary"]
         assert (summary["label"], summary["runs"]) == ("mine", 6)
         assert "ETFAST_KEEP_LAST, ETFAST_MEMORY_LIMIT" in etfast("report", tmp_path / name).stdout
+
+
+def test_a_plugin_with_rtld_deepbind_keeps_executorchs_own_tracer(tmp_path):
+    def record(plugin, status):
+        command = (HOST, DEMO_MODEL, "own-tracer", 2, plugin, 2)
+        result = etfast("record", "-o", tmp_path / plugin, *command, status=status)
+        assert result.stdout == run(*command).stdout == "4\n"
+        return result.stderr, etfast_json("report", tmp_path / plugin)
+
+    _, report = record("plugin", 0)
+    assert (report["summary"]["runs"], report["losses_known"]) == (7, True)
+    errors, report = record("deep-plugin", 2)
+    assert "opened with RTLD_DEEPBIND" in errors
+    assert (report["summary"]["runs"], report["losses_known"]) == (4, False)
+    assert etfast("record", HOST, DEMO_MODEL, "load", "deep-plugin").stdout == "4\n"
