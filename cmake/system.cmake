@@ -15,7 +15,7 @@ if(MINGW)
   list(APPEND library_sources ${windows_sources})
   set(command_sources src/os/command_windows.c)
   set(program_resources "${PROJECT_SOURCE_DIR}/src/os/command_windows.rc")
-  set(commands_left_out "child|witness|collect|collect_drains|member_logs|log_stream|numbered_dumps|preload|record|record_notes|run|runner|run_output|run_timing|model_diff|plan_matching|trial|passes|peaks|kernel_libraries")
+  set(commands_left_out "child|scratch|witness|collect|collect_drains|member_logs|log_stream|numbered_dumps|preload|record|record_notes|run|runner|run_output|run_timing|model_diff|plan_matching|trial|passes|peaks|kernel_libraries")
   add_compile_definitions(_POSIX_THREAD_SAFE_FUNCTIONS __USE_MINGW_ANSI_STDIO)
   # MinGW checks formats for another printf than the one in use, and its isnan converts to float.
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wno-format;-Wno-float-conversion;-include;os/windows_libc.h>")

@@ -9,7 +9,7 @@ endif()
 
 file(GLOB option_sources "${PROJECT_SOURCE_DIR}/src/options/*.c")
 add_library(etfast_stand_in_objects OBJECT stand_in/data_sinks.cpp stand_in/etdump_gen.cpp
-            stand_in/session.cpp stand_in/facts.c stand_in/members.c stand_in/models.c stand_in/notes.c stand_in/setup.c stand_in/spool.c stand_in/tally.c
+            stand_in/session.cpp stand_in/facts.c stand_in/members.c stand_in/models.c stand_in/notes.c stand_in/setup.c stand_in/shared_folder.c stand_in/spool.c stand_in/tally.c
             ${option_sources})
 target_link_libraries(etfast_stand_in_objects PRIVATE etfast_executorch ${runtime})
 

@@ -23,7 +23,7 @@ endforeach()
 file(CONFIGURE OUTPUT diverted.inc CONTENT "${lines}")
 
 add_library(etfast_preload MODULE preload/attach.c preload/label.c preload/originals.c preload/resolve.c
-            preload/stubs.c stand_in/notes.c)
+            preload/stubs.c stand_in/notes.c stand_in/shared_folder.c)
 set_target_properties(etfast_preload PROPERTIES INSTALL_RPATH "")
 target_include_directories(etfast_preload PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(etfast_preload PRIVATE etfast_layout)

@@ -7,6 +7,7 @@
 #include "host/host_files.h"
 #include "host/member.h"
 #include "host/paths.h"
+#include "os/kept_files.h"
 #include "record/open_spans.h"
 #include "stand_in/notes.h"
 #include "stand_in/tally.h"
@@ -33,6 +34,10 @@ struct etf_slot {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static etf_slot *unused;
+
+__attribute__((constructor)) static void prepare_to_lose_root(void) {
+  etf_kept_files_enable();
+}
 
 static void free_own_paths(etf_slot *slot) {
   free(slot->log_path);
@@ -145,6 +150,9 @@ etf_slot *etf_slot_open(etf_recorder *recorder, const etf_setup *setup, bool is_
   // `record` may have ended, and taken its folder along.
   if (status != ETF_OK && names.drain && names.log && !recording->log_path)
     status = open_in_files(&slot, recorder, setup, (paths){NULL, names.drain}, &config);
+  const char *refuge = status == ETF_ERROR_IO && errno == EACCES ? etf_refuge_path() : NULL;
+  if (refuge)
+    status = open_in_files(&slot, recorder, setup, (paths){refuge, NULL}, &config);
   if (status != ETF_OK && is_last_try) {
     etf_error error;
     etf_recording_explain(recording, status, &error);

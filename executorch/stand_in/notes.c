@@ -2,6 +2,7 @@
 #include "stand_in/notes.h"
 
 #include "options/recording.h"
+#include "stand_in/shared_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -12,8 +13,10 @@
 #include <unistd.h>
 
 void etf_note(const char *format, ...) {
-  const char *path = getenv(ETF_NOTES_VARIABLE);
-  int host_errno = errno, file = path ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
+  const int host_errno = errno;
+  char path[PATH_MAX];
+  const int file =
+      etf_shared_path(ETF_NOTES_NAME, path) ? open(path, O_WRONLY | O_APPEND | O_CLOEXEC) : -1;
   if (file >= 0) {
     char line[1000];
     va_list arguments;

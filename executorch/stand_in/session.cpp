@@ -122,6 +122,12 @@ void Session::reopen_files() {
   recorder.run_index = run_index;
 }
 
+// The program has given up root. `record` finishes that drain from the log.
+bool Session::is_denied_next_drain_file() const {
+  return recorder.host.drain_has_failed && recorder.host.file_errno == EACCES &&
+         setup_.spool_path && etf_slot_has_log_file(&recorder);
+}
+
 // `record` collects any number of logs from one file. Nobody else reads an added tracer's log, so
 // that is kept small. The program's own tracer needs its runs for its dump, for as long as they
 // fit.
@@ -302,7 +308,7 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
     return;
   if (forks_ != forks && this != place_for_idle_session())
     go_on_as_child();
-  if (tries_again_)
+  if (tries_again_ || is_denied_next_drain_file())
     reopen_files();
   if (dumped())
     save_and_reset();

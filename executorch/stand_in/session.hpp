@@ -36,6 +36,7 @@ private:
   void apply(const etf_recording &recording);
   void open_files(bool is_last_try);
   void reopen_files();
+  bool is_denied_next_drain_file() const;
   bool is_due_for_next_log() const;
   void enlist();
   void go_on_as_child();

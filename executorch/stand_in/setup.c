@@ -5,6 +5,7 @@
 #include "host/paths.h"
 #include "os/files.h"
 #include "stand_in/notes.h"
+#include "stand_in/shared_folder.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -81,4 +82,9 @@ etf_setup etf_setup_from_environment(bool is_added) {
   options->label = keep(options->label, false);
   options->capture_operators = keep(options->capture_operators, false);
   return setup;
+}
+
+const char *etf_refuge_path(void) {
+  char path[PATH_MAX];
+  return etf_shared_path(ETF_REFUGE_NAME, path) ? keep(path, true) : NULL;
 }

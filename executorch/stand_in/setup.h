@@ -17,6 +17,9 @@ typedef struct etf_setup {
 
 etf_setup etf_setup_from_environment(bool is_added);
 
+// The name for the logs of tracers that may not make their own files; or null. The text is kept.
+const char *etf_refuge_path(void);
+
 ETF_END_DECLS
 
 #endif

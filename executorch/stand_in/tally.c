@@ -4,6 +4,7 @@
 #include "options/recording.h"
 #include "options/tally.h"
 #include "os/disk_share.h"
+#include "stand_in/shared_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,8 +18,8 @@ static etf_tally_file unread, *tally = &unread;
 // At load, so that workers that are forked before the first tracer have it.
 __attribute__((constructor)) static void map_tally(void) {
   const int host_errno = errno;
-  const char *path = getenv(ETF_COUNTER_VARIABLE);
-  const int file = path ? open(path, O_RDWR | O_CLOEXEC) : -1;
+  char path[PATH_MAX];
+  const int file = etf_shared_path(ETF_TALLY_NAME, path) ? open(path, O_RDWR | O_CLOEXEC) : -1;
   if (file >= 0) {
     flock(file, LOCK_SH);
     void *page = mmap(NULL, sizeof *tally, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);

@@ -1,7 +1,7 @@
 // Adds to each drain the runs that were still in its tracer's log.
 #include "cli/collect.h"
 
-#include "cli/member_logs.h"
+#include "cli/log_stream.h"
 #include "cli/output.h"
 #include "read/headers.h"
 #include "record/tagged.h"
@@ -110,6 +110,25 @@ static bool finish_drain(const etf_member_log *log, etf_drain_config config) {
   return status == ETF_OK;
 }
 
+// For a tracer that was not allowed to make a drain.
+static bool drain_whole_log(const etf_member_log *log, etf_drain_config config) {
+  char *path = etf_required_path(etf_member_path(config.path, log->number));
+  config.path = path;
+  config.expected_blocks = etf_add_up_logs(log, 1).blocks;
+  etf_drain *drain = NULL;
+  etf_error error;
+  etf_status status = etf_drain_open(&drain, &config);
+  if (status == ETF_OK)
+    status = etf_stream_logs(log, 1, drain, &(etf_gaps){0}, &error);
+  else
+    etf_error_set(&error, "%s", strerror(errno));
+  if (status != ETF_OK)
+    etf_warn("%s was not written: %s. Its tracer's log is %s", path, error.message, log->path);
+  etf_drain_free(drain);
+  free(path);
+  return status == ETF_OK;
+}
+
 bool etf_collect_drains(etf_collection *collection, const char *drain_path, uint64_t file_bytes) {
   etf_member_logs logs = etf_find_member_logs(collection);
   const etf_listing files = etf_list_or_die(drain_path, true);
@@ -120,8 +139,11 @@ bool etf_collect_drains(etf_collection *collection, const char *drain_path, uint
     const etf_path_numbers *last = NULL;
     for (; next < files.count && files.items[next].member <= log->number; next++)
       last = files.items[next].member == log->number ? &files.items[next] : NULL;
-    // One without a drain died before its first run.
-    if (last && !log->is_live)
+    // One that has no file of its drain died before its first run.
+    if (!log->has_drain)
+      is_whole &=
+          drain_whole_log(log, (etf_drain_config){drain_path, file_bytes, collection->recording});
+    else if (last && !log->is_live)
       is_whole &= finish_drain(
           log, (etf_drain_config){drain_path, file_bytes, collection->recording, last->file});
   }

@@ -4,6 +4,7 @@
 #include "cli/command_line.h"
 #include "os/memory.h"
 #include "read/headers.h"
+#include "record/tagged.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,6 +22,11 @@ etf_listing etf_list_or_die(const char *path, bool drained) {
   return listing;
 }
 
+// The log's preamble must be sound.
+static bool has_drain(const etf_input *log) {
+  return etf_log_find_in_preamble((const etf_log_header *)log->data, ETF_TAG_DRAIN_PROGRESS, 0);
+}
+
 // A process that was killed as it made its log has left a file without one.
 etf_member_logs etf_find_member_logs(const etf_collection *collection) {
   const etf_listing listing = etf_list_or_die(collection->logs, false);
@@ -34,9 +40,9 @@ etf_member_logs etf_find_member_logs(const etf_collection *collection) {
                                     : NULL;
     if (!tag || tag->recording != collection->recording)
       free(path);
-    else if (!ETF_APPEND(logs,
-                         (etf_member_log){path, listing.items[i].member,
-                                          etf_pages_file_is_in_use(path), tag->is_cut_short != 0}))
+    else if (!ETF_APPEND(logs, (etf_member_log){path, listing.items[i].member,
+                                                etf_pages_file_is_in_use(path),
+                                                tag->is_cut_short != 0, has_drain(&input)}))
       etf_die("out of memory");
     etf_input_close(&input);
   }

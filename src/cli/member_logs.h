@@ -9,7 +9,7 @@
 typedef struct etf_member_log {
   char *path;
   unsigned number;
-  bool is_live, is_cut_short;
+  bool is_live, is_cut_short, has_drain;
 } etf_member_log;
 
 typedef ETF_ARRAY(etf_member_log) etf_member_logs;

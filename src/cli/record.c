@@ -3,18 +3,15 @@
 
 #include "cli/child.h"
 #include "cli/collect.h"
-#include "cli/numbered_dumps.h"
 #include "cli/preload.h"
 #include "cli/record_notes.h"
+#include "cli/scratch.h"
 #include "host/paths.h"
 #include "options/recording.h"
-#include "options/tally.h"
 #include "os/command.h"
 #include "os/files.h"
 #include "os/memory.h"
-#include "read/listing.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -28,19 +25,12 @@ typedef struct record_flags {
   bool adds_no_tracers;
 } record_flags;
 
-// The program may change its folder, so paths travel whole.
-static void export_path(const char *variable, const char *path) {
-  char *whole = etf_absolute_path(path);
-  setenv(variable, whole ? whole : path, 1);
-  free(whole);
-}
-
 static void export_options(const etf_arguments *arguments, const etf_recording *recording,
                            bool adds_tracers) {
   for (size_t i = 0; i < arguments->given_count; i++) {
     const etf_option *option = arguments->given[i].option;
     if (option->variable && option->type->file)
-      export_path(option->variable, arguments->given[i].text);
+      etf_export_path(option->variable, arguments->given[i].text);
     else if (option->variable)
       setenv(option->variable, arguments->given[i].text, 1);
   }
@@ -70,7 +60,7 @@ static const char *take_variable(const char *variable, char path[PATH_MAX]) {
   if (!text)
     return NULL;
   snprintf(path, PATH_MAX, "%s", text);
-  export_path(variable, path);
+  etf_export_path(variable, path);
   return path;
 }
 
@@ -93,57 +83,14 @@ static etf_recording settle_recording(const record_flags *flags) {
   return recording;
 }
 
-// A folder for the notes, and for the logs unless they have a name of the user's.
-typedef struct scratch {
-  char folder[PATH_MAX], notes[PATH_MAX + 16], counter[PATH_MAX + 16], logs[PATH_MAX + 16];
-} scratch;
-
-// Its first block is taken now, so that there is room to say that the disk is full.
-static void make_file(const char *variable, const char *path, etf_text content) {
-  FILE *file = fopen(path, "w");
-  if (!file || fwrite(content.data, content.size_bytes, 1, file) != 1 || fclose(file) != 0)
-    etf_die("cannot create %s: %s", path, strerror(errno));
-  export_path(variable, path);
-}
-
-// Logs go beside what they become, where there is room for that; /tmp may be memory.
-static void make_scratch(scratch *files, const char *beside) {
-  const char *temporary = variable_or_null("TMPDIR");
-  if (etf_can_be_numbered(beside))
-    snprintf(files->folder, sizeof files->folder, "%s.logs-XXXXXX", beside);
-  else
-    snprintf(files->folder, sizeof files->folder, "%s/etfast-XXXXXX",
-             temporary ? temporary : "/tmp");
-  if (!mkdtemp(files->folder))
-    etf_die("cannot create %s: %s", files->folder, strerror(errno));
-  snprintf(files->logs, sizeof files->logs, "%s/all.log", files->folder);
-  snprintf(files->notes, sizeof files->notes, "%s/notes", files->folder);
-  snprintf(files->counter, sizeof files->counter, "%s/counter", files->folder);
-  make_file(ETF_NOTES_VARIABLE, files->notes, etf_text_of("\n"));
-  make_file(ETF_COUNTER_VARIABLE, files->counter,
-            (etf_text){(const char *)&(etf_tally_file){0}, sizeof(etf_tally_file)});
-}
-
 // One that was killed with its parent may take a moment to go.
-static bool is_process_left(const char *counter_path) {
+static bool is_process_left(const char *tally_path) {
   for (int waited_ms = 0; waited_ms < 1000; waited_ms += 5) {
-    if (!etf_pages_file_is_in_use(counter_path))
+    if (!etf_pages_file_is_in_use(tally_path))
       return false;
     nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
   }
   return true;
-}
-
-static void remove_logs(const char *name) {
-  etf_listing logs;
-  etf_list_recording(&logs, name, false);
-  for (size_t i = 0; i < logs.count; i++) {
-    char *path = etf_listed_path(name, logs.items[i]);
-    if (path)
-      unlink(path);
-    free(path);
-  }
-  free(logs.items);
 }
 
 static void announce(const char *path) {
@@ -160,30 +107,30 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const char *saved_to = collects_to ? collects_to : recording.log_path;
   const bool adds_tracers = saved_to && !flags->adds_no_tracers;
   export_options(arguments, &recording, adds_tracers);
-  scratch files;
-  make_scratch(&files, collects_to);
+  etf_scratch files;
+  etf_scratch_make(&files, recording.log_path ? recording.log_path : collects_to);
   etf_collection collection = {recording.log_path ? recording.log_path : files.logs,
                                etf_new_recording_id()};
   char id[24];
   snprintf(id, sizeof id, "%" PRIu64, collection.recording);
   setenv(ETF_RECORDING_VARIABLE, id, 1);
   if (collects_to)
-    export_path(ETF_SPOOL_VARIABLE, files.logs);
+    etf_export_path(ETF_SPOOL_VARIABLE, files.logs);
   else
     unsetenv(ETF_SPOOL_VARIABLE);
 
   const int status = etf_child_run(arguments->operands);
   etf_command_survive_failed_writes();
   const int exit_status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
-  collection.has_live_process = collects_to && is_process_left(files.counter);
+  collection.has_live_process = collects_to && is_process_left(files.tally);
   const etf_record_notes found = etf_relay_notes(files.notes);
   if (!found.recorded && !found.refused && !found.has_unsaved_tracer &&
       exit_status != CANNOT_EXECUTE && exit_status != NOT_FOUND)
     etf_explain_silence(&found, arguments->operands[0], adds_tracers);
   const bool misses_tracer = saved_to && found.has_unsaved_tracer;
-  const bool has_lost =
-      etf_relay_tally(files.counter, &collection.unsaved_tracers) || misses_tracer;
+  const bool has_lost = etf_relay_tally(files.tally, &collection.unsaved_tracers) || misses_tracer;
   collection.unsaved_tracers += misses_tracer;
+  const bool has_all_logs = etf_scratch_adopt_logs(&files, collection.logs);
   bool is_collected = true;
   if (flags->output)
     is_collected = etf_collect_output(&collection, flags->output);
@@ -196,15 +143,15 @@ static int run(void *parsed, const etf_arguments *arguments) {
     etf_warn("the command has left a process running, whose later runs go to %s",
              recording.drain_path ? recording.drain_path : collection.logs);
   else if (is_collected)
-    remove_logs(files.logs);
+    etf_scratch_remove_logs(&files);
   if (!collection.has_live_process)
-    rmdir(files.folder);
+    etf_scratch_remove(&files);
   if (flags->output ? collection.is_in_one_file
                     : saved_to && found.recorded && is_collected && !collection.unsaved_tracers)
     announce(saved_to);
   if (WIFSIGNALED(status))
     return etf_die_alike(WTERMSIG(status));
-  const bool is_saved = is_collected && !collection.lacks_runs && !has_lost;
+  const bool is_saved = is_collected && !collection.lacks_runs && !has_lost && has_all_logs;
   return exit_status || is_saved ? exit_status : ETF_EXIT_BAD_INPUT;
 }
 

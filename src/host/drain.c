@@ -63,6 +63,8 @@ static etf_status create_file(etf_drain *drain, unsigned number) {
     free(path);
     return status;
   }
+  if (drain->file_path)
+    etf_file_release(drain->file_id);
   free(drain->file_path);
   *drain = (etf_drain){drain->path,       drain->file_bytes,      drain->recording,
                        drain->all_blocks, drain->expected_blocks, .file_path = path,

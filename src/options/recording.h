@@ -13,10 +13,15 @@ extern const etf_option etf_recording_options[];
 #define ETF_OUTPUT_VARIABLE "ETFAST_OUTPUT"
 
 // The rest are between `etfast record` and the stand-in.
-// A file for notes on how it fared.
-#define ETF_NOTES_VARIABLE "ETFAST_NOTES"
-// The file of options/tally.h.
-#define ETF_COUNTER_VARIABLE "ETFAST_COUNTER"
+// A folder that every process of the program can write to, even one that has given up root; and a
+// second path to it, for one that may not enter the folders above it.
+#define ETF_FOLDER_VARIABLE "ETFAST_FOLDER"
+#define ETF_FOLDER_ALIAS_VARIABLE "ETFAST_FOLDER_ALIAS"
+// In it: notes on how the stand-in fared, the file of options/tally.h, and the logs of tracers that
+// may not make the files that they should.
+#define ETF_NOTES_NAME "notes"
+#define ETF_TALLY_NAME "tally"
+#define ETF_REFUGE_NAME "all.log"
 // The recording's id, in decimal.
 #define ETF_RECORDING_VARIABLE "ETFAST_RECORDING"
 // Set if `record` collects the logs: their name, unless --log gives one. A tracer's reset then

@@ -45,6 +45,9 @@ int64_t etf_file_read_at(int file, void *data, size_t size_bytes, uint64_t offse
 int etf_file_create(const char *path, etf_file_id *id);
 int etf_file_reopen(const char *path, etf_file_id id);
 
+// Says that a file of etf_file_create's will not be opened again. See kept_files.h.
+void etf_file_release(etf_file_id id);
+
 // Renames a file onto another. False with errno set.
 bool etf_file_replace(const char *from, const char *to);
 

@@ -27,8 +27,8 @@ uint8_t *etf_pages_map_copy(int file, size_t size_bytes, size_t changeable_bytes
 
 void etf_pages_unmap(uint8_t *memory, size_t size_bytes);
 
-// A range of a file, from `offset` on, whose mapping is shared and has real blocks. It keeps no
-// descriptor, since a host may have few to spare, or close them all.
+// A range of a file, from `offset` on, whose mapping is shared and has real blocks. It needs no
+// open descriptor, since a host may have few to spare, or close them all.
 typedef struct etf_mapped_file {
   const char *path;
   uint64_t offset;

@@ -1,6 +1,8 @@
 // Writing files on any POSIX system.
 #include "os/files.h"
 
+#include "os/kept_files.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -63,13 +65,18 @@ static int open_with_id(const char *path, int flags, etf_file_id *id) {
 }
 
 int etf_file_create(const char *path, etf_file_id *id) {
-  return open_with_id(path, O_CREAT | O_EXCL, id);
+  const int file = open_with_id(path, O_CREAT | O_EXCL, id);
+  if (file >= 0)
+    etf_kept_files_add(path, *id);
+  return file;
 }
 
 int etf_file_reopen(const char *path, etf_file_id id) {
   etf_file_id found;
   const int file = open_with_id(path, 0, &found);
-  if (file < 0 || etf_same_file(found, id))
+  if (file < 0)
+    return etf_kept_files_open(id);
+  if (etf_same_file(found, id))
     return file;
   close(file);
   errno = ESTALE;

@@ -171,3 +171,7 @@ bool etf_disk_share_take(int file, uint64_t size_bytes) {
   (void)size_bytes;
   return true;
 }
+
+void etf_file_release(etf_file_id id) {
+  (void)id;
+}

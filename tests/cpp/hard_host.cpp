@@ -3,6 +3,8 @@
 //   own-tracer    the same, with an ETDumpGen of its own
 //   NUMBER        runs it that many times
 //   peak          prints its peak resident memory, in KiB
+//   drop-root     becomes the user nobody
+//   fork          goes on in a child, and waits for that
 //   plugin        opens a plugin, and prints how many blocks its own tracer has recorded
 //   deep-plugin   the same, with RTLD_DEEPBIND
 #include <executorch/devtools/etdump/etdump_flatcc.h>
@@ -16,6 +18,8 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <sys/wait.h>
+#include <unistd.h>
 
 namespace {
 
@@ -51,6 +55,17 @@ void print_peak() {
       std::puts(word.c_str());
 }
 
+void drop_root() {
+  constexpr int kNobody = 65534;
+  require(setgid(kNobody) == 0 && setuid(kNobody) == 0, "drop root");
+}
+
+void go_on_in_child() {
+  int status = 0;
+  if (fork() != 0)
+    std::exit(wait(&status) < 0 || status != 0);
+}
+
 void call_plugin(int flags) {
   void *plugin = dlopen(PLUGIN_FOLDER "/libplugin_with_tracer.so", RTLD_NOW | flags);
   void *profile = plugin ? dlsym(plugin, "profile") : nullptr;
@@ -68,6 +83,8 @@ int main(int count, char **words) try {
       {"own-tracer", [] { load(std::make_unique<executorch::etdump::ETDumpGen>()); }},
       {"plugin", [] { call_plugin(0); }},
       {"deep-plugin", [] { call_plugin(RTLD_DEEPBIND); }},
+      {"drop-root", drop_root},
+      {"fork", go_on_in_child},
       {"peak", print_peak}};
   for (int i = 2; i < count; i++)
     if (const long runs = std::strtol(words[i], nullptr, 10))

@@ -7,6 +7,7 @@ import re
 import shutil
 import signal
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -205,3 +206,28 @@ def test_a_plugin_with_rtld_deepbind_keeps_executorchs_own_tracer(tmp_path):
     assert "opened with RTLD_DEEPBIND" in errors
     assert (report["summary"]["runs"], report["losses_known"]) == (4, False)
     assert etfast("record", HOST, DEMO_MODEL, "load", "deep-plugin").stdout == "4\n"
+
+
+def as_root(*command):
+    """It takes real root to become another user, so others need sudo without a password."""
+    return (*(() if os.geteuid() == 0 else ("sudo", "-n")), *command)
+
+
+@pytest.mark.parametrize(
+    "mode",
+    [["-o"], ["--log"], ["--drain"], ["--drain", "--memory-limit=256K", "--drain-file-size=1M"]],
+)
+@pytest.mark.parametrize(
+    "steps",
+    ["load 1 drop-root 600", "drop-root load 601", "load 1 drop-root 300 fork 200 load 100"],
+)
+def test_a_host_that_drops_root_keeps_every_run(steps, mode, tmp_path):
+    """The other user may not even enter the recording's folder."""
+    tmp_path.chmod(0o700)
+    with tempfile.NamedTemporaryFile(suffix=".pte") as public:
+        shutil.copy(DEMO_MODEL, public.name)
+        os.chmod(public.name, 0o644)
+        options = (mode[0], tmp_path / "rec", *mode[1:], *EVERY_RUN)
+        run(*as_root(ETFAST, "record", *options, HOST, public.name, *steps.split()))
+    assert whole_runs(tmp_path / "rec") == 601
+    assert {(path.is_file(), path.stat().st_uid) for path in tmp_path.iterdir()} == {(True, 0)}
