@@ -8,7 +8,7 @@
 // A program is least likely to want descriptors from this number on for itself.
 enum { ETF_FIRST_SPARE_DESCRIPTOR = 256 };
 
-// From now on, etf_file_create keeps up to 64 files.
+// From now on, etf_file_create keeps up to 64 files, in less than 1% of the process's descriptors.
 void etf_kept_files_enable(void);
 
 void etf_kept_files_add(const char *path, etf_file_id id);
