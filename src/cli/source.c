@@ -48,10 +48,9 @@ const etf_option etf_selection_options[] = {
     {0}};
 
 const etf_option etf_model_options[] = {
-    {"--pte", "MODEL.pte",
-     "take operators, backends and shapes from the model; once for each model",
+    {"--pte", "MODEL.pte", "take operators, backends and shapes from the model; may be repeated",
      &etf_input_files_type, FIELD(models)},
-    {"--etrecord", "FILE", "take modules and source lines from its ETRecord; once for each model",
+    {"--etrecord", "FILE", "take modules and source lines from its ETRecord; may be repeated",
      &etf_input_files_type, FIELD(etrecords)},
     ETF_METHOD_OPTION(etf_source_flags, selection.method),
     {0}};
