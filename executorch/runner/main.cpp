@@ -5,6 +5,7 @@
 #include "layout/package.h"
 #include "recording.hpp"
 #include "runner/model.hpp"
+#include "runner/threads.hpp"
 
 #include <etfast/executorch.hpp>
 
@@ -14,16 +15,6 @@
 #include <cstring>
 #include <dlfcn.h>
 #include <memory>
-
-// The wheel exports these, and has no header for them.
-namespace executorch::extension::threadpool {
-class ThreadPool {
-public:
-  size_t get_thread_count() const;
-  bool _unsafe_reset_threadpool(uint32_t count); // NOLINT(readability-identifier-naming)
-};
-ThreadPool *get_threadpool();
-} // namespace executorch::extension::threadpool
 
 namespace {
 
@@ -137,14 +128,8 @@ int main(int count, char **words) try {
     return is_there;
   };
   runtime.load_library = etfast::runner::load_library;
-  runtime.thread_count = [] {
-    const auto *pool = executorch::extension::threadpool::get_threadpool();
-    return pool ? pool->get_thread_count() : 1;
-  };
-  runtime.set_thread_count = [](uint32_t threads) {
-    if (auto *pool = executorch::extension::threadpool::get_threadpool())
-      pool->_unsafe_reset_threadpool(threads);
-  };
+  runtime.thread_count = etfast::runner::thread_count;
+  runtime.set_thread_count = etfast::runner::use_threads;
   runtime.open_tracer = open_tracer;
   runtime.recorder_of = recorder_of;
   runtime.log_tensors = log_tensors;
