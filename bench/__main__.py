@@ -19,7 +19,7 @@ SECTIONS = {
     "clock": ("ordered_clock",),
     "layers": ("placement", "by_module"),
     "explaining": ("flops", "peaks", "advice", "large_model"),
-    "delegates": ("true_latency",),
+    "defaults": ("budget", "true_latency", "tax", "host_memory"),
     "gate": ("gate",),
     "llm": ("tokens",),
 }

@@ -83,11 +83,6 @@ def measure(name: str, xnnpack: bool) -> tuple[dict[str, object], dict[str, obje
         summary = etfast_json("report", WORK / f"{tracer}.etdp")["summary"]
         times[column] = f"{100 * latency[tracer]['p50'] / base['p50'] - 100:+.1f}%"
         taxes[column] = summary["framework_tax_percent"]
-    taxes["every 8, estimate without the tracer"] = (
-        summary["framework_tax_percent"]
-        if summary["tracer_cost_significant"]
-        else "cost within noise"
-    )
     return times, taxes
 
 

@@ -76,9 +76,9 @@ int main(int count, char **words) {
                                               {"etfast_kernels", model.under(&kernels)},
                                               {"etfast_ordered", model.under(&ordered)},
                                               {"etfast_pal", model.under(&on_pal)},
-                                              {"etfast_every_2", model.under(&every_2)},
-                                              {"etfast_every_8", model.under(&every_8)},
-                                              {"etfast_no_detail", model.under(&no_detail)}};
+                                              {"etfast_every_2", model.sampled_by(every_2)},
+                                              {"etfast_every_8", model.sampled_by(every_8)},
+                                              {"etfast_no_detail", model.sampled_by(no_detail)}};
   const auto is_unwanted = [&](const bench::Contender &contender) {
     return count > 4 && std::find(words + 4, words + count, contender.name) == words + count;
   };

@@ -4,7 +4,8 @@
 
 #include "runner/model.hpp"
 
-#include <algorithm>
+#include <etfast/executorch_method.hpp>
+
 #include <functional>
 
 namespace bench {
@@ -14,25 +15,26 @@ class SwappableModel {
 
 public:
   SwappableModel(const char *path, Tracer &loader)
-      : model_(etfast::runner::plan_for(path), &loader) {
-    auto **words = reinterpret_cast<Tracer **>(&model_.method());
-    auto **end = words + sizeof(executorch::runtime::Method) / sizeof(void *);
-    slot_ = std::find(words, end, &loader);
-    if (slot_ == end)
-      std::abort();
-  }
+      : model_(etfast::runner::plan_for(path), &loader) {}
 
   // Runs the model once, and gives its latency in nanoseconds.
   std::function<double()> under(Tracer *tracer) {
     return [this, tracer] {
-      *slot_ = tracer;
+      etfast::detail::tracer_in(model_.method()) = tracer;
       return model_.run() * 1000;
+    };
+  }
+
+  // The same through etfast::execute, which takes the tracer out of a run without detail.
+  std::function<double()> sampled_by(etfast::DeferredETDumpGen &tracer) {
+    return [this, &tracer] {
+      etfast::detail::tracer_in(model_.method()) = &tracer;
+      return model_.run(&tracer) * 1000;
     };
   }
 
 private:
   etfast::runner::Model model_;
-  Tracer **slot_;
 };
 
 } // namespace bench

@@ -31,6 +31,7 @@ public:
   double run(DeferredETDumpGen *sampler = nullptr);
 
   ::executorch::runtime::Method &method() { return *method_; }
+  const std::vector<::executorch::runtime::EValue> &inputs() const { return inputs_; }
 
 private:
   struct TensorInput {
