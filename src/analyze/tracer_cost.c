@@ -112,15 +112,21 @@ etf_split etf_find_tracer_cost(etf_summary *summary, etf_tracer_evidence *eviden
   summary->split_includes_tracer = summary->detailed_runs && isnan(span_us);
   if (isnan(span_us))
     return (etf_split){0};
-  const double each_us = span_us / evidence->runs, inside = median(&evidence->inside_shares);
-  const double outermost = evidence->kernels + evidence->delegates;
-  const double in_framework =
-      evidence->spans - evidence->delegate_events - evidence->inner - inside * outermost;
-  etf_split cost = {.kernels_us = fmin(each_us * (inside * evidence->kernels + evidence->inner),
-                                       typical.kernels_us),
-                    .framework_us = fmin(each_us * in_framework, typical.framework_us)};
-  cost.delegates_us =
-      each_us * inside * evidence->delegates + fmax(summary->xnnpack.bookkeeping_us, 0);
+  // The framework's spans hold almost no work, so they cost no more than empty ones. Whatever is
+  // left lies in the operators' spans, whose last clock reading waits for their work.
+  const double each_us = fmin(span_us, median(&evidence->empty_span_us)) / evidence->runs;
+  const double timed_spans = evidence->spans - evidence->delegate_events,
+               outermost = evidence->kernels + evidence->delegates;
+  const double inside = median(&evidence->inside_shares);
+  const double left_us = (span_us / evidence->runs - each_us) * timed_spans;
+  const double in_operator_us = each_us * inside + left_us / fmax(outermost, 1);
+  etf_split cost = {
+      .kernels_us =
+          fmin(in_operator_us * evidence->kernels + each_us * evidence->inner, typical.kernels_us),
+      .delegates_us =
+          in_operator_us * evidence->delegates + fmax(summary->xnnpack.bookkeeping_us, 0),
+      .framework_us = fmin(each_us * (timed_spans - evidence->inner - inside * outermost),
+                           typical.framework_us)};
   // Runs that differ in their work may differ in time for that reason.
   if (etf_is_same_work(summary))
     cost.delegates_us = fmax(cost.delegates_us, added_us - cost.kernels_us - cost.framework_us);

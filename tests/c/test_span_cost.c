@@ -34,6 +34,8 @@ static void open_measuring(uint32_t every) {
   etf_set_profile_every(&recorder, every);
 }
 
+static uint64_t wait_ticks; // What a kernel's span costs beyond an empty one.
+
 // Ten operators, each with a quarter of its time in the framework.
 static void record_runs(int count, uint64_t operator_ticks) {
   while (count--) {
@@ -42,7 +44,7 @@ static void record_runs(int count, uint64_t operator_ticks) {
       const etf_span call = begin_span("OPERATOR_CALL", i);
       fake_ticks += operator_ticks / 4;
       const etf_span kernel = begin_span("native_call_add.out", i);
-      fake_ticks += operator_ticks / 4 * 3;
+      fake_ticks += operator_ticks / 4 * 3 + wait_ticks;
       end_span(kernel);
       end_span(call);
     }
@@ -69,6 +71,14 @@ TEST(the_split_is_without_the_tracers_cost_and_the_recorded_times_are_not) {
   open_measuring(2);
   record_runs(40, 200);
   check_report(25, false, 150 + INSIDE);
+}
+
+TEST(what_spans_cost_beyond_empty_ones_comes_out_of_the_kernels) {
+  open_measuring(2);
+  wait_ticks = 40;
+  record_runs(40, 200);
+  wait_ticks = 0;
+  check_report(25, false, 150 + INSIDE + 40);
 }
 
 TEST(with_detail_in_every_run_a_large_cost_is_not_known_and_a_small_one_is_taken_out) {
