@@ -136,7 +136,10 @@ def host_memory(results: Results) -> None:
     record = (ETFAST, "record", "-o", "long.etdp", "--profile-every", 1)
 
     def peak_mb(*command: object) -> float:
-        return int(run(*command, cwd=WORK).stdout.split()[-1]) * 1024 / 1e6
+        peak_kib = int(run(*command, cwd=WORK).stdout.split()[-1])
+        for dump in WORK.glob("long*.etdp"):
+            dump.unlink()
+        return peak_kib * 1024 / 1e6
 
     peaks = interleaved(
         {
