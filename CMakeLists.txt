@@ -79,8 +79,9 @@ if(has_os AND ETFAST_TOOLS)
     COMMAND "${CMAKE_COMMAND}" "-DFILES=${embedded_list}" -DOUTPUT=embedded_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
   # All that the command, the runner and the Python package share.
-  file(GLOB tool_sources CONFIGURE_DEPENDS src/model/*.c src/runs/*.c src/analyze/*.c src/render/*.c
-       src/options/*.c src/cli/*.c)
+  set(tool_folders model runs options stats report findings diff tensors plan events render cli)
+  list(TRANSFORM tool_folders REPLACE ".+" "src/\\0/*.c")
+  file(GLOB tool_sources CONFIGURE_DEPENDS ${tool_folders})
   list(FILTER tool_sources EXCLUDE REGEX "/cli/(main|${commands_left_out})\\.c$")
   add_library(etfast_tools STATIC ${tool_sources} ${command_sources} embedded_files.c)
   target_link_libraries(etfast_tools PUBLIC etfast m)

@@ -1,6 +1,6 @@
 // What the Python package calls, through ctypes: results as JSON or HTML, and events as columns.
 // It is private to the package; python/etfast/_native.py mirrors its structs.
-#include "analyze/event_rows.h"
+#include "events/event_rows.h"
 #include "format/bytes.h"
 #include "read/trace.h"
 #include "render/arrays.h"

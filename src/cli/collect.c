@@ -4,9 +4,9 @@
 #include "cli/log_stream.h"
 #include "cli/numbered_dumps.h"
 #include "cli/output.h"
+#include "events/rewrite.h"
 #include "host/member.h"
 #include "record/tagged.h"
-#include "render/rewrite.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -3,9 +3,9 @@
 
 #include "cli/log_stream.h"
 #include "cli/output.h"
+#include "events/rewrite.h"
 #include "read/headers.h"
 #include "record/tagged.h"
-#include "render/rewrite.h"
 
 #include <errno.h>
 #include <stdlib.h>

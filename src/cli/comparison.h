@@ -2,8 +2,8 @@
 #ifndef ETF_CLI_COMPARISON_H
 #define ETF_CLI_COMPARISON_H
 
-#include "analyze/comparison.h"
 #include "cli/source.h"
+#include "diff/comparison.h"
 
 typedef struct etf_pair_flags {
   etf_source_flags source;

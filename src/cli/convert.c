@@ -1,7 +1,7 @@
 // etfast convert
 #include "cli/commands.h"
 
-#include "render/rewrite.h"
+#include "events/rewrite.h"
 
 typedef struct convert_flags {
   etf_source_flags source;

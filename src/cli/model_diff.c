@@ -3,14 +3,14 @@
 // swapped.
 #include "cli/model_diff.h"
 
-#include "analyze/intervals.h"
-#include "analyze/verdicts.h"
 #include "cli/kernel_libraries.h"
 #include "cli/output.h"
 #include "cli/plan_matching.h"
 #include "cli/trial.h"
+#include "diff/verdicts.h"
+#include "events/rewrite.h"
 #include "os/system.h"
-#include "render/rewrite.h"
+#include "stats/intervals.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,6 @@
 // Which runs `etfast run` makes, and under which tracer.
 #include "cli/runner.h"
 
-#include "analyze/report.h"
 #include "cli/kernel_libraries.h"
 #include "cli/output.h"
 #include "cli/peaks.h"
@@ -10,6 +9,7 @@
 #include "cli/source.h"
 #include "os/system.h"
 #include "record/tagged.h"
+#include "report/report.h"
 
 #include <etfast/control.h>
 #include <etfast/host.h>

@@ -1,8 +1,8 @@
 // The diff, for a terminal and for programs.
 #include "render/views.h"
 
-#include "analyze/intervals.h"
 #include "read/trace.h"
+#include "stats/intervals.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // Events, a line each.
 #include "render/views.h"
 
-#include "analyze/event_rows.h"
+#include "events/event_rows.h"
 
 etf_status etf_print_events(etf_printer *out, const etf_trace *trace,
                             const etf_selection *selection, etf_format format, etf_error *error) {

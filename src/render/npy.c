@@ -1,9 +1,9 @@
 // Version 1.0 of the .npy format.
 #include "render/npy.h"
 
-#include "analyze/elements.h"
 #include "format/bytes.h"
 #include "read/npy.h"
+#include "tensors/elements.h"
 
 static void print_header(etf_printer *out, const char *type, const etf_stored_tensor *tensor) {
   enum { PREAMBLE_BYTES = 10, ALIGNMENT = 64 };

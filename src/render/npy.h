@@ -2,8 +2,8 @@
 #ifndef ETF_RENDER_NPY_H
 #define ETF_RENDER_NPY_H
 
-#include "analyze/tensors.h"
 #include "base/printer.h"
+#include "tensors/tensors.h"
 
 // In logical order. Floats that NumPy lacks become float32, exactly; packed types stay bytes.
 void etf_print_npy(etf_printer *out, const etf_tensor_row *row);

@@ -2,8 +2,8 @@
 #ifndef ETF_RENDER_PAGE_H
 #define ETF_RENDER_PAGE_H
 
-#include "analyze/comparison.h"
 #include "base/printer.h"
+#include "diff/comparison.h"
 
 typedef struct etf_page {
   etf_side sides[2];                      // Without a second trace, there is no diff.

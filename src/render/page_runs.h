@@ -2,8 +2,8 @@
 #ifndef ETF_RENDER_PAGE_RUNS_H
 #define ETF_RENDER_PAGE_RUNS_H
 
-#include "analyze/report.h"
 #include "base/printer.h"
+#include "report/report.h"
 
 // The JSON keys "runs" and "names", each after a comma.
 etf_status etf_print_page_runs(etf_printer *out, const etf_report *report, etf_error *error);

@@ -2,12 +2,12 @@
 #ifndef ETF_RENDER_VIEWS_H
 #define ETF_RENDER_VIEWS_H
 
-#include "analyze/check.h"
-#include "analyze/comparison.h"
-#include "analyze/kernels.h"
-#include "analyze/memory.h"
-#include "analyze/tensors.h"
+#include "diff/comparison.h"
+#include "events/check.h"
+#include "plan/kernels.h"
+#include "plan/memory.h"
 #include "render/table.h"
+#include "tensors/tensors.h"
 
 // The rows of a table, unless the user asks for another number.
 enum { ETF_TABLE_ROWS = 25 };

@@ -1,6 +1,6 @@
 // The judging of recordings, for test_intervals.py to call many times over.
-#include "analyze/intervals.h"
-#include "analyze/verdicts.h"
+#include "diff/verdicts.h"
+#include "stats/intervals.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 // Each group of runs gets both kinds, and its tag reaches every form of the recording.
 #include "harness.h"
 
-#include "analyze/report.h"
 #include "read/trace.h"
+#include "report/report.h"
 
 static etf_recorder recorder;
 

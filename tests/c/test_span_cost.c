@@ -1,8 +1,8 @@
 // Measuring a span's cost, and taking it out of the report's split, on a scripted clock.
 #include "harness.h"
 
-#include "analyze/report.h"
 #include "read/trace.h"
+#include "report/report.h"
 
 static etf_recorder recorder;
 

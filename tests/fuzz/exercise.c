@@ -1,10 +1,10 @@
 // Beyond not crashing: whatever is accepted must convert to a dump that is accepted too.
 #include "exercise.h"
 
-#include "analyze/event_rows.h"
+#include "events/event_rows.h"
+#include "events/rewrite.h"
 #include "render/npy.h"
 #include "render/page.h"
-#include "render/rewrite.h"
 #include "render/timeline.h"
 #include "render/views.h"
 

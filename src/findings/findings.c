@@ -1,0 +1,106 @@
+// Applies the rules to each group. An operator's time counts for the first finding that claims it.
+#include "findings/rules.h"
+
+#include <stdlib.h>
+
+// `unstable` stands last, since it puts the mean run in place of the typical one.
+static const struct {
+  const char *name;
+  void (*find)(etf_case *c);
+} rules[] = {{"constant_work", etf_find_constant_work},
+             {"split_delegate", etf_find_split_delegate},
+             {"conversions", etf_find_conversions},
+             {"framework_bound", etf_find_framework_bound},
+             {"not_delegated", etf_find_not_delegated},
+             {"weight_bound", etf_find_weight_bound},
+             {"unstable", etf_find_unstable}};
+
+static void measure_run(etf_case *c) {
+  const etf_summary *group = c->group;
+  const double tracer_us =
+      group->tracer_cost_is_clear ? group->tracer_percent / 100 * group->typical_us : 0;
+  double instructions = 0;
+  for (size_t i = 0; i < c->site_count; i++)
+    instructions += c->sites[i].is_event ? 0 : c->sites[i].calls;
+  c->whole_us = group->typical_us - tracer_us - fmax(group->xnnpack.bookkeeping_us, 0);
+  c->dispatch_us = fmax(group->traced_framework_us - tracer_us, 0) / fmax(instructions, 1);
+}
+
+static int compare_sites(const void *left, const void *right) {
+  const etf_site *a = left, *b = right;
+  if (a->group != b->group)
+    return a->group < b->group ? -1 : 1;
+  if (a->index != b->index)
+    return a->index < b->index ? -1 : 1;
+  return (a->number < b->number) - (a->number > b->number);
+}
+
+static int compare_runs(const void *left, const void *right) {
+  const etf_run_row *a = *(const etf_run_row *const *)left, *b = *(const etf_run_row *const *)right;
+  if (a->label_index != b->label_index)
+    return a->label_index < b->label_index ? -1 : 1;
+  return (a->run > b->run) - (a->run < b->run);
+}
+
+static int compare_findings(const void *left, const void *right) {
+  const etf_finding *a = left, *b = right;
+  if (a->gain_percent != b->gain_percent)
+    return a->gain_percent > b->gain_percent ? -1 : 1;
+  return (a->number > b->number) - (a->number < b->number);
+}
+
+static bool apply_rules(etf_report *report, const etf_run_row **runs) {
+  etf_case c = {report};
+  for (size_t i = 0, site = 0, run = 0; i < report->labels.count; i++) {
+    c.group = &report->labels.items[i];
+    c.sites = site < report->sites.count ? &report->sites.items[site] : NULL;
+    for (c.site_count = 0; site < report->sites.count && report->sites.items[site].group == i;
+         site++)
+      c.site_count++;
+    c.runs = runs + run;
+    for (c.run_count = 0; run < report->runs.count && runs[run]->label_index == i; run++)
+      c.run_count++;
+    if (c.group->runs_with_tensors) // The copying would pass for the framework's time.
+      continue;
+    measure_run(&c);
+    for (size_t k = 0; k < ETF_COUNT_OF(rules); k++) {
+      c.rule = rules[k].name;
+      rules[k].find(&c);
+    }
+  }
+  return !c.out_of_memory;
+}
+
+// The same advice for another group of one method would only push other advice off the screen.
+static void choose_shown(etf_report *report) {
+  for (const etf_finding *one = report->findings.items;
+       one != ETF_END_OF(report->findings) && report->shown_count < ETF_SHOWN_FINDINGS; one++) {
+    bool is_new = true;
+    for (size_t i = 0; i < report->shown_count; i++)
+      is_new &= report->shown[i]->advice != one->advice ||
+                !etf_text_same(report->shown[i]->group.model, one->group.model) ||
+                !etf_text_same(report->shown[i]->group.method, one->group.method);
+    if (is_new)
+      report->shown[report->shown_count++] = one;
+  }
+}
+
+bool etf_report_add_findings(etf_report *report) {
+  if (!report->options.explains)
+    return true;
+  const etf_run_row **runs = (const etf_run_row **)calloc(report->runs.count + 1, sizeof *runs);
+  if (!runs)
+    return false;
+  for (size_t i = 0; i < report->runs.count; i++)
+    runs[i] = &report->runs.items[i];
+  if (report->labels.count > 1)
+    qsort((void *)runs, report->runs.count, sizeof *runs, compare_runs);
+  if (report->sites.count)
+    qsort(report->sites.items, report->sites.count, sizeof(etf_site), compare_sites);
+  const bool ok = apply_rules(report, runs);
+  free((void *)runs);
+  if (report->findings.count)
+    qsort(report->findings.items, report->findings.count, sizeof(etf_finding), compare_findings);
+  choose_shown(report);
+  return ok;
+}

@@ -1,0 +1,59 @@
+// What all rules do: sum up sites, and make a finding of them.
+#include "findings/rules.h"
+
+#include <stdarg.h>
+
+static const double LEAST_PERCENT = 2;
+
+etf_tally etf_tally_of(const etf_case *c, etf_site_filter *selects) {
+  etf_tally tally = {0};
+  for (size_t i = 0; i < c->site_count; i++) {
+    const etf_site *site = &c->sites[i];
+    if (site->is_claimed || !(site->calls > 0) || !selects(site))
+      continue;
+    tally.us += site->us + (site->is_event ? 0 : site->calls * c->dispatch_us);
+    tally.calls += site->calls;
+    if (!tally.slowest || site->us > tally.slowest->us)
+      tally.slowest = site;
+  }
+  return tally;
+}
+
+bool etf_matters(const etf_case *c, double us) {
+  return c->whole_us > 0 && 100 * us / c->whole_us >= LEAST_PERCENT;
+}
+
+void etf_add_finding(etf_case *c, etf_suspicion suspicion, const char *evidence, ...) {
+  if (!etf_matters(c, suspicion.gain_us))
+    return;
+  char words[400];
+  va_list arguments;
+  va_start(arguments, evidence);
+  vsnprintf(words, sizeof words, evidence, arguments);
+  va_end(arguments);
+  etf_report *report = c->report;
+  etf_finding finding = {
+      .group = c->group->group,
+      .rule = c->rule,
+      .evidence = etf_dictionary_keep(&report->describer.texts, etf_text_of(words)).data,
+      .advice = suspicion.advice,
+      .gain_us = report->rate_is_guessed ? NAN : fmin(suspicion.gain_us, c->whole_us),
+      .gain_percent = etf_percent_of_run(c, suspicion.gain_us),
+      .instruction = ETF_ABSENT,
+      .number = report->findings.count};
+  if (suspicion.place) {
+    finding.title = suspicion.place->title;
+    finding.instruction = suspicion.place->index;
+    finding.layer = suspicion.place->layer;
+  }
+  c->out_of_memory |= !finding.evidence || !ETF_APPEND(report->findings, finding);
+  for (size_t i = 0; suspicion.claims && i < c->site_count; i++)
+    c->sites[i].is_claimed |= suspicion.claims(&c->sites[i]);
+}
+
+void etf_blame_operators(etf_case *c, etf_site_filter *selects, const char *what,
+                         const char *advice) {
+  const etf_tally tally = etf_tally_of(c, selects);
+  etf_add_finding(c, (etf_suspicion){tally.us, tally.slowest, selects, advice},
+                  "%s, in %.0f operator%s.", what, ETF_SO_MANY(tally.calls));
+}

@@ -1,0 +1,346 @@
+// Methods may share weights and delegates' data, which count for each, and once for the whole.
+#include "plan/memory.h"
+
+#include "format/bytes.h"
+#include "runs/record_match.h"
+
+#include <stdlib.h>
+
+// Data that has been counted, by its number, its name or its address.
+typedef struct ledger {
+  etf_dictionary weights, external_weights, blobs, named;
+} ledger;
+
+typedef struct surveyor {
+  etf_memory *memory;
+  const etf_program *program;
+  const etf_layer **layers; // By instruction of the program.
+  ledger of_selected, of_file;
+  int64_t file_weight_bytes;
+  size_t weights_left; // Calls that share a blob must not make the work outgrow the file.
+  bool out_of_memory;
+
+  // The current method.
+  etf_dataflow flow;
+  ledger of_method;
+  etf_memory_summary summary;
+} surveyor;
+
+static void free_ledger(ledger *counted) {
+  etf_dictionary_free(&counted->weights);
+  etf_dictionary_free(&counted->external_weights);
+  etf_dictionary_free(&counted->blobs);
+  etf_dictionary_free(&counted->named);
+  *counted = (ledger){0};
+}
+
+// The size, or 0 if the key was counted before.
+static int64_t count_once(surveyor *s, etf_dictionary *counted, etf_text key, uint64_t size_bytes) {
+  const size_t before = counted->keys.count;
+  s->out_of_memory |= etf_dictionary_add(counted, key) == ETF_NONE;
+  return counted->keys.count > before ? (int64_t)ETF_MIN(size_bytes, ETF_MAX_TENSOR_BYTES) : 0;
+}
+
+static int64_t count_weight(surveyor *s, ledger *counted, const etf_model_value *value) {
+  if (value->is_external)
+    return count_once(s, &counted->external_weights, value->name, value->size_bytes);
+  return count_once(s, &counted->weights, ETF_KEY(value->data_index), value->size_bytes);
+}
+
+static int64_t count_delegate(surveyor *s, ledger *counted, etf_text blob) {
+  int64_t size_bytes = count_once(s, &counted->blobs, ETF_KEY(blob), blob.size_bytes);
+  etf_xnn_weight weight;
+  for (size_t i = 0; size_bytes && s->weights_left && etf_xnn_weight_at(blob, i, &weight); i++) {
+    s->weights_left--;
+    if (weight.name.size_bytes)
+      size_bytes += count_once(s, &counted->named, weight.name, weight.size_bytes);
+  }
+  return size_bytes;
+}
+
+static etf_text title_of(surveyor *s, uint32_t step) {
+  static const char *const control_flow[] = {[ETF_INSTRUCTION_MOVE] = "(move)",
+                                             [ETF_INSTRUCTION_JUMP] = "(jump)",
+                                             [ETF_INSTRUCTION_FREE] = "(free)"};
+  if (step == ETF_NONE)
+    return (etf_text){0};
+  const etf_instruction *instruction = s->flow.steps.items[step].instruction;
+  if ((size_t)instruction->kind < ETF_COUNT_OF(control_flow) && control_flow[instruction->kind])
+    return etf_text_of(control_flow[instruction->kind]);
+  return etf_describe_operator(&s->memory->describer, instruction->name, instruction->overload);
+}
+
+static etf_layer layer_of(const surveyor *s, uint32_t step) {
+  if (step == ETF_NONE)
+    return (etf_layer){0};
+  const etf_instruction *instruction = s->flow.steps.items[step].instruction;
+  return etf_layer_of((etf_place){s->layers[instruction - s->program->instructions.items],
+                                  .is_from_call = instruction->kind == ETF_INSTRUCTION_DELEGATE});
+}
+
+static etf_memory_row new_row(surveyor *s, const char *kind, int64_t size_bytes, uint32_t step) {
+  const int64_t instruction = step == ETF_NONE ? ETF_ABSENT : step;
+  return (etf_memory_row){.method = s->summary.method,
+                          .kind = kind,
+                          .size_bytes = size_bytes,
+                          .arena = ETF_ABSENT,
+                          .offset = ETF_ABSENT,
+                          .first_instruction = instruction,
+                          .last_instruction = instruction,
+                          .title = title_of(s, step),
+                          .layer = layer_of(s, step)};
+}
+
+static etf_memory_row row_of(surveyor *s, const etf_buffer *buffer) {
+  static const char *const kinds[] = {"weight", "input", "state", "scratch", "activation"};
+  const bool is_output = buffer->is_output && buffer->kind == ETF_BUFFER_RESULT;
+  etf_memory_row row = new_row(s, is_output ? "output" : kinds[buffer->kind],
+                               (int64_t)buffer->size_bytes, buffer->first_use);
+  if (buffer->value != ETF_NONE) {
+    const etf_model_value *value = &s->flow.values.items[buffer->value];
+    row.name = value->name.size_bytes ? value->name : (etf_text){0};
+    row.tensor = etf_describe_tensor(&s->memory->describer, &value->tensor);
+    s->summary.has_bounds |= value->tensor.is_bound;
+  }
+  if (buffer->location.arena) {
+    row.arena = (int64_t)buffer->location.arena;
+    row.offset = (int64_t)ETF_MIN(buffer->location.offset, INT64_MAX);
+  }
+  if (buffer->last_use != ETF_NONE)
+    row.last_instruction = buffer->last_use;
+  return row;
+}
+
+static void add_row(surveyor *s, etf_memory_rows *rows, etf_memory_row row) {
+  row.number = rows->count;
+  s->out_of_memory |= !ETF_APPEND(*rows, row);
+}
+
+static void add_buffer(surveyor *s, const etf_buffer *buffer) {
+  etf_memory_row row = row_of(s, buffer);
+  if (buffer->kind == ETF_BUFFER_CONSTANT) {
+    const etf_model_value *value = &s->flow.values.items[buffer->value];
+    s->memory->summary.weight_bytes += count_weight(s, &s->of_selected, value);
+    if (count_weight(s, &s->of_method, value)) {
+      s->summary.weight_bytes += row.size_bytes;
+      add_row(s, &s->memory->data, row);
+    }
+    return;
+  }
+  if (buffer->kind == ETF_BUFFER_STATE) {
+    s->summary.state_bytes += row.size_bytes;
+    add_row(s, &s->memory->data, row);
+  }
+  if (!buffer->location.arena) {
+    s->summary.unplanned_bytes += row.size_bytes;
+    return;
+  }
+  uint32_t first, last;
+  etf_buffer_lifetime(&s->flow, buffer, &first, &last);
+  row.first_instruction = first;
+  row.last_instruction = last;
+  add_row(s, &s->memory->tensors, row);
+}
+
+static void add_step(surveyor *s, uint32_t step) {
+  const etf_live_row live = {s->summary.method, title_of(s, step), step,
+                             .layer = layer_of(s, step)};
+  s->out_of_memory |= !ETF_APPEND(s->memory->instructions, live);
+  const etf_instruction *instruction = s->flow.steps.items[step].instruction;
+  if (instruction->kind != ETF_INSTRUCTION_DELEGATE)
+    return;
+  s->memory->summary.delegate_bytes += count_delegate(s, &s->of_selected, instruction->blob);
+  const int64_t size_bytes = count_delegate(s, &s->of_method, instruction->blob);
+  s->summary.delegate_bytes += size_bytes;
+  if (size_bytes)
+    add_row(s, &s->memory->data, new_row(s, "delegate", size_bytes, step));
+}
+
+static void find_peak(surveyor *s, etf_live_row *live, size_t first_tensor) {
+  etf_memory_summary *summary = &s->summary;
+  etf_memory_rows *tensors = &s->memory->tensors;
+  const size_t count = s->flow.steps.count;
+  for (size_t i = first_tensor; i < tensors->count; i++) {
+    const etf_memory_row *row = &tensors->items[i];
+    live[row->first_instruction].live_bytes += row->size_bytes;
+    if ((size_t)row->last_instruction + 1 < count)
+      live[row->last_instruction + 1].live_bytes -= row->size_bytes;
+  }
+  const etf_live_row *peak = live;
+  for (size_t i = 0; i < count; i++) {
+    live[i].live_bytes += i ? live[i - 1].live_bytes : 0;
+    live[i].percent = summary->planned_bytes
+                          ? 100 * (double)live[i].live_bytes / (double)summary->planned_bytes
+                          : NAN;
+    peak = live[i].live_bytes > peak->live_bytes ? &live[i] : peak;
+  }
+  for (size_t i = first_tensor; i < tensors->count; i++)
+    tensors->items[i].is_at_peak = tensors->items[i].first_instruction <= peak->instruction &&
+                                   peak->instruction <= tensors->items[i].last_instruction;
+  summary->peak_bytes = peak->live_bytes;
+  summary->peak_instruction = peak->instruction;
+  summary->peak_operator = peak->title;
+  summary->peak_layer = peak->layer;
+  // Then the lifetimes that were worked out are not the planner's.
+  summary->is_unsure |= summary->peak_bytes > summary->planned_bytes;
+  if (summary->peak_bytes > summary->planned_bytes || !summary->peak_bytes)
+    return;
+  summary->above_peak_bytes = summary->planned_bytes - summary->peak_bytes;
+  summary->above_peak_percent = 100 * (double)summary->above_peak_bytes / (double)peak->live_bytes;
+}
+
+static int compare_rows(const void *left, const void *right) {
+  const etf_memory_row *a = left, *b = right;
+  if (a->is_at_peak != b->is_at_peak)
+    return a->is_at_peak ? -1 : 1;
+  if (a->size_bytes != b->size_bytes)
+    return a->size_bytes > b->size_bytes ? -1 : 1;
+  return (a->number > b->number) - (a->number < b->number);
+}
+
+static void sort_from(etf_memory_rows *rows, size_t first) {
+  if (first < rows->count)
+    qsort(rows->items + first, rows->count - first, sizeof *rows->items, compare_rows);
+}
+
+static const etf_memory_summary blank = {.peak_bytes = ETF_ABSENT,
+                                         .peak_instruction = ETF_ABSENT,
+                                         .above_peak_bytes = ETF_ABSENT,
+                                         .above_peak_percent = NAN,
+                                         .measured_peak_bytes = ETF_ABSENT,
+                                         .measured_growth_bytes = ETF_ABSENT,
+                                         .measured_rest_bytes = ETF_ABSENT};
+
+static void add_method(surveyor *s, const etf_method *method) {
+  etf_memory *memory = s->memory;
+  const etf_dataflow *flow = &s->flow;
+  s->summary = blank;
+  s->summary.method = method->name;
+  s->summary.is_unsure = flow->is_unsure;
+  s->summary.arena_list =
+      etf_describe_list(&memory->describer, flow->arena_bytes.items, flow->arena_bytes.count);
+  for (size_t i = 0; i < flow->arena_bytes.count; i++)
+    s->summary.planned_bytes += flow->arena_bytes.items[i];
+  const size_t first_tensor = memory->tensors.count, first_datum = memory->data.count,
+               first_step = memory->instructions.count;
+  for (const etf_buffer *buffer = flow->buffers.items; buffer != ETF_END_OF(flow->buffers);
+       buffer++)
+    if (buffer->size_bytes)
+      add_buffer(s, buffer);
+  for (uint32_t step = 0; step < flow->steps.count; step++)
+    add_step(s, step);
+  if (flow->steps.count && !s->out_of_memory)
+    find_peak(s, &memory->instructions.items[first_step], first_tensor);
+  sort_from(&memory->tensors, first_tensor);
+  sort_from(&memory->data, first_datum);
+  s->out_of_memory |= !ETF_APPEND(memory->methods, s->summary);
+  free_ledger(&s->of_method);
+}
+
+// The runtime reads the weights of all methods as it loads the file.
+static void count_for_file(surveyor *s) {
+  const etf_dataflow *flow = &s->flow;
+  for (const etf_buffer *buffer = flow->buffers.items; buffer != ETF_END_OF(flow->buffers);
+       buffer++)
+    if (buffer->kind == ETF_BUFFER_CONSTANT && buffer->size_bytes)
+      s->file_weight_bytes += count_weight(s, &s->of_file, &flow->values.items[buffer->value]);
+}
+
+static etf_status survey(surveyor *s, const etf_method *method, const etf_selection *selection,
+                         etf_error *error) {
+  etf_status status = etf_dataflow_build(&s->flow, s->program, method, error);
+  // One that only returns a number has nothing to show.
+  const bool is_selected = selection->method
+                               ? etf_text_is(method->name, selection->method)
+                               : method->instruction_count || s->flow.arena_bytes.count;
+  if (status == ETF_OK && is_selected && selection->models.items->etrecord)
+    status = etf_match_instructions(selection->models.items->etrecord, s->program, method,
+                                    s->layers, error);
+  if (status == ETF_OK)
+    count_for_file(s);
+  if (status == ETF_OK && is_selected)
+    add_method(s, method);
+  etf_dataflow_free(&s->flow);
+  return status;
+}
+
+// Only XNNPACK's blobs say which of the file's named data is theirs.
+static void add_unclaimed_data(surveyor *s) {
+  int64_t size_bytes = 0;
+  for (size_t i = 0; i < s->program->data_names.count; i++)
+    size_bytes += count_once(s, &s->of_selected.named, s->program->data_names.items[i],
+                             etf_named_data_bytes(s->program, i));
+  if (!size_bytes)
+    return;
+  s->memory->summary.delegate_bytes += size_bytes;
+  s->summary.method = (etf_text){0};
+  add_row(s, &s->memory->data, new_row(s, "delegate", size_bytes, ETF_NONE));
+}
+
+static void add_measured_peak(surveyor *s, const etf_peak_memory_tag *peak) {
+  if (!peak->kib[ETF_AFTER_RUNNING])
+    return;
+  etf_memory *memory = s->memory;
+  const etf_method *measured = peak->method - 1 < s->program->methods.count
+                                   ? &s->program->methods.items[peak->method - 1]
+                                   : NULL;
+  for (etf_memory_summary *one = memory->methods.items; one != ETF_END_OF(memory->methods); one++) {
+    if (!measured || one->method.data != measured->name.data)
+      continue;
+    one->measured_peak_bytes = INT64_C(1024) * peak->kib[ETF_AFTER_RUNNING];
+    one->measured_growth_bytes =
+        one->measured_peak_bytes - INT64_C(1024) * peak->kib[ETF_BEFORE_LOADING];
+    const int64_t rest = one->measured_growth_bytes - one->planned_bytes - s->file_weight_bytes;
+    one->measured_rest_bytes = rest >= 0 ? rest : ETF_ABSENT;
+  }
+}
+
+static void sum_up(etf_memory *memory) {
+  etf_memory_summary *whole = &memory->summary;
+  if (memory->methods.count == 1) {
+    const int64_t delegate_bytes = whole->delegate_bytes;
+    *whole = memory->methods.items[0];
+    whole->delegate_bytes = delegate_bytes;
+    return;
+  }
+  for (size_t i = 0; i < memory->methods.count; i++) {
+    const etf_memory_summary *one = &memory->methods.items[i];
+    whole->planned_bytes += one->planned_bytes;
+    whole->state_bytes += one->state_bytes;
+    whole->unplanned_bytes += one->unplanned_bytes;
+    whole->has_bounds |= one->has_bounds;
+    whole->is_unsure |= one->is_unsure;
+  }
+}
+
+etf_status etf_memory_build(etf_memory *memory, const etf_trace *trace,
+                            const etf_selection *selection, etf_error *error) {
+  const etf_program *program = selection->models.items->program;
+  *memory = (etf_memory){blank};
+  if (selection->method && !etf_program_method(program, selection->method))
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the model has no method '%s'", selection->method);
+  surveyor s = {memory, program, .weights_left = program->bytes.size_bytes + 1000000};
+  s.layers = (const etf_layer **)calloc(program->instructions.count + 1, sizeof *s.layers);
+  etf_status status = s.layers ? ETF_OK : ETF_NO_MEMORY(error);
+  for (size_t i = 0; status == ETF_OK && i < program->methods.count; i++)
+    status = survey(&s, &program->methods.items[i], selection, error);
+  if (!selection->method)
+    add_unclaimed_data(&s);
+  if (trace)
+    add_measured_peak(&s, &trace->peak_memory);
+  sum_up(memory);
+  free((void *)s.layers);
+  free_ledger(&s.of_selected);
+  free_ledger(&s.of_file);
+  if (status == ETF_OK && (s.out_of_memory || memory->describer.failed))
+    return ETF_NO_MEMORY(error);
+  return status;
+}
+
+void etf_memory_free(etf_memory *memory) {
+  free(memory->methods.items);
+  free(memory->instructions.items);
+  free(memory->tensors.items);
+  free(memory->data.items);
+  etf_describer_free(&memory->describer);
+}

@@ -1,0 +1,85 @@
+// Builds a report.
+#include "report/report.h"
+
+#include "report/tokens.h"
+
+#include <stdlib.h>
+
+static int compare_by_latency(const void *left, const void *right) {
+  const etf_run_row *a = left, *b = right;
+  if (a->latency_us != b->latency_us)
+    return a->latency_us > b->latency_us ? -1 : 1;
+  return (a->run > b->run) - (a->run < b->run);
+}
+
+static void arrange_runs(etf_report *report) {
+  if (report->options.order == ETF_SORT_TIME && report->runs.count)
+    qsort(report->runs.items, report->runs.count, sizeof *report->runs.items, compare_by_latency);
+  report->summary.hidden_rows = 0;
+  if (report->options.top && report->runs.count > report->options.top) {
+    report->summary.hidden_rows = (int64_t)(report->runs.count - report->options.top);
+    report->runs.count = (size_t)report->options.top;
+  }
+}
+
+static int compare_loads(const void *left, const void *right) {
+  const etf_load_row *a = left, *b = right;
+  if (a->self_us != b->self_us)
+    return a->self_us > b->self_us ? -1 : 1;
+  return etf_text_compare(a->name, b->name);
+}
+
+static etf_status arrange(etf_report *report, etf_error *error) {
+  enum { FINDING_LINES = 5 };
+  bool ok = etf_judge_growth(report) && etf_report_find_scaling(report) &&
+            etf_report_rate_rows(report) && etf_report_add_findings(report);
+  if (report->options.fits_screen)
+    report->options.top -= FINDING_LINES * report->shown_count;
+  ok = ok && etf_report_arrange_rows(report);
+  if (report->load_rows.count)
+    qsort(report->load_rows.items, report->load_rows.count, sizeof(etf_load_row), compare_loads);
+  if (report->options.by == ETF_BY_RUN)
+    arrange_runs(report);
+  return ok ? ETF_OK : ETF_NO_MEMORY(error);
+}
+
+etf_status etf_report_build(etf_report *report, const etf_trace *trace,
+                            const etf_report_options *options, etf_error *error) {
+  *report = (etf_report){.options = *options, .trace = trace};
+  if (etf_is_by_layer(options->by) && !etf_have_etrecords(options->selection.models))
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
+                    "a dump does not know its layers; pass the model's ETRecord, with --etrecord");
+  if ((options->depth || options->folds) && options->by != ETF_BY_MODULE)
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "--depth and --fold go with --by module");
+  const bool asks_for_work =
+      options->shows_work || options->peak_gflop_per_s > 0 || options->peak_gb_per_s > 0;
+  if (asks_for_work && !etf_have_programs(options->selection.models))
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
+                    "a dump does not know its operators' work; pass the model, with --pte");
+  etf_status status = etf_report_collect(report, error);
+  if (status == ETF_OK)
+    status = etf_report_summarise(report, error);
+  return status == ETF_OK ? arrange(report, error) : status;
+}
+
+void etf_report_free(etf_report *report) {
+  for (size_t i = 0; i < report->labels.count; i++) {
+    free(report->labels.items[i].latencies.items);
+    free(report->labels.items[i].detailed_latencies.items);
+  }
+  free(report->summary.detailed_latencies.items);
+  free(report->summary.latencies.items);
+  free(report->labels.items);
+  etf_rows_free(&report->rows);
+  etf_rows_free(&report->foreign_rows);
+  free(report->runs.items);
+  free(report->llms.items);
+  free(report->generations.items);
+  free(report->scaling.items);
+  free(report->growing_rows.items);
+  free(report->sites.items);
+  free(report->findings.items);
+  free(report->load_rows.items);
+  free(report->allocators.items);
+  etf_describer_free(&report->describer);
+}

@@ -1,0 +1,144 @@
+// Puts a report's rows in order, each followed by its children, and leaves out those past the top.
+#include "report/report.h"
+
+#include <stdlib.h>
+
+// qsort passes no context, so each entry carries its own sort keys.
+typedef struct entry {
+  uint32_t parent, label_index, number;
+  int shelf;     // Rows of different shelves are not compared, and each shelf has its own top.
+  etf_text unit; // So are those of different units.
+  double first, second;
+  etf_text name;
+} entry;
+
+enum { WORK, REST, FOREIGN_WORK, FOREIGN_TOTALS };
+
+static entry entry_of(const etf_row *row, etf_order order) {
+  const bool is_foreign = row->kind == ETF_ROW_FOREIGN;
+  entry result = {row->parent, row->label_index, row->number,
+                  .unit = etf_text_of(row->foreign.unit)};
+  if (is_foreign)
+    result.shelf = row->foreign.is_total ? FOREIGN_TOTALS : FOREIGN_WORK;
+  else
+    result.shelf = row->kind == ETF_ROW_UNATTRIBUTED ? REST : WORK;
+  if (order == ETF_SORT_TIME)
+    result.first = is_foreign ? -row->amount_per_run : -row->typical_us;
+  else if (order == ETF_SORT_CALLS)
+    result.first = -(double)row->calls;
+  else if (order == ETF_SORT_MEAN && row->samples.count)
+    result.first = is_foreign ? -row->call_amount.mean : -row->call_us.mean;
+  else if (order == ETF_SORT_NAME)
+    result.name = row->title;
+  if (order == ETF_SORT_POSITION) {
+    result.first = (double)row->chain;
+    result.second = (double)row->instruction;
+  }
+  return result;
+}
+
+static int compare_shelves(const entry *a, const entry *b) {
+  if (a->parent != b->parent)
+    return a->parent > b->parent ? -1 : 1;
+  if (a->label_index != b->label_index)
+    return a->label_index < b->label_index ? -1 : 1;
+  return a->shelf != b->shelf ? a->shelf - b->shelf : etf_text_compare(a->unit, b->unit);
+}
+
+// Rows with no parent come first, and siblings stand together.
+static int compare_entries(const void *left, const void *right) {
+  const entry *a = left, *b = right;
+  const int by_shelf = compare_shelves(a, b), by_name = etf_text_compare(a->name, b->name);
+  if (by_shelf)
+    return by_shelf;
+  if (a->first != b->first)
+    return a->first < b->first ? -1 : 1;
+  if (a->second != b->second)
+    return a->second < b->second ? -1 : 1;
+  // Rows are made from a run's last span to its first.
+  return by_name ? by_name : (a->number < b->number) - (a->number > b->number);
+}
+
+typedef struct arranger {
+  etf_report *report;
+  etf_rows unordered;
+  entry *entries;
+  uint32_t *first_child; // By row: the entry's place, or 0.
+  bool *is_hidden;
+} arranger;
+
+static void hide(arranger *a, const entry *one) {
+  etf_summary *sums[] = {&a->report->labels.items[one->label_index], &a->report->summary};
+  a->is_hidden[one->number] = true;
+  for (size_t i = 0; i < 2; i++)
+    ++*(one->shelf == WORK ? &sums[i]->hidden_rows : &sums[i]->hidden_foreign_rows);
+}
+
+// A module takes at least as long as any within it, and was made before them; so the slowest of a
+// tree are a tree.
+static void hide_past_top(arranger *a, etf_order order) {
+  const size_t count = a->unordered.count;
+  for (size_t i = 0; i < count; i++) {
+    const etf_row *row = &a->unordered.items[i];
+    a->entries[i] = entry_of(row, row->kind == ETF_ROW_MODULE ? ETF_SORT_TIME : order);
+    if (row->kind == ETF_ROW_MODULE) {
+      a->entries[i].parent = ETF_NONE;
+      a->entries[i].second = (double)row->depth;
+    }
+  }
+  qsort(a->entries, count, sizeof *a->entries, compare_entries);
+  for (size_t i = 0, place = 0; i < count && a->entries[i].parent == ETF_NONE; i++, place++) {
+    place = i && compare_shelves(&a->entries[i - 1], &a->entries[i]) ? 0 : place;
+    if (place >= a->report->options.top && a->entries[i].shelf != FOREIGN_TOTALS)
+      hide(a, &a->entries[i]);
+  }
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): a tree of modules has a limit to its depth.
+static bool take_siblings(arranger *a, size_t first) {
+  static const char *const kind_names[] = {"kernel", "operator",     "delegate", "span",
+                                           "inner",  "unattributed", "foreign",  "module",
+                                           "source", "type"};
+  for (size_t i = first; i < a->unordered.count && a->entries[i].parent == a->entries[first].parent;
+       i++) {
+    etf_row *row = &a->unordered.items[a->entries[i].number];
+    if (a->is_hidden[row->number])
+      continue;
+    row->kind_name = kind_names[row->kind];
+    if (row->parent != ETF_NONE)
+      row->parent_title = a->unordered.items[row->parent].title;
+    if (!ETF_APPEND(*(row->kind == ETF_ROW_FOREIGN ? &a->report->foreign_rows : &a->report->rows),
+                    *row))
+      return false;
+    row->samples = row->at_position[0] = row->at_position[1] = (etf_samples){0};
+    row->timings = (etf_timings){0};
+    if (a->first_child[row->number] && !take_siblings(a, a->first_child[row->number]))
+      return false;
+  }
+  return true;
+}
+
+bool etf_report_arrange_rows(etf_report *report) {
+  const etf_order order =
+      report->options.order == ETF_SORT_DEFAULT ? ETF_SORT_TIME : report->options.order;
+  const size_t count = report->rows.count;
+  arranger a = {report, report->rows, calloc(count + 1, sizeof(entry)),
+                calloc(count + 1, sizeof(uint32_t)), calloc(count + 1, sizeof(bool))};
+  report->rows = (etf_rows){0};
+  bool ok = a.entries && a.first_child && a.is_hidden;
+  if (ok) {
+    if (report->options.top)
+      hide_past_top(&a, order);
+    for (size_t i = 0; i < count; i++)
+      a.entries[i] = entry_of(&a.unordered.items[i], order);
+    qsort(a.entries, count, sizeof *a.entries, compare_entries);
+    for (size_t i = count; i-- && a.entries[i].parent != ETF_NONE;)
+      a.first_child[a.entries[i].parent] = (uint32_t)i;
+    ok = take_siblings(&a, 0);
+  }
+  etf_rows_free(&a.unordered);
+  free(a.entries);
+  free(a.first_child);
+  free(a.is_hidden);
+  return ok;
+}

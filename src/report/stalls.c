@@ -1,0 +1,51 @@
+// A stall's likely cause is what the system counted far more of than in the group's other runs.
+#include "report/report.h"
+
+// A fault that needs no disk takes at most about this long, under a hypervisor.
+static const double MOST_FAULT_US = 5;
+
+static etf_stall_cause cause_of(const etf_run_row *run, const etf_summary *group) {
+  double excess[ETF_USAGE_COUNTS];
+  for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
+    excess[i] = (double)run->usage[i] - 2 * fmax(group->usage[i], 0);
+  if (excess[ETF_MAJOR_FAULTS] > 0)
+    return ETF_CAUSE_DISK;
+  if (excess[ETF_MINOR_FAULTS] * MOST_FAULT_US > (run->latency_us - group->latency_us.p50) / 2)
+    return ETF_CAUSE_FAULTS;
+  if (excess[ETF_INVOLUNTARY_SWITCHES] > 0)
+    return ETF_CAUSE_PREEMPTED;
+  return excess[ETF_VOLUNTARY_SWITCHES] > 0 ? ETF_CAUSE_WAITED : ETF_CAUSE_UNSEEN;
+}
+
+static void add_usage(etf_summary *summary, const etf_run_row *run) {
+  summary->counted_runs++;
+  for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
+    summary->usage[i] += (double)run->usage[i];
+}
+
+static void take_means(etf_summary *summary) {
+  for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
+    summary->usage[i] =
+        summary->counted_runs ? summary->usage[i] / (double)summary->counted_runs : NAN;
+}
+
+void etf_report_explain_stalls(etf_report *report) {
+  static const char *const names[ETF_CAUSE_COUNT] = {"disk", "page_faults", "preempted", "waited",
+                                                     "unseen"};
+  etf_run_row *const end = ETF_END_OF(report->runs);
+  for (const etf_run_row *run = report->runs.items; run != end; run++)
+    if (run->usage[0] != ETF_ABSENT && !run->is_untypical) {
+      add_usage(&report->labels.items[run->label_index], run);
+      add_usage(&report->summary, run);
+    }
+  take_means(&report->summary);
+  for (size_t i = 0; i < report->labels.count; i++)
+    take_means(&report->labels.items[i]);
+  for (etf_run_row *run = report->runs.items; run != end; run++)
+    if (run->usage[0] != ETF_ABSENT && run->is_stalled) {
+      etf_summary *group = &report->labels.items[run->label_index];
+      const etf_stall_cause cause = cause_of(run, group);
+      run->stall_cause = names[cause];
+      group->stalls_by_cause[cause]++;
+    }
+}

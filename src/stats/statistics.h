@@ -1,0 +1,25 @@
+// Percentiles, and whether two samples differ.
+#ifndef ETF_STATS_STATISTICS_H
+#define ETF_STATS_STATISTICS_H
+
+#include "base/array.h"
+
+typedef ETF_ARRAY(double) etf_samples;
+
+typedef struct etf_distribution {
+  double mean, min, p10, p50, p90, p99, max; // NaN without samples.
+} etf_distribution;
+
+// Interpolates as numpy's default does. It reorders the samples, in linear time.
+etf_distribution etf_distribution_of(etf_samples *samples);
+
+// With fewer runs than this on a side, nothing can be told from noise.
+#define ETF_MIN_COMPARED_RUNS 3
+
+// The chance of taking noise for a difference that we accept.
+#define ETF_SIGNIFICANCE 0.01
+
+// Whether the two differ beyond chance at `level`. It sorts both.
+bool etf_samples_differ(etf_samples *a, etf_samples *b, double level);
+
+#endif

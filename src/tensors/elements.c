@@ -1,0 +1,143 @@
+// Gathering by strides, and decoding each dtype. Quantized and packed types give their raw
+// integers.
+#include "tensors/elements.h"
+
+#include "base/flatbuffer.h"
+#include "format/bytes.h"
+
+#include <math.h>
+
+uint64_t etf_element_count(const etf_stored_tensor *tensor) {
+  uint64_t count = 1;
+  bool overflow = false;
+  for (uint32_t i = 0; i < tensor->rank; i++) {
+    if (!tensor->sizes[i])
+      return 0;
+    overflow |= __builtin_mul_overflow(count, (uint64_t)tensor->sizes[i], &count);
+  }
+  return overflow ? UINT64_MAX : count;
+}
+
+void etf_elements_begin(etf_elements *elements, const etf_stored_tensor *tensor,
+                        const uint8_t *data) {
+  *elements = (etf_elements){.tensor = tensor, .data = data, .count = etf_element_count(tensor)};
+}
+
+size_t etf_elements_next_raw(etf_elements *elements, uint8_t batch[8 * ETF_ELEMENT_BATCH]) {
+  const etf_stored_tensor *tensor = elements->tensor;
+  size_t width = etf_dtype_size(tensor->dtype),
+         length = (size_t)ETF_MIN(elements->count - elements->done, ETF_ELEMENT_BATCH);
+  uint32_t last = tensor->rank - 1;
+  for (size_t filled = 0, stretch; filled < length; filled += stretch) {
+    bool contiguous = tensor->rank && tensor->strides[last] == 1;
+    stretch = contiguous ? (size_t)ETF_MIN((uint64_t)(tensor->sizes[last] - elements->index[last]),
+                                           length - filled)
+                         : 1;
+    memcpy(batch + filled * width, elements->data + elements->offset * width, stretch * width);
+    for (size_t i = tensor->rank, step = stretch; i--; step = 1) {
+      elements->index[i] += (int64_t)step;
+      elements->offset += step * (size_t)tensor->strides[i];
+      if (elements->index[i] < tensor->sizes[i])
+        break;
+      elements->offset -= (size_t)tensor->sizes[i] * (size_t)tensor->strides[i];
+      elements->index[i] = 0;
+    }
+  }
+  elements->done += length;
+  return length;
+}
+
+// A sign, an exponent and a mantissa, with no value set aside.
+static double small_float(uint32_t bits, int exponent_bits, int mantissa_bits, int bias) {
+  uint32_t mantissa = bits & ((1U << mantissa_bits) - 1),
+           exponent = bits >> mantissa_bits & ((1U << exponent_bits) - 1);
+  uint64_t power_bits = (uint64_t)(1023 + (int)ETF_MAX(exponent, 1) - bias - mantissa_bits) << 52;
+  double power;
+  memcpy(&power, &power_bits, sizeof power);
+  double magnitude = (mantissa + (exponent ? 1U << mantissa_bits : 0)) * power;
+  return bits >> (exponent_bits + mantissa_bits) ? -magnitude : magnitude;
+}
+
+static double half(uint32_t bits) {
+  if ((bits & 0x7c00) != 0x7c00)
+    return small_float(bits, 5, 10, 15);
+  if (bits & 0x3ff)
+    return NAN;
+  return bits & 0x8000 ? -INFINITY : INFINITY;
+}
+
+static double single(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+#define DECODE(type, expression)                                                                   \
+  for (size_t i = 0; i < length; i++) {                                                            \
+    type x;                                                                                        \
+    memcpy(&x, raw + i * sizeof x, sizeof x);                                                      \
+    batch[i] = (double)(expression);                                                               \
+  }                                                                                                \
+  break
+
+size_t etf_elements_next(etf_elements *elements, double batch[ETF_ELEMENT_BATCH]) {
+  uint8_t raw[8 * ETF_ELEMENT_BATCH];
+  size_t length = etf_elements_next_raw(elements, raw);
+  // clang-format off
+  switch (elements->tensor->dtype) {
+  case ETF_INT8: case ETF_QINT8:    DECODE(int8_t, x);
+  case ETF_INT16:                   DECODE(int16_t, x);
+  case ETF_UINT16: case ETF_BITS16: DECODE(uint16_t, x);
+  case ETF_INT32: case ETF_QINT32:  DECODE(int32_t, x);
+  case ETF_UINT32:                  DECODE(uint32_t, x);
+  case ETF_INT64:                   DECODE(int64_t, x);
+  case ETF_UINT64:                  DECODE(uint64_t, x);
+  case ETF_BOOL:                    DECODE(uint8_t, x != 0);
+  case ETF_FLOAT16:                 DECODE(uint16_t, half(x));
+  case ETF_BFLOAT16:                DECODE(uint16_t, single((uint32_t)x << 16));
+  case ETF_FLOAT32:                 DECODE(float, x);
+  case ETF_FLOAT64:                 DECODE(double, x);
+  case ETF_FLOAT8_E5M2:             DECODE(uint8_t, half((uint32_t)x << 8));
+  case ETF_FLOAT8_E4M3FN:           DECODE(uint8_t, (x & 0x7f) == 0x7f ? NAN : small_float(x, 4, 3, 7));
+  case ETF_FLOAT8_E5M2FNUZ:         DECODE(uint8_t, x == 0x80 ? NAN : small_float(x, 5, 2, 16));
+  case ETF_FLOAT8_E4M3FNUZ:         DECODE(uint8_t, x == 0x80 ? NAN : small_float(x, 4, 3, 8));
+  default:                          DECODE(uint8_t, x);
+  }
+  // clang-format on
+  return length;
+}
+
+// Adding one to an exponent of all ones carries into the sign's place. That works on every
+// element of a word at once, and vectorises with no special instruction.
+static bool has_full_exponent(const uint8_t *data, size_t size_bytes, uint64_t exponents) {
+  enum { STRETCH_BYTES = 4096 };
+  const uint64_t ones = exponents & ~(exponents << 1), carries = exponents << 1 & ~exponents;
+  uint64_t sums = 0;
+  size_t at = 0;
+  for (; at + STRETCH_BYTES <= size_bytes && !(sums & carries); at += STRETCH_BYTES)
+    for (size_t i = 0; i < STRETCH_BYTES; i += 8)
+      sums |= (etf_load(data + at + i, 8) & exponents) + ones;
+  for (; at < size_bytes && !(sums & carries); at += 8)
+    sums |= (etf_load(data + at, ETF_MIN(8, size_bytes - at)) & exponents) + ones;
+  return (sums & carries) != 0;
+}
+
+bool etf_may_be_not_finite(int32_t dtype, const uint8_t *data, size_t extent_bytes) {
+  switch (dtype) {
+  case ETF_FLOAT64:
+    return has_full_exponent(data, extent_bytes, UINT64_C(0x7ff0000000000000));
+  case ETF_FLOAT32:
+    return has_full_exponent(data, extent_bytes, UINT64_C(0x7f8000007f800000));
+  case ETF_BFLOAT16:
+    return has_full_exponent(data, extent_bytes, UINT64_C(0x7f807f807f807f80));
+  case ETF_FLOAT16:
+    return has_full_exponent(data, extent_bytes, UINT64_C(0x7c007c007c007c00));
+  case ETF_FLOAT8_E5M2:
+  case ETF_FLOAT8_E4M3FN:
+  case ETF_FLOAT8_E5M2FNUZ:
+  case ETF_FLOAT8_E4M3FNUZ:
+    return true;
+  default:
+    return false;
+  }
+}
