@@ -79,13 +79,14 @@ if(has_os AND ETFAST_TOOLS)
     COMMAND "${CMAKE_COMMAND}" "-DFILES=${embedded_list}" -DOUTPUT=embedded_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
   # All that the command, the runner and the Python package share.
-  set(tool_folders model runs options stats report findings diff tensors plan events render cli)
+  set(tool_folders model runs options stats report findings diff tensors plan events render
+      terminal measure launch cli)
   list(TRANSFORM tool_folders REPLACE ".+" "src/\\0/*.c")
   file(GLOB tool_sources CONFIGURE_DEPENDS ${tool_folders})
-  list(FILTER tool_sources EXCLUDE REGEX "/cli/(main|${commands_left_out})\\.c$")
+  list(FILTER tool_sources EXCLUDE REGEX "/(terminal|measure|launch|cli)/(main|${commands_left_out})\\.c$")
   add_library(etfast_tools STATIC ${tool_sources} ${command_sources} embedded_files.c)
   target_link_libraries(etfast_tools PUBLIC etfast m)
-  set_source_files_properties(src/cli/peaks.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
+  set_source_files_properties(src/measure/peaks.c PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
   file(RELATIVE_PATH library_folder "/prefix/${CMAKE_INSTALL_BINDIR}" "/prefix/${CMAKE_INSTALL_LIBDIR}")
   target_compile_definitions(etfast_tools PRIVATE ETF_LIBRARY_FOLDER="${library_folder}")
 

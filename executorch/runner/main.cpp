@@ -1,4 +1,4 @@
-// etfast-run: the ExecuTorch that this was built against, as the table that src/cli/runner.c
+// etfast-run: the ExecuTorch that this was built against, as the table that src/measure/runner.c
 // drives.
 #include "cli/model_diff.h"
 #include "layout/layout.h"

@@ -1,7 +1,7 @@
 // A missing kernel takes the runtime several lines for each of its instructions.
 #include "runner/messages.hpp"
 
-#include "cli/command_line.h"
+#include "terminal/command_line.h"
 
 #include <executorch/runtime/platform/platform.h>
 #include <executorch/runtime/platform/runtime.h>

@@ -1,7 +1,7 @@
 // One method of a model, loaded on the real runtime with its inputs. Failures end the program.
 #pragma once
 
-#include "cli/method_plan.h"
+#include "measure/method_plan.h"
 #include "runner/messages.hpp"
 #include "runner/opaque_module.hpp"
 

@@ -1,8 +1,8 @@
 // A gate fails on a rise that is beyond the noise and above the limit.
 #include "cli/gate.h"
 
-#include "cli/output.h"
 #include "render/views.h"
+#include "terminal/output.h"
 
 #include <math.h>
 

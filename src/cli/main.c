@@ -1,11 +1,11 @@
 // The etfast command.
 #include "cli/commands.h"
 
-#include "cli/completions.h"
-#include "cli/help.h"
 #include "cli/model_diff_job.h"
-#include "cli/run_job.h"
 #include "format/bytes.h"
+#include "measure/run_job.h"
+#include "terminal/completions.h"
+#include "terminal/help.h"
 
 static const etf_command *const commands[] = {
     &etf_run_description, &etf_record_command, &etf_report_command, &etf_diff_command,

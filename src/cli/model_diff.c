@@ -3,14 +3,14 @@
 // swapped.
 #include "cli/model_diff.h"
 
-#include "cli/kernel_libraries.h"
-#include "cli/output.h"
-#include "cli/plan_matching.h"
-#include "cli/trial.h"
 #include "diff/verdicts.h"
 #include "events/rewrite.h"
+#include "measure/kernel_libraries.h"
+#include "measure/plan_matching.h"
+#include "measure/trial.h"
 #include "os/system.h"
 #include "stats/intervals.h"
+#include "terminal/output.h"
 
 #include <errno.h>
 #include <signal.h>

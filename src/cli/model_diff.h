@@ -2,7 +2,7 @@
 #ifndef ETF_CLI_MODEL_DIFF_H
 #define ETF_CLI_MODEL_DIFF_H
 
-#include "cli/runner.h"
+#include "measure/runner.h"
 
 ETF_BEGIN_DECLS
 

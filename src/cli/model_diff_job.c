@@ -1,7 +1,7 @@
 // The flags of that form.
 #include "cli/model_diff_job.h"
 
-#include "cli/file_guard.h"
+#include "terminal/file_guard.h"
 
 #include <math.h>
 

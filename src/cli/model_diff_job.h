@@ -3,7 +3,7 @@
 #define ETF_CLI_MODEL_DIFF_JOB_H
 
 #include "cli/gate.h"
-#include "cli/workload.h"
+#include "measure/workload.h"
 
 extern const etf_command etf_model_diff_description;
 

@@ -1,12 +1,12 @@
 // etfast record: runs a program with the stand-in library in place of ExecuTorch's own.
 #include "cli/commands.h"
 
-#include "cli/child.h"
-#include "cli/collect.h"
-#include "cli/preload.h"
-#include "cli/record_notes.h"
-#include "cli/scratch.h"
 #include "host/paths.h"
+#include "launch/child.h"
+#include "launch/collect.h"
+#include "launch/preload.h"
+#include "launch/record_notes.h"
+#include "launch/scratch.h"
 #include "options/recording.h"
 #include "os/command.h"
 #include "os/files.h"

@@ -1,10 +1,10 @@
 // A recording that is too large for one dump is saved in another form.
 #include "cli/run_output.h"
 
-#include "cli/numbered_dumps.h"
-#include "cli/output.h"
 #include "cli/source.h"
+#include "launch/numbered_dumps.h"
 #include "render/views.h"
+#include "terminal/output.h"
 
 #include <etfast/host.h>
 #include <etfast/writer.h>

@@ -2,7 +2,7 @@
 #ifndef ETF_CLI_RUN_OUTPUT_H
 #define ETF_CLI_RUN_OUTPUT_H
 
-#include "cli/runner.h"
+#include "measure/runner.h"
 
 void etf_finish_recording(const etf_runtime *runtime, const etf_run_job *job, etf_tracer *tracer);
 

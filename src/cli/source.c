@@ -2,11 +2,11 @@
 #include "cli/source.h"
 
 #include "base/numbers.h"
-#include "cli/file_guard.h"
 #include "format/bytes.h"
 #include "host/paths.h"
 #include "os/command.h"
 #include "runs/model_match.h"
+#include "terminal/file_guard.h"
 
 #include <stdlib.h>
 

@@ -2,8 +2,8 @@
 #ifndef ETF_CLI_SOURCE_H
 #define ETF_CLI_SOURCE_H
 
-#include "cli/command_line.h"
 #include "runs/runs.h"
+#include "terminal/command_line.h"
 
 typedef struct etf_source_flags {
   etf_selection selection;

@@ -1,0 +1,141 @@
+// What is counted around a run is counted outside its span.
+#include "measure/passes.h"
+
+#include "cli/source.h"
+#include "format/tags.h"
+#include "options/context.h"
+#include "os/system.h"
+#include "record/run_tag.h"
+#include "record/sampling.h"
+#include "record/tagged.h"
+
+#include <etfast/control.h>
+
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+
+enum { WARM_UP_TOKENS = 3 };
+
+static etf_usage_tag usage_so_far(void) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_SELF, &usage);
+  return (etf_usage_tag){{[ETF_MINOR_FAULTS] = (uint32_t)usage.ru_minflt,
+                          [ETF_MAJOR_FAULTS] = (uint32_t)usage.ru_majflt,
+                          [ETF_VOLUNTARY_SWITCHES] = (uint32_t)usage.ru_nvcsw,
+                          [ETF_INVOLUNTARY_SWITCHES] = (uint32_t)usage.ru_nivcsw}};
+}
+
+static double run_once(const etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
+  if (!driver->recorder || kind == ETF_PASS_WARM_UP)
+    return driver->runtime->run(model);
+  const etf_usage_tag before = usage_so_far();
+  const double latency_us = driver->runtime->run(model);
+  etf_usage_tag used = usage_so_far();
+  for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
+    used.counts[i] -= before.counts[i];
+  etf_log_add_tagged(driver->recorder, ETF_TAG_USAGE, &used, sizeof used);
+  if (driver->peak)
+    etf_peak_watch_follow(driver->peak);
+  return latency_us;
+}
+
+// The prompt's last run gives the first new token, and each further run one more.
+static double generate(const etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
+  const etf_method_plan *method = driver->method;
+  const uint32_t new_tokens =
+      kind == ETF_PASS_WARM_UP ? ETF_MIN(method->new_tokens, WARM_UP_TOKENS) : method->new_tokens;
+  double time_us = 0;
+  for (uint32_t position = 0, count;
+       position + 1 < method->prompt_tokens + new_tokens && !etf_progress_was_interrupted();
+       position += count) {
+    const bool is_prompt = position < method->prompt_tokens;
+    count = is_prompt ? ETF_MIN(method->prompt_tokens - position, method->tokens_at_once) : 1;
+    if (driver->recorder)
+      driver->recorder->host.token_phase = is_prompt ? ETF_PHASE_PREFILL : ETF_PHASE_DECODE;
+    driver->runtime->feed(model, position, count);
+    time_us += run_once(driver, model, kind);
+  }
+  if (driver->recorder)
+    driver->recorder->host.token_phase = ETF_PHASE_UNKNOWN;
+  return time_us;
+}
+
+// As with a camera, a late frame is taken at once, and lost time is not made up.
+static void wait_for_turn(etf_driver *driver) {
+  const uint64_t now_ns = etf_monotonic_ns();
+  const uint64_t start_ns = ETF_MAX(driver->next_start_ns, now_ns), wait_ns = start_ns - now_ns;
+  if (wait_ns)
+    nanosleep(&(struct timespec){(time_t)(wait_ns / 1000000000), (long)(wait_ns % 1000000000)},
+              NULL);
+  driver->next_start_ns = start_ns + driver->work->interval_ns;
+}
+
+static etf_detail_choice choose_detail(etf_driver *driver, etf_pass_kind kind) {
+  const uint32_t every = driver->recorder->sampler.every;
+  if (kind == ETF_PASS_PLAIN && driver->method->prompt_tokens && every > 1)
+    return etf_advance_turn(&driver->generations, every) ? ETF_DETAIL_ALWAYS : ETF_DETAIL_NEVER;
+  if (kind == ETF_PASS_PLAIN)
+    return ETF_DETAIL_SAMPLED;
+  return kind == ETF_PASS_DETAILED ? ETF_DETAIL_ALWAYS : ETF_DETAIL_NEVER;
+}
+
+double etf_pass(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
+  etf_recorder *recorder = driver->recorder;
+  if (recorder) {
+    etf_set_enabled(recorder, kind != ETF_PASS_WARM_UP);
+    etf_set_bundled_input_index(
+        recorder, driver->method->bundle.data ? (int32_t)driver->method->test_case : -1);
+    etf_choose_detail(recorder, choose_detail(driver, kind));
+  }
+  if (driver->work->interval_ns && kind == ETF_PASS_WARM_UP)
+    driver->next_start_ns = etf_monotonic_ns() + driver->work->interval_ns;
+  else if (driver->work->interval_ns)
+    wait_for_turn(driver);
+  const double time_us =
+      driver->method->prompt_tokens ? generate(driver, model, kind) : run_once(driver, model, kind);
+  if (recorder)
+    etf_set_enabled(recorder, true);
+  driver->passes += kind != ETF_PASS_WARM_UP;
+  driver->overruns += kind != ETF_PASS_WARM_UP && driver->work->interval_ns &&
+                      1000 * time_us > (double)driver->work->interval_ns;
+  return time_us;
+}
+
+void etf_warm_up(etf_driver *driver, etf_loaded_model *model) {
+  for (etf_progress loop = {"warm-up", driver->work->warmup.count}; etf_progress_next(&loop);)
+    etf_pass(driver, model, ETF_PASS_WARM_UP);
+}
+
+void etf_use_threads(const etf_runtime *runtime, uint32_t count) {
+  runtime->set_thread_count(count);
+  if (runtime->thread_count() != count)
+    etf_die("--threads %u did not take effect: ExecuTorch's pool has %zu", (unsigned)count,
+            runtime->thread_count());
+}
+
+void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
+                           const etf_recording *recording) {
+  const etf_runtime *runtime = driver->runtime;
+  const etf_thread_counts *threads = &driver->work->threads;
+  const char *name = etf_file_title(plan->path);
+  char hash[ETF_MODEL_HASH_BYTES];
+  etf_program_hash(&plan->program, hash);
+  etf_identify_model(driver->recorder, name, plan->program.id);
+  etf_printer facts = {0};
+  etf_printf(&facts, "model=%.*s\nmodel_hash=%s\nexecutorch=%s\n",
+             (int)ETF_MIN(strcspn(name, "\n"), 255), name, hash,
+             *runtime->version ? runtime->version : ETF_NOT_KNOWN);
+  for (size_t i = 0; i < ETF_MAX(threads->count, 1); i++)
+    etf_printf(&facts, "threads=%zu\n",
+               threads->count ? threads->items[i] : runtime->thread_count());
+  if (driver->work->interval_ns) {
+    etf_print(&facts, "interval=");
+    etf_print_duration(&facts, (double)driver->work->interval_ns / 1000);
+    etf_print(&facts, "\n");
+  }
+  if (facts.error)
+    etf_die("out of memory");
+  etf_context_store(driver->recorder, recording, etf_printed(&facts));
+  free(facts.bytes.items);
+}

@@ -1,0 +1,40 @@
+// A pass is one run of a method; or, for a language model, all the runs of one generation.
+#ifndef ETF_MEASURE_PASSES_H
+#define ETF_MEASURE_PASSES_H
+
+#include "measure/peak_memory.h"
+#include "measure/run_plan.h"
+#include "measure/runner.h"
+#include "terminal/progress.h"
+
+typedef struct etf_driver {
+  const etf_runtime *runtime;
+  const etf_workload *work;
+  const etf_method_plan *method;
+  etf_recorder *recorder; // Null under another tracer, or none.
+  etf_peak_watch *peak;   // May be null.
+  uint64_t next_start_ns, passes, overruns;
+  // A language model's generations are sampled whole, so that their rates hold no tracer's cost.
+  etf_detail_turn generations;
+} etf_driver;
+
+typedef enum etf_pass_kind {
+  ETF_PASS_WARM_UP,     // Not recorded, and short.
+  ETF_PASS_PLAIN,       // The model's tracer, if it has one, decides how much to record.
+  ETF_PASS_DETAILED,    // etfast's tracer records the operators.
+  ETF_PASS_LATENCY_ONLY // It records the latency, and is taken out of the model meanwhile.
+} etf_pass_kind;
+
+// Returns the time within Method::execute, in microseconds.
+double etf_pass(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind);
+
+void etf_warm_up(etf_driver *driver, etf_loaded_model *model);
+
+// Dies unless the runtime then has that many.
+void etf_use_threads(const etf_runtime *runtime, uint32_t count);
+
+// Also names the model for the runs to come. The recorder must be fresh.
+void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
+                           const etf_recording *recording);
+
+#endif

@@ -1,0 +1,38 @@
+// What `etfast run` takes, for its help and for etfast-run, which does the work.
+#ifndef ETF_MEASURE_RUN_JOB_H
+#define ETF_MEASURE_RUN_JOB_H
+
+#include "measure/workload.h"
+#include "options/recording.h"
+
+ETF_BEGIN_DECLS
+
+extern const etf_command etf_run_description;
+
+// As etfast-run's first argument, it asks for a diff of two models instead.
+#define ETF_MODEL_DIFF_WORD "--diff-models"
+
+// In the order of --tracer's choices.
+typedef enum etf_tracer_kind {
+  ETF_TRACER_ETFAST,
+  ETF_TRACER_ETDUMPGEN,
+  ETF_TRACER_NONE
+} etf_tracer_kind;
+
+typedef struct etf_run_job {
+  const char *path;
+  etf_workload work;
+  etf_recording recording;
+  const char *output, *tensors_path, *etrecord_path;
+  etf_optional_count runs;
+  double seconds; // 0 for no limit.
+  int tracer;
+  bool compares, measures_peaks;
+} etf_run_job;
+
+// Fills in the defaults that depend on other flags, and dies if flags contradict each other.
+void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments);
+
+ETF_END_DECLS
+
+#endif

@@ -1,0 +1,233 @@
+// All that can be checked from the .pte file is checked before the runtime sees it.
+#include "measure/run_plan.h"
+
+#include "format/bytes.h"
+#include "model/describe.h"
+
+#include <etfast/values.h>
+
+#include <errno.h>
+#include <stdlib.h>
+
+static const etf_tensor_argument *inputs_of(const etf_program *program, const etf_method *method) {
+  return method->input_count ? &program->arguments.items[method->first_input] : NULL;
+}
+
+static int32_t size_at(const etf_tensor_argument *tensor, size_t dim) {
+  return (int32_t)etf_load32(tensor->sizes + 4 * dim);
+}
+
+// For a last message, so it is never freed.
+static const char *describe_inputs(const etf_program *program, const etf_method *method) {
+  static etf_describer describer;
+  const etf_instruction all = {.kind = ETF_INSTRUCTION_KERNEL,
+                               .first_argument = method->first_input,
+                               .argument_count = method->input_count};
+  const etf_text shapes = etf_describe_shapes(&describer, program, &all);
+  return shapes.size_bytes ? shapes.data : "no tensors";
+}
+
+// XNNPACK would crash for want of them.
+static bool needs_data(const etf_program *program, const etf_method *method) {
+  etf_dictionary names = {0};
+  for (size_t i = 0; i < program->data_names.count; i++)
+    if (etf_dictionary_add(&names, program->data_names.items[i]) == ETF_NONE)
+      etf_die("out of memory");
+  const size_t *starts = program->chain_starts.items + method->first_chain;
+  bool needs = method->has_external_tensors;
+  for (size_t i = starts[0]; !needs && i < starts[method->chain_count]; i++)
+    needs = etf_xnn_needs_other_weights(program->instructions.items[i].blob, &names);
+  etf_dictionary_free(&names);
+  return needs;
+}
+
+static void add_method(etf_run_plan *plan, const etf_method *method) {
+  for (size_t i = 0; i < plan->methods.count; i++)
+    if (etf_text_is(method->name, plan->methods.items[i].name))
+      return;
+  const etf_method_plan one = {.path = plan->unbundled ? plan->unbundled_path : plan->path,
+                               .name = method->name.data};
+  if (strlen(one.name) != method->name.size_bytes)
+    etf_die("%s is damaged: a method's name holds a zero", plan->path);
+  if (!ETF_APPEND(plan->methods, one))
+    etf_die("out of memory");
+}
+
+static void add_named_method(etf_run_plan *plan, const char *name) {
+  const etf_program *program = &plan->program;
+  const etf_method *method = etf_program_method(program, name);
+  if (method) {
+    add_method(plan, method);
+    return;
+  }
+  etf_printer names = {0};
+  for (size_t i = 0; i < program->methods.count; i++)
+    etf_printf(&names, "%s%s", i ? ", " : "", program->methods.items[i].name.data);
+  etf_die("%s has no method '%s'; pass --all-methods, or choose one with --method: %.*s",
+          plan->path, name, (int)names.bytes.count, names.bytes.items);
+}
+
+static void choose_methods(etf_run_plan *plan, const etf_workload *work) {
+  const etf_program *program = &plan->program;
+  for (size_t i = 0; i < work->methods.count; i++)
+    add_named_method(plan, work->methods.items[i]);
+  for (size_t i = 0; work->takes_all_methods && i < program->methods.count; i++)
+    if (program->methods.items[i].instruction_count)
+      add_method(plan, &program->methods.items[i]);
+  if (!plan->methods.count)
+    add_named_method(plan, "forward");
+}
+
+// The methods take theirs off the list in turn.
+static etf_paths share_of(const etf_run_plan *plan, const etf_paths *all, const char *flag,
+                          size_t index) {
+  etf_paths own = {0};
+  size_t total = 0;
+  for (size_t i = 0; all->count && i < plan->methods.count; i++) {
+    const size_t count =
+        etf_program_method(&plan->program, plan->methods.items[i].name)->input_count;
+    if (i == index && total + count <= all->count)
+      own = (etf_paths){all->items + total, count};
+    total += count;
+  }
+  if (total != all->count)
+    etf_die("the %s %zu tensor inputs, and %s was given %zu times; '%s' takes %s",
+            plan->methods.count > 1 ? "methods have" : "method has", total, flag, all->count,
+            plan->methods.items[index].name,
+            describe_inputs(&plan->program,
+                            etf_program_method(&plan->program, plan->methods.items[index].name)));
+  return own;
+}
+
+static void check_shapes(const etf_program *program, const etf_method *method,
+                         const etf_paths *shapes) {
+  for (size_t i = 0; i < shapes->count; i++) {
+    const etf_tensor_argument *input = &inputs_of(program, method)[i];
+    int32_t sizes[ETF_MAX_RANK];
+    uint32_t rank;
+    if (!etf_parse_shape(shapes->items[i], sizes, &rank))
+      etf_die("--shape takes sizes such as 1,128, not '%s'", shapes->items[i]);
+    bool fits = rank == input->rank;
+    for (uint32_t dim = 0; fits && dim < rank; dim++)
+      fits =
+          input->is_bound ? sizes[dim] <= size_at(input, dim) : sizes[dim] == size_at(input, dim);
+    if (!fits)
+      etf_die("--shape %s does not fit input %zu of '%s', which takes %s; only a shape with <= is "
+              "dynamic",
+              shapes->items[i], i, method->name.data, describe_inputs(program, method));
+  }
+}
+
+static void choose_test_case(etf_method_plan *one, const etf_run_plan *plan,
+                             const etf_workload *work) {
+  const size_t count =
+      plan->program.bundle.data ? etf_bundle_case_count(plan->program.bundle, one->name) : 0;
+  const bool has_own_inputs = work->inputs.count || work->shapes.count || etf_generates(work);
+  if (work->test_case.is_given && has_own_inputs)
+    etf_die("--test-case cannot go with other inputs");
+  if (work->test_case.is_given && work->test_case.count >= count)
+    etf_die("%s has %zu test cases for '%s', counted from 0", plan->path, count, one->name);
+  one->bundle = count && !has_own_inputs ? plan->program.bundle : (etf_text){0};
+  one->test_case = (size_t)work->test_case.count;
+}
+
+static int64_t constant_of(const etf_program *program, const char *name) {
+  const etf_method *method = etf_program_method(program, name);
+  return method && method->constant > 0 ? method->constant : INT32_MAX;
+}
+
+// Tokens [1, n], and then the first one's position [1] or each one's [n].
+static bool is_language_model(const etf_program *program, const etf_method *method) {
+  const etf_tensor_argument *inputs = inputs_of(program, method);
+  return method->input_count == 2 && inputs[0].rank >= 2 && size_at(&inputs[0], 0) == 1 &&
+         size_at(&inputs[0], 1) > 0 && (inputs[0].is_bound || size_at(&inputs[0], 1) == 1) &&
+         inputs[1].rank == 1 && inputs[1].dtype == ETF_INT64 &&
+         (size_at(&inputs[1], 0) == 1 ||
+          (inputs[1].is_bound && size_at(&inputs[1], 0) >= size_at(&inputs[0], 1)));
+}
+
+static void plan_generation(etf_method_plan *one, const etf_program *program,
+                            const etf_workload *work) {
+  const etf_method *method = etf_program_method(program, one->name);
+  if (!is_language_model(program, method))
+    etf_die("to generate, a method must take tokens [1,n] and an int64 position, as an export with "
+            "a KV cache does; '%s' takes %s",
+            one->name, describe_inputs(program, method));
+  const int64_t at_once = constant_of(program, "get_max_seq_len");
+  int64_t context = constant_of(program, "get_max_context_len");
+  context = ETF_MIN(context == INT32_MAX ? at_once : context, INT32_MAX);
+  if (work->prompt_tokens.count >= (uint64_t)context)
+    etf_die("the model's context holds %lld tokens, which leaves no room after the prompt; lower "
+            "--prompt-tokens",
+            (long long)context);
+  one->prompt_tokens = (uint32_t)work->prompt_tokens.count;
+  one->new_tokens =
+      (uint32_t)ETF_MIN(work->new_tokens.count, (uint64_t)context - one->prompt_tokens);
+  one->tokens_at_once = (uint32_t)ETF_MIN(size_at(inputs_of(program, method), 1), at_once);
+}
+
+static void unbundle(etf_run_plan *plan) {
+  const etf_text bytes = plan->program.bytes;
+  plan->unbundled = tmpfile();
+  if (!plan->unbundled ||
+      fwrite(bytes.data, 1, bytes.size_bytes, plan->unbundled) != bytes.size_bytes ||
+      fflush(plan->unbundled) != 0)
+    etf_die("cannot copy the model out of %s, to a temporary file: %s", plan->path,
+            strerror(errno));
+  snprintf(plan->unbundled_path, sizeof plan->unbundled_path, "/dev/fd/%d",
+           fileno(plan->unbundled));
+}
+
+void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload *work) {
+  etf_error error;
+  *plan = (etf_run_plan){.path = path};
+  const etf_program *program = &plan->program;
+  etf_require(etf_program_open(&plan->program, path, &error), &error);
+  if (program->bundle.data)
+    unbundle(plan);
+  choose_methods(plan, work);
+  bool generates = false;
+  for (size_t i = 0; i < plan->methods.count; i++) {
+    etf_method_plan *one = &plan->methods.items[i];
+    const etf_method *method = etf_program_method(program, one->name);
+    if (!work->data.count && needs_data(program, method))
+      etf_die("the weights of %s are kept in another file; name it with --data FILE.ptd", path);
+    one->data = work->data;
+    one->inputs = share_of(plan, &work->inputs, "--input", i);
+    one->shapes = share_of(plan, &work->shapes, "--shape", i);
+    check_shapes(program, method, &one->shapes);
+    choose_test_case(one, plan, work);
+    // Beside a decoder there may be an encoder, which just runs.
+    if (etf_generates(work) && is_language_model(program, method))
+      plan_generation(one, program, work);
+    generates |= one->prompt_tokens > 0;
+  }
+  if (etf_generates(work) && !generates)
+    plan_generation(plan->methods.items, program, work);
+}
+
+void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work) {
+  const etf_program *program = &plan->program;
+  for (size_t i = 0; i < plan->methods.count && !work->inputs.count && !work->shapes.count; i++) {
+    const etf_method_plan *one = &plan->methods.items[i];
+    if (one->prompt_tokens && one->new_tokens < work->new_tokens.count)
+      etf_warn("the model's context holds %u tokens, so only %u new ones are generated",
+               (unsigned)(one->prompt_tokens + one->new_tokens), (unsigned)one->new_tokens);
+    if (one->prompt_tokens || one->bundle.data)
+      continue;
+    if (is_language_model(program, etf_program_method(program, one->name)) &&
+        etf_program_method(program, "get_max_seq_len"))
+      etf_warn("this is a language model; --prompt-tokens N --new-tokens N runs it as one");
+    else if (program->bundle.data)
+      etf_warn("%s has no test case for '%s', so its inputs are made up", plan->path, one->name);
+  }
+}
+
+void etf_run_plan_close(etf_run_plan *plan) {
+  if (plan->unbundled)
+    fclose(plan->unbundled);
+  for (size_t i = 0; i < plan->methods.count; i++)
+    free(plan->methods.items[i].sizes);
+  free(plan->methods.items);
+  etf_program_close(&plan->program);
+}

@@ -1,0 +1,25 @@
+// What the flags mean for one model: which methods run, and on what. Failures end the program.
+#ifndef ETF_MEASURE_RUN_PLAN_H
+#define ETF_MEASURE_RUN_PLAN_H
+
+#include "measure/method_plan.h"
+#include "measure/workload.h"
+#include "model/program.h"
+
+#include <stdio.h>
+
+// It must not be moved.
+typedef struct etf_run_plan {
+  const char *path;
+  etf_program program;
+  ETF_ARRAY(etf_method_plan) methods;
+  FILE *unbundled; // The runtime loads a bundled model from this copy.
+  char unbundled_path[32];
+} etf_run_plan;
+
+void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload *work);
+// Warns where the plan may not be what the user meant.
+void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work);
+void etf_run_plan_close(etf_run_plan *plan);
+
+#endif

@@ -1,0 +1,291 @@
+// Which runs `etfast run` makes, and under which tracer.
+#include "measure/runner.h"
+
+#include "cli/run_output.h"
+#include "cli/source.h"
+#include "measure/kernel_libraries.h"
+#include "measure/peaks.h"
+#include "measure/run_timing.h"
+#include "os/system.h"
+#include "record/tagged.h"
+#include "report/report.h"
+#include "terminal/output.h"
+
+#include <etfast/control.h>
+#include <etfast/host.h>
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+
+_Static_assert((int)ETF_MAX_LISTED_THREADS <= (int)ETF_MAX_THREAD_COUNTS,
+               "the report shows them all");
+
+static const etf_runtime *runtime;
+static char **all_words;
+
+// A file sink that ends the program when it fails, since ETDumpGen would abort.
+typedef struct tensor_file {
+  etf_sink sink;
+  etf_file_sink file;
+  const char *path; // Null if no tensors are logged.
+} tensor_file;
+
+static void require_written(const tensor_file *tensors, etf_status status) {
+  if (status != ETF_OK)
+    etf_die("cannot write %s: %s", tensors->path, strerror(errno));
+}
+
+static etf_status write_tensor(etf_sink *sink, const void *data, size_t size_bytes,
+                               uint64_t *offset) {
+  tensor_file *tensors = (tensor_file *)sink;
+  require_written(tensors, tensors->file.sink.write(&tensors->file.sink, data, size_bytes, offset));
+  return ETF_OK;
+}
+
+// A part is one method on one count of threads.
+typedef struct session {
+  const etf_run_job *job;
+  etf_run_plan plan;
+  etf_driver driver;
+  size_t part_count;
+  double part_seconds;
+  uint64_t round_count, round;
+  etf_tracer *tracer;
+  etf_peak_watch peak;
+  tensor_file tensors;
+} session;
+
+// Nothing may be loaded. It gives the part's label for a list of counts, and otherwise "".
+static const char *begin_part(session *s, size_t part) {
+  static char label[1024];
+  const etf_thread_counts *threads = &s->job->work.threads;
+  const char *own = s->job->recording.label;
+  const uint32_t count = threads->items[part / s->plan.methods.count];
+  s->driver.method = &s->plan.methods.items[part % s->plan.methods.count];
+  if (threads->count)
+    etf_use_threads(runtime, count);
+  if (threads->count > 1)
+    snprintf(label, sizeof label, "%.900s%s" ETF_THREADS_LABEL "%u", own ? own : "", own ? " " : "",
+             (unsigned)count);
+  return label;
+}
+
+static void time_parts(session *s, void (*time_one)(etf_driver *, etf_progress, double)) {
+  for (size_t i = 0; i < s->part_count && !etf_progress_was_interrupted(); i++) {
+    const char *label = begin_part(s, i);
+    if (s->part_count > 1) {
+      etf_printer *out = etf_output_open(NULL);
+      etf_print(out, "== ");
+      etf_print_text(out, etf_text_of(label));
+      etf_print(out, *label ? ", " : "");
+      etf_print_text(out, etf_text_of(s->driver.method->name));
+      etf_print(out, "\n");
+      etf_output_close();
+    }
+    time_one(&s->driver, (etf_progress){"run", s->job->runs.count}, s->part_seconds);
+  }
+}
+
+// Not before the warm-up is over, which ETDumpGen would log too.
+static void log_tensors(session *s) {
+  tensor_file *tensors = &s->tensors;
+  const etf_run_job *job = s->job;
+  if (!job->tensors_path || tensors->path)
+    return;
+  *tensors = (tensor_file){.sink.write = write_tensor, .path = job->tensors_path};
+  require_written(tensors, etf_file_sink_open(&tensors->file, etf_side_output_open(tensors->path)));
+  // These two outlast a crash, and then their tensors should too.
+  if (job->recording.log_path || job->recording.drain_path)
+    etf_side_output_keep();
+  runtime->log_tensors(s->tracer, &tensors->sink);
+}
+
+// A ring may be shorter than the gap between two runs with detail, so the last window has its
+// detail in its last run.
+static void run_to_end_on_detail(session *s, etf_loaded_model *model, etf_progress *loop) {
+  const uint32_t every = s->job->recording.profile_every;
+  const uint64_t last_window = (loop->count - 1) / every * every;
+  while (etf_progress_next(loop)) {
+    const etf_pass_kind in_last_window =
+        loop->begun == loop->count ? ETF_PASS_DETAILED : ETF_PASS_LATENCY_ONLY;
+    etf_pass(&s->driver, model, loop->begun > last_window ? in_last_window : ETF_PASS_PLAIN);
+  }
+  if (!etf_run_has_detail(s->driver.recorder) && !etf_progress_was_interrupted())
+    etf_pass(&s->driver, model, ETF_PASS_DETAILED);
+}
+
+// Under an overhead budget, the windows' length is not known beforehand.
+static uint32_t window_runs(const etf_run_job *job) {
+  return ETF_MAX(job->recording.profile_every, 1);
+}
+
+// Counts of threads take turns, so that a machine that changes speed does not show as a speed-up.
+// Each round loads the model again.
+static uint64_t count_rounds(const etf_run_job *job) {
+  enum { MAX_ROUNDS = 5 };
+  if (job->work.threads.count < 2 || job->tensors_path || job->recording.skip_runs ||
+      !job->work.warmup.count)
+    return 1;
+  return ETF_MAX(ETF_MIN(job->runs.count / window_runs(job), MAX_ROUNDS), 1);
+}
+
+// Rounds share out whole windows of sampling, and the last takes what is left.
+static uint64_t runs_of_round(const session *s) {
+  const etf_run_job *job = s->job;
+  if (job->runs.count == UINT64_MAX)
+    return UINT64_MAX;
+  const uint64_t all = job->runs.count - job->recording.skip_runs;
+  const uint64_t each = all / window_runs(job) / s->round_count * window_runs(job);
+  return s->round + 1 < s->round_count ? each : all - each * s->round;
+}
+
+static void record_part_with_etfast(session *s, const char *label) {
+  const etf_run_job *job = s->job;
+  etf_driver *driver = &s->driver;
+  if (*label)
+    etf_set_label(driver->recorder, label);
+  const etf_program *program = &s->plan.program;
+  s->peak.method =
+      (uint32_t)(etf_program_method(program, driver->method->name) - program->methods.items) + 1;
+  etf_peak_watch_note(&s->peak, ETF_BEFORE_LOADING);
+  etf_loaded_model *model = runtime->load(driver->method, s->tracer);
+  etf_peak_watch_note(&s->peak, ETF_AFTER_LOADING);
+  etf_warm_up(driver, model);
+  log_tensors(s);
+  etf_set_skip_runs(driver->recorder, job->recording.skip_runs);
+  for (etf_progress loop = {"warm-up", job->recording.skip_runs}; etf_progress_next(&loop);)
+    etf_pass(driver, model, ETF_PASS_PLAIN);
+  etf_progress loop = {"run", runs_of_round(s)};
+  etf_progress_limit(&loop, s->part_seconds / (double)s->round_count);
+  driver->generations = (etf_detail_turn){0};
+  if (job->recording.keep_last && job->recording.profile_every)
+    run_to_end_on_detail(s, model, &loop);
+  else
+    while (etf_progress_next(&loop))
+      etf_pass(driver, model, ETF_PASS_PLAIN);
+  etf_peak_watch_note(&s->peak, ETF_AFTER_RUNNING);
+  runtime->unload(model);
+}
+
+static void record_part_with_etdumpgen(session *s) {
+  // ETDumpGen cannot be turned off, so another instance of the model warms the machine up.
+  if (s->job->work.warmup.count) {
+    etf_loaded_model *untraced = runtime->load(s->driver.method, NULL);
+    etf_warm_up(&s->driver, untraced);
+    runtime->unload(untraced);
+  }
+  etf_loaded_model *model = runtime->load(s->driver.method, s->tracer);
+  log_tensors(s);
+  etf_progress loop = {"run", s->job->runs.count};
+  for (etf_progress_limit(&loop, s->part_seconds); etf_progress_next(&loop);)
+    etf_pass(&s->driver, model, ETF_PASS_PLAIN);
+  runtime->unload(model);
+}
+
+static void store_peaks(const etf_thread_counts *threads, etf_recorder *recorder) {
+  for (size_t i = 0; i < ETF_MAX(threads->count, 1); i++) {
+    const etf_peaks_tag peaks =
+        etf_measure_peaks(threads->count ? threads->items[i] : (uint32_t)runtime->thread_count());
+    if (!etf_log_add_to_preamble(recorder, ETF_TAG_PEAKS, &peaks, sizeof peaks))
+      etf_die("the log has no room for the peaks; raise --memory-limit");
+  }
+}
+
+static void open_etfast(session *s) {
+  const etf_recording *recording = &s->job->recording;
+  // A bad model or input must not leave a file behind that blocks the next try.
+  for (size_t i = 0; (recording->log_path || recording->drain_path) && i < s->plan.methods.count;
+       i++)
+    runtime->unload(runtime->load(&s->plan.methods.items[i], NULL));
+  s->tracer = runtime->open_tracer(ETF_TRACER_ETFAST, recording);
+  etf_recorder *recorder = s->driver.recorder = runtime->recorder_of(s->tracer);
+  etf_status status = etf_recorder_status(recorder);
+  if (status == ETF_OK) {
+    etf_store_run_context(&s->driver, &s->plan, recording);
+    if (s->job->measures_peaks)
+      store_peaks(&s->job->work.threads, recorder);
+    etf_peak_watch_open(&s->peak, recorder, s->job->compares || s->job->measures_peaks);
+    s->driver.peak = &s->peak;
+    status = etf_recording_apply(recording, recorder, 1e9);
+  }
+  if (status != ETF_OK) {
+    etf_error error;
+    etf_recording_explain(recording, status, &error);
+    etf_die("%s", error.message);
+  }
+}
+
+static void record(session *s) {
+  s->driver.passes = s->driver.overruns = 0;
+  if (s->job->tracer == ETF_TRACER_ETFAST)
+    open_etfast(s);
+  else
+    s->tracer = runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL);
+  s->round_count = count_rounds(s->job);
+  for (size_t i = 0; i < s->part_count * s->round_count && !(i && etf_progress_was_interrupted());
+       i++) {
+    const char *label = begin_part(s, i % s->part_count);
+    s->round = i / s->part_count;
+    if (s->driver.recorder)
+      record_part_with_etfast(s, label);
+    else
+      record_part_with_etdumpgen(s);
+  }
+  if (s->tensors.path)
+    require_written(&s->tensors, etf_file_sink_close(&s->tensors.file));
+  etf_finish_recording(runtime, s->job, s->tracer);
+  runtime->close_tracer(s->tracer);
+}
+
+// Better now than after the runs.
+static void check_etrecord(const etf_run_job *job) {
+  etf_source source;
+  const char *path = job->etrecord_path;
+  etf_source_open(&source, &(etf_source_flags){.etrecords = etf_one_path(&path)}, NULL, 0);
+  etf_source_close(&source);
+}
+
+static void warn_of_many_threads(const etf_thread_counts *threads) {
+  for (size_t i = 0; i < threads->count; i++)
+    if (threads->items[i] > etf_system_processor_count())
+      etf_warn("%u threads are more than this machine's %zu CPUs, so they wait for each other",
+               (unsigned)threads->items[i], etf_system_processor_count());
+}
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  etf_run_job *job = parsed;
+  etf_run_job_settle(job, arguments);
+  runtime->start(job->work.is_verbose);
+  session s = {job, .driver = {runtime, &job->work}};
+  etf_run_plan_open(&s.plan, job->path, &job->work);
+  etf_load_kernels(runtime, &job->work, &s.plan, 1, all_words);
+  etf_run_plan_advise(&s.plan, &job->work);
+  warn_of_many_threads(&job->work.threads);
+  check_etrecord(job);
+  s.part_count = s.plan.methods.count * (job->work.threads.count ? job->work.threads.count : 1);
+  if (s.part_count > 1 && job->recording.keep_last)
+    etf_die("--keep-last would keep only the last method or count of threads; run one at a time");
+  s.part_seconds = job->seconds / (double)s.part_count / (job->compares ? 2 : 1);
+  etf_progress_catch_interrupt();
+  if (job->compares)
+    time_parts(&s, etf_compare_tracers);
+  if (job->tracer == ETF_TRACER_NONE)
+    time_parts(&s, etf_time_without_tracer);
+  else
+    record(&s);
+  if (s.driver.overruns)
+    etf_warn("%s of %s runs took longer than the interval", ETF_GROUPED(s.driver.overruns),
+             ETF_GROUPED(s.driver.passes));
+  etf_run_plan_close(&s.plan);
+  return job->tracer != ETF_TRACER_NONE && etf_progress_was_interrupted() ? 128 + SIGINT
+                                                                          : ETF_EXIT_OK;
+}
+
+int etf_runner_main(const etf_runtime *given_runtime, int count, char **words) {
+  etf_command command = etf_run_description;
+  command.run = run;
+  runtime = given_runtime;
+  all_words = words;
+  return etf_command_main(&command, count, words);
+}

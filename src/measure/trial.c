@@ -1,0 +1,107 @@
+// The two models take turns run by run, so that both meet the machine in the same states: first
+// with detail, for the operators, and then with no tracer, for the latency.
+#include "measure/trial.h"
+
+#include "format/bytes.h"
+#include "format/tags.h"
+#include "os/system.h"
+#include "record/tagged.h"
+
+#include <etfast/host.h>
+
+#include <poll.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct phase {
+  etf_pass_kind kind;
+  uint64_t warm_up_rounds, least_rounds, most_rounds;
+  double seconds;
+} phase;
+
+// A process that outlived its command would disturb whatever is measured next.
+static void leave_if_orphaned(void) {
+  struct pollfd reader = {.fd = ETF_TRIAL_FILE};
+  if (poll(&reader, 1, 0) > 0)
+    _exit(ETF_EXIT_OK);
+}
+
+static void make_pass(etf_driver drivers[2], size_t side, etf_loaded_model *model,
+                      etf_pass_kind kind) {
+  leave_if_orphaned();
+  drivers[side].next_start_ns = drivers[1 - side].next_start_ns;
+  etf_pass(&drivers[side], model, kind);
+}
+
+static void take_turns(etf_driver drivers[2], etf_loaded_model *const models[2], size_t first,
+                       phase limits) {
+  const size_t order[] = {first, 1 - first};
+  for (uint64_t i = 0; i < 2 * limits.warm_up_rounds; i++)
+    make_pass(drivers, order[i % 2], models[order[i % 2]], ETF_PASS_WARM_UP);
+  const uint64_t end_ns = etf_monotonic_ns() + (uint64_t)(limits.seconds * 1e9);
+  for (uint64_t round = 0;
+       round < limits.least_rounds || (round < limits.most_rounds && etf_monotonic_ns() < end_ns);
+       round++)
+    for (size_t i = 0; i < 2; i++)
+      make_pass(drivers, order[i], models[order[i]], limits.kind);
+}
+
+static void hand_over(const etf_runtime *runtime, etf_tracer *tracer, FILE *file) {
+  void *dump = NULL;
+  size_t size_bytes = 0;
+  const etf_status status = runtime->take_dump(tracer, &dump, &size_bytes);
+  if (status != ETF_OK)
+    etf_die("cannot write the dump: %s; lower --runs", etf_status_message(status));
+  fwrite(&(uint64_t){size_bytes}, sizeof(uint64_t), 1, file);
+  fwrite(dump, 1, size_bytes, file);
+  free(dump);
+  runtime->close_tracer(tracer);
+}
+
+void etf_make_trial(const etf_runtime *runtime, const etf_model_diff_job *job,
+                    const etf_run_plan plans[2], size_t first) {
+  const etf_workload *work = &job->work;
+  if (work->threads.count)
+    etf_use_threads(runtime, work->threads.items[0]);
+  etf_tracer *tracers[2];
+  etf_driver drivers[2];
+  for (size_t side = 0; side < 2; side++) {
+    tracers[side] = runtime->open_tracer(ETF_TRACER_ETFAST, NULL);
+    drivers[side] = (etf_driver){runtime, work, .recorder = runtime->recorder_of(tracers[side])};
+    etf_store_run_context(&drivers[side], &plans[side], &(etf_recording){.orders_clock = true});
+    etf_set_ordered_clock(drivers[side].recorder, true);
+  }
+  // What differs between processes is most of the noise, so many short ones beat a few long ones.
+  phase timed = {.kind = ETF_PASS_LATENCY_ONLY,
+                 .warm_up_rounds = work->warmup.count,
+                 .least_rounds = etf_generates(work) ? 2 : 7,
+                 .most_rounds = 500,
+                 .seconds = 0.2};
+  if (job->runs.is_given)
+    timed.least_rounds = timed.most_rounds = job->runs.count;
+  const phase traced = {.kind = ETF_PASS_DETAILED,
+                        .warm_up_rounds = ETF_MIN(work->warmup.count, 1),
+                        .least_rounds = etf_generates(work) ? 1 : 2,
+                        .most_rounds = 30,
+                        .seconds = 0.05};
+  for (size_t i = 0; i < plans->methods.count; i++) {
+    etf_loaded_model *models[2];
+    for (size_t turn = 0; turn < 2; turn++) {
+      const size_t side = turn ^ first;
+      drivers[side].method = &plans[side].methods.items[i];
+      models[side] = runtime->load(drivers[side].method, tracers[side]);
+    }
+    take_turns(drivers, models, first, traced);
+    take_turns(drivers, models, first, timed);
+    runtime->unload(models[0]);
+    runtime->unload(models[1]);
+  }
+  FILE *file = fdopen(ETF_TRIAL_FILE, "wb");
+  for (size_t side = 0; file && side < 2; side++) {
+    etf_log_add_tagged(drivers[side].recorder, ETF_TAG_TRIAL_END, &(uint32_t){first != 0},
+                       sizeof(uint32_t));
+    hand_over(runtime, tracers[side], file);
+  }
+  if (!file || fclose(file) != 0)
+    etf_die("cannot hand the dumps over");
+}

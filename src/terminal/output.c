@@ -1,0 +1,122 @@
+// An output file that an error or an interrupt leaves no half of.
+#include "terminal/output.h"
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "os/command.h"
+#include "os/files.h"
+#include "terminal/file_guard.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { MAIN, SIDE };
+
+static struct {
+  etf_new_file file;
+  const char *path; // Null unless the file is open.
+} outputs[ETF_UNFINISHED_FILES];
+
+static etf_printer printer;
+
+static void open_file(size_t which, const char *path) {
+  etf_command_survive_failed_writes();
+  outputs[which].path = path;
+  if (!path)
+    return;
+  etf_guard_output(path);
+  if (etf_new_file_open(&outputs[which].file, path) != ETF_OK)
+    etf_die("cannot write %s: %s", path, strerror(errno));
+  etf_guard_unfinished(which, outputs[which].file.temporary_path);
+}
+
+// Keeps the file unless `cause`, an errno, is set. Returns the first failure's.
+static int finish_file(size_t which, int cause) {
+  if (!outputs[which].path)
+    return cause;
+  outputs[which].path = NULL;
+  etf_guard_unfinished(which, NULL);
+  const bool is_kept =
+      etf_new_file_finish(&outputs[which].file, cause ? ETF_ERROR_IO : ETF_OK) == ETF_OK;
+  return cause || is_kept ? cause : errno;
+}
+
+static bool wants_colour(void) {
+  const char *no_colour = getenv("NO_COLOR"), *terminal = getenv("TERM");
+  return isatty(STDOUT_FILENO) && !(no_colour && *no_colour) &&
+         !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+static size_t line_columns(void) {
+  const char *wanted = getenv("COLUMNS");
+  uint64_t columns;
+  return wanted && etf_parse_count(wanted, &columns) ? (size_t)(uint16_t)columns
+                                                     : etf_command_terminal_columns();
+}
+
+etf_printer *etf_output_open(const char *path) {
+  const bool is_file = path && strcmp(path, "-") != 0;
+  open_file(MAIN, is_file ? path : NULL);
+  printer = (etf_printer){.file = is_file ? outputs[MAIN].file.file : stdout,
+                          .columns = is_file ? 0 : line_columns(),
+                          .colour = !is_file && wants_colour()};
+  return &printer;
+}
+
+etf_status etf_output_try_close(etf_error *error) {
+  const char *path = outputs[MAIN].path;
+  etf_guard_inputs_are_whole();
+  etf_print_flush(&printer);
+  const int cause = finish_file(MAIN, printer.error);
+  etf_output_discard();
+  if (cause && cause != EPIPE)
+    return ETF_FAIL(error, ETF_ERROR_IO, "cannot write %s: %s", path ? path : "to standard output",
+                    strerror(cause));
+  return ETF_OK;
+}
+
+void etf_output_close(void) {
+  etf_error error;
+  etf_require(etf_output_try_close(&error), &error);
+}
+
+void etf_output_discard(void) {
+  finish_file(MAIN, ECANCELED);
+  free(printer.bytes.items);
+  printer = (etf_printer){0};
+}
+
+bool etf_is_standard_output(const char *path) {
+  etf_file_facts named, standard;
+  return strcmp(path, "-") == 0 ||
+         (etf_path_describe(path, &named) && etf_file_describe(STDOUT_FILENO, &standard) &&
+          named.id.inode && etf_same_file(named.id, standard.id));
+}
+
+const char *etf_side_output_open(const char *path) {
+  open_file(SIDE, path);
+  const char *temporary_path = outputs[SIDE].file.temporary_path;
+  return temporary_path ? temporary_path : path;
+}
+
+void etf_side_output_keep(void) {
+  const char *path = outputs[SIDE].path;
+  const int cause = finish_file(SIDE, 0);
+  if (cause)
+    etf_die("cannot write %s: %s", path, strerror(cause));
+}
+
+// Its errors are kept for etf_output_close to report.
+static etf_status write_output(void *context, const void *data, size_t size_bytes) {
+  etf_printer *out = context;
+  etf_print_flush(out);
+  if (!out->error &&
+      (fwrite(data, 1, size_bytes, out->file) != size_bytes || fflush(out->file) != 0))
+    out->error = errno;
+  return ETF_OK;
+}
+
+etf_stream etf_output_stream(void) {
+  return (etf_stream){write_output, &printer};
+}

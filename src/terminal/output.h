@@ -1,0 +1,39 @@
+// A command's output. Any failure here ends the command with a message.
+#ifndef ETF_TERMINAL_OUTPUT_H
+#define ETF_TERMINAL_OUTPUT_H
+
+#include "render/table.h"
+#include "terminal/command_line.h"
+
+// For a struct of flags with `const char *output`; and with `int format`, an etf_format.
+#define ETF_OUTPUT_OPTION(flags)                                                                   \
+  {"--output", "FILE", "write to FILE, which appears whole or not at all", &etf_output_file_type,  \
+   offsetof(flags, output)}
+#define ETF_FORMAT_OPTION(flags)                                                                   \
+  {"--format", "FORMAT", "table (default), csv or json", ETF_CHOICE_TYPE("table|csv|json"),        \
+   offsetof(flags, format)}
+#define ETF_FORMAT_OPTION_WITH_MARKDOWN(flags)                                                     \
+  {"--format", "FORMAT", "table (default), csv, json or markdown",                                 \
+   ETF_CHOICE_TYPE("table|csv|json|markdown"), offsetof(flags, format)}
+
+// The one output: a file, or standard output for null or "-". A closed pipe ends the command
+// quietly.
+etf_printer *etf_output_open(const char *path);
+void etf_output_close(void);
+// The same, for a command that has more to do after a failure.
+etf_status etf_output_try_close(etf_error *error);
+// Closes it, and leaves the file that was there.
+void etf_output_discard(void);
+
+// Whether the path leads to standard output.
+bool etf_is_standard_output(const char *path);
+
+// A second file, which others write through the path that this returns. It too appears whole or not
+// at all.
+const char *etf_side_output_open(const char *path);
+void etf_side_output_keep(void);
+
+// The open output as a stream.
+etf_stream etf_output_stream(void);
+
+#endif
