@@ -9,13 +9,13 @@ import torch
 from torch import nn
 
 from tests.models.export import build, quantize, save
+from tests.support.cross import run_on_aarch64
 from tests.support.programs import BUILD, ETFAST, etfast_json, run
 
 from .real_models import load
 from .results import WORK, Results, interleaved, peak_bytes, seconds
 
 ENLARGED_LAYERS = 2
-QEMU = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "-cpu", "cortex-a53")
 INSPECT = """import sys
 from executorch.devtools import Inspector
 import time
@@ -72,9 +72,20 @@ def layer_flags(path: Path) -> tuple[object, ...]:
 
 def profile(path: Path, on_arm: bool) -> tuple[float, str]:
     """The share of the events' time that is placed, and the module of the slowest product."""
-    runner = (*QEMU, BUILD / "aarch64/etfast-run") if on_arm else (ETFAST, "run")
-    runs = ("--runs", 1, "--warmup", 0) if on_arm else ("--runs", 20)
-    run(*runner, path, *runs, "--profile-every", 1, "-o", WORK / "run.etdp")
+    if on_arm:
+        run_on_aarch64(
+            WORK / "run.etdp",
+            path,
+            "--runs",
+            1,
+            "--warmup",
+            0,
+            "--profile-every",
+            1,
+            cpu="cortex-a53",
+        )
+    else:
+        run(ETFAST, "run", path, "--runs", 20, "--profile-every", 1, "-o", WORK / "run.etdp")
     report = etfast_json("report", WORK / "run.etdp", *layer_flags(path), "--by", "instruction")
     events = [row for row in report["rows"] if row["kind"] == "inner"]
     products = [row for row in events if row["name"].startswith(("Convolution", "Fully"))]

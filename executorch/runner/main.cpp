@@ -1,8 +1,8 @@
 // etfast-run: the ExecuTorch that this was built against, as the table that src/measure/runner.c
 // drives.
-#include "cli/model_diff.h"
 #include "layout/layout.h"
 #include "layout/package.h"
+#include "measure/runner.h"
 #include "recording.hpp"
 #include "runner/model.hpp"
 #include "runner/threads.hpp"
@@ -12,7 +12,6 @@
 #include <executorch/devtools/etdump/etdump_flatcc.h>
 #include <executorch/runtime/kernel/operator_registry.h>
 
-#include <cstring>
 #include <dlfcn.h>
 #include <memory>
 
@@ -94,13 +93,10 @@ void log_tensors(etf_tracer *tracer, etf_sink *sink) {
   });
 }
 
-etf_status take_dump(etf_tracer *tracer, void **dump, size_t *size_bytes) {
-  const auto result = tracer->visit([](auto &one) { return one.get_etdump_data(); });
-  *dump = result.buf;
+void *take_dump(etf_tracer *tracer, size_t *size_bytes) {
+  const auto result = tracer->stock->get_etdump_data();
   *size_bytes = result.size;
-  if (result.buf)
-    return ETF_OK;
-  return tracer->ours ? tracer->ours->status() : ETF_ERROR_MEMORY;
+  return result.buf;
 }
 
 void reset_tracer(etf_tracer *tracer) {
@@ -142,8 +138,6 @@ int main(int count, char **words) try {
   };
   runtime.run = [](etf_loaded_model *model) { return model->run(model->sampler); };
   runtime.unload = [](etf_loaded_model *model) { delete model; };
-  if (count > 1 && std::strcmp(words[1], ETF_MODEL_DIFF_WORD) == 0)
-    return etf_model_diff_main(&runtime, count, words);
   return etf_runner_main(&runtime, count, words);
 } catch (const std::exception &error) {
   etf_die("cannot run the model, which may be damaged or too large: %s", error.what());

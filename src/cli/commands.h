@@ -5,16 +5,9 @@
 #include "cli/source.h"
 #include "terminal/output.h"
 
-extern const etf_command etf_record_command, etf_report_command, etf_diff_command,
-    etf_events_command, etf_check_command, etf_convert_command, etf_trace_command, etf_html_command,
-    etf_tensors_command, etf_kernels_command, etf_memory_command;
-
-// Replaces this process with etfast-run.
-__attribute__((noreturn)) void etf_start_runner(char **words);
-
-// The path of a file that is installed with this program, or null. free() releases it.
-char *etf_installed_file(const char *name);
-
-#define ETF_INSTALL_ADVICE "pip install executorch==" ETF_EXECUTORCH_NEWEST
+extern const etf_command etf_run_command, etf_model_diff_command, etf_record_command,
+    etf_report_command, etf_diff_command, etf_events_command, etf_check_command,
+    etf_convert_command, etf_trace_command, etf_html_command, etf_tensors_command,
+    etf_kernels_command, etf_memory_command;
 
 #endif

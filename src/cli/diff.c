@@ -1,7 +1,7 @@
 // etfast diff, of recordings.
 #include "cli/commands.h"
 
-#include "cli/model_diff_job.h"
+#include "cli/gate.h"
 
 #include <math.h>
 
@@ -51,5 +51,5 @@ const etf_command etf_diff_command = {
                {etf_selection_options, offsetof(diff_flags, pair.source)},
                {etf_pair_options, offsetof(diff_flags, pair)}},
     ETF_DEFAULT_FLAGS(diff_flags, .gate.limit_percent = NAN),
-    .other_form = &etf_model_diff_description,
+    .other_form = &etf_model_diff_command,
     .run = run};

@@ -11,8 +11,8 @@ const etf_option etf_gate_options[] = {
      &etf_percent_type, offsetof(etf_gate_flags, limit_percent)},
     {"--by", "WHAT", "a row for each op (default), module, source or type",
      ETF_CHOICE_TYPE("op|module|source|type"), offsetof(etf_gate_flags, by)},
-    ETF_MODULE_TREE_OPTIONS(etf_gate_flags),
-    ETF_FORMAT_OPTION_WITH_MARKDOWN(etf_gate_flags),
+    ETF_MODULE_TREE_OPTIONS(etf_gate_flags, ETF_TOPIC_COMMON),
+    ETF_FORMAT_OPTION_WITH_MARKDOWN(etf_gate_flags, ETF_TOPIC_COMMON),
     ETF_OUTPUT_OPTION(etf_gate_flags),
     {0}};
 

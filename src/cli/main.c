@@ -1,14 +1,13 @@
 // The etfast command.
 #include "cli/commands.h"
 
-#include "cli/model_diff_job.h"
 #include "format/bytes.h"
-#include "measure/run_job.h"
 #include "terminal/completions.h"
+#include "terminal/file_guard.h"
 #include "terminal/help.h"
 
 static const etf_command *const commands[] = {
-    &etf_run_description, &etf_record_command, &etf_report_command, &etf_diff_command,
+    &etf_run_command,     &etf_record_command, &etf_report_command, &etf_diff_command,
     &etf_memory_command,  &etf_trace_command,  &etf_html_command,   &etf_tensors_command,
     &etf_kernels_command, &etf_events_command, &etf_check_command,  &etf_convert_command};
 
@@ -50,6 +49,18 @@ static bool asks_for_help(const char *word) {
   return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
+// Other than with --pte, or as an output.
+static bool names_a_model(char *const *words) {
+  for (char *const *word = words; *word; word++)
+    if (strcmp(*word, "--before") == 0)
+      return false;
+  for (const char *last = ""; *words; last = *words++)
+    if (**words != '-' && strcmp(last, "--pte") != 0 && strcmp(last, "-o") != 0 &&
+        strcmp(last, "--output") != 0 && etf_is_model_path(*words))
+      return true;
+  return false;
+}
+
 int main(int count, char **words) {
   if (count < 2 || asks_for_help(words[1]) || (count == 2 && strcmp(words[1], "help") == 0)) {
     show_help(count < 2 ? stderr : stdout);
@@ -68,16 +79,7 @@ int main(int count, char **words) {
     return ETF_EXIT_OK;
   }
   const etf_command *command = find_command(words[1]);
-  const bool diffs_models = command == &etf_diff_command && etf_names_a_model(words + 2);
-  if (command != &etf_run_description && !diffs_models)
-    return etf_command_main(command, count - 1, words + 1);
-  // Its help needs no ExecuTorch.
-  for (int i = 2; i < count; i++)
-    if (asks_for_help(words[i])) {
-      etf_command_show_help(command);
-      return ETF_EXIT_OK;
-    }
-  static char mark[] = ETF_MODEL_DIFF_WORD;
-  words[1] = mark;
-  etf_start_runner(words + !diffs_models);
+  if (command == &etf_diff_command && names_a_model(words + 2))
+    command = &etf_model_diff_command;
+  return etf_command_main(command, count - 1, words + 1);
 }

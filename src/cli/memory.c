@@ -58,7 +58,7 @@ static const etf_option options[] = {
     {"--method", "NAME", "only this method", &etf_text_type,
      offsetof(memory_flags, source.selection.method)},
     ETF_ETRECORD_OPTION(memory_flags, etrecord_path),
-    ETF_FORMAT_OPTION_WITH_MARKDOWN(memory_flags),
+    ETF_FORMAT_OPTION_WITH_MARKDOWN(memory_flags, ETF_TOPIC_COMMON),
     ETF_OUTPUT_OPTION(memory_flags),
     {0}};
 

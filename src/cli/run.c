@@ -1,64 +1,172 @@
-// etfast run: the front door of etfast-run, which links ExecuTorch so that this program need not.
+// etfast run: has etfast-run measure the model, and then saves the recording and reports on it.
 #include "cli/commands.h"
 
-#include "os/system.h"
+#include "cli/report_flags.h"
+#include "launch/numbered_dumps.h"
+#include "launch/runner.h"
+#include "measure/run_job.h"
+#include "render/views.h"
+#include "terminal/progress.h"
 
-#include <errno.h>
-#include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-char *etf_installed_file(const char *name) {
-  char path[2 * PATH_MAX], *folder = etf_system_program_path(), *found = NULL;
-  if (!folder)
+typedef struct run_flags {
+  etf_run_job job;
+  etf_source_flags source;
+  etf_report_flags report;
+  const char *output, *etrecord_path;
+} run_flags;
+
+static bool shows_latencies(const etf_run_job *job) {
+  return job->compares || job->tracer == ETF_TRACER_NONE;
+}
+
+static void check_outputs(const run_flags *flags) {
+  const etf_run_job *job = &flags->job;
+  if (flags->output && job->tracer == ETF_TRACER_NONE)
+    etf_die("--tracer none records nothing, so it cannot go with --output");
+  if (flags->output && job->recording.drain_path)
+    etf_die("--drain writes its own dumps, so it cannot go with -o");
+  if (shows_latencies(job) && (!etf_is_for_people((etf_format)flags->report.format) ||
+                               (flags->output && etf_is_standard_output(flags->output))))
+    etf_die("--compare and --tracer none print text, so standard output cannot also take JSON, CSV "
+            "or a dump");
+  if (job->tensors_path && !flags->output && !job->recording.log_path && !job->recording.drain_path)
+    etf_warn("the tensors can be read only with their dump; save it with -o FILE");
+}
+
+// The tensors appear together with their dump. But a log or a drain outlasts a crash, and then so
+// should they.
+static void redirect_tensors(const etf_run_job *job, const etf_arguments *arguments) {
+  if (!job->tensors_path || job->recording.log_path || job->recording.drain_path)
+    return;
+  for (size_t i = 0; i < arguments->given_count; i++)
+    if (arguments->given[i].text == job->tensors_path)
+      arguments->given[i].text = etf_side_output_open(job->tensors_path);
+}
+
+// ETDumpGen's dump does not say which method ran.
+static const char *only_method(const etf_workload *work) {
+  if (work->takes_all_methods || work->methods.count > 1)
     return NULL;
-  *strrchr(folder, '/') = '\0';
-  const char *const places[] = {".", ETF_LIBRARY_FOLDER};
-  for (size_t i = 0; i < 2 && !found; i++) {
-    snprintf(path, sizeof path, "%s/%s/%s", folder, places[i], name);
-    found = realpath(path, NULL);
-  }
-  free(folder);
-  return found;
+  return work->methods.count ? work->methods.items[0] : "forward";
 }
 
-// The loader's own complaint about a missing library would not say what to do.
-static bool starts(const char *runner, char *complaint, size_t capacity_bytes) {
-  int ends[2];
-  const pid_t child = pipe(ends) == 0 ? fork() : -1;
-  if (child < 0)
-    return true;
-  if (child == 0) {
-    dup2(ends[1], STDOUT_FILENO);
-    dup2(ends[1], STDERR_FILENO);
-    execl(runner, runner, "--version", (char *)NULL);
-    _exit(127);
-  }
-  close(ends[1]);
-  FILE *output = fdopen(ends[0], "r");
-  for (char line[1024]; output && fgets(line, sizeof line, output);)
-    if (!*complaint)
-      snprintf(complaint, capacity_bytes, "%.*s", (int)strcspn(line, "\n"), line);
-  if (output)
-    fclose(output);
-  int status = 0;
-  return waitpid(child, &status, 0) < 0 || status == 0;
+static etf_trace *open_recording(etf_text bytes) {
+  etf_trace *trace;
+  etf_error error;
+  etf_require(etf_trace_open_memory(bytes.data, bytes.size_bytes, &trace, &error), &error);
+  return trace;
 }
 
-void etf_start_runner(char **words) {
-  char *runner = etf_installed_file("etfast-run");
-  if (!runner)
-    etf_die("this etfast was built without ExecuTorch, so it reads dumps but cannot run a "
-            "model; " ETF_INSTALL_ADVICE ", and build or install etfast again");
-  char complaint[1024] = "";
-  if (!starts(runner, complaint, sizeof complaint))
-    etf_die("running a model needs ExecuTorch's libraries: " ETF_INSTALL_ADVICE
-            ". To build etfast for another release, run this in a clone: "
-            "ETFAST_EXECUTORCH_DIR=site-packages/executorch " ETF_REBUILD_COMMAND
-            " (the loader says: %s)",
-            complaint);
-  words[0] = runner;
-  execv(runner, words);
-  etf_die("cannot start %s: %s", runner, strerror(errno));
+static void show_latencies(etf_text recording, const run_flags *flags) {
+  etf_trace *trace = open_recording(recording);
+  etf_report report;
+  etf_error error;
+  etf_require(etf_report_build(&report, trace, &(etf_report_options){0}, &error), &error);
+  etf_printer *out = etf_output_open(NULL);
+  out->markdown = flags->report.format == ETF_FORMAT_MARKDOWN;
+  etf_print_latencies(out, &report);
+  etf_print(out, flags->job.tracer == ETF_TRACER_NONE ? "" : "\n");
+  etf_output_close();
+  etf_report_free(&report);
+  etf_trace_close(trace);
 }
+
+static void save(const etf_trace *trace, etf_text recording, const char *output) {
+  etf_error error;
+  if (etf_fits_one_dump(trace)) {
+    etf_require(etf_output_trace(output, trace, &(etf_rewrite){0}, &error), &error);
+  } else if (etf_can_be_numbered(output)) {
+    etf_numbered_dumps dumps;
+    if (etf_numbered_dumps_open(&dumps, output, trace->info.block_count, &error) != ETF_OK ||
+        etf_rewrite_to_drain(trace, &(etf_rewrite){0}, dumps.drain, &error) != ETF_OK)
+      etf_die("cannot write %s: %s", output, error.message);
+    etf_numbered_dumps_announce(&dumps);
+    etf_numbered_dumps_free(&dumps);
+  } else {
+    etf_warn("a dump holds 2 GiB, so the output is a raw log, which every etfast command reads");
+    etf_output_open(output);
+    const etf_stream stream = etf_output_stream();
+    stream.write(stream.context, recording.data, recording.size_bytes);
+    etf_output_close();
+  }
+}
+
+static void save_and_report(const run_flags *flags, etf_source *source, etf_text recording,
+                            const etf_report_options *options) {
+  etf_error error;
+  if (flags->job.recording.drain_path)
+    etf_require(etf_trace_open(&flags->job.recording.drain_path, 1, &source->trace, &error),
+                &error);
+  else
+    source->trace = open_recording(recording);
+  if (flags->output)
+    save(source->trace, recording, flags->output);
+  etf_side_output_keep();
+  snprintf(source->title, sizeof source->title, "%.255s", etf_file_title(flags->job.path));
+  if (!flags->output || !etf_is_standard_output(flags->output))
+    etf_show_report(source, options, flags->report.format, NULL);
+}
+
+static int run(void *parsed, const etf_arguments *arguments) {
+  run_flags *flags = parsed;
+  etf_run_job *job = &flags->job;
+  etf_run_job_settle(job, arguments);
+  check_outputs(flags);
+  flags->source.selection.method = only_method(&job->work);
+  flags->source.models = etf_one_path(&job->path);
+  flags->source.etrecords = etf_one_path(&flags->etrecord_path);
+  etf_source source;
+  etf_source_open(&source, &flags->source, NULL, 0);
+  const etf_report_options options = etf_settle_report_flags(
+      &flags->report, &source, flags->etrecord_path ? ETF_BY_MODULE : ETF_BY_OPERATOR);
+  redirect_tensors(job, arguments);
+  etf_progress_catch_interrupt(true);
+  etf_printer recordings = {0};
+  const bool has_run = etf_launch_runner(&etf_run_job_command, "run", arguments, &recordings);
+  const bool records = job->tracer != ETF_TRACER_NONE;
+  etf_text rest = etf_printed(&recordings);
+  for (int i = 0; has_run && i < job->compares + !records; i++)
+    show_latencies(etf_take_recording(&rest), flags);
+  if (has_run && records)
+    save_and_report(flags, &source, rest, &options);
+  etf_source_close(&source);
+  free(recordings.bytes.items);
+  return !has_run || (records && etf_progress_was_interrupted()) ? 128 + SIGINT : ETF_EXIT_OK;
+}
+
+#define FIELD(name) offsetof(run_flags, name)
+
+static const etf_option options[] = {
+    {"--output", "FILE", "save the dump", &etf_output_file_type, FIELD(output)},
+    {"--etrecord", "FILE", "report by module, from the model's ETRecord", &etf_input_file_type,
+     FIELD(etrecord_path)},
+    {0}};
+
+const etf_command etf_run_command = {
+    .name = "run",
+    .summary = "Profile a model on this machine",
+    .operands = "MODEL.pte",
+    .details =
+        "Runs the model on ExecuTorch's CPU kernels and XNNPACK, and prints the report. Without\n"
+        "--input, floats are the same random numbers in (0, 1) each time, and integers are 1.\n"
+        "--profile-every is 2 by default, which gives true latency and operator times at once;\n"
+        "with --tensors, --log, --keep-slower-than or --keep-last 1 it is 1.",
+    .examples = "  etfast run model.pte -o model.etdp\n"
+                "  etfast run model.pte --threads 1,2,4\n"
+                "  etfast run llm.pte --prompt-tokens 64 --new-tokens 128\n"
+                "  etfast run model.pte --input image.npy --tensors model.bin -o model.etdp\n"
+                "  etfast run model.pte --runs 1000000 --keep-slower-than 5ms --log model.log\n",
+    .groups = {{options},
+               {etf_run_options, FIELD(job)},
+               {etf_workload_options, FIELD(job.work)},
+               {etf_recording_options, FIELD(job.recording)},
+               {etf_report_flag_options, FIELD(report)},
+               {etf_run_choice_options, FIELD(source)}},
+    ETF_DEFAULT_FLAGS(run_flags, .job.recording.orders_clock = true,
+                      .report = {.by = ETF_NOT_CHOSEN, .order = ETF_NOT_CHOSEN}),
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run};

@@ -36,11 +36,22 @@ const etf_option_type etf_peak_type = {"a number above 0, such as 12.8", parse_p
 
 #define FIELD(name) offsetof(etf_source_flags, name)
 
+#define RUN_CHOICE_OPTIONS                                                                         \
+  {"--only-runs",                                                                                  \
+   "LIST",                                                                                         \
+   "only these runs, counted from 0, such as 3,10-19",                                             \
+   &runs_type,                                                                                     \
+   FIELD(selection.runs),                                                                          \
+   .topic = ETF_TOPIC_SELECTION},                                                                  \
+  {                                                                                                \
+    "--block", "NAME", "only runs with this name or label", &etf_text_type,                        \
+        FIELD(selection.block), .topic = ETF_TOPIC_SELECTION                                       \
+  }
+
+const etf_option etf_run_choice_options[] = {RUN_CHOICE_OPTIONS, {0}};
+
 const etf_option etf_selection_options[] = {
-    {"--only-runs", "LIST", "only these runs, counted from 0, such as 3,10-19", &runs_type,
-     FIELD(selection.runs), .former_flag = "--runs", .topic = ETF_TOPIC_SELECTION},
-    {"--block", "NAME", "only runs with this name or label", &etf_text_type, FIELD(selection.block),
-     .topic = ETF_TOPIC_SELECTION},
+    RUN_CHOICE_OPTIONS,
     {"--skip", "N", "leave out the first N runs, as a warm-up", &etf_count_type,
      FIELD(selection.skip), .topic = ETF_TOPIC_SELECTION},
     {"--tick-hz", "RATE", "the clock's rate, such as 168MHz (default: the dump's, or 1GHz)",
@@ -80,12 +91,7 @@ extern const unsigned char etf_embedded__etrecord_py[];
 
 static void read_etrecord(const char *path, etf_printer *table) {
   etf_command_set_variable("ETFAST_ETRECORD_PATH", path);
-  FILE *output = etf_command_start_python((const char *)etf_embedded__etrecord_py);
-  char bytes[4096];
-  for (size_t count; output && (count = fread(bytes, 1, sizeof bytes, output));)
-    etf_print_bytes(table, bytes, count);
-  if (output)
-    pclose(output);
+  etf_command_capture_python((const char *)etf_embedded__etrecord_py, etf_printer_stream(table));
   if (table->error)
     etf_die("out of memory");
 }

@@ -10,9 +10,9 @@ typedef struct etf_source_flags {
   etf_paths models, etrecords;
 } etf_source_flags;
 
-// They fill in an etf_source_flags: --only-runs, --skip, --block and --tick-hz; and --pte,
-// --etrecord and --method.
-extern const etf_option etf_selection_options[], etf_model_options[];
+// They fill in an etf_source_flags: --only-runs and --block; those with --skip and --tick-hz; and
+// --pte, --etrecord and --method.
+extern const etf_option etf_run_choice_options[], etf_selection_options[], etf_model_options[];
 
 #define ETF_METHOD_OPTION(flags, field)                                                            \
   {"--method", "NAME", "only this method's runs, or this one where several fit", &etf_text_type,   \
@@ -27,12 +27,16 @@ static inline etf_paths etf_one_path(const char **path) {
   return (etf_paths){path, *path != NULL};
 }
 
-#define ETF_MODULE_TREE_OPTIONS(flags)                                                             \
-  {"--depth", "N", "with --by module, only N levels", &etf_count_type,                             \
-   offsetof(flags, options.depth)},                                                                \
+#define ETF_MODULE_TREE_OPTIONS(flags, heading)                                                    \
+  {"--depth",                                                                                      \
+   "N",                                                                                            \
+   "with --by module, only N levels",                                                              \
+   &etf_count_type,                                                                                \
+   offsetof(flags, options.depth),                                                                 \
+   .topic = (heading)},                                                                            \
   {                                                                                                \
     "--fold", NULL, "with --by module, merge repeated blocks, as in layers.*.attention",           \
-        &etf_switch_type, offsetof(flags, options.folds)                                           \
+        &etf_switch_type, offsetof(flags, options.folds), .topic = (heading)                       \
   }
 
 extern const etf_option_type etf_peak_type; // double

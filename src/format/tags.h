@@ -120,6 +120,9 @@ static inline size_t etf_sweep_bytes(size_t sweep) {
   return (size_t)128 * 1024 << 2 * sweep;
 }
 
+// A run on one of several counts of threads has this word and the count at the end of its label.
+#define ETF_THREADS_LABEL "threads="
+
 // What an empty span costs, in thousandths of a tick: in all, and between its two clock readings.
 typedef struct ETF_MAY_ALIAS etf_span_cost_tag {
   uint32_t whole_milliticks, inside_milliticks;

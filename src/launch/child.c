@@ -48,6 +48,7 @@ int etf_child_run(const char **words) {
   // While SIGCHLD is ignored, the system discards a child's exit status.
   struct sigaction child_action_before;
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child_action_before);
+  // posix_spawn could not hand an ignored SIGCHLD on to the program.
   const pid_t program = fork();
   if (program < 0)
     etf_die("cannot run %s: %s", words[0], strerror(errno));

@@ -22,23 +22,6 @@ static etf_status open_logs(const etf_member_logs *logs, etf_trace **trace, etf_
   return status;
 }
 
-static etf_status write_one_dump(const etf_trace *trace, const char *output, etf_error *error) {
-  uint64_t size_bytes = 0;
-  for (size_t i = 0; i < trace->dumps.count; i++)
-    size_bytes += trace->dumps.items[i].size_bytes;
-  if (size_bytes > ETF_MAX_DUMP_BYTES)
-    return ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
-                    "a dump holds 2 GiB; name a file, which can be split");
-  etf_output_open(output);
-  const etf_stream stream = etf_output_stream();
-  const etf_status status =
-      etf_rewrite_trace(trace, &(etf_rewrite){.drops_cut_runs = true}, &stream, error);
-  if (status == ETF_OK)
-    return etf_output_try_close(error);
-  etf_output_discard();
-  return status;
-}
-
 static etf_status write_from_memory(etf_collection *collection, const etf_member_logs *logs,
                                     const char *output, etf_error *error) {
   etf_trace *trace = NULL;
@@ -49,7 +32,10 @@ static etf_status write_from_memory(etf_collection *collection, const etf_member
   } else if (status == ETF_OK) {
     collection->lacks_runs = collection->unsaved_tracers || trace->gaps.unsaved_tracers;
     trace->gaps.unsaved_tracers += collection->unsaved_tracers + collection->has_live_process;
-    status = write_one_dump(trace, output, error);
+    status = etf_fits_one_dump(trace)
+                 ? etf_output_trace(output, trace, &(etf_rewrite){.drops_cut_runs = true}, error)
+                 : ETF_FAIL(error, ETF_ERROR_TOO_LARGE,
+                            "a dump holds 2 GiB; name a file, which can be split");
     collection->is_in_one_file = status == ETF_OK && etf_can_be_numbered(output);
   }
   etf_trace_close(trace);

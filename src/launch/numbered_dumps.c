@@ -1,12 +1,28 @@
 // They are written as a drain's are, and never over another recording's.
 #include "launch/numbered_dumps.h"
 
+#include "base/numbers.h"
 #include "read/listing.h"
+#include "read/trace.h"
 #include "terminal/output.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+// The tests lower it, so that they need not write gigabytes.
+static uint64_t dump_limit_bytes(void) {
+  const char *text = getenv("ETFAST_TEST_DUMP_BYTES");
+  uint64_t size_bytes;
+  return text && etf_parse_count(text, &size_bytes) ? size_bytes : ETF_MAX_DUMP_BYTES;
+}
+
+bool etf_fits_one_dump(const etf_trace *trace) {
+  uint64_t size_bytes = 0;
+  for (size_t i = 0; i < trace->dumps.count; i++)
+    size_bytes += trace->dumps.items[i].size_bytes;
+  return size_bytes <= dump_limit_bytes();
+}
 
 bool etf_can_be_numbered(const char *output) {
   etf_file_facts facts;
@@ -26,6 +42,7 @@ etf_status etf_numbered_dumps_open(etf_numbered_dumps *dumps, const char *output
     return ETF_NO_MEMORY(error);
   const etf_status status =
       etf_drain_open(&dumps->drain, &(etf_drain_config){.path = dumps->name,
+                                                        .file_bytes = dump_limit_bytes(),
                                                         .recording = etf_new_recording_id(),
                                                         .expected_blocks = expected_blocks});
   return status == ETF_OK ? ETF_OK : ETF_FAIL(error, status, "%s", strerror(errno));

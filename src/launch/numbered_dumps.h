@@ -26,6 +26,8 @@ void etf_numbered_dumps_remove(const etf_numbered_dumps *dumps);
 
 void etf_numbered_dumps_free(etf_numbered_dumps *dumps);
 
+bool etf_fits_one_dump(const etf_trace *trace);
+
 // Whether the output is a file, and not a stream or a device.
 bool etf_can_be_numbered(const char *output);
 

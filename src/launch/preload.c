@@ -1,9 +1,12 @@
 // What the user has set already stays, and comes first: an allocator or a sanitizer needs that.
 #include "launch/preload.h"
 
-#include "cli/commands.h"
+#include "launch/installed.h"
+#include "terminal/command_line.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define PRELOAD "libetfast_preload.so"
 

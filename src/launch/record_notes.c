@@ -1,9 +1,13 @@
 // A note is a line: a word, and maybe a message.
 #include "launch/record_notes.h"
 
-#include "cli/commands.h"
+#include "base/dictionary.h"
+#include "base/error.h"
+#include "launch/installed.h"
 #include "options/tally.h"
+#include "terminal/command_line.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 etf_record_notes etf_relay_notes(const char *path) {

@@ -1,6 +1,8 @@
 // A library registers its kernels as it loads. The wheel's links PyTorch and Python's own library.
 #include "measure/kernel_libraries.h"
 
+#include "base/printer.h"
+#include "measure/hand_over.h"
 #include "os/command.h"
 #include "os/system.h"
 
@@ -63,6 +65,7 @@ static void restart_on(const char *package, char **words) {
              others ? others : "");
     setenv(variable, paths, 1);
     setenv(RESTARTED_VARIABLE, "1", 1);
+    etf_hand_over_before_restart();
     execv(self, words);
   }
   free(runtime);
@@ -72,11 +75,12 @@ static void restart_on(const char *package, char **words) {
 static void load_llm_kernels(const etf_runtime *runtime, const char *kernel, char **words) {
   char python[PATH_MAX] = "", package[PATH_MAX] = "",
        cause[1024] = "the package has no such library";
-  FILE *output = etf_command_start_python(find_paths);
-  if (output && fgets(python, sizeof python, output) && fgets(package, sizeof package, output))
-    python[strcspn(python, "\n")] = package[strcspn(package, "\n")] = '\0';
-  if (output)
-    pclose(output);
+  etf_printer paths = {0};
+  etf_command_capture_python(find_paths, etf_printer_stream(&paths));
+  etf_print_bytes(&paths, "", 1);
+  if (!paths.error)
+    sscanf(paths.bytes.items, "%1023[^\n]\n%1023[^\n]", python, package);
+  free(paths.bytes.items);
   const bool has_python = *python && dlopen(python, RTLD_LAZY | RTLD_GLOBAL);
   char *library =
       find_library(runtime->folder, "extension/llm/custom_ops", "libcustom_ops_aot_lib");

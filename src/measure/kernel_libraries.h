@@ -3,7 +3,7 @@
 #define ETF_MEASURE_KERNEL_LIBRARIES_H
 
 #include "measure/run_plan.h"
-#include "measure/runner.h"
+#include "measure/runtime.h"
 
 // It may start this program anew, with `words`, on the ExecuTorch that the user's Python has.
 void etf_load_kernels(const etf_runtime *runtime, const etf_workload *work,

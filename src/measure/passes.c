@@ -1,9 +1,10 @@
 // What is counted around a run is counted outside its span.
 #include "measure/passes.h"
 
-#include "cli/source.h"
+#include "base/printer.h"
 #include "format/tags.h"
 #include "options/context.h"
+#include "os/files.h"
 #include "os/system.h"
 #include "record/run_tag.h"
 #include "record/sampling.h"
@@ -118,7 +119,7 @@ void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
                            const etf_recording *recording) {
   const etf_runtime *runtime = driver->runtime;
   const etf_thread_counts *threads = &driver->work->threads;
-  const char *name = etf_file_title(plan->path);
+  const char *name = etf_path_name(plan->path);
   char hash[ETF_MODEL_HASH_BYTES];
   etf_program_hash(&plan->program, hash);
   etf_identify_model(driver->recorder, name, plan->program.id);

@@ -4,7 +4,7 @@
 
 #include "measure/peak_memory.h"
 #include "measure/run_plan.h"
-#include "measure/runner.h"
+#include "measure/runtime.h"
 #include "terminal/progress.h"
 
 typedef struct etf_driver {

@@ -1,12 +1,11 @@
-// The flags of `etfast run`, their defaults, and which go together.
+// The flags that say what `etfast run` measures, their defaults, and which go together.
 #include "measure/run_job.h"
 
 #include <string.h>
 
 #define FIELD(name) offsetof(etf_run_job, name)
 
-static const etf_option options[] = {
-    {"--output", "FILE", "save the dump", &etf_output_file_type, FIELD(output)},
+const etf_option etf_run_options[] = {
     {"--runs", "N", "runs to record (default 50; 1 with --tensors), or generations (4)",
      &etf_optional_count_type, FIELD(runs)},
     {"--seconds", "N", "end the runs after this long; without --runs, go on until then",
@@ -17,37 +16,23 @@ static const etf_option options[] = {
      &etf_switch_type, FIELD(compares), .topic = ETF_TOPIC_RUNNING},
     {"--peaks", NULL, "measure the machine's peaks, and show how near operators come",
      &etf_switch_type, FIELD(measures_peaks)},
-    {"--etrecord", "FILE", "report by module, from the model's ETRecord", &etf_input_file_type,
-     FIELD(etrecord_path)},
     {"--tensors", "FILE", "log operators' outputs, and save their bytes to FILE",
      &etf_output_file_type, FIELD(tensors_path), .topic = ETF_TOPIC_TENSORS},
     {0}};
 
-const etf_command etf_run_description = {
+const etf_command etf_run_job_command = {
     .name = "run",
-    .summary = "Profile a model on this machine",
     .operands = "MODEL.pte",
-    .details =
-        "Runs the model on ExecuTorch's CPU kernels and XNNPACK, and prints the report. Without\n"
-        "--input, floats are the same random numbers in (0, 1) each time, and integers are 1.\n"
-        "--profile-every is 2 by default, which gives true latency and operator times at once;\n"
-        "with --tensors, --log, --keep-slower-than or --keep-last 1 it is 1.",
-    .examples = "  etfast run model.pte -o model.etdp\n"
-                "  etfast run model.pte --threads 1,2,4\n"
-                "  etfast run llm.pte --prompt-tokens 64 --new-tokens 128\n"
-                "  etfast run model.pte --input image.npy --tensors model.bin -o model.etdp\n"
-                "  etfast run model.pte --runs 1000000 --keep-slower-than 5ms --log model.log\n",
-    .groups = {{options},
+    .groups = {{etf_run_options},
                {etf_workload_options, FIELD(work)},
                {etf_recording_options, FIELD(recording)}},
-    ETF_DEFAULT_FLAGS(etf_run_job, .tracer = ETF_TRACER_ETFAST, .recording.orders_clock = true),
+    ETF_DEFAULT_FLAGS(etf_run_job, .recording.orders_clock = true),
     .min_operands = 1,
     .max_operands = 1};
 
 static void refuse_what_the_tracer_lacks(const etf_run_job *job, const etf_arguments *arguments) {
-  if (job->tracer == ETF_TRACER_NONE && (job->output || job->tensors_path))
-    etf_die("--tracer none records nothing, so it cannot go with %s",
-            job->output ? "--output" : "--tensors");
+  if (job->tracer == ETF_TRACER_NONE && job->tensors_path)
+    etf_die("--tracer none records nothing, so it cannot go with --tensors");
   if (job->measures_peaks)
     etf_die("--peaks needs --tracer etfast");
   for (size_t i = 0; i < arguments->given_count; i++) {
@@ -90,13 +75,9 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
     etf_die("ETDumpGen cannot keep counts of threads apart; give --threads one count");
   if (recording->skip_runs >= job->runs.count)
     etf_die("--skip leaves none of the runs; raise --runs");
-  if (job->tensors_path && !job->output && !recording->log_path && !recording->drain_path)
-    etf_warn("the tensors can be read only with their dump; save it with -o FILE");
   const bool has_filter = recording->capture_operators ||
                           recording->capture_instructions.is_given ||
                           recording->capture_runs.is_given;
   if (has_filter && !job->tensors_path)
     etf_die("the --capture options choose among tensors, so they need --tensors FILE");
-  if (recording->drain_path && job->output)
-    etf_die("--drain writes its own dumps, so it cannot go with -o");
 }

@@ -1,4 +1,4 @@
-// What `etfast run` takes, for its help and for etfast-run, which does the work.
+// What `etfast run` asks etfast-run to measure.
 #ifndef ETF_MEASURE_RUN_JOB_H
 #define ETF_MEASURE_RUN_JOB_H
 
@@ -7,10 +7,9 @@
 
 ETF_BEGIN_DECLS
 
-extern const etf_command etf_run_description;
-
-// As etfast-run's first argument, it asks for a diff of two models instead.
-#define ETF_MODEL_DIFF_WORD "--diff-models"
+// The second has them together with the workload's and the recording's, and no `run`.
+extern const etf_option etf_run_options[];
+extern const etf_command etf_run_job_command;
 
 // In the order of --tracer's choices.
 typedef enum etf_tracer_kind {
@@ -23,7 +22,7 @@ typedef struct etf_run_job {
   const char *path;
   etf_workload work;
   etf_recording recording;
-  const char *output, *tensors_path, *etrecord_path;
+  const char *tensors_path;
   etf_optional_count runs;
   double seconds; // 0 for no limit.
   int tracer;

@@ -1,8 +1,9 @@
 // Contenders take turns, so that each meets the machine in the same states.
 #include "measure/run_timing.h"
 
-#include "render/views.h"
-#include "terminal/output.h"
+#include "stats/statistics.h"
+
+#include <etfast/etfast.h>
 
 #include <stdlib.h>
 
@@ -13,21 +14,44 @@ static void time_pass(etf_driver *driver, etf_loaded_model *model, etf_samples *
     etf_die("out of memory");
 }
 
-void etf_time_without_tracer(etf_driver *driver, etf_progress loop, double seconds) {
+static uint64_t replayed_ns;
+
+static uint64_t replayed_clock(void) {
+  return replayed_ns;
+}
+
+void etf_stopwatch_open(etf_stopwatch *watch) {
+  if (etf_recorder_open(&watch->recorder, NULL) != ETF_OK)
+    etf_die("out of memory");
+  etf_set_clock(&watch->recorder, replayed_clock, 1000000000, ETF_CLOCK_EXACT);
+}
+
+// It frees the latencies. Percentiles need no more than an even sample of them.
+static void replay(etf_stopwatch *watch, const char *contender, etf_samples *latencies) {
+  enum { MOST_RUNS = 100000 };
+  etf_set_method(&watch->recorder, watch->title);
+  for (size_t i = 0; i < latencies->count; i += latencies->count / MOST_RUNS + 1) {
+    etf_run_begin(&watch->recorder, contender);
+    replayed_ns += (uint64_t)(1000 * latencies->items[i]);
+    etf_run_end(&watch->recorder);
+  }
+  free(latencies->items);
+}
+
+void etf_time_without_tracer(etf_stopwatch *watch) {
+  etf_driver *driver = watch->driver;
   etf_loaded_model *model = driver->runtime->load(driver->method, NULL);
   etf_samples latencies = {0};
   etf_warm_up(driver, model);
-  for (etf_progress_limit(&loop, seconds); etf_progress_next(&loop);)
+  etf_progress loop = {"run", watch->runs};
+  for (etf_progress_limit(&loop, watch->seconds); etf_progress_next(&loop);)
     time_pass(driver, model, &latencies);
   driver->runtime->unload(model);
-  etf_print_latencies(etf_output_open(NULL),
-                      (const char *[]){driver->method->prompt_tokens ? "generation" : "latency"},
-                      &latencies, 1);
-  etf_output_close();
-  free(latencies.items);
+  replay(watch, driver->method->prompt_tokens ? "generation" : "latency", &latencies);
 }
 
-void etf_compare_tracers(etf_driver *driver, etf_progress loop, double seconds) {
+void etf_compare_tracers(etf_stopwatch *watch) {
+  etf_driver *driver = watch->driver;
   enum { UNTRACED, STOCK, OURS, COUNT, RUNS_PER_DUMP = 64 };
   static const char *const names[COUNT] = {"no tracer", "ETDumpGen", "etfast"};
   const etf_runtime *runtime = driver->runtime;
@@ -39,7 +63,8 @@ void etf_compare_tracers(etf_driver *driver, etf_progress loop, double seconds) 
     models[i] = runtime->load(driver->method, tracers[i]);
     etf_warm_up(driver, models[i]);
   }
-  for (etf_progress_limit(&loop, seconds); etf_progress_next(&loop);) {
+  etf_progress loop = {"run", watch->runs};
+  for (etf_progress_limit(&loop, watch->seconds); etf_progress_next(&loop);) {
     for (size_t i = 0; i < COUNT; i++) {
       const size_t turn = (size_t)((loop.begun + i) % COUNT);
       time_pass(driver, models[turn], &latencies[turn]);
@@ -49,13 +74,9 @@ void etf_compare_tracers(etf_driver *driver, etf_progress loop, double seconds) 
       runtime->reset_tracer(tracers[OURS]);
     }
   }
-  etf_printer *out = etf_output_open(NULL);
-  etf_print_latencies(out, names, latencies, COUNT);
-  etf_print(out, "\n");
-  etf_output_close();
   for (size_t i = 0; i < COUNT; i++) {
     runtime->unload(models[i]);
     runtime->close_tracer(tracers[i]);
-    free(latencies[i].items);
+    replay(watch, names[i], &latencies[i]);
   }
 }

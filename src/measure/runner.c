@@ -1,15 +1,13 @@
 // Which runs `etfast run` makes, and under which tracer.
 #include "measure/runner.h"
 
-#include "cli/run_output.h"
-#include "cli/source.h"
+#include "measure/hand_over.h"
 #include "measure/kernel_libraries.h"
 #include "measure/peaks.h"
 #include "measure/run_timing.h"
+#include "measure/trial.h"
 #include "os/system.h"
 #include "record/tagged.h"
-#include "report/report.h"
-#include "terminal/output.h"
 
 #include <etfast/control.h>
 #include <etfast/host.h>
@@ -17,9 +15,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-
-_Static_assert((int)ETF_MAX_LISTED_THREADS <= (int)ETF_MAX_THREAD_COUNTS,
-               "the report shows them all");
 
 static const etf_runtime *runtime;
 static char **all_words;
@@ -71,20 +66,18 @@ static const char *begin_part(session *s, size_t part) {
   return label;
 }
 
-static void time_parts(session *s, void (*time_one)(etf_driver *, etf_progress, double)) {
+static void time_parts(session *s, void (*time_one)(etf_stopwatch *)) {
+  etf_stopwatch watch = {&s->driver, s->job->runs.count, s->part_seconds};
+  etf_stopwatch_open(&watch);
   for (size_t i = 0; i < s->part_count && !etf_progress_was_interrupted(); i++) {
     const char *label = begin_part(s, i);
-    if (s->part_count > 1) {
-      etf_printer *out = etf_output_open(NULL);
-      etf_print(out, "== ");
-      etf_print_text(out, etf_text_of(label));
-      etf_print(out, *label ? ", " : "");
-      etf_print_text(out, etf_text_of(s->driver.method->name));
-      etf_print(out, "\n");
-      etf_output_close();
-    }
-    time_one(&s->driver, (etf_progress){"run", s->job->runs.count}, s->part_seconds);
+    if (s->part_count > 1)
+      snprintf(watch.title, sizeof watch.title, "%.120s%s%.120s", label, *label ? ", " : "",
+               s->driver.method->name);
+    time_one(&watch);
   }
+  etf_hand_over_log(&watch.recorder);
+  etf_recorder_close(&watch.recorder);
 }
 
 // Not before the warm-up is over, which ETDumpGen would log too.
@@ -94,10 +87,7 @@ static void log_tensors(session *s) {
   if (!job->tensors_path || tensors->path)
     return;
   *tensors = (tensor_file){.sink.write = write_tensor, .path = job->tensors_path};
-  require_written(tensors, etf_file_sink_open(&tensors->file, etf_side_output_open(tensors->path)));
-  // These two outlast a crash, and then their tensors should too.
-  if (job->recording.log_path || job->recording.drain_path)
-    etf_side_output_keep();
+  require_written(tensors, etf_file_sink_open(&tensors->file, tensors->path));
   runtime->log_tensors(s->tracer, &tensors->sink);
 }
 
@@ -216,6 +206,25 @@ static void open_etfast(session *s) {
   }
 }
 
+static void finish_recording(session *s) {
+  const char *drain_path = s->job->recording.drain_path;
+  if (drain_path) {
+    const etf_status status = etf_recorder_close(s->driver.recorder);
+    if (status != ETF_OK)
+      etf_die("cannot drain to %s: %s", drain_path,
+              status == ETF_ERROR_IO ? strerror(errno) : etf_status_message(status));
+  } else if (s->driver.recorder) {
+    etf_hand_over_log(s->driver.recorder);
+  } else {
+    size_t size_bytes;
+    void *dump = runtime->take_dump(s->tracer, &size_bytes);
+    if (!dump)
+      etf_die("ETDumpGen cannot write its dump; lower --runs");
+    etf_hand_over_dump(dump, size_bytes);
+    free(dump);
+  }
+}
+
 static void record(session *s) {
   s->driver.passes = s->driver.overruns = 0;
   if (s->job->tracer == ETF_TRACER_ETFAST)
@@ -234,16 +243,8 @@ static void record(session *s) {
   }
   if (s->tensors.path)
     require_written(&s->tensors, etf_file_sink_close(&s->tensors.file));
-  etf_finish_recording(runtime, s->job, s->tracer);
+  finish_recording(s);
   runtime->close_tracer(s->tracer);
-}
-
-// Better now than after the runs.
-static void check_etrecord(const etf_run_job *job) {
-  etf_source source;
-  const char *path = job->etrecord_path;
-  etf_source_open(&source, &(etf_source_flags){.etrecords = etf_one_path(&path)}, NULL, 0);
-  etf_source_close(&source);
 }
 
 static void warn_of_many_threads(const etf_thread_counts *threads) {
@@ -262,12 +263,11 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_load_kernels(runtime, &job->work, &s.plan, 1, all_words);
   etf_run_plan_advise(&s.plan, &job->work);
   warn_of_many_threads(&job->work.threads);
-  check_etrecord(job);
   s.part_count = s.plan.methods.count * (job->work.threads.count ? job->work.threads.count : 1);
   if (s.part_count > 1 && job->recording.keep_last)
     etf_die("--keep-last would keep only the last method or count of threads; run one at a time");
   s.part_seconds = job->seconds / (double)s.part_count / (job->compares ? 2 : 1);
-  etf_progress_catch_interrupt();
+  etf_progress_catch_interrupt(false);
   if (job->compares)
     time_parts(&s, etf_compare_tracers);
   if (job->tracer == ETF_TRACER_NONE)
@@ -278,14 +278,22 @@ static int run(void *parsed, const etf_arguments *arguments) {
     etf_warn("%s of %s runs took longer than the interval", ETF_GROUPED(s.driver.overruns),
              ETF_GROUPED(s.driver.passes));
   etf_run_plan_close(&s.plan);
-  return job->tracer != ETF_TRACER_NONE && etf_progress_was_interrupted() ? 128 + SIGINT
-                                                                          : ETF_EXIT_OK;
+  return ETF_EXIT_OK;
+}
+
+static int run_trial(void *parsed, const etf_arguments *arguments) {
+  etf_make_trial(runtime, parsed, arguments->operands, strtoul(all_words[1], NULL, 10), all_words);
+  return ETF_EXIT_OK;
 }
 
 int etf_runner_main(const etf_runtime *given_runtime, int count, char **words) {
-  etf_command command = etf_run_description;
-  command.run = run;
+  if (count < 2)
+    etf_die("etfast-run is started by `etfast run` and `etfast diff`");
+  const bool is_trial = strcmp(words[1], "run") != 0;
+  etf_command command = is_trial ? etf_trial_command : etf_run_job_command;
+  command.run = is_trial ? run_trial : run;
+  etf_hand_over_begin();
   runtime = given_runtime;
   all_words = words;
-  return etf_command_main(&command, count, words);
+  return etf_command_main(&command, count - 1, words + 1);
 }

@@ -4,14 +4,29 @@
 
 #include "format/bytes.h"
 #include "format/tags.h"
+#include "measure/hand_over.h"
+#include "measure/kernel_libraries.h"
+#include "measure/passes.h"
+#include "measure/plan_matching.h"
 #include "os/system.h"
 #include "record/tagged.h"
 
 #include <etfast/host.h>
 
-#include <poll.h>
-#include <stdlib.h>
-#include <unistd.h>
+const etf_option etf_trial_options[] = {
+    {"--runs", "N", "timed runs of each model in each process (default: by its speed)",
+     &etf_optional_count_type, offsetof(etf_trial_job, runs), .topic = ETF_TOPIC_RUNNING},
+    {"--data-after", "FILE.ptd", "the second model's weights, if they are not those of --data",
+     &etf_input_files_type, offsetof(etf_trial_job, data_after), .topic = ETF_TOPIC_INPUTS},
+    {0}};
+
+const etf_command etf_trial_command = {
+    .name = "diff",
+    .operands = "BEFORE.pte AFTER.pte",
+    .groups = {{etf_trial_options}, {etf_workload_options, offsetof(etf_trial_job, work)}},
+    ETF_DEFAULT_FLAGS(etf_trial_job, .runs.count = 0),
+    .min_operands = 2,
+    .max_operands = 2};
 
 typedef struct phase {
   etf_pass_kind kind;
@@ -19,16 +34,8 @@ typedef struct phase {
   double seconds;
 } phase;
 
-// A process that outlived its command would disturb whatever is measured next.
-static void leave_if_orphaned(void) {
-  struct pollfd reader = {.fd = ETF_TRIAL_FILE};
-  if (poll(&reader, 1, 0) > 0)
-    _exit(ETF_EXIT_OK);
-}
-
 static void make_pass(etf_driver drivers[2], size_t side, etf_loaded_model *model,
                       etf_pass_kind kind) {
-  leave_if_orphaned();
   drivers[side].next_start_ns = drivers[1 - side].next_start_ns;
   etf_pass(&drivers[side], model, kind);
 }
@@ -46,19 +53,7 @@ static void take_turns(etf_driver drivers[2], etf_loaded_model *const models[2],
       make_pass(drivers, order[i], models[order[i]], limits.kind);
 }
 
-static void hand_over(const etf_runtime *runtime, etf_tracer *tracer, FILE *file) {
-  void *dump = NULL;
-  size_t size_bytes = 0;
-  const etf_status status = runtime->take_dump(tracer, &dump, &size_bytes);
-  if (status != ETF_OK)
-    etf_die("cannot write the dump: %s; lower --runs", etf_status_message(status));
-  fwrite(&(uint64_t){size_bytes}, sizeof(uint64_t), 1, file);
-  fwrite(dump, 1, size_bytes, file);
-  free(dump);
-  runtime->close_tracer(tracer);
-}
-
-void etf_make_trial(const etf_runtime *runtime, const etf_model_diff_job *job,
+static void measure(const etf_runtime *runtime, const etf_trial_job *job,
                     const etf_run_plan plans[2], size_t first) {
   const etf_workload *work = &job->work;
   if (work->threads.count)
@@ -96,12 +91,33 @@ void etf_make_trial(const etf_runtime *runtime, const etf_model_diff_job *job,
     runtime->unload(models[0]);
     runtime->unload(models[1]);
   }
-  FILE *file = fdopen(ETF_TRIAL_FILE, "wb");
-  for (size_t side = 0; file && side < 2; side++) {
+  for (size_t side = 0; side < 2; side++) {
     etf_log_add_tagged(drivers[side].recorder, ETF_TAG_TRIAL_END, &(uint32_t){first != 0},
                        sizeof(uint32_t));
-    hand_over(runtime, tracers[side], file);
+    etf_hand_over_log(drivers[side].recorder);
+    runtime->close_tracer(tracers[side]);
   }
-  if (!file || fclose(file) != 0)
-    etf_die("cannot hand the dumps over");
+}
+
+void etf_make_trial(const etf_runtime *runtime, etf_trial_job *job, const char *const *paths,
+                    size_t number, char **words) {
+  etf_workload_settle(&job->work);
+  if (job->work.threads.count > 1)
+    etf_die("a diff takes one count of threads; `etfast run` compares several");
+  if (job->runs.is_given && !job->runs.count)
+    etf_die("--runs takes a whole number from 1 up");
+  runtime->start(job->work.is_verbose);
+  etf_run_plan plans[2];
+  for (size_t side = 0; side < 2; side++) {
+    etf_workload own = job->work;
+    own.data = side && job->data_after.count ? job->data_after : own.data;
+    etf_run_plan_open(&plans[side], paths[side], &own);
+  }
+  etf_load_kernels(runtime, &job->work, plans, 2, words);
+  etf_match_plans(plans, number == 0);
+  if (number == 0)
+    etf_run_plan_advise(&plans[1], &job->work);
+  measure(runtime, job, plans, number % 2);
+  etf_run_plan_close(&plans[0]);
+  etf_run_plan_close(&plans[1]);
 }

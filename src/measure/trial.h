@@ -2,17 +2,21 @@
 #ifndef ETF_MEASURE_TRIAL_H
 #define ETF_MEASURE_TRIAL_H
 
-#include "cli/model_diff_job.h"
-#include "measure/passes.h"
+#include "measure/runtime.h"
 
-// The process was started for one if this is set: to the side that goes first.
-#define ETF_TRIAL_VARIABLE "ETFAST_TRIAL"
+typedef struct etf_trial_job {
+  etf_workload work;
+  etf_paths data_after;
+  etf_optional_count runs;
+} etf_trial_job;
 
-// Where it writes each side's dump, after its 64-bit size. Kernels may print to the others.
-enum { ETF_TRIAL_FILE = 3 };
+// The second has them together with the workload's, and no `run`.
+extern const etf_option etf_trial_options[];
+extern const etf_command etf_trial_command;
 
-// The plans must have the same methods.
-void etf_make_trial(const etf_runtime *runtime, const etf_model_diff_job *job,
-                    const etf_run_plan plans[2], size_t first);
+// It hands over a log for each of the two models. Trials count from 0, and in the odd ones the
+// second model goes first. `words` are the program's own.
+void etf_make_trial(const etf_runtime *runtime, etf_trial_job *job, const char *const *paths,
+                    size_t number, char **words);
 
 #endif

@@ -4,8 +4,6 @@
 
 #include <etfast/types.h>
 
-#include <stdio.h>
-
 // The standard streams then carry bytes as they are, and text is UTF-8 whatever the user's locale.
 void etf_command_prepare_streams(void);
 
@@ -17,9 +15,14 @@ size_t etf_command_terminal_columns(void);
 
 void etf_command_set_variable(const char *name, const char *value);
 
-// Runs a script with the user's Python, apart from the current folder's modules. It gives the
-// script's output, for pclose; or null.
-FILE *etf_command_start_python(const char *script);
+// Runs a program to its end, and writes its standard output to `output`. It returns the program's
+// wait status, or -1 with errno set. Windows does not have these two.
+int etf_command_capture(const char *const *words, etf_stream output);
+// Sends that program an interrupt. A signal handler may call it.
+void etf_command_interrupt_child(void);
+
+// The same for a script, which the user's Python runs without the current folder's modules.
+void etf_command_capture_python(const char *script, etf_stream output);
 
 // A closed pipe or a limit on file sizes then comes back as an error of the write.
 void etf_command_survive_failed_writes(void);
@@ -29,9 +32,5 @@ void etf_command_before_ending(void (*clean_up)(void));
 
 // For a read past the end of a mapped file that was cut short. It must not return.
 void etf_command_on_cut_mapping(void (*end)(void));
-
-// Nothing of the user's passes through the shell: the script is in a variable.
-#define ETF_SCRIPT_VARIABLE "ETFAST_SCRIPT"
-#define ETF_PYTHON_ARGUMENTS " -I -S -c \"import os; exec(os.environ['" ETF_SCRIPT_VARIABLE "'])\""
 
 #endif

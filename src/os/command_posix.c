@@ -3,10 +3,14 @@
 
 #include "format/bytes.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -30,11 +34,53 @@ void etf_command_set_variable(const char *name, const char *value) {
   setenv(name, value, 1);
 }
 
+extern char **environ;
+static volatile pid_t child;
+
+static int spawn(const char *const *words, const int ends[2]) {
+  posix_spawn_file_actions_t actions;
+  pid_t started = 0;
+  int cause = posix_spawn_file_actions_init(&actions);
+  if (cause)
+    return cause;
+  fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+  fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+  signal(SIGCHLD, SIG_DFL); // While it is ignored, the system discards the exit status.
+  if (!(cause = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO)))
+    cause = posix_spawnp(&started, words[0], &actions, NULL, (char *const *)words, environ);
+  posix_spawn_file_actions_destroy(&actions);
+  child = started;
+  return cause;
+}
+
+int etf_command_capture(const char *const *words, etf_stream output) {
+  int ends[2], status = -1;
+  if (pipe(ends) != 0)
+    return -1;
+  const int cause = spawn(words, ends);
+  close(ends[1]);
+  char bytes[1 << 16];
+  for (ssize_t count; (count = read(ends[0], bytes, sizeof bytes)) > 0;)
+    output.write(output.context, bytes, (size_t)count);
+  close(ends[0]);
+  if (!cause)
+    waitpid(child, &status, 0);
+  child = 0;
+  errno = cause;
+  return status;
+}
+
+void etf_command_interrupt_child(void) {
+  if (child > 0)
+    kill(child, SIGINT);
+}
+
 // The Python package's command names its own Python.
-FILE *etf_command_start_python(const char *script) {
-  setenv(ETF_SCRIPT_VARIABLE, script, 1);
-  // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant.
-  return popen("exec \"${ETFAST_PYTHON:-python3}\"" ETF_PYTHON_ARGUMENTS " </dev/null", "r");
+void etf_command_capture_python(const char *script, etf_stream output) {
+  const char *python = getenv("ETFAST_PYTHON");
+  etf_command_capture(
+      (const char *[]){python && *python ? python : "python3", "-I", "-S", "-c", script, NULL},
+      output);
 }
 
 void etf_command_survive_failed_writes(void) {

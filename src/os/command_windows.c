@@ -55,10 +55,16 @@ void etf_command_set_variable(const char *name, const char *value) {
   SetEnvironmentVariableA(name, value);
 }
 
-FILE *etf_command_start_python(const char *script) {
-  SetEnvironmentVariableA(ETF_SCRIPT_VARIABLE, script);
+// The script is in a variable, so that none of it passes through the shell.
+void etf_command_capture_python(const char *script, etf_stream output) {
+  SetEnvironmentVariableA("ETFAST_SCRIPT", script);
   // NOLINTNEXTLINE(bugprone-command-processor): the command is a constant.
-  return _popen("python" ETF_PYTHON_ARGUMENTS, "rb");
+  FILE *file = _popen("python -I -S -c \"import os; exec(os.environ['ETFAST_SCRIPT'])\"", "rb");
+  char bytes[4096];
+  for (size_t count; file && (count = fread(bytes, 1, sizeof bytes, file));)
+    output.write(output.context, bytes, count);
+  if (file)
+    _pclose(file);
 }
 
 // A write that fails raises no signal here.

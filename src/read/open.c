@@ -81,11 +81,8 @@ etf_status etf_trace_open_memory(const void *data, size_t size_bytes, etf_trace 
                        : ETF_NO_MEMORY(error));
 }
 
-etf_status etf_trace_add_recording(etf_trace *trace, uint8_t *data, size_t size_bytes,
-                                   etf_error *error) {
+etf_status etf_trace_add_recording(etf_trace *trace, etf_text log, etf_error *error) {
   const size_t first_section = trace->block_sections.count;
-  etf_status status = etf_trace_keep(trace, data, size_bytes, error);
-  if (status == ETF_OK)
-    status = etf_read_any_form(trace, (etf_text){(const char *)data, size_bytes}, error);
+  const etf_status status = etf_read_any_form(trace, log, error);
   return status == ETF_OK ? end_recording(trace, first_section, error) : status;
 }

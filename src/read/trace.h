@@ -65,10 +65,8 @@ static inline size_t etf_trace_peaks_count(const etf_trace *trace) {
 etf_status etf_trace_open_copies(const char *const *paths, size_t count, etf_trace **trace,
                                  etf_error *error);
 
-// Adds a recording that is in memory, and takes over `data` as etf_trace_keep does. A zeroed trace
-// is empty.
-etf_status etf_trace_add_recording(etf_trace *trace, uint8_t *data, size_t size_bytes,
-                                   etf_error *error);
+// Adds a raw log that is in memory, and need not stay there. A zeroed trace is empty.
+etf_status etf_trace_add_recording(etf_trace *trace, etf_text log, etf_error *error);
 
 // Takes over `data`, which free() releases, also on an error.
 etf_status etf_trace_keep(etf_trace *trace, uint8_t *data, size_t size_bytes, etf_error *error);

@@ -1,20 +1,24 @@
-// Latencies that were timed without a dump.
+// Latencies that were timed by the wall clock, as measure/run_timing.h has recorded them.
 #include "render/views.h"
 
-void etf_print_latencies(etf_printer *out, const char *const *names, etf_samples *latencies_us,
-                         size_t count) {
-  double baseline_us = 0;
-  for (size_t i = 0; i < count && latencies_us[i].count; i++) {
-    const etf_distribution latency = etf_distribution_of(&latencies_us[i]);
-    etf_print_heading(out, names[i]);
+void etf_print_latencies(etf_printer *out, const etf_report *report) {
+  const etf_summary *baseline = NULL;
+  for (const etf_summary *one = report->labels.items; one != ETF_END_OF(report->labels); one++) {
+    const etf_text title = one->group.method;
+    if (!baseline || !etf_text_same(title, baseline->group.method))
+      baseline = one;
+    if (one == baseline && title.size_bytes) {
+      etf_print_section_mark(out);
+      etf_print_text(out, title);
+      etf_print(out, "\n");
+    }
+    etf_print_heading(out, one->group.label.data);
     etf_print(out, "p50 ");
-    etf_print_duration(out, latency.p50);
+    etf_print_duration(out, one->latency_us.p50);
     etf_print(out, "   p90 ");
-    etf_print_duration(out, latency.p90);
-    if (baseline_us > 0)
-      etf_printf(out, "   %+.1f%%", 100 * (latency.p50 / baseline_us - 1));
+    etf_print_duration(out, one->latency_us.p90);
+    if (one != baseline)
+      etf_printf(out, "   %+.1f%%", 100 * (one->latency_us.p50 / baseline->latency_us.p50 - 1));
     etf_print(out, "\n");
-    if (i == 0)
-      baseline_us = latency.p50;
   }
 }

@@ -101,7 +101,7 @@ static etf_status print_rows_by(etf_printer *out, const etf_report *by_operator,
     return ETF_OK;
   options.by = by;
   options.top = MAX_ROWS;
-  options.samples = ETF_NO_SAMPLES;
+  options.samples = ETF_FOREIGN_SAMPLES;
   etf_report report;
   const etf_status status = etf_report_build(&report, by_operator->trace, &options, error);
   if (status == ETF_OK) {

@@ -23,8 +23,7 @@ etf_status etf_print_comparison(etf_printer *out, etf_side sides[2],
 void etf_print_check(etf_printer *out, const etf_check *check, etf_text title, etf_format format);
 
 // A line for each contender's wall-clock latencies, with its median against the first's.
-void etf_print_latencies(etf_printer *out, const char *const *names, etf_samples *latencies_us,
-                         size_t count);
+void etf_print_latencies(etf_printer *out, const etf_report *report);
 
 // Streams the selected blocks' events, as CSV or as JSON Lines.
 etf_status etf_print_events(etf_printer *out, const etf_trace *trace,

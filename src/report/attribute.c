@@ -133,9 +133,9 @@ static etf_row *row_for(collector *c, const etf_node *node, etf_row_kind kind, u
 static bool add_sample(collector *c, etf_row *row, double time_us) {
   const etf_sampling sampling = c->report->options.samples;
   const bool has_timings = sampling == ETF_SAMPLES_BY_RECORDING;
-  if (sampling == ETF_NO_SAMPLES)
+  if (sampling == ETF_FOREIGN_SAMPLES && row->kind != ETF_ROW_FOREIGN)
     return true;
-  if (sampling != ETF_SAMPLES_PER_CALL && row->last_run == c->run.run) {
+  if ((has_timings || sampling == ETF_SAMPLES_PER_RUN) && row->last_run == c->run.run) {
     row->samples.items[row->samples.count - 1] += time_us;
     if (has_timings)
       row->timings.items[row->timings.count - 1].us += time_us;

@@ -43,9 +43,7 @@ static etf_status arrange(etf_report *report, etf_error *error) {
   return ok ? ETF_OK : ETF_NO_MEMORY(error);
 }
 
-etf_status etf_report_build(etf_report *report, const etf_trace *trace,
-                            const etf_report_options *options, etf_error *error) {
-  *report = (etf_report){.options = *options, .trace = trace};
+etf_status etf_report_check_options(const etf_report_options *options, etf_error *error) {
   if (etf_is_by_layer(options->by) && !etf_have_etrecords(options->selection.models))
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                     "a dump does not know its layers; pass the model's ETRecord, with --etrecord");
@@ -56,7 +54,15 @@ etf_status etf_report_build(etf_report *report, const etf_trace *trace,
   if (asks_for_work && !etf_have_programs(options->selection.models))
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                     "a dump does not know its operators' work; pass the model, with --pte");
-  etf_status status = etf_report_collect(report, error);
+  return ETF_OK;
+}
+
+etf_status etf_report_build(etf_report *report, const etf_trace *trace,
+                            const etf_report_options *options, etf_error *error) {
+  *report = (etf_report){.options = *options, .trace = trace};
+  etf_status status = etf_report_check_options(options, error);
+  if (status == ETF_OK)
+    status = etf_report_collect(report, error);
   if (status == ETF_OK)
     status = etf_report_summarise(report, error);
   return status == ETF_OK ? arrange(report, error) : status;

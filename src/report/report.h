@@ -36,12 +36,12 @@ typedef enum etf_order {
 // From ETF_SORT_TIME on.
 #define ETF_ORDER_NAMES "time|calls|mean|name|order"
 
-// What a row keeps for its percentiles: its time in each call or in each run, or nothing.
+// What a row keeps for its percentiles: its time in each call or in each run.
 typedef enum etf_sampling {
   ETF_SAMPLES_PER_CALL,
   ETF_SAMPLES_PER_RUN,
   ETF_SAMPLES_BY_RECORDING, // In each run, and as `timings` too.
-  ETF_NO_SAMPLES
+  ETF_FOREIGN_SAMPLES       // In each call, but only for events in a delegate's own clock.
 } etf_sampling;
 
 // They stay in the order of their runs.
@@ -236,7 +236,6 @@ typedef struct etf_llm {
 } etf_llm;
 
 enum { ETF_MAX_THREAD_COUNTS = 8 };
-#define ETF_THREADS_LABEL "threads="
 
 // A group's latency, or one of its rows, on each count of threads.
 typedef struct etf_scaling_row {
@@ -305,6 +304,9 @@ etf_table etf_take_group_rows(const etf_rows *all, size_t group, size_t *next);
 // As a table words them: a row's name, and an amount in a delegate's own unit.
 void etf_compose_title(etf_printer *out, const etf_row *row);
 void etf_compose_amount(etf_printer *out, double amount, const etf_foreign_event *of);
+
+// Whether the options go together, and with the selection's models.
+etf_status etf_report_check_options(const etf_report_options *options, etf_error *error);
 
 // Free the report whatever this returns.
 etf_status etf_report_build(etf_report *report, const etf_trace *trace,

@@ -27,7 +27,7 @@ typedef struct etf_option_group {
 
 typedef struct etf_command {
   const char *name, *summary, *operands, *details, *examples;
-  etf_option_group groups[4];
+  etf_option_group groups[6];
   const void *defaults; // The command's own struct of flags. `run` gets a filled-in copy.
   size_t flags_bytes;
   size_t min_operands, max_operands;

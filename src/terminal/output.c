@@ -64,12 +64,19 @@ etf_printer *etf_output_open(const char *path) {
   return &printer;
 }
 
-etf_status etf_output_try_close(etf_error *error) {
+// It leaves the file that was there.
+static void discard(void) {
+  finish_file(MAIN, ECANCELED);
+  free(printer.bytes.items);
+  printer = (etf_printer){0};
+}
+
+static etf_status try_close(etf_error *error) {
   const char *path = outputs[MAIN].path;
   etf_guard_inputs_are_whole();
   etf_print_flush(&printer);
   const int cause = finish_file(MAIN, printer.error);
-  etf_output_discard();
+  discard();
   if (cause && cause != EPIPE)
     return ETF_FAIL(error, ETF_ERROR_IO, "cannot write %s: %s", path ? path : "to standard output",
                     strerror(cause));
@@ -78,13 +85,7 @@ etf_status etf_output_try_close(etf_error *error) {
 
 void etf_output_close(void) {
   etf_error error;
-  etf_require(etf_output_try_close(&error), &error);
-}
-
-void etf_output_discard(void) {
-  finish_file(MAIN, ECANCELED);
-  free(printer.bytes.items);
-  printer = (etf_printer){0};
+  etf_require(try_close(&error), &error);
 }
 
 bool etf_is_standard_output(const char *path) {
@@ -96,8 +97,12 @@ bool etf_is_standard_output(const char *path) {
 
 const char *etf_side_output_open(const char *path) {
   open_file(SIDE, path);
-  const char *temporary_path = outputs[SIDE].file.temporary_path;
-  return temporary_path ? temporary_path : path;
+  if (outputs[SIDE].file.temporary_path)
+    return outputs[SIDE].file.temporary_path;
+  // A name such as /dev/stdout means something else in another process.
+  static char inherited[32];
+  snprintf(inherited, sizeof inherited, "/dev/fd/%d", dup(fileno(outputs[SIDE].file.file)));
+  return inherited;
 }
 
 void etf_side_output_keep(void) {
@@ -119,4 +124,15 @@ static etf_status write_output(void *context, const void *data, size_t size_byte
 
 etf_stream etf_output_stream(void) {
   return (etf_stream){write_output, &printer};
+}
+
+etf_status etf_output_trace(const char *path, const etf_trace *trace, etf_rewrite *rewrite,
+                            etf_error *error) {
+  etf_output_open(path);
+  const etf_stream stream = etf_output_stream();
+  const etf_status status = etf_rewrite_trace(trace, rewrite, &stream, error);
+  if (status == ETF_OK)
+    return try_close(error);
+  discard();
+  return status;
 }

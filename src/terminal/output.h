@@ -2,6 +2,7 @@
 #ifndef ETF_TERMINAL_OUTPUT_H
 #define ETF_TERMINAL_OUTPUT_H
 
+#include "events/rewrite.h"
 #include "render/table.h"
 #include "terminal/command_line.h"
 
@@ -12,28 +13,32 @@
 #define ETF_FORMAT_OPTION(flags)                                                                   \
   {"--format", "FORMAT", "table (default), csv or json", ETF_CHOICE_TYPE("table|csv|json"),        \
    offsetof(flags, format)}
-#define ETF_FORMAT_OPTION_WITH_MARKDOWN(flags)                                                     \
-  {"--format", "FORMAT", "table (default), csv, json or markdown",                                 \
-   ETF_CHOICE_TYPE("table|csv|json|markdown"), offsetof(flags, format)}
+#define ETF_FORMAT_OPTION_WITH_MARKDOWN(flags, heading)                                            \
+  {"--format",                                                                                     \
+   "FORMAT",                                                                                       \
+   "table (default), csv, json or markdown",                                                       \
+   ETF_CHOICE_TYPE("table|csv|json|markdown"),                                                     \
+   offsetof(flags, format),                                                                        \
+   .topic = (heading)}
 
 // The one output: a file, or standard output for null or "-". A closed pipe ends the command
 // quietly.
 etf_printer *etf_output_open(const char *path);
 void etf_output_close(void);
-// The same, for a command that has more to do after a failure.
-etf_status etf_output_try_close(etf_error *error);
-// Closes it, and leaves the file that was there.
-void etf_output_discard(void);
 
 // Whether the path leads to standard output.
 bool etf_is_standard_output(const char *path);
 
-// A second file, which others write through the path that this returns. It too appears whole or not
-// at all.
+// A second file, which a child writes through the path that this returns. It too appears whole or
+// not at all.
 const char *etf_side_output_open(const char *path);
 void etf_side_output_keep(void);
 
 // The open output as a stream.
 etf_stream etf_output_stream(void);
+
+// Writes the trace as one dump, through the one output. A failure does not end the command.
+etf_status etf_output_trace(const char *path, const etf_trace *trace, etf_rewrite *rewrite,
+                            etf_error *error);
 
 #endif

@@ -1,6 +1,7 @@
 // One line on standard error, written over five times a second.
 #include "terminal/progress.h"
 
+#include "os/command.h"
 #include "os/system.h"
 
 #include <signal.h>
@@ -13,14 +14,18 @@ enum { UPDATE_NS = 200000000 };
 static volatile sig_atomic_t interrupted;
 static bool on_terminal;
 
+static void (*next_handler)(int);
+
 static void stop_early(int signal_number) {
   interrupted = 1;
-  signal(signal_number, SIG_DFL);
+  etf_command_interrupt_child();
+  signal(signal_number, next_handler);
 }
 
-void etf_progress_catch_interrupt(void) {
+void etf_progress_catch_interrupt(bool second_one_ends) {
   on_terminal = isatty(STDERR_FILENO);
-  signal(SIGINT, stop_early);
+  void (*const before)(int) = signal(SIGINT, stop_early);
+  next_handler = second_one_ends ? before : stop_early;
 }
 
 bool etf_progress_was_interrupted(void) {

@@ -4,9 +4,9 @@
 
 #include <etfast/types.h>
 
-// From now on Ctrl-C ends the loops, so that what was recorded is kept. A second one ends the
-// program.
-void etf_progress_catch_interrupt(void);
+// From now on Ctrl-C ends the loops, here and in a child, so that what was recorded is kept. The
+// child may get it twice, from the terminal and from its parent, and must outlast both.
+void etf_progress_catch_interrupt(bool second_one_ends);
 bool etf_progress_was_interrupted(void);
 
 typedef struct etf_progress {

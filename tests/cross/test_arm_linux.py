@@ -4,7 +4,7 @@ import pytest
 
 from tests.models import export, networks
 from tests.support.cross import QEMU_AARCH64 as QEMU
-from tests.support.cross import build_for_aarch64, cross_build
+from tests.support.cross import build_for_aarch64, cross_build, run_on_aarch64
 from tests.support.inspector import rows_without_times
 from tests.support.models import model, with_layers
 from tests.support.placement import check_placement
@@ -46,9 +46,9 @@ def test_the_adapter_passes_its_tests_on_the_runtime(aarch64):
 
 @pytest.mark.parametrize("cpu", ["max", "cortex-a53"])
 def test_the_runner_records_xnnpack_as_etdumpgen_does(cpu, aarch64, tmp_path):
-    command = (*QEMU, "-cpu", cpu, aarch64 / "etfast-run", model("cnn_xnnpack"), "--runs", 3)
-    run(*command, "--profile-every", 1, "--warmup", 0, "-o", tmp_path / "ours")
-    run(*command, "--tracer", "etdumpgen", "--warmup", 0, "-o", tmp_path / "stock")
+    arguments = (model("cnn_xnnpack"), "--runs", 3, "--warmup", 0)
+    run_on_aarch64(tmp_path / "ours", *arguments, "--profile-every", 1, cpu=cpu)
+    run_on_aarch64(tmp_path / "stock", *arguments, "--tracer", "etdumpgen", cpu=cpu)
     assert rows_without_times(tmp_path / "ours") == rows_without_times(tmp_path / "stock")
     report = etfast_json("report", tmp_path / "ours")
     assert any("Convolution" in row["name"] for row in report["rows"])
@@ -71,8 +71,8 @@ def test_record_brings_in_the_stand_in(program, aarch64, tmp_path):
 @pytest.mark.parametrize("cpu", ["max", "cortex-a53"])
 def test_xnnpacks_events_are_placed_where_it_picks_other_kernels(cpu, aarch64, tmp_path):
     def placed(name, network, *flags):
-        command = (*QEMU, "-cpu", cpu, aarch64 / "etfast-run", model(name), "--runs", 1, *flags)
-        run(*command, "--profile-every", 1, "--warmup", 0, "-o", tmp_path / "run")
+        once = ("--runs", 1, "--profile-every", 1, "--warmup", 0)
+        run_on_aarch64(tmp_path / "run", model(name), *once, *flags, cpu=cpu)
         return check_placement(network, tmp_path / "run", *with_layers(name))
 
     for name in ("resnet", "resnet_int8", "mobilenet", "mobilenet_int8"):

@@ -70,7 +70,7 @@ def test_the_c_tests_pass(wine, tmp_path):
         f"kernels {DEMO_MODEL.name}",
         "trace other.etdp",
         "html other.etdp",
-        "convert other.etdp --runs 2-9 -o -",
+        "convert other.etdp --only-runs 2-9 -o -",
         *(f"events {name}" for name in ("v1-console.txt", "v1-ring.log", "v2-members.log")),
         "check v1.log",
     ],

@@ -92,7 +92,7 @@ def test_diff_finds_what_changed_when_operators_come_and_go(write):
     etfast("diff", after, before, "--fail-above", 2)
     assert (
         "at least 3 runs"
-        in etfast("diff", before, after, "--runs", "0-1", "--fail-above", 2, status=2).stderr
+        in etfast("diff", before, after, "--only-runs", "0-1", "--fail-above", 2, status=2).stderr
     )
 
 
@@ -159,7 +159,7 @@ def test_convert_keeps_the_chosen_runs_and_the_load(write, tmp_path):
     etfast(
         "convert",
         write(load_block(), *timed_runs([[("op", n * MS)] for n in range(1, 6)])),
-        "--runs",
+        "--only-runs",
         "1,3-",
         "-o",
         tmp_path / "some.etdp",
@@ -318,12 +318,12 @@ def test_odd_times_are_shown_and_not_dropped(write):
 
 def test_losses_that_are_not_known_stay_unknown_through_convert(write, tmp_path):
     stock, ours = write(*noisy_runs(0)), BUILD.parent / "tests/stored/v1.etdump"
-    for inputs in ([stock, "--runs", "0-3"], [ours, stock, "--tick-hz", 1000]):
+    for inputs in ([stock, "--only-runs", "0-3"], [ours, stock, "--tick-hz", 1000]):
         etfast("convert", *inputs, "-o", tmp_path / "part.etdp")
         assert "not known" in etfast("check", tmp_path / "part.etdp", status=None).stdout
         assert not etfast_json("report", tmp_path / "part.etdp")["losses_known"]
     assert "not known" in etfast("check", ours, stock, status=1).stdout
-    etfast("convert", ours, "--runs", 0, "-o", tmp_path / "part.etdp")
+    etfast("convert", ours, "--only-runs", 0, "-o", tmp_path / "part.etdp")
     assert etfast_json("report", tmp_path / "part.etdp")["losses_known"]
 
 

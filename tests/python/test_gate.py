@@ -69,7 +69,7 @@ def test_a_change_in_every_recording_is_caught_with_its_operator(sides):
         "native_call_add": "unchanged",
     }
     assert diff["evidence"] == {"unit": "recordings", "ending": None, "seconds": None}
-    assert etfast_json("diff", *flags, "--runs", "1-3")["summary"]["before_runs"] == 12
+    assert etfast_json("diff", *flags, "--only-runs", "1-3")["summary"]["before_runs"] == 12
     for words in (flags[:3], [flags[1], *flags]):
         assert "usage" in etfast("diff", *words, status=2).stderr
 

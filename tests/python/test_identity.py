@@ -108,7 +108,7 @@ for one in (module, other, module) * 5:
 def test_a_method_is_selected_in_every_command_and_survives_convert(in_turn, tmp_path):
     assert groups_of(in_turn, "--method", "embed") == [three_groups(16)[1]]
     assert groups_of(in_turn, "--pte", model("several_methods")) == three_groups(16)
-    etfast("convert", in_turn, "--runs", "0-143", "-o", tmp_path / "copy")
+    etfast("convert", in_turn, "--only-runs", "0-143", "-o", tmp_path / "copy")
     assert groups_of(tmp_path / "copy") == three_groups(16)
     diff = etfast_json("diff", in_turn, tmp_path / "copy", "--method", "decode")
     assert [change["method"] for change in diff["labels"]] == ["decode"]

@@ -171,7 +171,7 @@ def test_the_c_example_traces_its_kernels_and_its_device(tmp_path):
     }
     assert report["foreign_clock"][0]["foreign_ticks"] == 20 * 64 * 64
     rows = etfast_json(
-        "tensors", tmp_path / "run.etdp", "--buffer", tmp_path / "run.bin", "--runs", 0
+        "tensors", tmp_path / "run.etdp", "--buffer", tmp_path / "run.bin", "--only-runs", 0
     )["rows"]
     assert [(row["name"], row["min"], row["max"]) for row in rows] == [
         ("matvec", -4, 4),

@@ -95,7 +95,7 @@ def test_events_the_timeline_and_python_agree(dump_of):
     assert trace.report(by="module", depth=3, fold=True) == (
         etfast_json("report", *arguments, "--by", "module", "--depth", 3, "--fold")
     )
-    slices = json.loads(etfast("trace", *arguments, "--runs", 0).stdout)["traceEvents"]
+    slices = json.loads(etfast("trace", *arguments, "--only-runs", 0).stdout)["traceEvents"]
     (track,) = (one["tid"] for one in slices if one["args"].get("name", "").endswith("modules"))
     spans = [one for one in slices if one["tid"] == track and one["ph"] == "X"]
     products = [one for one in slices if one["name"].startswith("Fully")]

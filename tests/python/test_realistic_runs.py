@@ -1,6 +1,7 @@
 """Threads, budgets and pacing, and what the system counted around the runs."""
 
 import re
+import os
 import signal
 import struct
 import subprocess
@@ -36,9 +37,10 @@ def test_the_process_has_as_many_threads_as_were_asked_for(count, tmp_path):
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None and "latency" not in etfast("report", log, status=None).stdout:
             time.sleep(0.05)
-        threads = len(list(Path(f"/proc/{process.pid}/task").iterdir()))
+        (runner,) = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+        threads = len(list(Path(f"/proc/{runner}/task").iterdir()))
         process.kill()
-    assert threads == count
+    assert threads == count + 1, "one more waits for the command to end"
     report = etfast_json("report", log)
     assert report["context"]["threads"] == str(count)
     assert report["peak_memory"]["after_loading_bytes"] > 0
@@ -117,10 +119,10 @@ def test_faults_and_switches_are_those_of_the_run_alone(dump):
 
 def test_a_run_that_was_stopped_is_said_to_have_waited(dump):
     command = [ETFAST, "run", model("resnet_xnnpack"), "--threads=1", "--seconds=3", "-o", dump]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, process_group=0) as process:
         while process.poll() is None:
             for signal_number in (signal.SIGSTOP, signal.SIGCONT):
-                process.send_signal(signal_number)
+                os.killpg(process.pid, signal_number)
                 time.sleep(0.2)
     runs = etfast_json("report", dump, "--by", "run")["rows"]
     causes = {run["stall_cause"] for run in runs if run["latency_us"] > 150e3}
@@ -157,7 +159,7 @@ def test_peak_memory_holds_one_copy_of_the_weights(options, dump, tmp_path):
     before, loaded, ran = peak.values()
     assert path.stat().st_size < loaded - before < 2.5 * path.stat().st_size
     assert ran - loaded < path.stat().st_size / 4
-    etfast("convert", dump, "--runs", 1, "-o", tmp_path / "one.etdp")
+    etfast("convert", dump, "--only-runs", 1, "-o", tmp_path / "one.etdp")
     assert etfast_json("report", tmp_path / "one.etdp")["peak_memory"] == peak
 
 

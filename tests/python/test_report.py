@@ -157,9 +157,9 @@ def test_selection_sorting_and_labels(write):
     def column(key, *options):
         return [row[key] for row in etfast_json("report", dump, *options)["rows"]]
 
-    assert column("operator", "--runs", "2-") == ["b", "a"]
-    assert column("operator", "--runs", "2-", "--sort", "calls", "--top", 1) == ["a"]
-    assert column("instruction", "--runs", "1", "--by", "instruction", "--sort", "order") == [
+    assert column("operator", "--only-runs", "2-") == ["b", "a"]
+    assert column("operator", "--only-runs", "2-", "--sort", "calls", "--top", 1) == ["a"]
+    assert column("instruction", "--only-runs", "1", "--by", "instruction", "--sort", "order") == [
         0,
         1,
         2,
@@ -168,7 +168,7 @@ def test_selection_sorting_and_labels(write):
     for options in (
         ("--skip", 4),
         ("--block", "nope"),
-        ("--runs", 9),
+        ("--only-runs", 9),
         ("--sort", "size"),
         ("--top", "-1"),
         ("--tick-hz", "0"),

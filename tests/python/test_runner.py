@@ -3,8 +3,8 @@
 import numpy
 import pytest
 
-from tests.support.models import model
-from tests.support.programs import DEMO_MODEL, etfast, etfast_json
+from tests.support.models import model, with_layers
+from tests.support.programs import BUILD, DEMO_MODEL, etfast, etfast_json, run
 
 
 def test_it_samples_every_second_run_and_prints_the_report(tmp_path):
@@ -122,3 +122,33 @@ def test_a_file_may_be_smaller_than_a_dynamic_input_and_no_larger(tmp_path):
     assert "[7,16]" in etfast(*command, "--runs", 2).stdout
     numpy.save(tmp_path / "x.npy", numpy.ones((513, 16), "float32"))
     assert "the input has at most [512,16]" in etfast(*command, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ("--top", 2),
+        ("--by", "instruction", "--sort", "order", "--format", "csv"),
+        ("--by", "module", "--depth", 1, "--format", "json"),
+        ("--by", "run", "--only-runs", "2-4"),
+        ("--work", "--peak-gflops", 10, "--format", "markdown"),
+    ],
+)
+def test_run_takes_the_flags_of_report_and_prints_the_same(flags, tmp_path):
+    dump, (_, path, *etrecord) = tmp_path / "run.etdp", with_layers("cnn")
+    by = () if "--by" in flags else ("--by", "op")
+    printed = etfast("run", path, "--runs", 6, "-o", dump, *etrecord, *by, *flags).stdout
+    reported = etfast("report", dump, *with_layers("cnn"), *flags).stdout
+    assert printed == reported.replace("run.etdp", "cnn.pte")
+
+
+def test_a_flag_that_the_report_cannot_follow_is_refused_before_the_model_runs(tmp_path):
+    result = etfast("run", DEMO_MODEL, "--by", "module", "--log", tmp_path / "log", status=2)
+    assert "--etrecord" in result.stderr
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_the_runner_neither_analyses_nor_renders():
+    symbols = run("nm", "-j", BUILD / "etfast-run").stdout.split()
+    assert "etf_make_trial" in symbols
+    assert not {"etf_report_build", "etf_diff_build", "etf_print_report"} & set(symbols)

@@ -193,7 +193,7 @@ def test_the_runners_filters_choose_tensors(tmp_path):
     dump, buffer = capture(
         tmp_path,
         "mlp",
-        "--runs",
+        "--only-runs",
         4,
         "--profile-every",
         1,

@@ -1,6 +1,6 @@
 """Builds for other systems."""
 
-from .programs import BUILD, ROOT, require_program, run, sdk
+from .programs import BUILD, ROOT, etfast, require_program, run, sdk
 
 QEMU_AARCH64 = ("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu")
 
@@ -26,3 +26,9 @@ def build_for_aarch64(*targets):
         CMAKE_CXX_COMPILER="aarch64-linux-gnu-g++",
         ETFAST_EXECUTORCH_DIR=sdk("aarch64"),
     )
+
+
+def run_on_aarch64(output, *arguments, cpu="max"):
+    """`etfast run -o`. The emulator cannot follow a child, so this starts the runner itself."""
+    command = (*QEMU_AARCH64, "-cpu", cpu, BUILD / "aarch64/etfast-run", "run", *arguments)
+    etfast("convert", "-", "-o", output, input=run(*command, text=False).stdout, text=False)

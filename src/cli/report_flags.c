@@ -1,0 +1,51 @@
+// From those flags to a printed report.
+#include "cli/report_flags.h"
+
+#include "render/views.h"
+#include "terminal/output.h"
+
+const etf_option etf_report_flag_options[] = {
+    {"--by", "WHAT", "a row for each op (default), instruction, run, module, source or type",
+     ETF_CHOICE_TYPE(ETF_GROUPING_NAMES), offsetof(etf_report_flags, by),
+     .topic = ETF_TOPIC_REPORT},
+    {"--sort", "KEY", "time (default), calls, mean, name or order; runs stand in order",
+     ETF_CHOICE_TYPE(ETF_ORDER_NAMES), offsetof(etf_report_flags, order),
+     .topic = ETF_TOPIC_REPORT},
+    {"--top", "N", "only the first N rows; 0 for all (default: up to 25 in a table)",
+     &etf_optional_count_type, offsetof(etf_report_flags, top), .topic = ETF_TOPIC_REPORT},
+    {"--work", NULL, "show flops, bytes, their rates and what bounds them; needs --pte",
+     &etf_switch_type, offsetof(etf_report_flags, options.shows_work), .topic = ETF_TOPIC_WORK},
+    ETF_PEAK_OPTIONS(etf_report_flags, options),
+    ETF_MODULE_TREE_OPTIONS(etf_report_flags, ETF_TOPIC_REPORT),
+    ETF_FORMAT_OPTION_WITH_MARKDOWN(etf_report_flags, ETF_TOPIC_REPORT),
+    {0}};
+
+etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const etf_source *source,
+                                           etf_grouping by) {
+  etf_report_options options = flags->options;
+  options.selection = source->selection;
+  options.by = flags->by == ETF_NOT_CHOSEN ? by : (etf_grouping)flags->by;
+  options.explains = true;
+  options.fits_screen = !flags->top.is_given && etf_is_for_people((etf_format)flags->format);
+  options.top = options.fits_screen ? ETF_TABLE_ROWS : flags->top.count;
+  if (flags->order != ETF_NOT_CHOSEN)
+    options.order = (etf_order)(ETF_SORT_TIME + flags->order);
+  // No other table shows percentiles, which need the time of every call.
+  if (etf_is_for_people((etf_format)flags->format) && options.by != ETF_BY_INSTRUCTION &&
+      options.order != ETF_SORT_MEAN)
+    options.samples = ETF_FOREIGN_SAMPLES;
+  etf_error error;
+  etf_require(etf_report_check_options(&options, &error), &error);
+  return options;
+}
+
+void etf_show_report(const etf_source *source, const etf_report_options *options, int format,
+                     const char *output) {
+  etf_report report;
+  etf_error error;
+  etf_require(etf_report_build(&report, source->trace, options, &error), &error);
+  etf_print_report(etf_output_open(output), &report, etf_text_of(source->title),
+                   (etf_format)format);
+  etf_output_close();
+  etf_report_free(&report);
+}

@@ -1,0 +1,26 @@
+// The flags that say how a report looks, which `report` and `run` share.
+#ifndef ETF_CLI_REPORT_FLAGS_H
+#define ETF_CLI_REPORT_FLAGS_H
+
+#include "cli/source.h"
+#include "report/report.h"
+
+enum { ETF_NOT_CHOSEN = -1 };
+
+typedef struct etf_report_flags {
+  int format, by, order; // The last two start as ETF_NOT_CHOSEN.
+  etf_optional_count top;
+  etf_report_options options;
+} etf_report_flags;
+
+extern const etf_option etf_report_flag_options[];
+
+// `by` is the default. It dies if the source lacks what the flags need.
+etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const etf_source *source,
+                                           etf_grouping by);
+
+// Builds the report of the source, and prints it to `output`.
+void etf_show_report(const etf_source *source, const etf_report_options *options, int format,
+                     const char *output);
+
+#endif

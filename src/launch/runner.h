@@ -1,0 +1,17 @@
+// Starts etfast-run, which links ExecuTorch so that this program need not. Failures end the
+// command.
+#ifndef ETF_LAUNCH_RUNNER_H
+#define ETF_LAUNCH_RUNNER_H
+
+#include "base/printer.h"
+#include "terminal/command_line.h"
+
+// The runner gets `first_word`, the options of `arguments` that belong to its command, and the
+// operands. What it has recorded goes into `recordings`. False if Ctrl-C came too early for any.
+bool etf_launch_runner(const etf_command *runner_command, const char *first_word,
+                       const etf_arguments *arguments, etf_printer *recordings);
+
+// Takes the first raw log off the runner's output; or all of it, if it is a dump.
+etf_text etf_take_recording(etf_text *recordings);
+
+#endif
