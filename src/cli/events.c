@@ -24,7 +24,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
 
 static const etf_option options[] = {
     {"--format", "FORMAT", "csv (default), or jsonl for one JSON object a line",
-     ETF_CHOICE_TYPE("csv|jsonl|json"), offsetof(events_flags, as_json)},
+     ETF_CHOICE_TYPE("csv|jsonl"), offsetof(events_flags, as_json)},
     ETF_OUTPUT_OPTION(events_flags),
     {0}};
 

@@ -128,7 +128,7 @@ static const etf_option options[] = {
     {"--first-nan", NULL, "find the first NaN, and an Inf before it; exit with 1 if there is one",
      &etf_switch_type, offsetof(tensors_flags, finds_first_nan)},
     {"--against", "OTHER", "measure OTHER's tensors against these", &etf_input_file_type,
-     offsetof(tensors_flags, other), .former_flag = "--compare"},
+     offsetof(tensors_flags, other)},
     {"--other-buffer", "BIN", "OTHER's debug buffer", &etf_input_file_type,
      offsetof(tensors_flags, other_buffer)},
     {"--tolerance", "ERROR", "exit with 1 if an element differs by more (default 0.001)",

@@ -59,11 +59,10 @@ static inline uint32_t etf_value_field(uint32_t kind) {
 
 // The footer ends where the size prefix says that the dump does. No table points to it.
 #define ETF_FOOTER_MAGIC UINT32_C(0x46465445) // "ETFF"
-#define ETF_FOOTER_VERSION 1
-#define ETF_FOOTER_VERSION_TAGGED 2 // Only for a footer that has sections.
+#define ETF_FOOTER_VERSION 2                  // Version 1 has no sections.
 
 static inline bool etf_is_known_footer(uint32_t version) {
-  return version == ETF_FOOTER_VERSION || version == ETF_FOOTER_VERSION_TAGGED;
+  return version == 1 || version == ETF_FOOTER_VERSION;
 }
 
 // One for each recorder, in the order of their blocks, followed by its open spans and sections.

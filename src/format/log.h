@@ -11,9 +11,7 @@
 #include <etfast/values.h>
 
 #define ETF_LOG_MAGIC UINT64_C(0x0a474f4c46544589) // "\x89ETFLOG\n"
-// A log has the lowest version that its content allows, so that older readers take most logs.
-#define ETF_LOG_VERSION 1
-#define ETF_LOG_VERSION_TAGGED 2 // It may have tagged records.
+#define ETF_LOG_VERSION 2                          // Version 1 has no tagged records.
 #define ETF_MAX_LOG_BYTES (UINT32_C(1) << 30)
 #define ETF_MAX_NAMES_BYTES (UINT32_C(64) << 20)
 #define ETF_MAX_NAME_BYTES 65535
@@ -148,7 +146,7 @@ typedef struct ETF_MAY_ALIAS etf_tagged_record {
   ((uint32_t)(sizeof(etf_log_header) + sizeof(etf_open_span[ETF_MAX_OPEN_SPANS])))
 
 ETF_INLINE uint32_t etf_preamble_bytes(const etf_log_header *log) {
-  if (log->version < ETF_LOG_VERSION_TAGGED || log->records_begin < ETF_PREAMBLE_BEGIN)
+  if (log->version == 1 || log->records_begin < ETF_PREAMBLE_BEGIN)
     return 0;
   return log->records_begin - ETF_PREAMBLE_BEGIN;
 }

@@ -41,7 +41,6 @@ typedef struct etf_option {
   size_t offset;
   const char *variable; // The environment variable that carries it, if any.
   etf_topic topic;
-  const char *former_flag; // Still taken, and shown nowhere.
 } etf_option;
 
 typedef struct etf_optional_count {

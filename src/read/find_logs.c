@@ -61,8 +61,7 @@ etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
     etf_log_header header = {0};
     size_t left = (size_t)(end - at);
     memcpy(&header, at, ETF_MIN(left, sizeof header));
-    const bool is_known =
-        header.version == ETF_LOG_VERSION || header.version == ETF_LOG_VERSION_TAGGED;
+    const bool is_known = header.version == 1 || header.version == ETF_LOG_VERSION;
     bool sound = is_known && etf_log_header_is_sound(&header);
     // Firmware holds the magic as a constant, so inside an image only a sound header counts.
     if (!sound && at != data) {
@@ -73,7 +72,7 @@ etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
       return ETF_FAIL(
           error, ETF_ERROR_FORMAT,
           "a raw log of version %u, and this etfast reads up to version %d; use a later one",
-          (unsigned)header.version, ETF_LOG_VERSION_TAGGED);
+          (unsigned)header.version, ETF_LOG_VERSION);
     const bool overruns = header.size_bytes > left || left < sizeof header;
     // A member's file may have grown by another log since its size was taken.
     if (overruns && trace->follows_member_log) {

@@ -77,7 +77,7 @@ static etf_status read_part(footer_reader *reader, etf_part *part) {
     if (status != ETF_OK)
       return status;
   }
-  const size_t section_bytes = reader->version == ETF_FOOTER_VERSION ? 0 : stored.section_bytes;
+  const size_t section_bytes = reader->version == 1 ? 0 : stored.section_bytes;
   part->sections = (etf_text){(const char *)take(reader, section_bytes), section_bytes};
   return part->sections.data && sections_are_whole(part->sections) ? ETF_OK : ETF_ERROR_FORMAT;
 }

@@ -58,7 +58,7 @@ etf_drained_file etf_peek_drained(etf_text bytes) {
   if (promised < EMPTY_BYTES + sizeof last)
     return file;
   memcpy(&last, data + promised - sizeof last, sizeof last);
-  if (last.end.magic == ETF_FOOTER_MAGIC && last.end.version == ETF_FOOTER_VERSION_TAGGED &&
+  if (last.end.magic == ETF_FOOTER_MAGIC && last.end.version == ETF_FOOTER_VERSION &&
       last.section.tag == ETF_TAG_DRAIN && last.section.payload_bytes == sizeof last.tag)
     file.tag = last.tag;
   return file;

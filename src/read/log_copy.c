@@ -93,7 +93,7 @@ static bool record_is_sound(const loaded_log *log, const etf_record *record, uin
   case ETF_RECORD_ALLOCATOR:
     return size_bytes == sizeof(etf_allocator_record) && name && is_name_or_none(log, name);
   case ETF_RECORD_TAGGED:
-    return log->header->version >= ETF_LOG_VERSION_TAGGED;
+    return log->header->version > 1;
   default:
     return etf_record_kind(record) == ETF_RECORD_VOID;
   }

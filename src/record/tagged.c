@@ -1,10 +1,9 @@
-// The log's version rises before its first tagged record can be seen.
+// Tagged records, in a block or in the log's preamble.
 #include "record/tagged.h"
 
-static void fill(etf_log_header *log, etf_tagged_record *record, uint32_t tag, const void *payload,
+static void fill(etf_tagged_record *record, uint32_t tag, const void *payload,
                  uint32_t payload_bytes) {
   const uint32_t size_bytes = ETF_TAGGED_RECORD_BYTES(payload_bytes);
-  log->version = ETF_LOG_VERSION_TAGGED;
   etf_zero(record, size_bytes);
   record->head = ETF_HEAD(ETF_RECORD_TAGGED, size_bytes);
   record->tag = tag;
@@ -17,7 +16,7 @@ etf_status etf_log_add_tagged(etf_recorder *recorder, uint32_t tag, const void *
   etf_tagged_record *record = etf_log_reserve(recorder, size_bytes);
   if (!record)
     return ETF_SKIPPED;
-  fill(recorder->log, record, tag, payload, payload_bytes);
+  fill(record, tag, payload, payload_bytes);
   recorder->block->section_bytes += ETF_SECTION_BYTES(size_bytes);
   etf_log_commit(recorder, size_bytes, 0);
   return ETF_OK;
@@ -34,7 +33,7 @@ void *etf_log_add_to_preamble(etf_recorder *recorder, uint32_t tag, const void *
     return NULL;
   etf_tagged_record *record = (etf_tagged_record *)((uint8_t *)log + begin);
   etf_zero((uint8_t *)log + log->records_begin, begin - log->records_begin);
-  fill(log, record, tag, payload, payload_bytes);
+  fill(record, tag, payload, payload_bytes);
   log->records_begin = log->ring_begin = log->tail = log->cursor = end;
   etf_log_refresh(recorder);
   return record + 1;

@@ -17,27 +17,19 @@ enum { OPERAND = 1, FIRST_OPTION = 256 };
 enum { MAX_OPTIONS = 64 };
 
 typedef struct option_table {
-  const etf_option *options[MAX_OPTIONS];
+  const etf_option *options[MAX_OPTIONS + 1];
   struct option for_getopt[MAX_OPTIONS + 1];
-  int count, output_index;
+  int output_index;
 } option_table;
-
-static void add_flag(option_table *table, const etf_option *option, const char *flag) {
-  table->options[table->count] = option;
-  table->for_getopt[table->count] =
-      (struct option){flag + strlen("--"), option->value_name ? required_argument : no_argument,
-                      NULL, FIRST_OPTION + table->count};
-  table->count++;
-}
 
 static void build_table(const etf_command *command, option_table *table) {
   const etf_option *option;
-  for (size_t i = 0; (option = etf_command_option(command, i)); i++) {
+  for (int i = 0; (option = table->options[i] = etf_command_option(command, (size_t)i)); i++) {
     if (etf_is_output_option(option))
-      table->output_index = table->count;
-    add_flag(table, option, option->flag);
-    if (option->former_flag)
-      add_flag(table, option, option->former_flag);
+      table->output_index = i;
+    table->for_getopt[i] = (struct option){option->flag + strlen("--"),
+                                           option->value_name ? required_argument : no_argument,
+                                           NULL, FIRST_OPTION + i};
   }
 }
 

@@ -161,21 +161,18 @@ static void put_names_and_footer(etf_output *out, const etf_dump_plan *plan) {
       etf_put32(out, 0);
     etf_put_words(out, view->log + view->header.size_bytes - names_bytes, names_bytes);
   }
-  uint32_t names_end = plan->names, version = ETF_FOOTER_VERSION;
+  uint32_t names_end = plan->names;
   for (const etf_view *view = plan->views; view != end; view++) {
     names_end += ETF_ALIGN(view->header.names_bytes, 8);
     uint32_t names_back = out->position - names_end;
     etf_put_words(out, &view->header.facts, sizeof view->header.facts);
-    const uint32_t section_bytes = etf_section_bytes(view);
-    if (section_bytes)
-      version = ETF_FOOTER_VERSION_TAGGED;
-    etf_put64(out, names_back | (uint64_t)section_bytes << 32);
+    etf_put64(out, names_back | (uint64_t)etf_section_bytes(view) << 32);
     etf_put_words(out, view->log + sizeof(etf_log_header), open_spans_bytes(view));
     etf_put_sections(out, view);
   }
   etf_put32(out, (uint32_t)plan->view_count);
   etf_put32(out, plan->size_bytes - plan->footer);
-  etf_put32(out, version);
+  etf_put32(out, ETF_FOOTER_VERSION);
   etf_put32(out, ETF_FOOTER_MAGIC);
 }
 

@@ -23,7 +23,7 @@ uint32_t etf_whole_part_section_bytes(const etf_view *view) {
 
 uint32_t etf_section_bytes(const etf_view *view) {
   uint32_t total = etf_whole_part_section_bytes(view);
-  if (view->header.version < ETF_LOG_VERSION_TAGGED)
+  if (view->header.version == 1)
     return total;
   etf_walk walk;
   etf_walk_begin(&walk, &view->header, view->log);

@@ -14,13 +14,6 @@ static uint32_t footer_version(const etf_trace *trace) {
   return etf_load32(dump->data + dump->size_bytes - 8);
 }
 
-TEST(without_tagged_records_both_formats_stay_at_version_1) {
-  open_on_fake_clock(&recorder, 0);
-  record_run(&recorder, 3);
-  CHECK(recorder.log->version == 1 && footer_version(dump_of(&recorder)) == 1);
-  etf_recorder_close(&recorder);
-}
-
 TEST(tagged_records_reach_the_footer_with_their_blocks_and_change_no_event) {
   open_on_fake_clock(&recorder, 2048);
   CHECK(etf_log_add_to_preamble(&recorder, OF_LOG, "whole log", 9));

@@ -347,8 +347,6 @@ def test_a_flag_takes_the_same_kind_of_value_in_every_command():
     assert {flag: kinds for flag, kinds in values.items() if len(kinds) > 1} == {}
 
 
-def test_a_flags_former_name_does_the_same(write):
+def test_a_flag_of_another_command_is_refused(write):
     dump = write(*timed_runs([[("op", MS)]] * 5))
-    chosen = etfast_json("report", dump, "--only-runs", "1-2")
-    assert chosen["summary"]["runs"] == 2
-    assert etfast_json("report", dump, "--runs=1-2") == chosen
+    assert "has no option --runs" in etfast("report", dump, "--runs", 10, status=2).stderr

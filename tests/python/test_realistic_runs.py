@@ -1,7 +1,7 @@
 """Threads, budgets and pacing, and what the system counted around the runs."""
 
-import re
 import os
+import re
 import signal
 import struct
 import subprocess

@@ -164,7 +164,7 @@ def test_selection_sorting_and_labels(write):
         1,
         2,
     ]
-    assert column("run", "--by", "run", "--runs", "0,2-3") == [0, 2, 3]
+    assert column("run", "--by", "run", "--only-runs", "0,2-3") == [0, 2, 3]
     for options in (
         ("--skip", 4),
         ("--block", "nope"),

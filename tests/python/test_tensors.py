@@ -163,7 +163,7 @@ def test_a_half_precision_model_is_compared_with_its_twin(tmp_path):
         sides[0][0],
         "--buffer",
         sides[0][1],
-        "--compare",
+        "--against",
         sides[1][0],
         "--other-buffer",
         sides[1][1],
@@ -193,7 +193,7 @@ def test_the_runners_filters_choose_tensors(tmp_path):
     dump, buffer = capture(
         tmp_path,
         "mlp",
-        "--only-runs",
+        "--runs",
         4,
         "--profile-every",
         1,

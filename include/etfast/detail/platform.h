@@ -33,8 +33,6 @@
 #error "ETF_HAS_OS needs ETF_FAVOUR_SPEED"
 #endif
 
-#define ETF_HOSTED ETF_HAS_OS // For programs that test it.
-
 #if ETF_HAS_OS && (defined(__x86_64__) || defined(__aarch64__))
 #define ETF_HAS_COUNTER 1
 #else
