@@ -152,7 +152,7 @@ static etf_status print_report(etf_printer *out, const etf_side sides[2],
 
 static etf_status print_diff(etf_printer *out, const etf_side sides[2], etf_report_options options,
                              etf_error *error) {
-  return etf_print_comparison(out, (etf_side[]){sides[0], sides[1]}, &options, error);
+  return etf_print_comparison(out, NULL, (etf_side[]){sides[0], sides[1]}, &options, error);
 }
 
 static etf_status print_page(etf_printer *out, const etf_side sides[2], etf_report_options options,

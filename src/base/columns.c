@@ -22,3 +22,16 @@ bool etf_view_next(etf_columns columns, const etf_shown *view, size_t *position,
   }
   return false;
 }
+
+void etf_print_plain_cell(etf_printer *out, const etf_column *column, const void *row) {
+  if (column->type == ETF_FLAG)
+    etf_print(out, ETF_CELL(bool, column, row) ? "true" : "false");
+  else if (column->type == ETF_UNSIGNED)
+    etf_print_unsigned(out, ETF_CELL(uint64_t, column, row));
+  else if (column->type == ETF_TICKS)
+    etf_print_unsigned(out, ETF_CELL(etf_ticks, column, row).count);
+  else if (etf_holds_double(column->type))
+    etf_print_number(out, ETF_CELL(double, column, row));
+  else
+    etf_print_signed(out, ETF_CELL(int64_t, column, row));
+}

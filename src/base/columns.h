@@ -1,4 +1,4 @@
-// Typed columns over an array of structs. A column is defined once, in analyze/*_columns.c; text,
+// Typed columns over an array of structs. A column is defined once, in a *_columns.c; text,
 // CSV, JSON, the page and Python's frames all follow from that.
 #ifndef ETF_BASE_COLUMNS_H
 #define ETF_BASE_COLUMNS_H
@@ -122,6 +122,9 @@ static inline bool etf_cell_is_absent(const etf_column *column, const void *row)
     return isnan(ETF_CELL(double, column, row));
   }
 }
+
+// A cell that is present and holds no text, as CSV and JSON both spell it.
+void etf_print_plain_cell(etf_printer *out, const etf_column *column, const void *row);
 
 // For any column that holds text.
 static inline etf_text etf_cell_text(const etf_column *column, const void *row) {

@@ -46,12 +46,17 @@ etf_stream etf_printer_stream(etf_printer *out) {
 }
 
 void etf_printf(etf_printer *out, const char *format, ...) {
-  char line[1024];
   va_list arguments;
+  char *text;
   va_start(arguments, format);
-  vsnprintf(line, sizeof line, format, arguments);
+  const int size_bytes = vasprintf(&text, format, arguments);
   va_end(arguments);
-  etf_print(out, line);
+  if (size_bytes < 0) {
+    out->error = ENOMEM;
+    return;
+  }
+  etf_print_bytes(out, text, (size_t)size_bytes);
+  free(text);
 }
 
 void etf_print_unsigned(etf_printer *out, uint64_t number) {

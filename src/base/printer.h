@@ -15,6 +15,10 @@ typedef struct etf_printer {
   size_t columns; // That a line of a table should keep within; 0 for no limit.
   bool colour;
   bool markdown; // What is for people is then worded as Markdown.
+  struct {
+    int depth;
+    bool has_member, is_compact; // The first is of the innermost object or list.
+  } json;
 } etf_printer;
 
 void etf_print_slowly(etf_printer *out, const char *data, size_t size_bytes);

@@ -2,7 +2,7 @@
 #include "render/arrays.h"
 
 #include "base/dictionary.h"
-#include "render/escape.h"
+#include "render/json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,12 +27,15 @@ static const char *numpy_type(const etf_column *column) {
 }
 
 void etf_print_array_types(etf_printer *out, etf_columns columns) {
-  for (size_t i = 0; i < columns.count; i++) {
-    const etf_column *column = &columns.items[i];
-    etf_printf(out, "%s{\"key\": \"%s\", \"dtype\": \"%s\", \"nullable\": %s}", i ? ", " : "[",
-               column->key, numpy_type(column), column->is_never_absent ? "false" : "true");
+  etf_json_open(out, NULL, '[');
+  for (const etf_column *column = columns.items; column != ETF_END_OF(columns); column++) {
+    etf_json_open(out, NULL, '{');
+    etf_json_word(out, "key", column->key);
+    etf_json_word(out, "dtype", numpy_type(column));
+    etf_json_flag(out, "nullable", !column->is_never_absent);
+    etf_json_close(out, '}');
   }
-  etf_print(out, "]");
+  etf_json_close(out, ']');
 }
 
 etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns, size_t row_bytes,
@@ -99,27 +102,26 @@ etf_status etf_array_filler_add(etf_array_filler *filler, const void *row) {
 }
 
 static void print_texts(etf_printer *out, const etf_column *column, const etf_dictionary *texts) {
-  etf_print(out, "[");
+  etf_json_open(out, column->key, '[');
   for (size_t i = 0; i < texts->keys.count; i++) {
-    etf_print(out, i ? "," : "");
+    etf_json_key(out, NULL);
     if (column->type == ETF_BYTES)
       etf_print_json_hex(out, texts->keys.items[i]);
     else
       etf_print_json_text(out, texts->keys.items[i]);
   }
-  etf_print(out, "]");
+  etf_json_close(out, ']');
 }
 
 void etf_array_filler_end(etf_array_filler *filler, etf_printer *out) {
   store_batch(filler);
-  etf_print(out, "{");
+  etf_json_open(out, NULL, '{');
   for (size_t i = 0; i < filler->coder_count; i++) {
     etf_text_coder *coder = &filler->coders[i];
-    etf_printf(out, "%s\"%s\": ", i ? ", " : "", coder->column->key);
     print_texts(out, coder->column, &coder->texts);
     etf_dictionary_free(&coder->texts);
   }
-  etf_print(out, "}");
+  etf_json_close(out, '}');
   free(filler->coders);
   free(filler->batch);
 }

@@ -40,32 +40,33 @@ static void print_for_people(etf_printer *out, const etf_check *check, etf_text 
                trace->form);
 }
 
-static void print_counts_json(etf_printer *out, const etf_obstacle_text *texts,
+static void print_counts_json(etf_printer *out, const char *key, const etf_obstacle_text *texts,
                               const uint64_t *counts, size_t count) {
-  const char *separator = "";
+  etf_json_open(out, key, '{');
   for (size_t i = 0; i < count; i++)
-    if (texts[i].key && counts[i]) {
-      etf_printf(out, "%s\"%s\": %llu", separator, texts[i].key, (unsigned long long)counts[i]);
-      separator = ", ";
-    }
+    if (texts[i].key && counts[i])
+      etf_json_count(out, texts[i].key, (int64_t)counts[i]);
+  etf_json_close(out, '}');
 }
 
 static void print_json(etf_printer *out, const etf_check *check) {
   const etf_trace *trace = check->trace;
-  etf_printf(out,
-             "{\"valid\": true, \"dumps\": %zu, \"blocks\": %zu, \"runs\": %llu, \"events\": %llu, "
-             "\"written_by_etfast\": %s,\n",
-             trace->info.dump_count, trace->info.block_count, (unsigned long long)check->runs,
-             (unsigned long long)trace->info.event_count,
-             trace->parts.items[0].has_footer ? "true" : "false");
+  etf_json_open(out, NULL, '{');
+  etf_json_flag(out, "valid", true);
+  etf_json_count(out, "dumps", (int64_t)trace->info.dump_count);
+  etf_json_count(out, "blocks", (int64_t)trace->info.block_count);
+  etf_json_count(out, "runs", (int64_t)check->runs);
+  etf_json_count(out, "events", (int64_t)trace->info.event_count);
+  etf_json_flag(out, "written_by_etfast", trace->parts.items[0].has_footer);
   etf_print_losses_json(out, trace);
-  etf_printf(out, ",\n\"inspector\": {\"loads\": %s, \"needs_convert\": %s, \"fails_on\": {",
-             check->has_obstacles || trace->form ? "false" : "true",
-             trace->form ? "true" : "false");
-  print_counts_json(out, etf_obstacle_texts, check->obstacles, ETF_OBSTACLE_COUNT);
-  etf_print(out, "}, \"misreads\": {");
-  print_counts_json(out, etf_misreading_texts, check->misreadings, ETF_MISREADING_COUNT);
-  etf_print(out, "}}}\n");
+  etf_json_open(out, "inspector", '{');
+  etf_json_flag(out, "loads", !check->has_obstacles && !trace->form);
+  etf_json_flag(out, "needs_convert", trace->form);
+  print_counts_json(out, "fails_on", etf_obstacle_texts, check->obstacles, ETF_OBSTACLE_COUNT);
+  print_counts_json(out, "misreads", etf_misreading_texts, check->misreadings,
+                    ETF_MISREADING_COUNT);
+  etf_json_close(out, '}');
+  etf_json_close(out, '}');
 }
 
 void etf_print_check(etf_printer *out, const etf_check *check, etf_text title, etf_format format) {

@@ -3,17 +3,15 @@
 
 #include "read/context.h"
 
-void etf_print_context_json(etf_printer *out, const etf_trace *trace) {
-  const char *separator = "";
+void etf_print_context_json(etf_printer *out, const char *key, const etf_trace *trace) {
+  etf_json_open(out, key, '{');
   etf_fact one;
-  etf_print(out, "{");
-  for (etf_text rest = trace->context; etf_take_fact(&rest, &one); separator = ", ") {
-    etf_print(out, separator);
-    etf_print_json_text(out, one.key);
+  for (etf_text rest = trace->context; etf_take_fact(&rest, &one);) {
+    etf_json_text(out, NULL, one.key); // It is the user's, and needs escaping.
     etf_print(out, ": ");
     etf_print_json_text(out, one.value);
   }
-  etf_print(out, "}");
+  etf_json_close(out, '}');
 }
 
 void etf_print_context(etf_printer *out, const etf_trace *trace) {

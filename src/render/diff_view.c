@@ -80,12 +80,12 @@ static void print_evidence(etf_printer *out, const etf_diff *diff) {
 
 static void print_evidence_json(etf_printer *out, const etf_evidence *evidence) {
   static const char *const units[] = {"runs", "recordings", "processes"};
-  static const char *const endings[] = {"null", "\"clear\"", "\"out_of_time\"", "\"interrupted\""};
-  etf_printf(out, "{\"unit\": \"%s\", \"ending\": %s, \"seconds\": ", units[evidence->unit],
-             endings[evidence->ending]);
-  if (evidence->ending)
-    etf_print_digits(out, evidence->seconds, 4);
-  etf_print(out, evidence->ending ? "}" : "null}");
+  static const char *const endings[] = {NULL, "clear", "out_of_time", "interrupted"};
+  etf_json_open(out, "evidence", '{');
+  etf_json_word(out, "unit", units[evidence->unit]);
+  etf_json_word(out, "ending", endings[evidence->ending]);
+  etf_json_number(out, "seconds", evidence->ending ? rint(1000 * evidence->seconds) / 1000 : NAN);
+  etf_json_close(out, '}');
 }
 
 // A view begins with the group, which one group does not need.
@@ -132,6 +132,20 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
   print_changes(out, diff, &diff->foreign_rows, etf_foreign_changes, "event");
 }
 
+static void print_json(etf_printer *out, const char *key, const etf_diff *diff) {
+  etf_json_open(out, key, '{');
+  etf_json_row(out, "summary", etf_latency_change_columns, &diff->latency);
+  print_evidence_json(out, &diff->evidence);
+  etf_json_table(out, "labels", ETF_TABLE(etf_latency_change_columns, diff->labels));
+  etf_json_table(out, "clusters", ETF_TABLE(etf_latency_change_columns, diff->clusters));
+  etf_json_table(out, "phases", ETF_TABLE(etf_latency_change_columns, diff->phases));
+  etf_print_context_json(out, "before_context", diff->traces[0]);
+  etf_print_context_json(out, "after_context", diff->traces[1]);
+  etf_json_table(out, "rows", ETF_TABLE(etf_operator_change_columns, diff->rows));
+  etf_json_table(out, "foreign_clock", ETF_TABLE(etf_operator_change_columns, diff->foreign_rows));
+  etf_json_close(out, '}');
+}
+
 void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
   if (etf_is_for_people(format)) {
     out->markdown = format == ETF_FORMAT_MARKDOWN;
@@ -140,36 +154,18 @@ void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
     etf_print_csv(out, ETF_TABLE(etf_operator_change_columns, diff->rows));
     etf_print_csv_rows(out, ETF_TABLE(etf_operator_change_columns, diff->foreign_rows));
   } else {
-    etf_print(out, "{\"summary\": ");
-    etf_print_json_object(out, etf_latency_change_columns, &diff->latency);
-    etf_print(out, ",\n\"evidence\": ");
-    print_evidence_json(out, &diff->evidence);
-    etf_print(out, ",\n\"labels\": ");
-    etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->labels));
-    etf_print(out, ",\n\"clusters\": ");
-    etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->clusters));
-    etf_print(out, ",\n\"phases\": ");
-    etf_print_json_array(out, ETF_TABLE(etf_latency_change_columns, diff->phases));
-    for (size_t side = 0; side < 2; side++) {
-      etf_print(out, side ? ",\n\"after_context\": " : ",\n\"before_context\": ");
-      etf_print_context_json(out, diff->traces[side]);
-    }
-    etf_print(out, ",\n\"rows\": ");
-    etf_print_json_array(out, ETF_TABLE(etf_operator_change_columns, diff->rows));
-    etf_print(out, ",\n\"foreign_clock\": ");
-    etf_print_json_array(out, ETF_TABLE(etf_operator_change_columns, diff->foreign_rows));
-    etf_print(out, "}\n");
+    print_json(out, NULL, diff);
   }
 }
 
-etf_status etf_print_comparison(etf_printer *out, etf_side sides[2],
+etf_status etf_print_comparison(etf_printer *out, const char *key, etf_side sides[2],
                                 const etf_report_options *options, etf_error *error) {
   etf_diff diff = {0};
   etf_report reports[2] = {0};
   const etf_status status = etf_compare(&diff, reports, sides, options,
                                         etf_evidence_of(sides[0].trace, sides[1].trace), error);
   if (status == ETF_OK)
-    etf_print_diff(out, &diff, ETF_FORMAT_JSON);
+    print_json(out, key, &diff);
   etf_diff_free(&diff);
   for (size_t i = 0; i < 2; i++) {
     sides[i].selection = reports[i].options.selection;

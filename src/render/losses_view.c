@@ -63,23 +63,21 @@ void etf_print_losses_json(etf_printer *out, const etf_trace *trace) {
   static const etf_column columns[] = {
       LOSS(dropped_runs), LOSS(dropped_events), LOSS(evicted_runs), LOSS(evicted_events),
       LOSS(fast_runs),    LOSS(lost_values),    LOSS(lost_names),   LOSS(bad_calls)};
-  etf_print(out, "\"losses\": ");
-  etf_print_json_object(out, (etf_columns)ETF_COLUMNS(columns), &trace->info.losses);
+  etf_json_row(out, "losses", (etf_columns)ETF_COLUMNS(columns), &trace->info.losses);
   const etf_gaps *gaps = &trace->gaps;
-  etf_printf(out,
-             ",\n\"losses_known\": %s, \"damaged_dumps\": %u, \"missing_files\": %u, "
-             "\"unclosed_drains\": %u, "
-             "\"torn_ends\": %u, \"unsaved_tracers\": %u,\n\"unfinished\": [",
-             gaps->uncounted_dumps || etf_trace_has_gaps(trace) ? "false" : "true",
-             (unsigned)gaps->damaged_dumps, (unsigned)gaps->missing_files,
-             (unsigned)gaps->unclosed_drains, (unsigned)gaps->torn_batches,
-             (unsigned)gaps->unsaved_tracers);
+  etf_json_flag(out, "losses_known", !gaps->uncounted_dumps && !etf_trace_has_gaps(trace));
+  etf_json_count(out, "damaged_dumps", gaps->damaged_dumps);
+  etf_json_count(out, "missing_files", gaps->missing_files);
+  etf_json_count(out, "unclosed_drains", gaps->unclosed_drains);
+  etf_json_count(out, "torn_ends", gaps->torn_batches);
+  etf_json_count(out, "unsaved_tracers", gaps->unsaved_tracers);
+  etf_json_open(out, "unfinished", '[');
   for (size_t i = 0; i < trace->info.unfinished_count; i++) {
     const etf_unfinished_span *span = &trace->info.unfinished[i];
-    etf_print(out, i ? ", {\"name\": " : "{\"name\": ");
-    etf_print_json_text(out, span->name);
-    etf_printf(out, span->chain < 0 ? ", \"instruction\": null}" : ", \"instruction\": %d}",
-               (int)span->instruction);
+    etf_json_open(out, NULL, '{');
+    etf_json_text(out, "name", span->name);
+    etf_json_count(out, "instruction", span->chain < 0 ? ETF_ABSENT : span->instruction);
+    etf_json_close(out, '}');
   }
-  etf_print(out, "]");
+  etf_json_close(out, ']');
 }

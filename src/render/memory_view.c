@@ -4,17 +4,13 @@
 #include "format/bytes.h"
 
 static void print_json(etf_printer *out, const etf_memory *memory) {
-  etf_print(out, "{\"summary\": ");
-  etf_print_json_object(out, etf_memory_summary_columns, &memory->summary);
-  etf_print(out, ",\n\"methods\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_memory_summary_columns, memory->methods));
-  etf_print(out, ",\n\"instructions\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_live_columns, memory->instructions));
-  etf_print(out, ",\n\"tensors\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_memory_columns, memory->tensors));
-  etf_print(out, ",\n\"data\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_memory_columns, memory->data));
-  etf_print(out, "}\n");
+  etf_json_open(out, NULL, '{');
+  etf_json_row(out, "summary", etf_memory_summary_columns, &memory->summary);
+  etf_json_table(out, "methods", ETF_TABLE(etf_memory_summary_columns, memory->methods));
+  etf_json_table(out, "instructions", ETF_TABLE(etf_live_columns, memory->instructions));
+  etf_json_table(out, "tensors", ETF_TABLE(etf_memory_columns, memory->tensors));
+  etf_json_table(out, "data", ETF_TABLE(etf_memory_columns, memory->data));
+  etf_json_close(out, '}');
 }
 
 static etf_table table_of(const etf_memory *memory, etf_memory_list list) {

@@ -37,42 +37,40 @@ static const char *format_of(const etf_shown_column *shown) {
 
 static void print_columns(etf_printer *out, const char *table, etf_columns columns,
                           const etf_shown *view) {
-  etf_printf(out, "\"%s\":[", table);
-  const char *separator = "";
+  etf_json_open(out, table, '[');
   etf_shown_column shown;
-  for (size_t position = 0; etf_view_next(columns, view, &position, &shown); separator = ",")
-    etf_printf(out, "%s{\"key\":\"%s\",\"heading\":\"%s\",\"format\":\"%s\"}", separator,
-               shown.column->key, shown.heading, format_of(&shown));
-  etf_print(out, "]");
+  for (size_t position = 0; etf_view_next(columns, view, &position, &shown);) {
+    etf_json_open(out, NULL, '{');
+    etf_json_word(out, "key", shown.column->key);
+    etf_json_word(out, "heading", shown.heading);
+    etf_json_word(out, "format", format_of(&shown));
+    etf_json_close(out, '}');
+  }
+  etf_json_close(out, ']');
 }
 
 static void print_tables(etf_printer *out) {
-  const struct {
-    const char *name;
-    etf_columns columns;
-    const etf_shown *view;
-  } tables[] = {{"op", etf_row_columns, etf_rows_on_page},
-                {"instruction", etf_row_columns, etf_instructions_on_page},
-                {"module", etf_row_columns, etf_modules_on_page},
-                {"source", etf_row_columns, etf_sources_on_page},
-                {"foreign", etf_row_columns, etf_foreign_rows_on_page},
-                {"allocators", etf_allocator_columns, NULL},
-                {"diff", etf_operator_change_columns, etf_changes_on_page}};
-  for (size_t i = 0; i < ETF_COUNT_OF(tables); i++) {
-    etf_print(out, i ? "," : "");
-    print_columns(out, tables[i].name, tables[i].columns, tables[i].view);
-  }
+  etf_json_open(out, "tables", '{');
+  print_columns(out, "op", etf_row_columns, etf_rows_on_page);
+  print_columns(out, "instruction", etf_row_columns, etf_instructions_on_page);
+  print_columns(out, "module", etf_row_columns, etf_modules_on_page);
+  print_columns(out, "source", etf_row_columns, etf_sources_on_page);
+  print_columns(out, "foreign", etf_row_columns, etf_foreign_rows_on_page);
+  print_columns(out, "allocators", etf_allocator_columns, NULL);
+  print_columns(out, "diff", etf_operator_change_columns, etf_changes_on_page);
+  etf_json_close(out, '}');
 }
 
 // With all their keys, rows would be most of a large page.
-static void print_some_keys(etf_printer *out, etf_table table, const etf_shown *view) {
+static void print_some_keys(etf_printer *out, const char *key, etf_table table,
+                            const etf_shown *view) {
   etf_column kept[24];
   size_t count = 0, position = 0;
   etf_shown_column shown;
   while (count < ETF_COUNT_OF(kept) && etf_view_next(table.columns, view, &position, &shown))
     kept[count++] = *shown.column;
   table.columns = (etf_columns){kept, count};
-  etf_print_json_array(out, table);
+  etf_json_table(out, key, table);
 }
 
 static etf_status print_rows_by(etf_printer *out, const etf_report *by_operator, etf_grouping by,
@@ -105,12 +103,13 @@ static etf_status print_rows_by(etf_printer *out, const etf_report *by_operator,
   etf_report report;
   const etf_status status = etf_report_build(&report, by_operator->trace, &options, error);
   if (status == ETF_OK) {
-    etf_printf(out, ",\"%s\":{\"hidden\":[", key);
+    etf_json_open(out, key, '{');
+    etf_json_open(out, "hidden", '[');
     for (size_t i = 0; i < report.labels.count; i++)
-      etf_printf(out, "%s%lld", i ? "," : "", (long long)report.labels.items[i].hidden_rows);
-    etf_print(out, "],\"rows\":");
-    print_some_keys(out, ETF_TABLE(etf_row_columns, report.rows), keys);
-    etf_print(out, "}");
+      etf_json_count(out, NULL, report.labels.items[i].hidden_rows);
+    etf_json_close(out, ']');
+    print_some_keys(out, "rows", ETF_TABLE(etf_row_columns, report.rows), keys);
+    etf_json_close(out, '}');
   }
   etf_report_free(&report);
   return status;
@@ -122,15 +121,14 @@ static void print_plan(etf_printer *out, const etf_selection *selection) {
                                    {"module"}, {"source"},      {0}};
   etf_memory memory;
   etf_error error;
-  if (etf_memory_build(&memory, NULL, selection, &error) == ETF_OK) {
-    etf_print(out, "{\"methods\":");
-    etf_print_json_array(out, ETF_TABLE(etf_memory_summary_columns, memory.methods));
-    etf_print(out, ",\"instructions\":");
-    print_some_keys(out, ETF_TABLE(etf_live_columns, memory.instructions), keys);
-  } else {
-    etf_print(out, "{\"methods\":[],\"failed\":true");
-  }
-  etf_print(out, "}");
+  const bool has_failed = etf_memory_build(&memory, NULL, selection, &error) != ETF_OK;
+  if (has_failed)
+    memory.methods.count = memory.instructions.count = 0;
+  etf_json_open(out, NULL, '{');
+  etf_json_flag(out, "failed", has_failed);
+  etf_json_table(out, "methods", ETF_TABLE(etf_memory_summary_columns, memory.methods));
+  print_some_keys(out, "instructions", ETF_TABLE(etf_live_columns, memory.instructions), keys);
+  etf_json_close(out, '}');
   etf_memory_free(&memory);
 }
 
@@ -138,18 +136,18 @@ static void print_plan(etf_printer *out, const etf_selection *selection) {
 static void print_memory(etf_printer *out, const etf_report *report) {
   etf_selection selection = report->options.selection;
   const etf_models all = selection.models;
-  etf_print(out, ",\"plans\":[");
+  etf_json_open(out, "plans", '[');
   for (size_t i = 0; i < all.count && all.items[i].program; i++) {
     selection.models = (etf_models){&all.items[i], 1};
-    etf_print(out, i ? "," : "");
     print_plan(out, &selection);
   }
-  etf_print(out, "],\"plan_of_group\":[");
+  etf_json_close(out, ']');
+  etf_json_open(out, "plan_of_group", '[');
   for (size_t i = 0; i < report->labels.count; i++) {
     const etf_model *files = report->labels.items[i].files;
-    etf_printf(out, "%s%d", i ? "," : "", files && files->program ? (int)(files - all.items) : -1);
+    etf_json_count(out, NULL, files && files->program ? files - all.items : -1);
   }
-  etf_print(out, "]");
+  etf_json_close(out, ']');
 }
 
 static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_side *side,
@@ -160,11 +158,10 @@ static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_s
                                       .peak_gb_per_s = page->peak_gb_per_s};
   etf_report report;
   etf_status status = etf_report_build(&report, side->trace, &options, error);
+  etf_json_open(out, NULL, '{');
   if (status == ETF_OK) {
-    etf_print(out, "{\"title\":");
-    etf_print_json_text(out, etf_text_of(side->title));
-    etf_print(out, ",\"report\":");
-    etf_print_report(out, &report, etf_text_of(side->title), ETF_FORMAT_JSON);
+    etf_json_word(out, "title", side->title);
+    etf_print_report_json(out, "report", &report);
     print_memory(out, &report);
     status = print_rows_by(out, &report, ETF_BY_INSTRUCTION, "instruction", error);
   }
@@ -174,7 +171,7 @@ static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_s
     status = print_rows_by(out, &report, ETF_BY_SOURCE, "source", error);
   if (status == ETF_OK)
     status = etf_print_page_runs(out, &report, error);
-  etf_print(out, "}");
+  etf_json_close(out, '}');
   etf_report_free(&report);
   return status;
 }
@@ -182,24 +179,24 @@ static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_s
 static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *error) {
   etf_side sides[] = {page->sides[0], page->sides[1]};
   etf_status status = ETF_OK;
-  etf_print(out, "{\"version\":\"" ETF_VERSION "\",\"tables\":{");
+  out->json.is_compact = true;
+  etf_json_open(out, NULL, '{');
+  etf_json_word(out, "version", ETF_VERSION);
   print_tables(out);
-  etf_print(out, "},\"diff\":{");
-  if (sides[1].trace) {
-    etf_print(out, "\"op\":");
-    status = etf_print_comparison(out, sides, &(etf_report_options){.by = ETF_BY_OPERATOR}, error);
-  }
+  etf_json_open(out, "diff", '{');
+  if (sides[1].trace)
+    status =
+        etf_print_comparison(out, "op", sides, &(etf_report_options){.by = ETF_BY_OPERATOR}, error);
   if (status == ETF_OK && etf_have_etrecords(sides[0].selection.models) &&
-      etf_have_etrecords(sides[1].selection.models)) {
-    etf_print(out, ",\"module\":");
-    status = etf_print_comparison(out, sides, &(etf_report_options){.by = ETF_BY_MODULE}, error);
-  }
-  etf_print(out, "},\"dumps\":[");
-  for (size_t i = 0; i < 2 && sides[i].trace && status == ETF_OK; i++) {
-    etf_print(out, i ? "," : "");
+      etf_have_etrecords(sides[1].selection.models))
+    status = etf_print_comparison(out, "module", sides, &(etf_report_options){.by = ETF_BY_MODULE},
+                                  error);
+  etf_json_close(out, '}');
+  etf_json_open(out, "dumps", '[');
+  for (size_t i = 0; i < 2 && sides[i].trace && status == ETF_OK; i++)
     status = print_dump(out, page, &sides[i], error);
-  }
-  etf_print(out, "]}");
+  etf_json_close(out, ']');
+  etf_json_close(out, '}');
   return status;
 }
 

@@ -2,7 +2,7 @@
 #include "render/page_runs.h"
 
 #include "format/bytes.h"
-#include "render/escape.h"
+#include "render/json.h"
 
 #include <stdlib.h>
 
@@ -88,8 +88,8 @@ static bool print_flame(etf_printer *out, const etf_runs *runs, etf_dictionary *
   uint64_t origin = UINT64_MAX, shortest = shortest_drawn_ticks(tree);
   for (size_t i = 0; i < tree->nodes.count; i++)
     origin = tree->nodes.items[i].foreign ? origin : ETF_MIN(origin, tree->nodes.items[i].start);
-  etf_printf(out, ",\"thinned\":%s,\"spans\":[", shortest ? "true" : "false");
-  const char *separator = "";
+  etf_json_flag(out, "thinned", shortest);
+  etf_json_open(out, "spans", '[');
   for (size_t i = tree->nodes.count; i--;) {
     const etf_node *node = &tree->nodes.items[i];
     if (node->foreign || etf_node_ticks(node) < shortest)
@@ -106,12 +106,10 @@ static bool print_flame(etf_printer *out, const etf_runs *runs, etf_dictionary *
                               module,
                               node->role,
                               node->chain < 0 ? -1 : node->instruction};
-    for (size_t k = 0; k < ETF_COUNT_OF(numbers); k++, separator = ",") {
-      etf_print(out, separator);
-      etf_print_number(out, numbers[k]);
-    }
+    for (size_t k = 0; k < ETF_COUNT_OF(numbers); k++)
+      etf_json_number(out, NULL, numbers[k]);
   }
-  etf_print(out, "]");
+  etf_json_close(out, ']');
   free(depths);
   return ok;
 }
@@ -120,7 +118,7 @@ etf_status etf_print_page_runs(etf_printer *out, const etf_report *report, etf_e
   uint8_t *presences = choose_runs(report);
   if (!presences)
     return ETF_NO_MEMORY(error);
-  etf_print(out, ",\"runs\":[");
+  etf_json_open(out, "runs", '[');
   etf_runs runs;
   etf_dictionary names = {0};
   size_t index = 0;
@@ -129,19 +127,20 @@ etf_status etf_print_page_runs(etf_printer *out, const etf_report *report, etf_e
     if (runs.run < 0 || index >= report->runs.count || presences[index] == LEFT_OUT)
       continue;
     const etf_run_row *run = &report->runs.items[index];
-    etf_printf(out, "%s{\"run\":%lld,\"label\":%u,\"detailed\":%s,\"us\":", index ? ",\n" : "",
-               (long long)run->run, (unsigned)run->label_index, run->has_detail ? "true" : "false");
-    etf_print_number(out, run->latency_us);
+    etf_json_open(out, NULL, '{');
+    etf_json_count(out, "run", run->run);
+    etf_json_count(out, "label", run->label_index);
+    etf_json_flag(out, "detailed", run->has_detail);
+    etf_json_number(out, "us", run->latency_us);
     if (presences[index] == WITH_FLAME && !print_flame(out, &runs, &names))
       etf_runs_out_of_memory(&runs);
-    etf_print(out, "}");
+    etf_json_close(out, '}');
   }
-  etf_print(out, "],\"names\":[");
-  for (size_t i = 0; i < names.keys.count; i++) {
-    etf_print(out, i ? "," : "");
-    etf_print_json_text(out, names.keys.items[i]);
-  }
-  etf_print(out, "]");
+  etf_json_close(out, ']');
+  etf_json_open(out, "names", '[');
+  for (size_t i = 0; i < names.keys.count; i++)
+    etf_json_text(out, NULL, names.keys.items[i].data ? names.keys.items[i] : etf_text_of(""));
+  etf_json_close(out, ']');
   free(presences);
   etf_dictionary_free(&names);
   return etf_runs_end(&runs);

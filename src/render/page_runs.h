@@ -5,7 +5,7 @@
 #include "base/printer.h"
 #include "report/report.h"
 
-// The JSON keys "runs" and "names", each after a comma.
+// Adds "runs" and "names" to the open JSON object.
 etf_status etf_print_page_runs(etf_printer *out, const etf_report *report, etf_error *error);
 
 #endif

@@ -6,48 +6,35 @@
 #include <math.h>
 
 static void print_peak_memory_json(etf_printer *out, const etf_trace *trace) {
-  static const char *const keys[ETF_PEAK_COUNT] = {"before_loading", "after_loading",
-                                                   "after_running"};
+  static const char *const keys[ETF_PEAK_COUNT] = {"before_loading_bytes", "after_loading_bytes",
+                                                   "after_running_bytes"};
+  etf_json_open(out, "peak_memory", '{');
   for (size_t i = 0; i < ETF_PEAK_COUNT; i++) {
-    const uint64_t size_bytes = UINT64_C(1024) * trace->peak_memory.kib[i];
-    etf_printf(out, size_bytes ? "%s\"%s_bytes\": %llu" : "%s\"%s_bytes\": null", i ? ", " : "{",
-               keys[i], (unsigned long long)size_bytes);
+    const int64_t size_bytes = INT64_C(1024) * trace->peak_memory.kib[i];
+    etf_json_count(out, keys[i], size_bytes ? size_bytes : ETF_ABSENT);
   }
-  etf_print(out, "}");
+  etf_json_close(out, '}');
 }
 
-static void print_json(etf_printer *out, const etf_report *report) {
-  etf_print(out, "{\"summary\": ");
-  etf_print_json_object(out, etf_summary_columns, &report->summary);
-  etf_print(out, ",\n\"labels\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_summary_columns, report->labels));
-  etf_print(out, ",\n\"rows\": ");
-  etf_print_json_array(out, report->options.by == ETF_BY_RUN
-                                ? ETF_TABLE(etf_run_columns, report->runs)
-                                : ETF_TABLE(etf_row_columns, report->rows));
-  etf_print(out, ",\n\"findings\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_finding_columns, report->findings));
-  etf_print(out, ",\n\"foreign_clock\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_row_columns, report->foreign_rows));
-  etf_print(out, ",\n\"allocators\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_allocator_columns, report->allocators));
-  etf_print(out, ",\n\"loading\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_load_columns, report->load_rows));
-  etf_print(out, ",\n\"llm\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_llm_columns, report->llms));
-  etf_print(out, ",\n\"peak_memory\": ");
+void etf_print_report_json(etf_printer *out, const char *key, const etf_report *report) {
+  etf_json_open(out, key, '{');
+  etf_json_row(out, "summary", etf_summary_columns, &report->summary);
+  etf_json_table(out, "labels", ETF_TABLE(etf_summary_columns, report->labels));
+  etf_json_table(out, "rows",
+                 report->options.by == ETF_BY_RUN ? ETF_TABLE(etf_run_columns, report->runs)
+                                                  : ETF_TABLE(etf_row_columns, report->rows));
+  etf_json_table(out, "findings", ETF_TABLE(etf_finding_columns, report->findings));
+  etf_json_table(out, "foreign_clock", ETF_TABLE(etf_row_columns, report->foreign_rows));
+  etf_json_table(out, "allocators", ETF_TABLE(etf_allocator_columns, report->allocators));
+  etf_json_table(out, "loading", ETF_TABLE(etf_load_columns, report->load_rows));
+  etf_json_table(out, "llm", ETF_TABLE(etf_llm_columns, report->llms));
   print_peak_memory_json(out, report->trace);
-  etf_print(out, ",\n\"context\": ");
-  etf_print_context_json(out, report->trace);
-  etf_print(out, ",\n\"tick_hz\": ");
-  if (isnan(report->tick_hz) || report->rate_is_guessed)
-    etf_print(out, "null");
-  else
-    etf_print_number(out, report->tick_hz);
-  etf_printf(out, ",\n\"unfinished_runs\": %lld, \"backwards_spans\": %lld,\n",
-             (long long)report->unfinished_runs, (long long)report->backwards_spans);
+  etf_print_context_json(out, "context", report->trace);
+  etf_json_number(out, "tick_hz", report->rate_is_guessed ? NAN : report->tick_hz);
+  etf_json_count(out, "unfinished_runs", report->unfinished_runs);
+  etf_json_count(out, "backwards_spans", report->backwards_spans);
   etf_print_losses_json(out, report->trace);
-  etf_print(out, "}\n");
+  etf_json_close(out, '}');
 }
 
 static void print_run_counts(etf_printer *out, const etf_summary *summary) {
@@ -213,7 +200,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
 void etf_print_report(etf_printer *out, const etf_report *report, etf_text title,
                       etf_format format) {
   if (format == ETF_FORMAT_JSON) {
-    print_json(out, report);
+    etf_print_report_json(out, NULL, report);
   } else if (etf_is_for_people(format)) {
     out->markdown = format == ETF_FORMAT_MARKDOWN;
     print_for_people(out, report, title);

@@ -7,8 +7,8 @@ void etf_print_rows(etf_printer *out, etf_table table, etf_format format) {
   } else if (format == ETF_FORMAT_CSV) {
     etf_print_csv(out, table);
   } else {
-    etf_print(out, "{\"rows\": ");
-    etf_print_json_array(out, table);
-    etf_print(out, "}\n");
+    etf_json_open(out, NULL, '{');
+    etf_json_table(out, "rows", table);
+    etf_json_close(out, '}');
   }
 }

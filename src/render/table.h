@@ -2,8 +2,7 @@
 #ifndef ETF_RENDER_TABLE_H
 #define ETF_RENDER_TABLE_H
 
-#include "base/columns.h"
-#include "render/escape.h"
+#include "render/json.h"
 
 typedef enum etf_format {
   ETF_FORMAT_TABLE,
@@ -24,10 +23,6 @@ void etf_print_csv_header(etf_printer *out, etf_columns columns);
 void etf_print_csv_row(etf_printer *out, etf_columns columns, const void *row);
 void etf_print_csv_rows(etf_printer *out, etf_table table);
 void etf_print_csv(etf_printer *out, etf_table table);
-
-void etf_print_json_fields(etf_printer *out, etf_columns columns, const void *row);
-void etf_print_json_object(etf_printer *out, etf_columns columns, const void *row);
-void etf_print_json_array(etf_printer *out, etf_table table);
 
 // Any of the three; in JSON, an object with the key "rows".
 void etf_print_rows(etf_printer *out, etf_table table, etf_format format);

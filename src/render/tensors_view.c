@@ -20,25 +20,16 @@ static void print_place(etf_printer *out, const char *heading, const etf_tensor_
   etf_print(out, "\n");
 }
 
-static void print_json_or_null(etf_printer *out, const char *key, etf_columns columns,
-                               const etf_tensor_row *row) {
-  etf_print(out, key);
-  if (row)
-    etf_print_json_object(out, columns, row);
-  else
-    etf_print(out, "null");
-}
-
 void etf_print_first_nan(etf_printer *out, const etf_tensors *tensors, const etf_first_nan *first,
                          etf_format format) {
   const etf_tensor_row nowhere = {
       .number = ETF_ABSENT, .run = ETF_ABSENT, .instruction = ETF_ABSENT};
   if (format == ETF_FORMAT_JSON) {
-    etf_printf(out, "{\"found\": %s, ", first->has_nan ? "true" : "false");
-    etf_print_json_fields(out, etf_tensor_place_columns, first->has_nan ? &first->nan : &nowhere);
-    print_json_or_null(out, ",\n\"first_inf\": ", etf_tensor_place_columns,
-                       first->has_inf ? &first->inf : NULL);
-    etf_print(out, "}\n");
+    etf_json_open(out, NULL, '{');
+    etf_json_flag(out, "found", first->has_nan);
+    etf_json_cells(out, etf_tensor_place_columns, first->has_nan ? &first->nan : &nowhere);
+    etf_json_row(out, "first_inf", etf_tensor_place_columns, first->has_inf ? &first->inf : NULL);
+    etf_json_close(out, '}');
   } else if (format == ETF_FORMAT_CSV) {
     etf_print_csv(
         out, (etf_table){etf_tensor_place_columns, &first->nan, sizeof first->nan, first->has_nan});
@@ -76,11 +67,11 @@ void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
       print_verdict(out, pairing);
     return;
   }
-  etf_printf(out, "{\"tolerance\": %.15g, \"unpaired\": %zu,\n", pairing->tolerance,
-             pairing->unpaired);
-  print_json_or_null(out, "\"first_past_tolerance\": ", etf_tensor_error_columns,
-                     pairing->first_past_tolerance);
-  etf_print(out, ",\n\"rows\": ");
-  etf_print_json_array(out, ETF_TABLE(etf_tensor_error_columns, tensors->rows));
-  etf_print(out, "}\n");
+  etf_json_open(out, NULL, '{');
+  etf_json_number(out, "tolerance", pairing->tolerance);
+  etf_json_count(out, "unpaired", (int64_t)pairing->unpaired);
+  etf_json_row(out, "first_past_tolerance", etf_tensor_error_columns,
+               pairing->first_past_tolerance);
+  etf_json_table(out, "rows", ETF_TABLE(etf_tensor_error_columns, tensors->rows));
+  etf_json_close(out, '}');
 }

@@ -5,7 +5,7 @@
 
 #include "model/describe.h"
 #include "read/trace.h"
-#include "render/escape.h"
+#include "render/json.h"
 #include "runs/module_spans.h"
 
 #include <math.h>
@@ -38,7 +38,6 @@ typedef struct timeline {
   thread current; // Blocks come thread by thread, so one is enough.
   size_t thread_index;
   uint64_t origin_ticks;
-  bool has_events;
 } timeline;
 
 static uint64_t to_ns(const timeline *t, uint64_t ticks) {
@@ -48,16 +47,29 @@ static uint64_t to_ns(const timeline *t, uint64_t ticks) {
              : (uint64_t)fmin((double)ticks * t->runs.us_per_tick * 1000 + 0.5, 1e18);
 }
 
-static void begin_event(timeline *t, const char *phase, size_t kind, size_t lane_index) {
-  etf_print(t->out, t->has_events ? ",\n{\"ph\":\"" : "\n{\"ph\":\"");
-  t->has_events = true;
-  etf_print(t->out, phase);
-  etf_print(t->out, "\",\"pid\":");
-  etf_print_unsigned(t->out, t->current.process);
-  etf_print(t->out, ",\"tid\":");
-  etf_print_unsigned(t->out,
-                     ((uint64_t)t->current.process * TRACK_KINDS + kind) * LANES + lane_index);
-  etf_print(t->out, ",\"name\":");
+// The caller adds the times, if there are any, and then the arguments.
+static void begin_event(timeline *t, const char *phase, size_t kind, size_t lane_index,
+                        etf_text name) {
+  const int64_t process = t->current.process;
+  etf_json_open(t->out, NULL, '{');
+  etf_json_word(t->out, "ph", phase);
+  etf_json_count(t->out, "pid", process);
+  etf_json_count(t->out, "tid",
+                 (process * TRACK_KINDS + (int64_t)kind) * LANES + (int64_t)lane_index);
+  etf_json_text(t->out, "name", name.data ? name : etf_text_of(""));
+}
+
+static void end_arguments_and_event(etf_printer *out) {
+  etf_json_close(out, '}');
+  etf_json_close(out, '}');
+}
+
+static void print_name(timeline *t, const char *what, size_t kind, size_t lane_index,
+                       etf_text name) {
+  begin_event(t, "M", kind, lane_index, etf_text_of(what));
+  etf_json_open(t->out, "args", '{');
+  etf_json_text(t->out, "name", name);
+  end_arguments_and_event(t->out);
 }
 
 static void name_track(timeline *t, size_t kind, size_t lane_index) {
@@ -71,64 +83,60 @@ static void name_track(timeline *t, size_t kind, size_t lane_index) {
   etf_print(&name, suffixes[kind]);
   if (lane_index)
     etf_printf(&name, " (overlapping, %zu)", lane_index);
-  begin_event(t, "M", kind, lane_index);
-  etf_print(t->out, "\"thread_name\",\"args\":{\"name\":");
-  etf_print_json_text(t->out, (etf_text){name.bytes.items, name.bytes.count});
-  etf_print(t->out, "}}");
+  print_name(t, "thread_name", kind, lane_index, etf_printed(&name));
   etf_print_release(&name, t->out);
 }
 
 static void print_argument(etf_printer *out, const char *key, etf_text text) {
-  if (!text.data)
-    return;
-  etf_print(out, key);
-  etf_print_json_text(out, text);
+  if (text.data)
+    etf_json_text(out, key, text);
 }
 
 static void print_arguments(timeline *t, const etf_node *node) {
   etf_printer *out = t->out;
-  if (node->chain >= 0) {
-    etf_print(out, ",\"args\":{\"instruction\":");
-    etf_print_signed(out, node->instruction);
-  } else if (t->runs.run >= 0) {
-    etf_print(out, ",\"args\":{\"run\":");
-    etf_print_signed(out, t->runs.run);
-  } else {
-    etf_print(out, ",\"args\":{\"block\":");
-    etf_print_unsigned(out, t->runs.index);
-  }
+  etf_json_open(out, "args", '{');
+  if (node->chain >= 0)
+    etf_json_count(out, "instruction", node->instruction);
+  else if (t->runs.run >= 0)
+    etf_json_count(out, "run", t->runs.run);
+  else
+    etf_json_count(out, "block", (int64_t)t->runs.index);
   if (node->chain > 0)
-    etf_printf(out, ",\"chain\":%d", (int)node->chain);
+    etf_json_count(out, "chain", node->chain);
   if (node->parent == ETF_NONE && node->chain < 0)
-    print_argument(out, ",\"label\":", t->runs.block.name);
+    print_argument(out, "label", t->runs.block.name);
   const etf_instruction *instruction =
       etf_role_in(node->role, ETF_OTHER_ROLES) ? NULL : etf_node_instruction(&t->runs, node);
   if (instruction && instruction->name.size_bytes) {
-    print_argument(out, ",\"operator\":",
+    print_argument(out, "operator",
                    etf_describe_operator(&t->describer, instruction->name, instruction->overload));
-    print_argument(out, ",\"shapes\":",
+    print_argument(out, "shapes",
                    etf_describe_shapes(&t->describer, t->runs.model->program, instruction));
   }
   const etf_place place = etf_node_place(&t->runs, node);
   const etf_layer layer = etf_node_layer(&t->runs, node);
-  print_argument(out, ",\"shapes\":", place.shapes);
-  print_argument(out, ",\"module\":", layer.module);
-  print_argument(out, ",\"module_type\":", layer.type);
-  print_argument(out, ",\"source\":", layer.source);
+  print_argument(out, "shapes", place.shapes);
+  print_argument(out, "module", layer.module);
+  print_argument(out, "module_type", layer.type);
+  print_argument(out, "source", layer.source);
   etf_event event;
   if (node->role == ETF_ROLE_DELEGATE_EVENT &&
       etf_block_event(&t->runs.block, node->event, &event)) {
     if (event.metadata.size_bytes) {
-      etf_print(out, ",\"metadata\":");
+      etf_json_key(out, "metadata");
       etf_print_json_hex(out, event.metadata);
       if (etf_text_is_utf8(event.metadata) && event.metadata.data[0] >= ' ')
-        print_argument(out, ",\"metadata_text\":", event.metadata);
+        print_argument(out, "metadata_text", event.metadata);
     }
-    if (node->foreign)
-      etf_printf(out, ",\"foreign_clock\":true,\"start\":%llu,\"end\":%llu",
-                 (unsigned long long)event.start_ticks, (unsigned long long)event.end_ticks);
+    if (node->foreign) {
+      etf_json_flag(out, "foreign_clock", true);
+      etf_json_key(out, "start");
+      etf_print_unsigned(out, event.start_ticks);
+      etf_json_key(out, "end");
+      etf_print_unsigned(out, event.end_ticks);
+    }
   }
-  etf_print(out, "}}");
+  end_arguments_and_event(out);
 }
 
 static bool fits(lane *candidate, const slice *next) {
@@ -146,9 +154,9 @@ static size_t track_of(const etf_node *node) {
 }
 
 static void print_times(timeline *t, uint64_t start_ns, uint64_t end_ns) {
-  etf_print(t->out, ",\"ts\":");
+  etf_json_key(t->out, "ts");
   etf_print_thousandths(t->out, start_ns);
-  etf_print(t->out, ",\"dur\":");
+  etf_json_key(t->out, "dur");
   etf_print_thousandths(t->out, end_ns - start_ns);
 }
 
@@ -160,14 +168,13 @@ static bool print_modules(timeline *t) {
     if (!t->current.lanes[MODULES][0].is_named)
       name_track(t, MODULES, 0);
     t->current.lanes[MODULES][0].is_named = true;
-    begin_event(t, "X", MODULES, 0);
-    etf_print_json_text(t->out, span->module);
+    begin_event(t, "X", MODULES, 0, span->module);
     print_times(t, to_ns(t, span->start), to_ns(t, span->end));
-    etf_print(t->out, ",\"args\":{\"module\":");
-    etf_print_json_text(t->out, span->module);
-    print_argument(t->out, ",\"module_type\":",
+    etf_json_open(t->out, "args", '{');
+    etf_json_text(t->out, "module", span->module);
+    print_argument(t->out, "module_type",
                    etf_etrecord_module_type(t->runs.model->etrecord, span->module));
-    etf_print(t->out, "}}");
+    end_arguments_and_event(t->out);
   }
   return true;
 }
@@ -181,8 +188,7 @@ static bool print_slice(timeline *t, const slice *next) {
   if (!lanes[index].is_named)
     name_track(t, kind, index);
   lanes[index].is_named = true;
-  begin_event(t, "X", kind, index);
-  etf_print_json_text(t->out, etf_node_title(&t->runs, node));
+  begin_event(t, "X", kind, index, etf_node_title(&t->runs, node));
   print_times(t, next->start_ns, next->end_ns);
   print_arguments(t, node);
   return ETF_APPEND(lanes[index].open_ends, next->end_ns);
@@ -227,8 +233,7 @@ static void choose_process(timeline *t, uint64_t start_ns) {
   current->process++;
   current->last_end_ns = current->foreign_end_ns = 0;
   t->thread_index = t->runs.block.thread;
-  begin_event(t, "M", SPANS, 0);
-  etf_print(t->out, "\"process_name\",\"args\":{\"name\":\"etfast\"}}");
+  print_name(t, "process_name", SPANS, 0, etf_text_of("etfast"));
 }
 
 // Foreign events have a length but no place on our clock; they go end to end from their call.
@@ -281,11 +286,15 @@ etf_status etf_print_timeline(etf_printer *out, const etf_trace *trace,
     t.origin_ticks = ETF_MIN(t.origin_ticks, trace->dumps.items[i].first_tick);
   if (t.origin_ticks == UINT64_MAX)
     t.origin_ticks = 0;
-  etf_print(out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
+  out->json.is_compact = true;
+  etf_json_open(out, NULL, '{');
+  etf_json_word(out, "displayTimeUnit", "ns");
+  etf_json_open(out, "traceEvents", '[');
   for (etf_runs_begin(&t.runs, trace, selection, error); !out->error && etf_runs_next(&t.runs);)
     if (!print_block(&t))
       etf_runs_out_of_memory(&t.runs);
-  etf_print(out, "\n]}\n");
+  etf_json_close(out, ']');
+  etf_json_close(out, '}');
   for (size_t kind = 0; kind < TRACK_KINDS; kind++)
     for (size_t i = 0; i < LANES; i++)
       free(t.current.lanes[kind][i].open_ends.items);

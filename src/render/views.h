@@ -15,9 +15,10 @@ enum { ETF_TABLE_ROWS = 25 };
 // `title` says what was read, and heads the table format.
 void etf_print_report(etf_printer *out, const etf_report *report, etf_text title,
                       etf_format format);
+void etf_print_report_json(etf_printer *out, const char *key, const etf_report *report);
 void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format);
 // The diff of two sides, as JSON. It changes their selections to those that it grouped the runs by.
-etf_status etf_print_comparison(etf_printer *out, etf_side sides[2],
+etf_status etf_print_comparison(etf_printer *out, const char *key, etf_side sides[2],
                                 const etf_report_options *options, etf_error *error);
 
 void etf_print_check(etf_printer *out, const etf_check *check, etf_text title, etf_format format);
@@ -71,7 +72,7 @@ void etf_print_llms(etf_printer *out, const etf_report *report);
 
 // These print nothing, or an empty object, for a trace that has no context.
 void etf_print_context(etf_printer *out, const etf_trace *trace);
-void etf_print_context_json(etf_printer *out, const etf_trace *trace);
+void etf_print_context_json(etf_printer *out, const char *key, const etf_trace *trace);
 void etf_print_context_changes(etf_printer *out, const etf_trace *const traces[2]);
 
 // A line for each kind of loss, and for a crash.
