@@ -47,7 +47,7 @@ static uint32_t affordable_length(const etf_recorder *recorder, const etf_detail
     return SHORTEST_WINDOW;
   const double runs =
       cost_of_detail_ticks(recorder, turn) / (recorder->sampler.overhead * turn->ticks[0]);
-  if (runs >= LONGEST_WINDOW)
+  if (runs >= (double)LONGEST_WINDOW)
     return LONGEST_WINDOW;
   const uint32_t whole_runs = (uint32_t)runs + ((uint32_t)runs < runs);
   return ETF_MAX(whole_runs, SHORTEST_WINDOW);

@@ -1,4 +1,4 @@
-// Runs every test whose name contains the first argument; or does not, if that begins with "-".
+// Runs the tests whose names contain each argument; or do not, if that begins with "-".
 #include "harness.h"
 
 #include "apart.h"
@@ -22,6 +22,15 @@ void test_fail(const char *file, int line, const char *claim, long long found, l
   _exit(1);
 }
 
+static bool is_chosen(const char *name, char **words) {
+  for (; *words; words++) {
+    const bool excludes = **words == '-';
+    if (!strstr(name, *words + excludes) != excludes)
+      return false;
+  }
+  return true;
+}
+
 int main(int count, char **words) {
   size_t passed = 0, failed = 0;
   const char *chosen = getenv(CHOSEN_TEST_VARIABLE);
@@ -31,8 +40,7 @@ int main(int count, char **words) {
       return 0;
     }
   for (size_t i = 0; i < test_count; i++) {
-    const bool excludes = count > 1 && words[1][0] == '-';
-    if (count > 1 && !strstr(tests[i].name, words[1] + excludes) != excludes)
+    if (count > 1 && !is_chosen(tests[i].name, words + 1))
       continue;
     if (passes_apart(tests[i].name, tests[i].run)) {
       passed++;

@@ -40,8 +40,9 @@ def test_the_c_tests_pass_on_aarch64(aarch64):
 
 
 def test_the_adapter_passes_its_tests_on_the_runtime(aarch64):
-    # The emulator has page faults of its own.
-    assert " 0 failed" in run(*QEMU, aarch64 / "adapter_tests", "-page_fault").stdout
+    # The emulator has page faults of its own, and takes no seccomp filter.
+    left_out = ("-page_fault", "-may_not_clone")
+    assert " 0 failed" in run(*QEMU, aarch64 / "adapter_tests", *left_out).stdout
 
 
 @pytest.mark.parametrize("cpu", ["max", "cortex-a53"])
