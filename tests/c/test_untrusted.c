@@ -113,10 +113,9 @@ TEST(seeds_are_accepted) {
 }
 
 // Each failure must be reported, or make no difference to the output.
-static void fail_each_allocation(etf_text dump, etf_text other, const char *expected_words) {
+static long fail_each_allocation_of_step(etf_text dump, etf_text other) {
   etf_printer whole = {0};
   CHECK(exercise_files(&whole, dump, other) && !whole.error);
-  CHECK(memmem(whole.bytes.items, whole.bytes.count, expected_words, strlen(expected_words)));
   long nth = 0;
   for (bool failed = true; failed;) {
     etf_printer out = {0};
@@ -128,8 +127,20 @@ static void fail_each_allocation(etf_text dump, etf_text other, const char *expe
       CHECK_EQ(etf_text_same(etf_printed(&out), etf_printed(&whole)) ? 0 : nth, 0);
     free(out.bytes.items);
   }
-  CHECK(nth > 300);
   free(whole.bytes.items);
+  return nth;
+}
+
+// It goes step by step, since the time grows with the square of the allocations.
+static void fail_each_allocation(etf_text dump, etf_text other, const char *expected_words) {
+  etf_printer whole = {0};
+  CHECK(exercise_files(&whole, dump, other) && !whole.error);
+  CHECK(memmem(whole.bytes.items, whole.bytes.count, expected_words, strlen(expected_words)));
+  free(whole.bytes.items);
+  long count = 0;
+  for (exercise_only_step = exercise_step_count; exercise_only_step; exercise_only_step--)
+    count += fail_each_allocation_of_step(dump, other);
+  CHECK(count > 300);
 }
 
 TEST(lack_of_memory_in_any_analysis_or_rendering_is_reported_and_leaks_nothing) {

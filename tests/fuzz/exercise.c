@@ -11,6 +11,12 @@
 #include <errno.h>
 #include <stdlib.h>
 
+int exercise_only_step, exercise_step_count;
+
+static bool takes_step(void) {
+  return ++exercise_step_count == exercise_only_step || !exercise_only_step;
+}
+
 // Lack of memory is kept in the printer, and any other error's message is printed.
 static bool went_well(etf_printer *out, etf_status status, const etf_error *error) {
   if (status == ETF_ERROR_MEMORY)
@@ -27,6 +33,8 @@ static void exercise_reports(etf_printer *out, const etf_trace *trace,
   for (size_t i = 0; i < sizeof groupings / sizeof *groupings; i++) {
     if (etf_is_by_layer(groupings[i]) && !etf_have_etrecords(selection->models))
       break;
+    if (!takes_step())
+      continue;
     etf_error error;
     etf_report report;
     const etf_report_options options = {.selection = *selection,
@@ -59,11 +67,6 @@ static void exercise_diff(etf_printer *out, const etf_trace *const traces[2]) {
     etf_print_diff(out, &diff, ETF_FORMAT_MARKDOWN);
     out->markdown = false;
     etf_print_diff(out, &diff, ETF_FORMAT_TABLE);
-    went_well(out,
-              etf_print_page(out,
-                             &(etf_page){{{traces[0], {0}, "before"}, {traces[1], {0}, "after"}}},
-                             &error),
-              &error);
   }
   etf_diff_free(&diff);
   etf_report_free(&reports[0]);
@@ -164,14 +167,22 @@ static void exercise_commands(etf_printer *out, const etf_trace *const traces[2]
   etf_error error;
   etf_check check;
   exercise_reports(out, traces[0], selection);
-  exercise_diff(out, traces);
-  exercise_tensors(out, traces, files, selection);
-  exercise_rewrite(out, traces[0]);
-  exercise_events(out, traces[0]);
-  went_well(out, etf_print_timeline(out, traces[0], selection, &error), &error);
-  if (went_well(out, etf_check_trace(&check, traces[0], selection, &error), &error))
+  if (takes_step())
+    exercise_diff(out, traces);
+  const etf_page page = {{{traces[0], {0}, "before"}, {traces[1], {0}, "after"}}};
+  if (takes_step())
+    went_well(out, etf_print_page(out, &page, &error), &error);
+  if (takes_step())
+    exercise_tensors(out, traces, files, selection);
+  if (takes_step())
+    exercise_rewrite(out, traces[0]);
+  if (takes_step())
+    exercise_events(out, traces[0]);
+  if (takes_step())
+    went_well(out, etf_print_timeline(out, traces[0], selection, &error), &error);
+  if (takes_step() && went_well(out, etf_check_trace(&check, traces[0], selection, &error), &error))
     etf_print_check(out, &check, etf_text_of("title"), ETF_FORMAT_TABLE);
-  if (etf_have_programs(selection->models)) {
+  if (takes_step() && etf_have_programs(selection->models)) {
     exercise_kernels(out, traces[0], selection);
     exercise_memory(out, traces[0], selection);
     exercise_inputs(out, selection->models.items->program);
@@ -185,6 +196,7 @@ static void exercise_commands(etf_printer *out, const etf_trace *const traces[2]
 
 bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
   etf_error error;
+  exercise_step_count = 0;
   etf_trace *traces[2] = {NULL, NULL};
   etf_program program = {0};
   etf_model model = {.name = etf_text_of("model.pte")};

@@ -15,4 +15,7 @@ bool exercise_pair(const uint8_t *data, size_t size_bytes);
 // Prints what every command would. `other` may be absent. Lack of memory sets the printer's error.
 bool exercise_files(etf_printer *out, etf_text dump, etf_text other);
 
+// It does that in steps, which count from 1. Unless the first is 0, only that step is taken.
+extern int exercise_only_step, exercise_step_count;
+
 #endif
