@@ -90,9 +90,9 @@ def profile(path: Path, on_arm: bool) -> tuple[float, str]:
     events = [row for row in report["rows"] if row["kind"] == "inner"]
     products = [row for row in events if row["name"].startswith(("Convolution", "Fully"))]
     placed = 1 - report["summary"]["delegate_unplaced_us"] / sum(
-        row["typical_us"] for row in events
+        row["per_run_us"] for row in events
     )
-    return placed, max(products, key=lambda row: row["typical_us"])["module"]
+    return placed, max(products, key=lambda row: row["per_run_us"])["module"]
 
 
 def enlarge(network: nn.Module, chance: random.Random, example: torch.Tensor) -> str:

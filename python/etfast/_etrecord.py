@@ -35,6 +35,7 @@ _PYTORCH = re.compile(
 class _Node(NamedTuple):
     operator: str
     modules: list[tuple[str, str]]  # Paths and types, from the outermost in.
+    calls: list[str]  # Of those modules: another call of one has another key.
     source: str
     weights: int
     is_heavy: bool  # XNNPACK makes a convolution or a matrix product of it.
@@ -47,13 +48,14 @@ def _load(archive: zipfile.ZipFile, name: str) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
-def _modules(stack: str) -> list[tuple[str, str]]:
+def _stack(stack: str) -> tuple[list[tuple[str, str]], list[str]]:
     """An entry is "key,path,type". The key repeats the path, which may hold any separator."""
-    modules = []
+    modules, keys = [], []
     for names, kind in _ENTRY.findall(stack):
         parts = names.split(",")
         modules.append((",".join(parts[len(parts) // 2 :]), kind))
-    return modules
+        keys.append(names)
+    return modules, keys
 
 
 @functools.lru_cache(maxsize=256)
@@ -103,14 +105,19 @@ def _nodes(graph: dict[str, Any]) -> Iterator[tuple[int, _Node]]:
                 and absorbing.intersection(_tensors([node["inputs"][0]["arg"]]))
             )
             weights = _weights(node, _WEIGHTS[operator], graph) if is_heavy else 0
-            modules = _modules(metadata.get("nn_module_stack", ""))
+            modules, calls = _stack(metadata.get("nn_module_stack", ""))
             # Quantization adds nodes between the layers, and calls them the whole model's.
             if ("quantize" in operator or "qparams" in operator) and len(modules) < 2:
                 modules = []
             yield (
                 int(metadata["debug_handle"]),
                 _Node(
-                    operator, modules, _source(metadata.get("stack_trace", "")), weights, is_heavy
+                    operator,
+                    modules,
+                    calls,
+                    _source(metadata.get("stack_trace", "")),
+                    weights,
+                    is_heavy,
                 ),
             )
         for argument in node["inputs"]:
@@ -151,9 +158,12 @@ def _graph(archive: zipfile.ZipFile, method: str, maps: dict[str, Any]) -> Any:
 def _method_rows(
     by_handle: dict[int, list[_Node]], instructions: dict[str, Any], delegates: dict[str, Any]
 ) -> Iterator[tuple[object, ...]]:
-    modules = {one for nodes in by_handle.values() for node in nodes for one in node.modules}
-    for module in sorted(modules):
-        yield ("module", 0, "", 0, *module, "")
+    calls: dict[tuple[str, str], set[str]] = {}
+    for node in (node for nodes in by_handle.values() for node in nodes):
+        for module, call in zip(node.modules, node.calls):  # noqa: B905
+            calls.setdefault(module, set()).add(call)
+    for module in sorted(calls):
+        yield ("module", len(calls[module]), "", 0, *module, "")
     # A part that was lowered beforehand counts its handles anew, and nothing says which call it is.
     lowered = [node for nodes in by_handle.values() for node in nodes if node.operator == _LOWERED]
     of_call = dict(zip(delegates, lowered)) if len(delegates) == len(lowered) else {}  # noqa: B905

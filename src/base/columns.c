@@ -35,3 +35,9 @@ void etf_print_plain_cell(etf_printer *out, const etf_column *column, const void
   else
     etf_print_signed(out, ETF_CELL(int64_t, column, row));
 }
+
+void etf_clear_numbers(etf_columns columns, void *row) {
+  for (size_t i = 0; i < columns.count; i++)
+    if (etf_holds_double(columns.items[i].type))
+      memcpy((char *)row + columns.items[i].offset, &(double){NAN}, sizeof(double));
+}

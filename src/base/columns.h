@@ -126,6 +126,9 @@ static inline bool etf_cell_is_absent(const etf_column *column, const void *row)
 // A cell that is present and holds no text, as CSV and JSON both spell it.
 void etf_print_plain_cell(etf_printer *out, const etf_column *column, const void *row);
 
+// Makes each of the row's doubles absent.
+void etf_clear_numbers(etf_columns columns, void *row);
+
 // For any column that holds text.
 static inline etf_text etf_cell_text(const etf_column *column, const void *row) {
   if (column->type == ETF_WORD)

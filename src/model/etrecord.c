@@ -7,8 +7,10 @@
 
 enum { KIND, NUMBER, TEXT, WEIGHTS, MODULE, TYPE, SOURCE, FIELD_COUNT };
 
+enum { OF_INSTRUCTION, OF_HANDLE, OF_MODULE };
+
 typedef struct origin_key {
-  uint32_t method, is_handle, number;
+  uint32_t method, kind, number;
 } origin_key;
 
 static bool take_row(etf_text *rest, etf_text fields[FIELD_COUNT]) {
@@ -22,10 +24,20 @@ static bool take_row(etf_text *rest, etf_text fields[FIELD_COUNT]) {
   return true;
 }
 
+static bool keep_origin(etf_etrecord *record, origin_key key, etf_origin origin) {
+  const uint32_t index = etf_dictionary_add(&record->keys, ETF_KEY(key));
+  return index != ETF_NONE &&
+         (index < record->origins.count || ETF_APPEND(record->origins, origin));
+}
+
 static bool add_module(etf_etrecord *record, const etf_text fields[FIELD_COUNT]) {
   const uint32_t number = etf_dictionary_add(&record->modules, fields[MODULE]);
+  etf_origin origin = {0};
+  etf_parse_count(fields[NUMBER].data, &origin.calls);
   return number != ETF_NONE &&
-         (number < record->module_types.count || ETF_APPEND(record->module_types, fields[TYPE]));
+         (number < record->module_types.count || ETF_APPEND(record->module_types, fields[TYPE])) &&
+         keep_origin(record, (origin_key){(uint32_t)record->methods.count - 1, OF_MODULE, number},
+                     origin);
 }
 
 static bool add_origin(etf_etrecord *record, const etf_text fields[FIELD_COUNT]) {
@@ -41,14 +53,13 @@ static bool add_origin(etf_etrecord *record, const etf_text fields[FIELD_COUNT])
     origin.layer = (etf_layer){fields[MODULE], fields[TYPE]};
   if (fields[SOURCE].size_bytes)
     origin.layer.source = fields[SOURCE];
-  const origin_key key = {(uint32_t)record->methods.count - 1, etf_text_is(fields[KIND], "handle"),
+  const origin_key key = {(uint32_t)record->methods.count - 1,
+                          etf_text_is(fields[KIND], "handle") ? OF_HANDLE : OF_INSTRUCTION,
                           (uint32_t)number};
   etf_recorded_method *method = &record->methods.items[key.method];
-  if (!key.is_handle && method->last_instruction < key.number)
+  if (key.kind == OF_INSTRUCTION && method->last_instruction < key.number)
     method->last_instruction = key.number;
-  const uint32_t index = etf_dictionary_add(&record->keys, ETF_KEY(key));
-  return index != ETF_NONE &&
-         (index < record->origins.count || ETF_APPEND(record->origins, origin));
+  return keep_origin(record, key, origin);
 }
 
 etf_status etf_etrecord_parse(etf_etrecord *record, etf_text table, etf_error *error) {
@@ -92,27 +103,34 @@ const etf_recorded_method *etf_etrecord_method(const etf_etrecord *record, etf_t
 }
 
 static const etf_origin *find_origin(const etf_etrecord *record, const etf_recorded_method *method,
-                                     bool is_handle, uint32_t number) {
+                                     uint32_t kind, uint32_t number) {
   if (!method)
     return NULL;
-  const origin_key key = {(uint32_t)(method - record->methods.items), is_handle, number};
+  const origin_key key = {(uint32_t)(method - record->methods.items), kind, number};
   const uint32_t index = etf_dictionary_find(&record->keys, ETF_KEY(key));
   return index == ETF_NONE ? NULL : &record->origins.items[index];
 }
 
 const etf_origin *etf_origin_of_instruction(const etf_etrecord *record,
                                             const etf_recorded_method *method, int32_t index) {
-  return find_origin(record, method, false, (uint32_t)index);
+  return find_origin(record, method, OF_INSTRUCTION, (uint32_t)index);
 }
 
 const etf_origin *etf_origin_of_handle(const etf_etrecord *record,
                                        const etf_recorded_method *method, uint32_t handle) {
-  return find_origin(record, method, true, handle);
+  return find_origin(record, method, OF_HANDLE, handle);
 }
 
 etf_text etf_etrecord_module_type(const etf_etrecord *record, etf_text module) {
   const uint32_t number = etf_dictionary_find(&record->modules, module);
   return number == ETF_NONE ? (etf_text){0} : record->module_types.items[number];
+}
+
+uint64_t etf_etrecord_module_calls(const etf_etrecord *record, const etf_recorded_method *method,
+                                   etf_text module) {
+  const etf_origin *origin =
+      find_origin(record, method, OF_MODULE, etf_dictionary_find(&record->modules, module));
+  return origin && origin->calls ? origin->calls : 1;
 }
 
 static etf_text if_same(etf_text a, etf_text b) {

@@ -10,12 +10,13 @@ typedef struct etf_layer {
   etf_text module, type, source;
 } etf_layer;
 
-// Of one instruction, or of the graph's nodes with one debug handle.
+// Of one instruction, of a module, or of the graph's nodes with one debug handle.
 typedef struct etf_origin {
   etf_layer layer;
   etf_text operators;     // Such as "convolution", with spaces between.
   etf_text heavy_handles; // A delegate has these in their place: of its convolutions and products.
   uint64_t weights;       // The elements in its weight, or 0.
+  uint64_t calls;         // Only of a module.
   bool is_delegate;
 } etf_origin;
 
@@ -44,6 +45,10 @@ const etf_origin *etf_origin_of_instruction(const etf_etrecord *record,
 const etf_origin *etf_origin_of_handle(const etf_etrecord *record,
                                        const etf_recorded_method *method, uint32_t handle);
 etf_text etf_etrecord_module_type(const etf_etrecord *record, etf_text module);
+
+// How often the method calls it. A container that is never called itself counts once.
+uint64_t etf_etrecord_module_calls(const etf_etrecord *record, const etf_recorded_method *method,
+                                   etf_text module);
 
 // What the two have in common; the rest is absent.
 etf_layer etf_layers_share(etf_layer a, etf_layer b);

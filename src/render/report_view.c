@@ -16,10 +16,23 @@ static void print_peak_memory_json(etf_printer *out, const etf_trace *trace) {
   etf_json_close(out, '}');
 }
 
+static void print_summary_json(etf_printer *out, const char *key, const etf_summary *summary) {
+  etf_json_open(out, key, '{');
+  etf_json_cells(out, etf_summary_columns, summary);
+  if (summary->clusters.count > 1)
+    etf_json_table(out, "clusters", ETF_TABLE(etf_cluster_columns, summary->clusters));
+  else
+    etf_json_word(out, "clusters", NULL);
+  etf_json_close(out, '}');
+}
+
 void etf_print_report_json(etf_printer *out, const char *key, const etf_report *report) {
   etf_json_open(out, key, '{');
-  etf_json_row(out, "summary", etf_summary_columns, &report->summary);
-  etf_json_table(out, "labels", ETF_TABLE(etf_summary_columns, report->labels));
+  print_summary_json(out, "summary", &report->summary);
+  etf_json_open(out, "labels", '[');
+  for (size_t i = 0; i < report->labels.count; i++)
+    print_summary_json(out, NULL, &report->labels.items[i]);
+  etf_json_close(out, ']');
   etf_json_table(out, "rows",
                  report->options.by == ETF_BY_RUN ? ETF_TABLE(etf_run_columns, report->runs)
                                                   : ETF_TABLE(etf_row_columns, report->rows));

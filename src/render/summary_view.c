@@ -110,12 +110,12 @@ static void print_split(etf_printer *out, const etf_summary *summary) {
                   summary->typical_us, "\n");
   }
   print_gap_to_latency(out, summary);
-  const double tax_percent = summary->typical_tax_percent;
+  const double tax_percent = summary->framework_tax_percent;
   if (isnan(tax_percent))
     return;
   etf_print_heading(out, "time goes to");
   etf_printf(out, "kernels %.1f%%   delegates %.1f%%   framework %.*f%%\n",
-             summary->typical_kernels_percent, summary->typical_delegates_percent,
+             summary->kernels_percent, summary->delegates_percent,
              tax_percent < 1 && tax_percent >= 0.005 ? 2 : 1, tax_percent);
   if (isnan(summary->xnnpack.rounding_us))
     return;

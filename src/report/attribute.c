@@ -135,13 +135,13 @@ static bool add_sample(collector *c, etf_row *row, double time_us) {
   const bool has_timings = sampling == ETF_SAMPLES_BY_RECORDING;
   if (sampling == ETF_FOREIGN_SAMPLES && row->kind != ETF_ROW_FOREIGN)
     return true;
-  if ((has_timings || sampling == ETF_SAMPLES_PER_RUN) && row->last_run == c->run.run) {
+  const bool is_by_run = has_timings || sampling == ETF_SAMPLES_PER_RUN || row->module_calls > 0;
+  if (is_by_run && row->last_run == c->run.run) {
     row->samples.items[row->samples.count - 1] += time_us;
     if (has_timings)
       row->timings.items[row->timings.count - 1].us += time_us;
     return true;
   }
-  row->last_run = c->run.run;
   return ETF_APPEND(row->samples, time_us) &&
          (!has_timings || ETF_APPEND(row->timings, (etf_timing){time_us, c->run.recording}));
 }
@@ -171,10 +171,15 @@ static bool add_at_position(const collector *c, etf_row *row, double time_us) {
 
 static bool add_call(collector *c, etf_row *row, double time_us, double self_us) {
   add_time(c, row, time_us, self_us);
-  row->calls += !c->revisits;
   if (c->work.calls != 0)
     etf_add_work(&row->work, &c->work);
-  return c->revisits ? add_at_position(c, row, time_us) : add_sample(c, row, time_us);
+  if (c->revisits)
+    return add_at_position(c, row, time_us);
+  // A module's calls are counted once a run, and not with each of its operators.
+  row->calls += row->module_calls == 0 || row->last_run != c->run.run;
+  const bool ok = add_sample(c, row, time_us);
+  row->last_run = c->run.run;
+  return ok;
 }
 
 // Each span gives its own time to its layer, and to the modules around that.
@@ -401,8 +406,7 @@ static bool add_load(collector *c) {
   for (const etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++) {
     if (node->role == ETF_ROLE_LOAD && node->parent == ETF_NONE) {
       report->loads++;
-      report->summary.load_us =
-          fmax(report->summary.load_us, 0) + (double)etf_node_ticks(node) * c->runs.us_per_tick;
+      report->load_us += (double)etf_node_ticks(node) * c->runs.us_per_tick;
     }
     if (!c->runs.is_load || node->role == ETF_ROLE_LOAD || node->foreign)
       continue;
@@ -431,8 +435,8 @@ static bool revisit_runs(collector *c) {
 }
 
 etf_status etf_report_collect(etf_report *report, etf_error *error) {
-  collector c = {.report = report};
-  report->summary.load_us = report->tick_hz = NAN;
+  collector c = {.report = report, .layer_rows.runs = &c.runs};
+  report->tick_hz = NAN;
   etf_runs_begin(&c.runs, report->trace, &report->options.selection, error);
   while (etf_runs_next(&c.runs)) {
     note_block(report, &c.runs);

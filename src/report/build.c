@@ -31,13 +31,16 @@ static int compare_loads(const void *left, const void *right) {
 
 static etf_status arrange(etf_report *report, etf_error *error) {
   enum { FINDING_LINES = 5 };
-  bool ok = etf_judge_growth(report) && etf_report_find_scaling(report) &&
-            etf_report_rate_rows(report) && etf_report_add_findings(report);
+  bool ok = etf_report_summarise(report) && etf_report_finish_rows(report);
+  etf_report_explain_stalls(report);
+  ok = ok && etf_judge_growth(report) && etf_report_find_scaling(report) &&
+       etf_report_rate_rows(report) && etf_report_add_findings(report);
   if (report->options.fits_screen)
     report->options.top -= FINDING_LINES * report->shown_count;
   ok = ok && etf_report_arrange_rows(report);
   if (report->load_rows.count)
     qsort(report->load_rows.items, report->load_rows.count, sizeof(etf_load_row), compare_loads);
+  etf_report_add_up_groups(report);
   if (report->options.by == ETF_BY_RUN)
     arrange_runs(report);
   return ok ? ETF_OK : ETF_NO_MEMORY(error);
@@ -63,8 +66,6 @@ etf_status etf_report_build(etf_report *report, const etf_trace *trace,
   etf_status status = etf_report_check_options(options, error);
   if (status == ETF_OK)
     status = etf_report_collect(report, error);
-  if (status == ETF_OK)
-    status = etf_report_summarise(report, error);
   return status == ETF_OK ? arrange(report, error) : status;
 }
 
@@ -73,8 +74,6 @@ void etf_report_free(etf_report *report) {
     free(report->labels.items[i].latencies.items);
     free(report->labels.items[i].detailed_latencies.items);
   }
-  free(report->summary.detailed_latencies.items);
-  free(report->summary.latencies.items);
   free(report->labels.items);
   etf_rows_free(&report->rows);
   etf_rows_free(&report->foreign_rows);

@@ -45,6 +45,19 @@ static void add_part(etf_printer *path, etf_text part, bool folds) {
     etf_print_bytes(path, part.data, part.size_bytes);
 }
 
+// A row may stand for several modules, when they are folded or of one type.
+static bool add_module_calls(etf_layer_rows *rows, etf_report *report, uint32_t row,
+                             etf_text module) {
+  const uint32_t key[] = {row, etf_dictionary_add(&rows->modules, module)};
+  const size_t count = rows->members.keys.count;
+  if (key[1] == ETF_NONE || etf_dictionary_add(&rows->members, ETF_KEY(key)) == ETF_NONE)
+    return false;
+  if (rows->members.keys.count > count)
+    report->rows.items[row].module_calls += (double)etf_etrecord_module_calls(
+        rows->runs->model->etrecord, rows->runs->places.recorded_method, module);
+  return true;
+}
+
 static uint32_t module_row(etf_layer_rows *rows, etf_report *report, uint32_t group,
                            etf_text module) {
   const uint64_t most = report->options.depth ? report->options.depth : MAX_DEPTH;
@@ -62,7 +75,8 @@ static uint32_t module_row(etf_layer_rows *rows, etf_report *report, uint32_t gr
     bool is_new;
     const uint32_t parent = number;
     number = row_named(rows, report, group, etf_printed(&rows->path), &is_new);
-    if (number == ETF_NONE || rows->path.error)
+    if (number == ETF_NONE || rows->path.error ||
+        !add_module_calls(rows, report, number, (etf_text){module.data, end}))
       return ETF_NONE;
     etf_row *row = &report->rows.items[number];
     const etf_layer layer = {row->name, type};
@@ -92,9 +106,11 @@ static uint32_t find_row(etf_layer_rows *rows, etf_report *report, uint32_t grou
   }
   bool is_new;
   const uint32_t number = row_named(rows, report, group, name, &is_new);
-  if (number != ETF_NONE)
-    report->rows.items[number].layer =
-        is_new ? layer : etf_layers_share(report->rows.items[number].layer, layer);
+  if (number == ETF_NONE || (by == ETF_BY_TYPE && layer.type.data &&
+                             !add_module_calls(rows, report, number, layer.module)))
+    return ETF_NONE;
+  report->rows.items[number].layer =
+      is_new ? layer : etf_layers_share(report->rows.items[number].layer, layer);
   return number;
 }
 
@@ -113,6 +129,8 @@ uint32_t etf_layer_row(etf_layer_rows *rows, etf_report *report, uint32_t group,
 void etf_layer_rows_free(etf_layer_rows *rows) {
   etf_dictionary_free(&rows->places);
   etf_dictionary_free(&rows->names);
+  etf_dictionary_free(&rows->modules);
+  etf_dictionary_free(&rows->members);
   free(rows->row_of_place.items);
   free(rows->row_of_name.items);
   free(rows->path.bytes.items);

@@ -4,9 +4,10 @@
 
 #include "report/report.h"
 
-// A zeroed one is empty.
+// It starts zeroed, but for the walk that the spans come from.
 typedef struct etf_layer_rows {
-  etf_dictionary places, names;
+  const etf_runs *runs;
+  etf_dictionary places, names, modules, members;
   ETF_ARRAY(uint32_t) row_of_place, row_of_name;
   etf_printer path;
 } etf_layer_rows;

@@ -92,7 +92,7 @@ typedef struct etf_summary {
   const etf_model *files; // Of its model; null only if it is unplaced.
   uint64_t model_id;      // 0 if it is not known, or does not count.
   uint32_t model_number;  // As in etf_identity.
-  etf_text title, candidates, cluster_list;
+  etf_text title, candidates;
   int64_t method_number, pooled_shapes;
   uint32_t fingerprint;
   bool is_unplaced;       // Its runs have no detail, and nothing tells which method they are of.
@@ -107,8 +107,7 @@ typedef struct etf_summary {
   int64_t threads;             // If its label says so.
   double round_spread_percent; // How far the latencies of its rounds lie apart; NaN with one.
   double speedup;              // Against the same work on the first count of threads.
-  double detailed_us;          // Of all its runs with detail.
-  double typical_us, typical_kernels_percent, typical_delegates_percent, typical_tax_percent;
+  double typical_us;
   etf_xnnpack_cost xnnpack; // In a typical run; NaN without XNNPACK's events.
   double unplaced_us; // Of those events, in ones whose node is not known; NaN without the model.
   double latency_estimate_us; // Without its bookkeeping.
@@ -152,7 +151,6 @@ typedef struct etf_row {
   const char *kind_name;
   int64_t chain, instruction, calls, depth;
   double calls_per_run, total_us, self_us, per_run_us, share_percent, foreign_ticks;
-  double typical_us, typical_share_percent;
   double stall_us; // What the stalled runs spent in it beyond that.
   double stalled_us, stalled_self_us, untypical_us, untypical_self_us;
   etf_distribution call_us;
@@ -175,6 +173,7 @@ typedef struct etf_row {
   etf_row_kind kind;
   uint32_t label_index, parent, number;
   int64_t last_run;
+  double module_calls; // In a run, of the modules that it stands for; or 0.
   bool has_children;
 } etf_row;
 
@@ -283,6 +282,7 @@ typedef struct etf_report {
   ETF_ARRAY(etf_allocator_row) allocators;
   ETF_ARRAY(etf_load_row) load_rows; // The slowest first.
   int64_t loads;
+  double load_us; // Of them all.
   double tick_hz;
   bool rate_is_guessed; // The clock is known not to be a host's, and its rate is not known.
   bool has_layers;      // Some span has one.
@@ -290,7 +290,7 @@ typedef struct etf_report {
   etf_describer describer;
 } etf_report;
 
-extern const etf_columns etf_summary_columns, etf_row_columns, etf_run_columns,
+extern const etf_columns etf_summary_columns, etf_row_columns, etf_run_columns, etf_cluster_columns,
     etf_allocator_columns, etf_load_columns, etf_llm_columns, etf_finding_columns;
 extern const etf_shown etf_runs_shown[], etf_rows_by_operator[], etf_rows_by_instruction[],
     etf_rows_by_module[], etf_rows_by_source[], etf_rows_by_type[], etf_foreign_rows[],
@@ -316,7 +316,8 @@ void etf_report_free(etf_report *report);
 // The steps of etf_report_build.
 void etf_rows_free(etf_rows *rows);
 etf_status etf_report_collect(etf_report *report, etf_error *error);
-etf_status etf_report_summarise(etf_report *report, etf_error *error);
+bool etf_report_summarise(etf_report *report);
+void etf_report_add_up_groups(etf_report *report);
 void etf_report_explain_stalls(etf_report *report);
 bool etf_report_finish_rows(etf_report *report);
 bool etf_report_find_scaling(etf_report *report);

@@ -83,8 +83,8 @@ static const etf_column rows[] = {
     ROW(calls_per_run, "calls_per_run", "calls/run", ETF_NUMBER),
     ROW(total_us, "total_us", NULL, ETF_DURATION),
     ROW(self_us, "self_us", NULL, ETF_DURATION),
-    ROW(per_run_us, "per_run_us", NULL, ETF_DURATION),
-    ROW(share_percent, "share_percent", NULL, ETF_PERCENT),
+    ROW(per_run_us, "per_run_us", "time/run", ETF_DURATION),
+    ROW(share_percent, "share_percent", "share", ETF_PERCENT),
     ROW(call_us.mean, "mean_us", NULL, ETF_DURATION),
     ROW(call_us.min, "min_us", NULL, ETF_DURATION),
     ROW(call_us.p10, "p10_us", NULL, ETF_DURATION),
@@ -95,8 +95,6 @@ static const etf_column rows[] = {
     ROW(foreign_ticks, "foreign_ticks", "total, in its unit", ETF_NUMBER),
     ROW(backend, "backend", NULL, ETF_TEXT),
     ROW(shapes, "shapes", "tensors", ETF_TEXT),
-    ROW(typical_us, "typical_us", "time/run", ETF_DURATION),
-    ROW(typical_share_percent, "typical_share_percent", "share", ETF_PERCENT),
     ROW(stall_us, "stall_us", NULL, ETF_DURATION),
     GROUP(ROW),
     ROW(layer.module, "module", "module", ETF_TEXT),
@@ -129,17 +127,17 @@ const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 const etf_shown etf_rows_by_operator[] = {{"operator"},
                                           {"calls_per_run"},
                                           {"gflop_per_s"},
-                                          {"typical_us"},
-                                          {"typical_share_percent"},
-                                          {"typical_share_percent", "", .as_bar = true},
+                                          {"per_run_us"},
+                                          {"share_percent"},
+                                          {"share_percent", "", .as_bar = true},
                                           {0}};
 
-const etf_shown etf_rows_by_instruction[] = {
-    {"instruction"},           {"operator"}, {"module"}, {"calls"}, {"p50_us"}, {"p90_us"},
-    {"typical_share_percent"}, {"shapes"},   {0}};
+const etf_shown etf_rows_by_instruction[] = {{"instruction"},   {"operator"}, {"module"},
+                                             {"calls"},         {"p50_us"},   {"p90_us"},
+                                             {"share_percent"}, {"shapes"},   {0}};
 #define TIME_AND_SHARE                                                                             \
-  {"typical_us"}, {"typical_share_percent"}, {                                                     \
-    "typical_share_percent", "", .as_bar = true                                                    \
+  {"per_run_us"}, {"share_percent"}, {                                                             \
+    "share_percent", "", .as_bar = true                                                            \
   }
 const etf_shown etf_rows_by_module[] = {
     {"operator", "module"}, {"module_type"}, {"gflop_per_s"}, TIME_AND_SHARE, {0}};
@@ -147,8 +145,8 @@ const etf_shown etf_rows_by_source[] = {
     {"operator", "source"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
 const etf_shown etf_rows_by_type[] = {{"operator", "type"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
 #define WORK                                                                                       \
-  {"typical_share_percent"}, {"flops"}, {"bytes"}, {"gflop_per_s"}, {"gb_per_s"},                  \
-      {"flops_per_byte"}, {"bound"}, {"peak_percent"}
+  {"share_percent"}, {"flops"}, {"bytes"}, {"gflop_per_s"}, {"gb_per_s"}, {"flops_per_byte"},      \
+      {"bound"}, {"peak_percent"}
 const etf_shown etf_work_by_operator[] = {{"operator"}, WORK, {0}};
 const etf_shown etf_work_by_instruction[] = {{"instruction"}, {"operator"}, {"module"}, WORK, {0}};
 const etf_shown etf_work_by_layer[] = {{"operator", "layer"}, WORK, {0}};
@@ -164,7 +162,7 @@ const etf_shown etf_foreign_rows[] = {{"instruction"},
                                       {"foreign_per_run"},
                                       {"foreign_p50"},
                                       {"foreign_p90"},
-                                      {"typical_share_percent"},
+                                      {"share_percent"},
                                       {0}};
 const etf_shown etf_foreign_totals[] = {
     {"instruction"},     {"operator", "its totals, which overlap"},
@@ -173,27 +171,27 @@ const etf_shown etf_foreign_totals[] = {
 const etf_shown etf_modules_on_page[] = {{"operator", "module"},
                                          {"module_type"},
                                          {"gflop_per_s"},
-                                         {"typical_us"},
-                                         {"typical_share_percent", .as_bar = true},
+                                         {"per_run_us"},
+                                         {"share_percent", .as_bar = true},
                                          {0}};
 const etf_shown etf_sources_on_page[] = {{"operator", "source line"},
                                          {"calls_per_run"},
-                                         {"typical_us"},
-                                         {"typical_share_percent", .as_bar = true},
+                                         {"per_run_us"},
+                                         {"share_percent", .as_bar = true},
                                          {0}};
 const etf_shown etf_instructions_on_page[] = {{"operator"},
                                               {"instruction"},
                                               {"module"},
                                               {"gflop_per_s"},
-                                              {"typical_us"},
-                                              {"typical_share_percent", .as_bar = true},
+                                              {"per_run_us"},
+                                              {"share_percent", .as_bar = true},
                                               {0}};
 const etf_shown etf_rows_on_page[] = {{"operator"},
                                       {"calls_per_run"},
                                       {"p50_us", "p50/call"},
                                       {"max_us", "max/call"},
-                                      {"typical_us"},
-                                      {"typical_share_percent", .as_bar = true},
+                                      {"per_run_us"},
+                                      {"share_percent", .as_bar = true},
                                       {0}};
 
 const etf_shown etf_foreign_rows_on_page[] = {{"operator", "event"},
@@ -202,7 +200,7 @@ const etf_shown etf_foreign_rows_on_page[] = {{"operator", "event"},
                                               {"foreign_per_run"},
                                               {"unit", "unit"},
                                               {"compute_unit"},
-                                              {"typical_share_percent", .as_bar = true},
+                                              {"share_percent", .as_bar = true},
                                               {0}};
 
 #define RUN(...) ETF_COLUMN(etf_run_row, __VA_ARGS__)
@@ -246,6 +244,11 @@ static const etf_column loads[] = {
     ETF_COLUMN(etf_load_row, name, "name", NULL, ETF_TEXT),
     ETF_COLUMN(etf_load_row, self_us, "self_us", NULL, ETF_DURATION)};
 const etf_columns etf_load_columns = ETF_COLUMNS(loads);
+
+static const etf_column clusters[] = {
+    ETF_COLUMN(etf_cluster, runs, "runs", NULL, ETF_UNSIGNED),
+    ETF_COLUMN(etf_cluster, p50_us, "latency_p50_us", NULL, ETF_DURATION)};
+const etf_columns etf_cluster_columns = ETF_COLUMNS(clusters);
 
 #define LLM(...) ETF_COLUMN(etf_llm, __VA_ARGS__)
 static const etf_column llms[] = {
@@ -305,15 +308,11 @@ static const etf_column summaries[] = {
     SUMMARY(is_unplaced, "has_unplaced_runs", ETF_FLAG),
     SUMMARY(group.shapes, "input_shapes", ETF_LITERAL),
     SUMMARY(pooled_shapes, "pooled_shapes", ETF_COUNT),
-    SUMMARY(cluster_list, "clusters", ETF_LITERAL),
     SUMMARY(is_after_warm_up, "after_warm_up", ETF_FLAG),
     SUMMARY(stalled_runs, "stalled_runs", ETF_COUNT),
     SUMMARY(runs_with_tensors, "runs_with_tensors", ETF_COUNT),
     SUMMARY(typical_runs, "typical_runs", ETF_COUNT),
     SUMMARY(typical_us, "typical_us", ETF_DURATION),
-    SUMMARY(typical_kernels_percent, "typical_kernels_percent", ETF_PERCENT),
-    SUMMARY(typical_delegates_percent, "typical_delegates_percent", ETF_PERCENT),
-    SUMMARY(typical_tax_percent, "typical_framework_tax_percent", ETF_PERCENT),
     SUMMARY(is_untraced, "latency_untraced", ETF_FLAG),
     SUMMARY(latency_includes_tracer, "latency_includes_tracer", ETF_FLAG),
     SUMMARY(split_includes_tracer, "split_includes_tracer", ETF_FLAG),

@@ -114,7 +114,7 @@ static void rate_row(const etf_report *report, etf_row *row, const group_rates *
   if (work->bytes == 0)
     return;
   row->flops_per_byte = flops / work->bytes;
-  const double us = row->typical_us * runs;
+  const double us = row->per_run_us * runs;
   if (report->rate_is_guessed || !(us > LEAST_ROUNDED_US * work->rounded_calls))
     return;
   row->gflop_per_s = flops / us / 1000;
@@ -140,7 +140,6 @@ bool etf_report_rate_rows(etf_report *report) {
     rates[i].peaks = peaks_of(report, &report->labels.items[i]);
     note_peaks(report, &report->labels.items[i], rates[i].peaks);
   }
-  note_peaks(report, &report->summary, report->labels.count == 1 ? rates->peaks : NULL);
   for (etf_site *site = report->sites.items; site != ETF_END_OF(report->sites); site++) {
     const double runs = (double)report->labels.items[site->group].typical_runs;
     site->us = fmax(site->us, 0) / runs;

@@ -35,41 +35,35 @@ static bool add_unattributed_rows(etf_rows *rows) {
 
 static void finish_row(etf_row *row, etf_summary *summary) {
   const double runs = (double)summary->detailed_runs;
+  const double each_run = fmax(row->module_calls, 1);
+  row->calls = (int64_t)((double)row->calls * each_run);
   row->calls_per_run = (double)row->calls / runs;
-  row->per_run_us = row->total_us / runs;
-  row->share_percent = summary->detailed_us > 0 ? 100 * row->total_us / summary->detailed_us : NAN;
   row->group = summary->group;
   summary->operator_bits |= UINT64_C(1) << etf_hash(row->name.data, row->name.size_bytes, 0) % 64;
-  row->typical_us = fmax(row->total_us - row->untypical_us, 0) / (double)summary->typical_runs;
-  row->typical_share_percent =
-      summary->typical_us > 0 ? 100 * row->typical_us / summary->typical_us : NAN;
-  row->stall_us = row->stalled_us - (double)summary->stalled_detailed_runs * row->typical_us;
-  row->call_us = etf_distribution_of(&row->samples);
+  row->per_run_us = fmax(row->total_us - row->untypical_us, 0) / (double)summary->typical_runs;
+  row->share_percent = summary->typical_us > 0 ? 100 * row->per_run_us / summary->typical_us : NAN;
+  row->stall_us = row->stalled_us - (double)summary->stalled_detailed_runs * row->per_run_us;
+  row->call_us = etf_distribution_times(etf_distribution_of(&row->samples), 1 / each_run);
   row->amount_per_run = NAN;
   row->call_amount = etf_distribution_of(&(etf_samples){0});
 }
 
 static void move_to_own_unit(etf_row *row) {
   row->foreign_ticks = row->total_us;
-  row->amount_per_run = row->typical_us;
+  row->amount_per_run = row->per_run_us;
   row->call_amount = row->call_us;
-  double *const times[] = {&row->total_us,    &row->self_us,     &row->per_run_us,
-                           &row->typical_us,  &row->stall_us,    &row->call_us.mean,
-                           &row->call_us.min, &row->call_us.p10, &row->call_us.p50,
-                           &row->call_us.p90, &row->call_us.p99, &row->call_us.max};
-  for (size_t i = 0; i < ETF_COUNT_OF(times); i++)
-    *times[i] *= row->foreign.us_per_unit;
-  row->share_percent = row->typical_share_percent = NAN;
+  row->total_us *= row->foreign.us_per_unit;
+  row->self_us *= row->foreign.us_per_unit;
+  row->per_run_us *= row->foreign.us_per_unit;
+  row->stall_us *= row->foreign.us_per_unit;
+  row->call_us = etf_distribution_times(row->call_us, row->foreign.us_per_unit);
+  row->share_percent = NAN;
 }
 
 // Of the work that the group has in the same unit. Totals would count it again.
 static bool share_within_units(etf_rows *rows) {
   etf_dictionary units = {0};
-  ETF_ARRAY(struct sum {
-    double all;
-    double typical;
-  })
-  sums = {0};
+  etf_samples sums = {0};
   bool ok = true;
   for (size_t i = 0; ok && i < 2 * rows->count; i++) {
     etf_row *row = &rows->items[i % rows->count];
@@ -78,14 +72,11 @@ static bool share_within_units(etf_rows *rows) {
     char key[32];
     snprintf(key, sizeof key, "%u %s", (unsigned)row->label_index, row->foreign.unit);
     const uint32_t number = etf_dictionary_add(&units, etf_text_of(key));
-    ok = number != ETF_NONE && (number < sums.count || ETF_APPEND(sums, (struct sum){0, 0}));
-    if (ok && i < rows->count) {
-      sums.items[number].all += row->foreign_ticks;
-      sums.items[number].typical += row->amount_per_run;
-    } else if (ok) {
-      row->share_percent = 100 * row->foreign_ticks / sums.items[number].all;
-      row->typical_share_percent = 100 * row->amount_per_run / sums.items[number].typical;
-    }
+    ok = number != ETF_NONE && (number < sums.count || ETF_APPEND(sums, 0.0));
+    if (ok && i < rows->count)
+      sums.items[number] += row->amount_per_run;
+    else if (ok)
+      row->share_percent = 100 * row->amount_per_run / sums.items[number];
   }
   etf_dictionary_free(&units);
   free(sums.items);

@@ -23,7 +23,7 @@ static entry entry_of(const etf_row *row, etf_order order) {
   else
     result.shelf = row->kind == ETF_ROW_UNATTRIBUTED ? REST : WORK;
   if (order == ETF_SORT_TIME)
-    result.first = is_foreign ? -row->amount_per_run : -row->typical_us;
+    result.first = is_foreign ? -row->amount_per_run : -row->per_run_us;
   else if (order == ETF_SORT_CALLS)
     result.first = -(double)row->calls;
   else if (order == ETF_SORT_MEAN && row->samples.count)
@@ -68,10 +68,12 @@ typedef struct arranger {
 } arranger;
 
 static void hide(arranger *a, const entry *one) {
-  etf_summary *sums[] = {&a->report->labels.items[one->label_index], &a->report->summary};
+  etf_summary *group = &a->report->labels.items[one->label_index];
   a->is_hidden[one->number] = true;
-  for (size_t i = 0; i < 2; i++)
-    ++*(one->shelf == WORK ? &sums[i]->hidden_rows : &sums[i]->hidden_foreign_rows);
+  if (one->shelf == WORK)
+    group->hidden_rows++;
+  else
+    group->hidden_foreign_rows++;
 }
 
 // A module takes at least as long as any within it, and was made before them; so the slowest of a

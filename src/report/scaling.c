@@ -59,7 +59,6 @@ static bool add_latency(scaler *s, uint32_t number) {
   etf_summary *group = &s->report->labels.items[number];
   etf_text label = group->group.label;
   s->of_group[number].first_group = ETF_NONE;
-  group->speedup = NAN;
   group->threads = take_thread_count(&label);
   if (group->threads == ETF_ABSENT)
     return true;
@@ -89,9 +88,9 @@ static bool add_row(scaler *s, etf_row *row) {
                                     (etf_scaling_row){title, at.first_group, row->instruction});
   if (!scaled)
     return false;
-  const bool is_coarse = row->kind == ETF_ROW_INNER && row->typical_us < 5 * row->calls_per_run;
+  const bool is_coarse = row->kind == ETF_ROW_INNER && row->per_run_us < 5 * row->calls_per_run;
   scaled->is_coarse |= is_coarse && !at.column;
-  row->speedup = enter(scaled, at.column, row->typical_us);
+  row->speedup = enter(scaled, at.column, row->per_run_us);
   if (is_coarse || scaled->is_coarse)
     row->speedup = scaled->speedup[at.column] = NAN;
   return true;
@@ -159,10 +158,6 @@ bool etf_report_find_scaling(etf_report *report) {
   for (uint32_t i = 0; ok && i < report->labels.count; i++)
     ok = add_latency(&s, i);
   ok = ok && find_spreads(report);
-  report->summary.round_spread_percent = NAN;
-  const bool has_one = ok && report->labels.count == 1;
-  report->summary.threads = has_one ? report->labels.items[0].threads : ETF_ABSENT;
-  report->summary.speedup = has_one ? report->labels.items[0].speedup : NAN;
   for (size_t i = 0; ok && i < report->labels.count; i++)
     if (s.of_group[i].first_group != ETF_NONE) {
       double *widest = &report->scaling.items[s.of_group[i].row].spread_percent;

@@ -20,13 +20,12 @@ static etf_stall_cause cause_of(const etf_run_row *run, const etf_summary *group
 static void add_usage(etf_summary *summary, const etf_run_row *run) {
   summary->counted_runs++;
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
-    summary->usage[i] += (double)run->usage[i];
+    summary->usage[i] = fmax(summary->usage[i], 0) + (double)run->usage[i];
 }
 
 static void take_means(etf_summary *summary) {
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
-    summary->usage[i] =
-        summary->counted_runs ? summary->usage[i] / (double)summary->counted_runs : NAN;
+    summary->usage[i] /= (double)summary->counted_runs;
 }
 
 void etf_report_explain_stalls(etf_report *report) {
@@ -34,11 +33,8 @@ void etf_report_explain_stalls(etf_report *report) {
                                                      "unseen"};
   etf_run_row *const end = ETF_END_OF(report->runs);
   for (const etf_run_row *run = report->runs.items; run != end; run++)
-    if (run->usage[0] != ETF_ABSENT && !run->is_untypical) {
+    if (run->usage[0] != ETF_ABSENT && !run->is_untypical)
       add_usage(&report->labels.items[run->label_index], run);
-      add_usage(&report->summary, run);
-    }
-  take_means(&report->summary);
   for (size_t i = 0; i < report->labels.count; i++)
     take_means(&report->labels.items[i]);
   for (etf_run_row *run = report->runs.items; run != end; run++)

@@ -184,6 +184,7 @@ etf_status etf_places_fill(etf_places *places, const etf_model_view *model,
                            const etf_span_tree *tree, etf_error *error) {
   const bool may_have_xnnpack =
       model->method && etf_role_in(ETF_ROLE_DELEGATE_EVENT, tree->role_mask);
+  places->recorded_method = model->recorded_method;
   if (!may_have_xnnpack && !model->recorded_method)
     return ETF_OK;
   if (!ETF_RESERVE(places->of_node, tree->nodes.count) || !index_events(places, tree))

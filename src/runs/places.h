@@ -36,7 +36,8 @@ typedef struct etf_xnn_call etf_xnn_call;
 // Zero it once, and fill it for block after block: each graph is read and aligned once.
 typedef struct etf_places {
   ETF_ARRAY(etf_place) of_node; // Empty if there is nothing to say.
-  bool has_xnnpack;             // Some events of this block were aligned.
+  const etf_recorded_method *recorded_method;
+  bool has_xnnpack; // Some events of this block were aligned.
   ETF_ARRAY(uint32_t) node_of_event, events;
   etf_dictionary call_numbers;
   ETF_ARRAY(etf_xnn_call) calls;

@@ -69,7 +69,7 @@ etf_clusters etf_find_clusters(etf_samples *samples, bool is_same_work) {
     cluster->runs = partition(samples->items + first, samples->count - first, cluster->below_us);
     etf_samples own = etf_cluster_samples(samples, cluster);
     cluster->p50_us = etf_distribution_of(&own).p50;
-    first += cluster->runs;
+    first += own.count;
   }
   return clusters;
 }

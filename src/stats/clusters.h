@@ -7,7 +7,8 @@
 enum { ETF_MAX_CLUSTERS = 4, ETF_MIN_CLUSTER_RUNS = 5 };
 
 typedef struct etf_cluster {
-  size_t first, runs; // Among the samples.
+  size_t first; // Among the samples.
+  uint64_t runs;
   double p50_us;
   double below_us; // The next cluster starts here.
 } etf_cluster;
@@ -22,7 +23,7 @@ typedef struct etf_clusters {
 etf_clusters etf_find_clusters(etf_samples *samples, bool is_same_work);
 
 static inline etf_samples etf_cluster_samples(const etf_samples *all, const etf_cluster *cluster) {
-  return (etf_samples){.items = all->items + cluster->first, .count = cluster->runs};
+  return (etf_samples){.items = all->items + cluster->first, .count = (size_t)cluster->runs};
 }
 
 // Whether a run took far longer than is usual in its cluster.

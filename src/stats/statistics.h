@@ -13,6 +13,11 @@ typedef struct etf_distribution {
 // Interpolates as numpy's default does. It reorders the samples, in linear time.
 etf_distribution etf_distribution_of(etf_samples *samples);
 
+static inline etf_distribution etf_distribution_times(etf_distribution of, double factor) {
+  return (etf_distribution){of.mean * factor, of.min * factor, of.p10 * factor, of.p50 * factor,
+                            of.p90 * factor,  of.p99 * factor, of.max * factor};
+}
+
 // With fewer runs than this on a side, nothing can be told from noise.
 #define ETF_MIN_COMPARED_RUNS 3
 

@@ -38,7 +38,7 @@ def test_it_leads_with_the_context_the_slowest_layer_and_the_findings(open_page,
     assert {"1 thread", report["context"]["cpu"]} <= set(cells(page, "#context li"))
     holders = {row["parent"] for row in report["rows"]}
     layers = [row for row in report["rows"] if row["module"] and row["name"] not in holders]
-    slowest = max(layers, key=lambda row: row["typical_us"])
+    slowest = max(layers, key=lambda row: row["per_run_us"])
     assert page.inner_text("#slowest-layer button") == slowest["module"]
     assert cells(page, "#findings h3 code") == [one["rule"] for one in report["findings"]] != []
     tops = [
@@ -67,7 +67,7 @@ def test_the_table_goes_by_operator_instruction_module_or_source(open_page, resn
 def test_the_map_gives_area_by_time_and_zooms(open_page, resnet):
     page = open_page(resnet, *with_layers(RESNET))
     rows = etfast_json("report", resnet, *with_layers(RESNET), "--by", "module")["rows"]
-    top = {row["name"]: row["typical_us"] for row in rows if row["depth"] == 1}
+    top = {row["name"]: row["per_run_us"] for row in rows if row["depth"] == 1}
 
     def area(selector):
         box = page.locator(selector).bounding_box()
@@ -229,7 +229,7 @@ def test_it_fits_a_phone(scheme, open_page, resnet):
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": 360, "height": 700})
     page.wait_for_function("() => document.documentElement.scrollWidth === 360")
-    share = page.locator('#operators th[data-key="typical_share_percent"]').bounding_box()
+    share = page.locator('#operators th[data-key="share_percent"]').bounding_box()
     assert share["x"] + share["width"] <= 360
 
 

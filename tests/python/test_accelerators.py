@@ -134,7 +134,7 @@ def test_an_unknown_unit_gets_no_time_and_no_share(write):
     (row,) = foreign(
         "report", write(*runs(lambda run: [delegate("step", GPU_EPOCH, GPU_EPOCH + 70)]))
     ).values()
-    assert (row["unit"], row["foreign_per_run"], row["typical_us"], row["share_percent"]) == (
+    assert (row["unit"], row["foreign_per_run"], row["per_run_us"], row["share_percent"]) == (
         None,
         70,
         None,

@@ -61,7 +61,6 @@ def test_latency_only_runs_of_another_method_count_for_none(with_encoder, write)
     report = etfast_json("report", path)
     assert medians(report)[-2:] == [(20, near(20_000)), (20, 3)]
     assert [group["has_unplaced_runs"] for group in report["labels"]][-2:] == [False, True]
-    assert report["summary"]["latency_p50_us"] == near(20_000)
     assert {group["tracer_cost_ns_per_span"] for group in report["labels"]} == {None}
     assert "tracer's cost cannot be told" in etfast("report", path).stdout
 
@@ -125,8 +124,8 @@ def test_stalls_are_counted_and_kept_out_of_the_typical_run(write):
     report = etfast_json("report", path)
     # The first is cold, which is no stall.
     assert (report["summary"]["stalled_runs"], report["summary"]["typical_runs"]) == (3, 21)
-    assert [row["typical_us"] for row in report["rows"]] == [near(166), near(72)]
-    assert report["rows"][0]["per_run_us"] == near((50_000 + 21 * 166) / 25)
+    assert [row["per_run_us"] for row in report["rows"]] == [near(166), near(72)]
+    assert report["rows"][0]["total_us"] == near(50_000 + 21 * 166)
     assert "3 runs, losing 47.5 ms in mm.out; or did other work" in etfast("report", path).stdout
 
 
@@ -227,3 +226,22 @@ def test_a_compressed_file_is_called_that(name, compress, write, tmp_path):
     packed.write_bytes(compress(dump.read_bytes()))
     for command in (("report", packed), ("tensors", dump, "--buffer", packed)):
         assert f"compressed with {name}" in etfast(*command, status=2).stderr
+
+
+def test_json_has_the_tables_figures_and_a_stall_is_only_in_the_totals(write):
+    runs = [[("conv", 150_000), ("add", 50_000)]] * 9 + [[("conv", 45_000_000), ("add", 50_000)]]
+    dump = write("a", timed_runs(runs))
+    conv = etfast_json("report", dump)["rows"][0]
+    assert (conv["per_run_us"], conv["share_percent"], conv["total_us"]) == (150, 75, 46_350)
+    assert re.search(r"conv +1 +150 us +75.0%", etfast("report", dump).stdout)
+
+
+def test_several_groups_have_no_latency_or_split_in_common(write):
+    dump = write(
+        "a", timed_runs([[("a", 1000)]] * 3, "small") + timed_runs([[("b", 9000)]] * 4, "big")
+    )
+    report = etfast_json("report", dump)
+    summary = report["summary"]
+    assert (summary["runs"], summary["detailed_runs"]) == (7, 7)
+    assert {summary[key] for key in summary if key.endswith(("_us", "_percent"))} == {None}
+    assert [group["latency_p50_us"] for group in report["labels"]] == [1, 9]

@@ -237,5 +237,5 @@ def test_record_measures_the_delegates_bookkeeping(tmp_path):
     parts = [summary[f"delegate_{part}_us"] for part in ("bookkeeping", "rounding", "rest")]
     (rest,) = [row for row in report["rows"] if row["kind"] == "unattributed"]
     assert parts[0] > 0
-    assert sum(parts) == pytest.approx(rest["typical_us"])
+    assert sum(parts) == pytest.approx(rest["per_run_us"])
     assert summary["latency_estimate_us"] < summary["latency_p50_us"]

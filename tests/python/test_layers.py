@@ -5,8 +5,11 @@ import shutil
 import zipfile
 
 import pytest
+import torch
 
 import etfast as package
+from tests.models import export
+from tests.support.dumps import timed_runs
 from tests.support.models import model, with_layers
 from tests.support.programs import ROOT, etfast, etfast_json
 
@@ -240,3 +243,31 @@ def test_a_table_never_cuts_what_tells_rows_apart(columns, dump_of):
     assert len({line.split("#")[1].split()[0] for line in lines}) == 20
     assert ("…" in text) == (columns == "125")
     assert "…" not in text or max(map(len, lines)) <= 125
+
+
+def test_a_modules_calls_are_its_own_and_its_percentiles_are_of_its_whole_time(tmp_path, write):
+    class Twice(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.once = torch.nn.Sequential(torch.nn.Tanh(), torch.nn.Sigmoid())
+            self.twice = torch.nn.ReLU()
+
+        def forward(self, x):
+            return self.twice(self.once(self.twice(x)))
+
+    path = tmp_path / "twice.pte"
+    export.save(Twice(), torch.ones(4), path, xnnpack=False, etrecord=True)
+    run = [("relu.out", 1000), ("tanh.out", 20_000), ("sigmoid.out", 30_000), ("relu.out", 3000)]
+    flags = (write(*timed_runs([run] * 5)), "--etrecord", path.with_suffix(".etrecord"))
+
+    def figures(by):
+        rows = etfast_json("report", *flags, "--by", by)["rows"]
+        return {row["name"]: (row["calls_per_run"], row["calls"], row["p50_us"]) for row in rows}
+
+    assert figures("module") == {
+        "once": (1, 5, 50),
+        "once.0": (1, 5, 20),
+        "once.1": (1, 5, 30),
+        "twice": (2, 10, 2),
+    }
+    assert figures("type")["torch.nn.modules.activation.ReLU"] == (2, 10, 2)

@@ -70,7 +70,7 @@ def test_a_list_of_thread_counts_gives_each_operators_speed_up(dump):
     )
     assert one["speedup"] == pytest.approx(two["latency_p50_us"] / one["latency_p50_us"])
     first, second = (row for row in report["rows"] if row["name"].startswith("Convolution"))
-    assert second["speedup"] == pytest.approx(first["typical_us"] / second["typical_us"])
+    assert second["speedup"] == pytest.approx(first["per_run_us"] / second["per_run_us"])
     for bad in ("0", "1,1", "1-3", "1,", "2000"):
         assert "different counts" in etfast("run", DEMO_MODEL, "--threads", bad, status=2).stderr
 

@@ -165,18 +165,15 @@ def test_selection_sorting_and_labels(write):
         2,
     ]
     assert column("run", "--by", "run", "--only-runs", "0,2-3") == [0, 2, 3]
-    for options in (
-        ("--skip", 4),
-        ("--block", "nope"),
-        ("--only-runs", 9),
-        ("--sort", "size"),
-        ("--top", "-1"),
-        ("--tick-hz", "0"),
+    for flag, value, cause in (
+        ("--skip", 4, "--skip 4 leaves no run"),
+        ("--block", "nope", "no selected run is named 'nope'"),
+        ("--only-runs", 9, "selects no run: there are 4"),
+        ("--sort", "size", "not 'size'"),
+        ("--top", "-1", "not '-1'"),
+        ("--tick-hz", "0", "not '0'"),
     ):
-        assert (
-            str(options[1]) in etfast("report", dump, *options, status=2).stderr
-            or options[0] == "--runs"
-        )
+        assert cause in etfast("report", dump, flag, value, status=2).stderr
 
 
 def test_latency_comes_from_runs_without_detail_and_the_tax_without_the_tracer_is_bounded(write):

@@ -18,7 +18,7 @@ def test_a_branch_that_every_second_call_takes_keeps_its_share(warmup, every, tm
     assert report["summary"]["detailed_runs"] == 64 // every
     (tanh,) = (row for row in report["rows"] if row["operator"] == "tanh.out")
     assert tanh["calls_per_run"] == 1
-    assert tanh["typical_us"] > 0
+    assert tanh["per_run_us"] > 0
 
 
 @pytest.mark.parametrize("every", [2, 3, 8])

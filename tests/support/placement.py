@@ -49,4 +49,4 @@ def check_placement(network, dump, *flags):
     assert seen == {
         name: 1 for name, layer in layers.items() if isinstance(layer, nn.Conv2d | nn.Linear)
     }
-    return 1 - report["summary"]["delegate_unplaced_us"] / sum(row["typical_us"] for row in events)
+    return 1 - report["summary"]["delegate_unplaced_us"] / sum(row["per_run_us"] for row in events)

@@ -39,7 +39,7 @@ const columns = {
   foreign: columnsOf(data.tables.foreign, {
     operator: (name, row) => visible(name) + (row.is_total ? " (a total)" : "") + (row.is_estimate ? " (estimated)" : ""),
     instruction: String,
-    foreign_per_run: (amount, row) => (row.typical_us === null ? count(amount) : duration(row.typical_us)),
+    foreign_per_run: (amount, row) => (row.per_run_us === null ? count(amount) : duration(row.per_run_us)),
   }),
   allocators: columnsOf(data.tables.allocators),
 };
@@ -76,7 +76,7 @@ function showLeftOut(summary, runs) {
 // Layers say most. Without them, a delegate's operators say more one by one than by their kind.
 function firstBy(rows) {
   if (rows.module.some((row) => row.module)) return "module";
-  return rows.op[0]?.children.length && rows.op[0].typical_share_percent > 80 ? "instruction" : "op";
+  return rows.op[0]?.children.length && rows.op[0].share_percent > 80 ? "instruction" : "op";
 }
 
 function showTimes(dump, group, rows) {
@@ -86,7 +86,7 @@ function showTimes(dump, group, rows) {
   const choose = showTabs(byId("by"), offered, (by) => {
     const hidden = dump[by]?.hidden[group];
     byId("hidden-rows").textContent = hidden ? `To keep this page quick, it leaves out the ${count(hidden)} fastest rows.` : "";
-    times.show(columns[by], rows[by], by === "module" ? undefined : "typical_us");
+    times.show(columns[by], rows[by], by === "module" ? undefined : "per_run_us");
     times.revealMarked();
   });
   choose(chosenBy in offered ? chosenBy : firstBy(rows));
@@ -125,7 +125,7 @@ function showViews(dump, summary, rows) {
   map.show(rows.module);
   roofline.show(dots, summary);
   memory.show(plan, steps);
-  foreign.show(columns.foreign, rows.foreign.map((row) => ({ ...row, inDelegate: true, unit: row.typical_us === null ? (row.unit ?? "not known") : "time" })));
+  foreign.show(columns.foreign, rows.foreign.map((row) => ({ ...row, inDelegate: true, unit: row.per_run_us === null ? (row.unit ?? "not known") : "time" })));
   offer("allocators", dump.report.allocators.length);
   allocators.show(columns.allocators, dump.report.allocators);
 }

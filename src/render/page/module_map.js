@@ -10,14 +10,14 @@ class ModuleMap {
 
   // The rows come parents first, each with its depth.
   show(rows) {
-    const open = [{ operator: "All", typical_us: 0, inner: [] }];
+    const open = [{ operator: "All", per_run_us: 0, inner: [] }];
     for (const row of rows) {
       open.length = clamp(row.depth, 1, open.length);
       const node = { ...row, inner: [], outer: open.at(-1) };
       node.outer.inner.push(node);
       open.push(node);
     }
-    open[0].typical_us = open[0].inner.reduce((sum, node) => sum + node.typical_us, 0);
+    open[0].per_run_us = open[0].inner.reduce((sum, node) => sum + node.per_run_us, 0);
     this.zoomTo(open[0]);
   }
 
@@ -63,9 +63,9 @@ class ModuleMap {
 
   fill(outer, room, level) {
     const { TITLE, INSET } = ModuleMap;
-    const nodes = outer.inner.filter((node) => node.typical_us > 0).sort((a, b) => b.typical_us - a.typical_us);
-    const whole = Math.max(outer.typical_us, nodes.reduce((sum, node) => sum + node.typical_us, 0));
-    const boxes = ModuleMap.squarify(nodes.map((node) => (room.width * room.height * node.typical_us) / whole), room);
+    const nodes = outer.inner.filter((node) => node.per_run_us > 0).sort((a, b) => b.per_run_us - a.per_run_us);
+    const whole = Math.max(outer.per_run_us, nodes.reduce((sum, node) => sum + node.per_run_us, 0));
+    const boxes = ModuleMap.squarify(nodes.map((node) => (room.width * room.height * node.per_run_us) / whole), room);
     nodes.forEach((node, i) => {
       const { x, y, width, height } = boxes[i];
       if (!(width >= 2 && height >= 2)) return;
@@ -77,10 +77,10 @@ class ModuleMap {
 
   addBox(node, { x, y, width, height }, level) {
     const made = element("button", "", `box ${node.module ? `level${Math.min(level, 3)}` : "no-layer"}`);
-    const figures = `${duration(node.typical_us)}, ${percent(node.typical_share_percent)}`;
+    const figures = `${duration(node.per_run_us)}, ${percent(node.share_percent)}`;
     made.title = made.ariaLabel = `${visible(node.operator)}: ${figures}`;
     if (width > 30 && height > 18) {
-      const share = element("span", percent(node.typical_share_percent));
+      const share = element("span", percent(node.share_percent));
       made.appendChild(element("span", "", "caption")).append(element("b", ModuleMap.shortName(node)), share);
     }
     Object.assign(made.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` });

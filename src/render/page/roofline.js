@@ -12,7 +12,7 @@ class Roofline {
   static dotsOf(instructions) {
     const hasRate = (row) => row.gflop_per_s > 0 && row.flops_per_byte > 0;
     const rows = instructions.flatMap((row) => (row.children.length ? row.children : [row])).filter(hasRate);
-    return rows.sort((a, b) => b.typical_us - a.typical_us).slice(0, Roofline.MAX_DOTS);
+    return rows.sort((a, b) => b.per_run_us - a.per_run_us).slice(0, Roofline.MAX_DOTS);
   }
 
   show(dots, summary) {
@@ -91,7 +91,7 @@ class Roofline {
     shape(svg, "text", { class: "middle", x: (MARGIN.left + right) / 2, y: HEIGHT - 8 }, "flops a byte");
     this.drawRoof(x, y);
     for (const dot of dots) {
-      const radius = Math.max(13 * Math.sqrt(dot.typical_us / (dots[0].typical_us || 1)), 3);
+      const radius = Math.max(13 * Math.sqrt(dot.per_run_us / (dots[0].per_run_us || 1)), 3);
       const attributes = { class: dot.inDelegate ? "delegate" : "kernel", cx: x(dot.flops_per_byte), cy: y(dot.gflop_per_s), r: radius };
       const circle = picking.attach(shape(svg, "circle", { ...attributes, role: "button", "aria-label": placeOf(dot) }), dot);
       for (const event of ["pointerenter", "focus"]) circle.addEventListener(event, () => this.describe(dot));

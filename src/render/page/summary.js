@@ -17,7 +17,7 @@ function showSlowest(modules, instructions) {
   const layers = modules.filter((row) => row.module && !holders.has(row.operator));
   const operators = instructions.flatMap((row) => (row.children.length ? row.children : [row]));
   const rows = layers.length ? layers : operators.filter((row) => row.kind !== "unattributed");
-  const slowest = rows.reduce((a, b) => (b.typical_us > a.typical_us ? b : a), { typical_us: 0 });
+  const slowest = rows.reduce((a, b) => (b.per_run_us > a.per_run_us ? b : a), { per_run_us: 0 });
   byId("slowest-layer").replaceChildren();
   if (!slowest.operator) return;
   const name = visible(layers.length ? slowest.module : slowest.operator);
@@ -25,7 +25,7 @@ function showSlowest(modules, instructions) {
   byId("slowest-layer").append(
     `The slowest ${layers.length ? "layer" : "operator"} is `,
     picking.attach(element("button", name, "link"), slowest),
-    `${remark ? ` (${remark})` : ""}: ${duration(slowest.typical_us)}, ${percent(slowest.typical_share_percent)} of a run.`,
+    `${remark ? ` (${remark})` : ""}: ${duration(slowest.per_run_us)}, ${percent(slowest.share_percent)} of a run.`,
   );
 }
 
@@ -83,7 +83,7 @@ function showFigures(report, summary) {
     ["Without XNNPACK's profiling", duration(summary.latency_estimate_us), "an estimate"],
     ["First run", duration(summary.first_run_us), summary.after_warm_up ? "after warm-up" : ""],
     ["Loading", duration(report.summary.load_us), ""],
-    ["Framework tax", percent(summary.typical_framework_tax_percent), summary.split_includes_tracer ? withTracer : "without the tracer's cost"],
+    ["Framework tax", percent(summary.framework_tax_percent), summary.split_includes_tracer ? withTracer : "without the tracer's cost"],
     ["Tracer cost", measured ? percent(summary.tracer_cost_percent) : "", `${summary.tracer_cost_ns_per_span?.toFixed(0)} ns a span`],
   ];
   byId("figures").replaceChildren(
@@ -97,9 +97,9 @@ function showFigures(report, summary) {
 
 function showSplit(summary) {
   const parts = [
-    ["kernel", "kernels", summary.typical_kernels_percent],
-    ["delegate", "delegates", summary.typical_delegates_percent],
-    ["framework", "framework", summary.typical_framework_tax_percent],
+    ["kernel", "kernels", summary.kernels_percent],
+    ["delegate", "delegates", summary.delegates_percent],
+    ["framework", "framework", summary.framework_tax_percent],
   ];
   byId("split-section").hidden = summary.framework_tax_percent === null;
   byId("split").replaceChildren(
