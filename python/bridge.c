@@ -141,12 +141,11 @@ static etf_status ask(answer *print, const etf_python_query *queries, size_t cou
 static etf_status print_report(etf_printer *out, const etf_side sides[2],
                                etf_report_options options, etf_error *error) {
   options.selection = sides->selection;
-  options.explains = true;
-  etf_report report;
-  const etf_status status = etf_report_build(&report, sides->trace, &options, error);
+  etf_explained explained;
+  const etf_status status = etf_explain(&explained, sides->trace, options, false, error);
   if (status == ETF_OK)
-    etf_print_report(out, &report, (etf_text){0}, ETF_FORMAT_JSON);
-  etf_report_free(&report);
+    etf_print_report_json(out, NULL, &explained);
+  etf_explained_free(&explained);
   return status;
 }
 

@@ -15,7 +15,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   const etf_report_options options =
       etf_settle_report_flags(&flags->report, &source, ETF_BY_OPERATOR);
-  etf_show_report(&source, &options, flags->report.format, flags->output);
+  etf_show_report(&source, &options, &flags->report, flags->output);
   etf_source_close(&source);
   return ETF_EXIT_OK;
 }

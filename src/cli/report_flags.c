@@ -20,14 +20,16 @@ const etf_option etf_report_flag_options[] = {
     ETF_FORMAT_OPTION_WITH_MARKDOWN(etf_report_flags, ETF_TOPIC_REPORT),
     {0}};
 
+static bool fits_screen(const etf_report_flags *flags) {
+  return !flags->top.is_given && etf_is_for_people((etf_format)flags->format);
+}
+
 etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const etf_source *source,
                                            etf_grouping by) {
   etf_report_options options = flags->options;
   options.selection = source->selection;
   options.by = flags->by == ETF_NOT_CHOSEN ? by : (etf_grouping)flags->by;
-  options.explains = true;
-  options.fits_screen = !flags->top.is_given && etf_is_for_people((etf_format)flags->format);
-  options.top = options.fits_screen ? ETF_TABLE_ROWS : flags->top.count;
+  options.top = fits_screen(flags) ? ETF_TABLE_ROWS : flags->top.count;
   if (flags->order != ETF_NOT_CHOSEN)
     options.order = (etf_order)(ETF_SORT_TIME + flags->order);
   // No other table shows percentiles, which need the time of every call.
@@ -39,13 +41,13 @@ etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const 
   return options;
 }
 
-void etf_show_report(const etf_source *source, const etf_report_options *options, int format,
-                     const char *output) {
-  etf_report report;
+void etf_show_report(const etf_source *source, const etf_report_options *options,
+                     const etf_report_flags *flags, const char *output) {
+  etf_explained explained;
   etf_error error;
-  etf_require(etf_report_build(&report, source->trace, options, &error), &error);
-  etf_print_report(etf_output_open(output), &report, etf_text_of(source->title),
-                   (etf_format)format);
+  etf_require(etf_explain(&explained, source->trace, *options, fits_screen(flags), &error), &error);
+  etf_print_report(etf_output_open(output), &explained, etf_text_of(source->title),
+                   (etf_format)flags->format);
   etf_output_close();
-  etf_report_free(&report);
+  etf_explained_free(&explained);
 }

@@ -20,7 +20,7 @@ etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const 
                                            etf_grouping by);
 
 // Builds the report of the source, and prints it to `output`.
-void etf_show_report(const etf_source *source, const etf_report_options *options, int format,
-                     const char *output);
+void etf_show_report(const etf_source *source, const etf_report_options *options,
+                     const etf_report_flags *flags, const char *output);
 
 #endif

@@ -107,7 +107,7 @@ static void save_and_report(const run_flags *flags, etf_source *source, etf_text
   etf_side_output_keep();
   snprintf(source->title, sizeof source->title, "%.255s", etf_file_title(flags->job.path));
   if (!flags->output || !etf_is_standard_output(flags->output))
-    etf_show_report(source, options, flags->report.format, NULL);
+    etf_show_report(source, options, &flags->report, NULL);
 }
 
 static int run(void *parsed, const etf_arguments *arguments) {

@@ -27,9 +27,10 @@ typedef struct compared {
 static compared compared_of(const matcher *m, size_t side, etf_summary *group, bool is_of_detail) {
   if (!group)
     return (compared){0};
-  const bool has_both = group->detailed_latencies.count;
+  const bool has_both = group->latency.detailed_samples.count;
   const bool has_detail = has_both ? is_of_detail : group->detailed_runs > 0;
-  return (compared){has_both && is_of_detail ? &group->detailed_latencies : &group->latencies,
+  return (compared){has_both && is_of_detail ? &group->latency.detailed_samples
+                                             : &group->latency.samples,
                     &m->timings[side][2 * group->group.number + has_detail]};
 }
 
@@ -57,10 +58,10 @@ static bool judge_latency(const etf_diff *diff, const matcher *m, etf_change *ch
 // Joins neighbours until `own` has as many clusters as `other`, each with the nearest share of the
 // runs. Stalls can make a cluster of their own on one side.
 static etf_clusters joined_like(const etf_summary *own, const etf_summary *other) {
-  const etf_clusters *fine = &own->clusters, *coarse = &other->clusters;
+  const etf_clusters *fine = &own->latency.clusters, *coarse = &other->latency.clusters;
   if (fine->count <= coarse->count)
     return *fine;
-  const double scale = (double)own->latencies.count / (double)other->latencies.count;
+  const double scale = (double)own->latency.samples.count / (double)other->latency.samples.count;
   etf_clusters joined = {.count = coarse->count};
   for (size_t i = 0, k = 0; i < coarse->count && k < ETF_MAX_CLUSTERS; i++) {
     const double end = scale * (double)(coarse->items[i].first + coarse->items[i].runs);
@@ -101,7 +102,7 @@ static bool compare_clusters(etf_diff *diff, const matcher *m, etf_change change
     etf_timings timings[2] = {0};
     bool is_in_all = true;
     for (size_t side = 0; side < 2; side++) {
-      samples[side] = etf_cluster_samples(&groups[side]->latencies, &clusters[side].items[i]);
+      samples[side] = etf_cluster_samples(&groups[side]->latency.samples, &clusters[side].items[i]);
       ok &= keep_within(whole[side].timings, &samples[side], &timings[side]);
       is_in_all &= count_recordings(&timings[side]) == count_recordings(whole[side].timings);
     }
@@ -117,13 +118,13 @@ static bool compare_clusters(etf_diff *diff, const matcher *m, etf_change change
 
 // Without shapes, a few prefills look like stalls.
 static bool may_hide_work(const etf_summary *group) {
-  return !group->is_recorded && group->stalled_runs >= ETF_MIN_COMPARED_RUNS;
+  return !group->identity.is_recorded && group->stalls.runs >= ETF_MIN_COMPARED_RUNS;
 }
 
 // Runs on the same shapes need a fifth of all to make a cluster, and that many may have lost their
 // core.
 static bool is_crowded(const etf_summary *group) {
-  return etf_is_same_work(group) && group->usage[ETF_INVOLUNTARY_SWITCHES] >= 0.2;
+  return etf_is_same_work(group) && group->stalls.usual[ETF_INVOLUNTARY_SWITCHES] >= 0.2;
 }
 
 static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
@@ -140,13 +141,14 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
       change.other_title = before->title;
     change.has_other_shapes = !etf_text_same(before->group.shapes, after->group.shapes);
     // Where only one side's latency includes a tracer's cost, the runs with detail are alike.
-    change.is_of_detail = before->latency_includes_tracer != after->latency_includes_tracer &&
+    change.is_of_detail = before->latency.includes_tracer != after->latency.includes_tracer &&
                           before->detailed_runs && after->detailed_runs;
   }
   const compared sides[] = {compared_of(m, 0, before, change.is_of_detail),
                             compared_of(m, 1, after, change.is_of_detail)};
   if (before && after && !(is_crowded(before) || is_crowded(after))) {
-    const bool clusters_differ = (before->clusters.count > 1) != (after->clusters.count > 1);
+    const bool clusters_differ =
+        (before->latency.clusters.count > 1) != (after->latency.clusters.count > 1);
     change.has_unjudged_runs = clusters_differ || may_hide_work(before) || may_hide_work(after);
     if (!change.is_of_detail &&
         !compare_clusters(diff, m, change, m->groups.items[number].sides, sides))

@@ -1,6 +1,7 @@
 // The diff's columns, and which of them each table shows.
 #include "diff/diff.h"
 
+#include "report/columns.h"
 #include "runs/layer_columns.h"
 
 static void compose_title(etf_printer *out, const void *data) {

@@ -34,10 +34,10 @@ static bool put_in_bucket(pairer *p, size_t side, uint32_t index, likeness round
       etf_dictionary_add(&p->texts, group->label),
       etf_dictionary_add(&p->texts, round < SAME_LABEL ? group->method : none),
       etf_dictionary_add(&p->texts, round < SAME_METHOD ? group->shapes : none),
-      round == SAME_INSTRUCTIONS ? summary->fingerprint : 0,
-      summary->is_unplaced,
+      round == SAME_INSTRUCTIONS ? summary->identity.fingerprint : 0,
+      summary->identity.is_unplaced,
       etf_dictionary_add(&p->texts, p->models == SAME_FILE_NAME ? group->model : none),
-      p->models == SAME_CONTENT ? (uint32_t)summary->model_id : 0};
+      p->models == SAME_CONTENT ? (uint32_t)summary->identity.model_id : 0};
   const uint32_t number = etf_dictionary_add(&p->keys, ETF_KEY(key));
   if (number == ETF_NONE || key[0] == ETF_NONE || key[1] == ETF_NONE || key[2] == ETF_NONE ||
       key[5] == ETF_NONE || (number == p->buckets.count && !ETF_APPEND(p->buckets, (bucket){{0}})))
@@ -76,11 +76,11 @@ static bool pair_alike(pairer *p, likeness round) {
 
 // The share of their operators that two groups without names have in common.
 static double similarity(const etf_summary *a, const etf_summary *b) {
-  const uint64_t either = a->operator_bits | b->operator_bits;
+  const uint64_t either = a->identity.operator_bits | b->identity.operator_bits;
   if (!either || a->group.method.data || b->group.method.data ||
       !etf_text_same(a->group.label, b->group.label))
     return 0;
-  return (double)__builtin_popcountll(a->operator_bits & b->operator_bits) /
+  return (double)__builtin_popcountll(a->identity.operator_bits & b->identity.operator_bits) /
          __builtin_popcountll(either);
 }
 

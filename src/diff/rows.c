@@ -33,10 +33,13 @@ static bool pair_up(matcher *m, size_t side, etf_row *row) {
 // A run that never reached the operator spent nothing in it. Where most did not, the median would
 // say nothing, so the runs that did reach it are compared.
 static etf_samples *samples_of(const etf_report *report, etf_row *row, bool *ok) {
-  size_t runs = row ? (size_t)report->labels.items[row->label_index].detailed_runs : 0;
-  while (row && *ok && row->samples.count < runs && 2 * row->samples.count > runs)
-    *ok = ETF_APPEND(row->samples, 0.0);
-  return row ? &row->samples : NULL;
+  if (!row)
+    return NULL;
+  etf_samples *samples = &etf_sums_of(report, row)->samples;
+  const size_t runs = (size_t)report->labels.items[row->label_index].detailed_runs;
+  while (*ok && samples->count < runs && 2 * samples->count > runs)
+    *ok = ETF_APPEND(*samples, 0.0);
+  return samples;
 }
 
 // Amounts in different units compare only as shares of what they were.
@@ -89,7 +92,9 @@ static bool add_change(const etf_diff *diff, const matcher *m, const struct pair
               *after_us = samples_of(m->sides[1], after, &ok);
   etf_judge_change(&change, before_us, after_us, ETF_SIGNIFICANCE / (double)m->pairs.count);
   if (diff->evidence.unit != ETF_OF_RUNS && before && after)
-    ok &= etf_judge_recordings(&change, (const etf_timings *[]){&before->timings, &after->timings},
+    ok &= etf_judge_recordings(&change,
+                               (const etf_timings *[]){&etf_sums_of(m->sides[0], before)->timings,
+                                                       &etf_sums_of(m->sides[1], after)->timings},
                                diff->evidence.unit == ETF_OF_PROCESSES,
                                ETF_INTERVAL_LEVEL / (double)m->pairs.count);
   move_to_own_unit(&change);

@@ -1,5 +1,5 @@
 // The columns of a report's findings.
-#include "report/report.h"
+#include "findings/findings.h"
 
 #define FINDING(field, key, type) ETF_COLUMN(etf_finding, field, key, NULL, type)
 static const etf_column findings[] = {FINDING(rule, "rule", ETF_WORD),

@@ -18,12 +18,12 @@ static const struct {
 static void measure_run(etf_case *c) {
   const etf_summary *group = c->group;
   const double tracer_us =
-      group->tracer_cost_is_clear ? group->tracer_percent / 100 * group->typical_us : 0;
+      group->tracer.is_clear ? group->tracer.percent / 100 * group->typical.us : 0;
   double instructions = 0;
   for (size_t i = 0; i < c->site_count; i++)
     instructions += c->sites[i].is_event ? 0 : c->sites[i].calls;
-  c->whole_us = group->typical_us - tracer_us - fmax(group->xnnpack.bookkeeping_us, 0);
-  c->dispatch_us = fmax(group->traced_framework_us - tracer_us, 0) / fmax(instructions, 1);
+  c->whole_us = group->typical.us - tracer_us - fmax(group->typical.xnnpack.bookkeeping_us, 0);
+  c->dispatch_us = fmax(group->typical.traced_framework_us - tracer_us, 0) / fmax(instructions, 1);
 }
 
 static int compare_sites(const void *left, const void *right) {
@@ -49,8 +49,8 @@ static int compare_findings(const void *left, const void *right) {
   return (a->number > b->number) - (a->number < b->number);
 }
 
-static bool apply_rules(etf_report *report, const etf_run_row **runs) {
-  etf_case c = {report};
+static bool apply_rules(etf_report *report, etf_findings *findings, const etf_run_row **runs) {
+  etf_case c = {report, findings};
   for (size_t i = 0, site = 0, run = 0; i < report->labels.count; i++) {
     c.group = &report->labels.items[i];
     c.sites = site < report->sites.count ? &report->sites.items[site] : NULL;
@@ -72,22 +72,20 @@ static bool apply_rules(etf_report *report, const etf_run_row **runs) {
 }
 
 // The same advice for another group of one method would only push other advice off the screen.
-static void choose_shown(etf_report *report) {
-  for (const etf_finding *one = report->findings.items;
-       one != ETF_END_OF(report->findings) && report->shown_count < ETF_SHOWN_FINDINGS; one++) {
+static void choose_shown(etf_findings *findings) {
+  for (const etf_finding *one = findings->all.items;
+       one != ETF_END_OF(findings->all) && findings->shown_count < ETF_SHOWN_FINDINGS; one++) {
     bool is_new = true;
-    for (size_t i = 0; i < report->shown_count; i++)
-      is_new &= report->shown[i]->advice != one->advice ||
-                !etf_text_same(report->shown[i]->group.model, one->group.model) ||
-                !etf_text_same(report->shown[i]->group.method, one->group.method);
+    for (size_t i = 0; i < findings->shown_count; i++)
+      is_new &= findings->shown[i]->advice != one->advice ||
+                !etf_text_same(findings->shown[i]->group.model, one->group.model) ||
+                !etf_text_same(findings->shown[i]->group.method, one->group.method);
     if (is_new)
-      report->shown[report->shown_count++] = one;
+      findings->shown[findings->shown_count++] = one;
   }
 }
 
-bool etf_report_add_findings(etf_report *report) {
-  if (!report->options.explains)
-    return true;
+static bool find(etf_report *report, etf_findings *findings) {
   const etf_run_row **runs = (const etf_run_row **)calloc(report->runs.count + 1, sizeof *runs);
   if (!runs)
     return false;
@@ -97,10 +95,30 @@ bool etf_report_add_findings(etf_report *report) {
     qsort((void *)runs, report->runs.count, sizeof *runs, compare_runs);
   if (report->sites.count)
     qsort(report->sites.items, report->sites.count, sizeof(etf_site), compare_sites);
-  const bool ok = apply_rules(report, runs);
+  const bool ok = apply_rules(report, findings, runs);
   free((void *)runs);
-  if (report->findings.count)
-    qsort(report->findings.items, report->findings.count, sizeof(etf_finding), compare_findings);
-  choose_shown(report);
+  if (findings->all.count)
+    qsort(findings->all.items, findings->all.count, sizeof(etf_finding), compare_findings);
+  choose_shown(findings);
   return ok;
+}
+
+etf_status etf_explain(etf_explained *result, const etf_trace *trace, etf_report_options options,
+                       bool fits_screen, etf_error *error) {
+  enum { FINDING_LINES = 5 };
+  options.explains = true;
+  result->findings = (etf_findings){0};
+  const etf_status status = etf_report_measure(&result->report, trace, &options, error);
+  if (status != ETF_OK)
+    return status;
+  if (!find(&result->report, &result->findings))
+    return ETF_NO_MEMORY(error);
+  if (fits_screen)
+    result->report.options.top -= FINDING_LINES * result->findings.shown_count;
+  return etf_report_arrange(&result->report, error);
+}
+
+void etf_explained_free(etf_explained *result) {
+  etf_report_free(&result->report);
+  free(result->findings.all.items);
 }

@@ -31,7 +31,7 @@ void etf_find_not_delegated(etf_case *c) {
   const etf_tally heavy = etf_tally_of(c, is_heavy);
   if (!etf_matters(c, heavy.us))
     return;
-  const bool has_delegates = c->group->has_delegates;
+  const bool has_delegates = c->group->identity.has_delegates;
   const char *advice = advice_for(heavy.slowest, has_delegates);
   etf_add_finding(
       c, (etf_suspicion){etf_tally_of(c, goes_with_it).us, heavy.slowest, goes_with_it, advice},

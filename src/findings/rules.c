@@ -40,13 +40,13 @@ void etf_add_finding(etf_case *c, etf_suspicion suspicion, const char *evidence,
       .gain_us = report->rate_is_guessed ? NAN : fmin(suspicion.gain_us, c->whole_us),
       .gain_percent = etf_percent_of_run(c, suspicion.gain_us),
       .instruction = ETF_ABSENT,
-      .number = report->findings.count};
+      .number = c->findings->all.count};
   if (suspicion.place) {
     finding.title = suspicion.place->title;
     finding.instruction = suspicion.place->index;
     finding.layer = suspicion.place->layer;
   }
-  c->out_of_memory |= !finding.evidence || !ETF_APPEND(report->findings, finding);
+  c->out_of_memory |= !finding.evidence || !ETF_APPEND(c->findings->all, finding);
   for (size_t i = 0; suspicion.claims && i < c->site_count; i++)
     c->sites[i].is_claimed |= suspicion.claims(&c->sites[i]);
 }

@@ -2,11 +2,12 @@
 #ifndef ETF_FINDINGS_RULES_H
 #define ETF_FINDINGS_RULES_H
 
-#include "report/report.h"
+#include "findings/findings.h"
 
 // Its sites are those of a typical run, in the order of their instructions.
 typedef struct etf_case {
   etf_report *report;
+  etf_findings *findings;
   const etf_summary *group;
   etf_site *sites;
   size_t site_count;

@@ -36,7 +36,7 @@ static bool is_lost(const etf_site *site) {
 
 // Only XNNPACK's is known. Its rounding may hide a microsecond of each call's.
 static double overhead_of_call(const etf_case *c, double calls) {
-  const etf_xnnpack_cost *cost = &c->group->xnnpack;
+  const etf_xnnpack_cost *cost = &c->group->typical.xnnpack;
   return c->dispatch_us + fmax(cost->rest_us / calls + fmin(cost->rounding_us / calls, 1), 0);
 }
 

@@ -9,7 +9,7 @@ static const double LEAST_STALLED_SHARE = 0.1, LEAST_DRIFT = 1.15;
 enum { LEAST_STALLS = 2, LEAST_RUNS_A_THIRD = 5 };
 
 static bool is_steady_work(const etf_case *c) {
-  return !c->group->pooled_shapes && !c->group->is_unplaced && c->run_count &&
+  return !c->group->identity.pooled_shapes && !c->group->identity.is_unplaced && c->run_count &&
          !c->report->trace->info.losses.fast_runs;
 }
 
@@ -22,11 +22,11 @@ static bool find_stalls(etf_case *c) {
   double all_us = 0, lost_us = 0;
   for (size_t i = 0; i < c->run_count; i++) {
     const etf_run_row *run = c->runs[i];
-    const double usual_us = run->has_detail ? group->typical_us : group->latency_us.p50;
+    const double usual_us = run->has_detail ? group->typical.us : group->latency.us.p50;
     all_us += run->is_untypical && !run->is_stalled ? usual_us : run->latency_us;
     lost_us += run->is_stalled ? run->latency_us - usual_us : 0;
   }
-  if (group->stalled_runs < LEAST_STALLS || !(lost_us > LEAST_STALLED_SHARE * all_us))
+  if (group->stalls.runs < LEAST_STALLS || !(lost_us > LEAST_STALLED_SHARE * all_us))
     return false;
   c->whole_us = all_us / (double)c->run_count;
   etf_add_finding(
@@ -36,8 +36,7 @@ static bool find_stalls(etf_case *c) {
                           "Measure again on an idle machine, with no more threads than free cores. "
                           "If the stalls stay, `--by run` and `etfast trace` show where they are."},
       "%s of %s runs stalled, which cost %.0f%% of all the time.%s",
-      ETF_GROUPED(group->stalled_runs), ETF_GROUPED(c->run_count), 100 * lost_us / all_us,
-      doubt(c));
+      ETF_GROUPED(group->stalls.runs), ETF_GROUPED(c->run_count), 100 * lost_us / all_us, doubt(c));
   return true;
 }
 

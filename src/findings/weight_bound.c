@@ -23,7 +23,7 @@ static double take_elements(const char **lists) {
 // of theirs, which is sure enough to choose them by, and not to report.
 static double share_of_bounds(const etf_case *c) {
   const etf_group *group = &c->group->group;
-  const etf_program *program = c->group->files ? c->group->files->program : NULL;
+  const etf_program *program = c->group->identity.files ? c->group->identity.files->program : NULL;
   const etf_method *method = program && group->method.data && group->shapes.size_bytes
                                  ? etf_program_method(program, group->method.data)
                                  : NULL;

@@ -66,9 +66,10 @@ static void print_finding(etf_printer *out, const etf_report *report, const etf_
   print_wrapped(out, "  try", finding->advice);
 }
 
-void etf_print_findings(etf_printer *out, const etf_report *report) {
-  for (size_t i = 0; i < report->shown_count; i++)
-    print_finding(out, report, report->shown[i]);
-  etf_print_more(out, (int64_t)(report->findings.count - report->shown_count),
+void etf_print_findings(etf_printer *out, const etf_explained *explained) {
+  const etf_findings *findings = &explained->findings;
+  for (size_t i = 0; i < findings->shown_count; i++)
+    print_finding(out, &explained->report, findings->shown[i]);
+  etf_print_more(out, (int64_t)(findings->all.count - findings->shown_count),
                  "--format json has all");
 }

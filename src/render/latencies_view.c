@@ -14,11 +14,11 @@ void etf_print_latencies(etf_printer *out, const etf_report *report) {
     }
     etf_print_heading(out, one->group.label.data);
     etf_print(out, "p50 ");
-    etf_print_duration(out, one->latency_us.p50);
+    etf_print_duration(out, one->latency.us.p50);
     etf_print(out, "   p90 ");
-    etf_print_duration(out, one->latency_us.p90);
+    etf_print_duration(out, one->latency.us.p90);
     if (one != baseline)
-      etf_printf(out, "   %+.1f%%", 100 * (one->latency_us.p50 / baseline->latency_us.p50 - 1));
+      etf_printf(out, "   %+.1f%%", 100 * (one->latency.us.p50 / baseline->latency.us.p50 - 1));
     etf_print(out, "\n");
   }
 }

@@ -144,7 +144,7 @@ static void print_memory(etf_printer *out, const etf_report *report) {
   etf_json_close(out, ']');
   etf_json_open(out, "plan_of_group", '[');
   for (size_t i = 0; i < report->labels.count; i++) {
-    const etf_model *files = report->labels.items[i].files;
+    const etf_model *files = report->labels.items[i].identity.files;
     etf_json_count(out, NULL, files && files->program ? files - all.items : -1);
   }
   etf_json_close(out, ']');
@@ -153,26 +153,26 @@ static void print_memory(etf_printer *out, const etf_report *report) {
 static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_side *side,
                              etf_error *error) {
   const etf_report_options options = {.selection = side->selection,
-                                      .explains = true,
                                       .peak_gflop_per_s = page->peak_gflop_per_s,
                                       .peak_gb_per_s = page->peak_gb_per_s};
-  etf_report report;
-  etf_status status = etf_report_build(&report, side->trace, &options, error);
+  etf_explained explained;
+  const etf_report *report = &explained.report;
+  etf_status status = etf_explain(&explained, side->trace, options, false, error);
   etf_json_open(out, NULL, '{');
   if (status == ETF_OK) {
     etf_json_word(out, "title", side->title);
-    etf_print_report_json(out, "report", &report);
-    print_memory(out, &report);
-    status = print_rows_by(out, &report, ETF_BY_INSTRUCTION, "instruction", error);
+    etf_print_report_json(out, "report", &explained);
+    print_memory(out, report);
+    status = print_rows_by(out, report, ETF_BY_INSTRUCTION, "instruction", error);
   }
   if (status == ETF_OK)
-    status = print_rows_by(out, &report, ETF_BY_MODULE, "module", error);
+    status = print_rows_by(out, report, ETF_BY_MODULE, "module", error);
   if (status == ETF_OK)
-    status = print_rows_by(out, &report, ETF_BY_SOURCE, "source", error);
+    status = print_rows_by(out, report, ETF_BY_SOURCE, "source", error);
   if (status == ETF_OK)
-    status = etf_print_page_runs(out, &report, error);
+    status = etf_print_page_runs(out, report, error);
   etf_json_close(out, '}');
-  etf_report_free(&report);
+  etf_explained_free(&explained);
   return status;
 }
 

@@ -19,14 +19,15 @@ static void print_peak_memory_json(etf_printer *out, const etf_trace *trace) {
 static void print_summary_json(etf_printer *out, const char *key, const etf_summary *summary) {
   etf_json_open(out, key, '{');
   etf_json_cells(out, etf_summary_columns, summary);
-  if (summary->clusters.count > 1)
-    etf_json_table(out, "clusters", ETF_TABLE(etf_cluster_columns, summary->clusters));
+  if (summary->latency.clusters.count > 1)
+    etf_json_table(out, "clusters", ETF_TABLE(etf_cluster_columns, summary->latency.clusters));
   else
     etf_json_word(out, "clusters", NULL);
   etf_json_close(out, '}');
 }
 
-void etf_print_report_json(etf_printer *out, const char *key, const etf_report *report) {
+void etf_print_report_json(etf_printer *out, const char *key, const etf_explained *explained) {
+  const etf_report *report = &explained->report;
   etf_json_open(out, key, '{');
   print_summary_json(out, "summary", &report->summary);
   etf_json_open(out, "labels", '[');
@@ -36,7 +37,7 @@ void etf_print_report_json(etf_printer *out, const char *key, const etf_report *
   etf_json_table(out, "rows",
                  report->options.by == ETF_BY_RUN ? ETF_TABLE(etf_run_columns, report->runs)
                                                   : ETF_TABLE(etf_row_columns, report->rows));
-  etf_json_table(out, "findings", ETF_TABLE(etf_finding_columns, report->findings));
+  etf_json_table(out, "findings", ETF_TABLE(etf_finding_columns, explained->findings.all));
   etf_json_table(out, "foreign_clock", ETF_TABLE(etf_row_columns, report->foreign_rows));
   etf_json_table(out, "allocators", ETF_TABLE(etf_allocator_columns, report->allocators));
   etf_json_table(out, "loading", ETF_TABLE(etf_load_columns, report->load_rows));
@@ -114,10 +115,10 @@ static void print_notes(etf_printer *out, const etf_report *report) {
   bool lacks_program = false, has_lowered_part = false;
   for (size_t i = 0; i < report->labels.count; i++) {
     const etf_summary *group = &report->labels.items[i];
-    if (!group->files || !group->files->etrecord)
+    if (!group->identity.files || !group->identity.files->etrecord)
       continue;
-    lacks_program |= !group->files->program && !isnan(group->xnnpack.rest_us);
-    has_lowered_part |= group->files->etrecord->has_lowered_part;
+    lacks_program |= !group->identity.files->program && !isnan(group->typical.xnnpack.rest_us);
+    has_lowered_part |= group->identity.files->etrecord->has_lowered_part;
   }
   etf_print_note(out, lacks_program,
                  "the layers within XNNPACK's calls need the model too; pass --pte");
@@ -132,7 +133,7 @@ static void print_notes(etf_printer *out, const etf_report *report) {
       "several of its methods fit, and --method must choose");
   etf_print_note(out, report->rate_is_guessed,
                  "the clock's rate is not in the dump, so ticks are shown as ns; pass --tick-hz");
-  etf_print_note(out, summary->runs && summary->latency_us.max == 0,
+  etf_print_note(out, summary->runs && summary->latency.us.max == 0,
                  "the clock never moved, so no time is known; check the PAL's clock");
   etf_print_note(out,
                  report->loads && !summary->runs && !report->unfinished_runs &&
@@ -207,16 +208,17 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
   etf_print_scaling(out, report);
   etf_print_llms(out, report);
   etf_print_context(out, report->trace);
-  etf_print_findings(out, report);
 }
 
-void etf_print_report(etf_printer *out, const etf_report *report, etf_text title,
+void etf_print_report(etf_printer *out, const etf_explained *explained, etf_text title,
                       etf_format format) {
+  const etf_report *report = &explained->report;
   if (format == ETF_FORMAT_JSON) {
-    etf_print_report_json(out, NULL, report);
+    etf_print_report_json(out, NULL, explained);
   } else if (etf_is_for_people(format)) {
     out->markdown = format == ETF_FORMAT_MARKDOWN;
     print_for_people(out, report, title);
+    etf_print_findings(out, explained);
   } else if (report->options.by == ETF_BY_RUN) {
     etf_print_csv(out, ETF_TABLE(etf_run_columns, report->runs));
   } else {

@@ -4,18 +4,20 @@
 
 #include "diff/comparison.h"
 #include "events/check.h"
+#include "findings/findings.h"
 #include "plan/kernels.h"
 #include "plan/memory.h"
 #include "render/table.h"
+#include "report/columns.h"
 #include "tensors/tensors.h"
 
 // The rows of a table, unless the user asks for another number.
 enum { ETF_TABLE_ROWS = 25 };
 
 // `title` says what was read, and heads the table format.
-void etf_print_report(etf_printer *out, const etf_report *report, etf_text title,
+void etf_print_report(etf_printer *out, const etf_explained *explained, etf_text title,
                       etf_format format);
-void etf_print_report_json(etf_printer *out, const char *key, const etf_report *report);
+void etf_print_report_json(etf_printer *out, const char *key, const etf_explained *explained);
 void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format);
 // The diff of two sides, as JSON. It changes their selections to those that it grouped the runs by.
 etf_status etf_print_comparison(etf_printer *out, const char *key, etf_side sides[2],
@@ -66,7 +68,7 @@ bool etf_shows_work(const etf_report *report);
 void etf_print_peaks(etf_printer *out, const etf_report *report, const etf_summary *group,
                      etf_table rows);
 
-void etf_print_findings(etf_printer *out, const etf_report *report);
+void etf_print_findings(etf_printer *out, const etf_explained *explained);
 void etf_print_scaling(etf_printer *out, const etf_report *report);
 void etf_print_llms(etf_printer *out, const etf_report *report);
 

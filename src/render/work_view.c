@@ -7,7 +7,7 @@ bool etf_shows_work(const etf_report *report) {
                          options->peak_gb_per_s > 0;
   bool has_flops = false;
   for (size_t i = 0; has_peaks && !has_flops && i < report->rows.count; i++)
-    has_flops = report->rows.items[i].flops > 0;
+    has_flops = report->rows.items[i].work.flops > 0;
   return options->shows_work || has_flops;
 }
 
@@ -39,9 +39,9 @@ void etf_print_peaks(etf_printer *out, const etf_report *report, const etf_summa
   bool has_own_best = false, has_bytes = false, is_above = false;
   for (size_t i = 0; i < rows.row_count; i++) {
     const etf_row *row = etf_table_row(rows, i);
-    has_own_best |= row->peak_source && strcmp(row->peak_source, "run") == 0;
-    is_above |= row->peak_percent > 110;
-    has_bytes |= row->bytes > 0;
+    has_own_best |= row->work.peak_source && strcmp(row->work.peak_source, "run") == 0;
+    is_above |= row->work.peak_percent > 110;
+    has_bytes |= row->work.bytes > 0;
   }
   etf_print_note(out, has_own_best,
                  "~ is of the best such rate that was seen, which may be far below the peak");

@@ -1,7 +1,7 @@
 // Gives every tick of a run to one row, or to the framework.
 #include "report/groups.h"
 #include "report/layer_rows.h"
-#include "report/tokens.h"
+#include "report/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -57,12 +57,10 @@ static etf_row new_row(collector *c, const etf_node *node, const row_key *key) {
                  .instruction = by_instruction && node->chain >= 0 ? node->instruction : ETF_ABSENT,
                  .layer = etf_node_layer(&c->runs, node),
                  .depth = ETF_ABSENT,
-                 .foreign_ticks = key->kind == ETF_ROW_FOREIGN ? 0 : NAN,
                  .kind = (etf_row_kind)key->kind,
                  .label_index = key->label,
                  .parent = key->parent,
-                 .number = (uint32_t)c->report->rows.count,
-                 .last_run = -1};
+                 .number = (uint32_t)c->report->rows.count};
   describer->failed |= !row.name.data;
   row.title = etf_short_name(row.name);
   const etf_instruction *instruction =
@@ -108,7 +106,7 @@ static etf_row *row_of_key(collector *c, const etf_node *node, const row_key *ke
     const uint32_t number = etf_dictionary_add(&c->rows, ETF_KEY(*key));
     if (number == ETF_NONE || rows->count >= MAX_ROWS ||
         (number == c->row_of_key.count && !(ETF_APPEND(c->row_of_key, (uint32_t)rows->count) &&
-                                            ETF_APPEND(*rows, new_row(c, node, key)))))
+                                            etf_report_add_row(c->report, new_row(c, node, key)))))
       return NULL;
     c->last_row = c->row_of_key.items[number];
   }
@@ -130,55 +128,56 @@ static etf_row *row_for(collector *c, const etf_node *node, etf_row_kind kind, u
   return row;
 }
 
-static bool add_sample(collector *c, etf_row *row, double time_us) {
+static bool add_sample(const collector *c, etf_row_sums *sums, bool is_foreign, double amount) {
   const etf_sampling sampling = c->report->options.samples;
   const bool has_timings = sampling == ETF_SAMPLES_BY_RECORDING;
-  if (sampling == ETF_FOREIGN_SAMPLES && row->kind != ETF_ROW_FOREIGN)
+  if (sampling == ETF_FOREIGN_SAMPLES && !is_foreign)
     return true;
-  const bool is_by_run = has_timings || sampling == ETF_SAMPLES_PER_RUN || row->module_calls > 0;
-  if (is_by_run && row->last_run == c->run.run) {
-    row->samples.items[row->samples.count - 1] += time_us;
+  const bool is_by_run = has_timings || sampling == ETF_SAMPLES_PER_RUN || sums->module_calls > 0;
+  if (is_by_run && sums->last_run == c->run.run) {
+    sums->samples.items[sums->samples.count - 1] += amount;
     if (has_timings)
-      row->timings.items[row->timings.count - 1].us += time_us;
+      sums->timings.items[sums->timings.count - 1].us += amount;
     return true;
   }
-  return ETF_APPEND(row->samples, time_us) &&
-         (!has_timings || ETF_APPEND(row->timings, (etf_timing){time_us, c->run.recording}));
+  return ETF_APPEND(sums->samples, amount) &&
+         (!has_timings || ETF_APPEND(sums->timings, (etf_timing){amount, c->run.recording}));
 }
 
-static void add_time(const collector *c, etf_row *row, double time_us, double self_us) {
-  if (c->revisits && !c->run.is_untypical)
-    return;
-  *(c->revisits ? &row->untypical_us : &row->total_us) += time_us;
-  *(c->revisits ? &row->untypical_self_us : &row->self_us) += self_us;
-  if (c->run.is_stalled) {
-    row->stalled_us += time_us;
-    row->stalled_self_us += self_us;
-  }
+static void add_time(const collector *c, etf_time_sums *sums, double amount) {
+  if (!c->revisits)
+    sums->all += amount;
+  if (c->revisits && c->run.is_untypical)
+    sums->untypical += amount;
+  if (c->run.is_stalled)
+    sums->stalled += amount;
 }
 
-static bool add_at_position(const collector *c, etf_row *row, double time_us) {
+static bool add_at_position(const collector *c, etf_row_sums *sums, double amount) {
   if (c->run.quarter < 0)
     return true;
-  etf_samples *samples = &row->at_position[c->run.quarter];
-  if (!samples->count || row->last_revisited_run != c->run.run) {
-    row->last_revisited_run = c->run.run;
-    return ETF_APPEND(*samples, time_us);
+  etf_samples *samples = &sums->at_position[c->run.quarter];
+  if (!samples->count || sums->last_revisited_run != c->run.run) {
+    sums->last_revisited_run = c->run.run;
+    return ETF_APPEND(*samples, amount);
   }
-  samples->items[samples->count - 1] += time_us;
+  samples->items[samples->count - 1] += amount;
   return true;
 }
 
-static bool add_call(collector *c, etf_row *row, double time_us, double self_us) {
-  add_time(c, row, time_us, self_us);
+// The amounts are in the row's unit.
+static bool add_call(collector *c, const etf_row *row, double amount, double own_amount) {
+  etf_row_sums *sums = etf_sums_of(c->report, row);
+  add_time(c, &sums->total, amount);
+  add_time(c, &sums->self, own_amount);
   if (c->work.calls != 0)
-    etf_add_work(&row->work, &c->work);
+    etf_add_work(&sums->work, &c->work);
   if (c->revisits)
-    return add_at_position(c, row, time_us);
+    return add_at_position(c, sums, amount);
   // A module's calls are counted once a run, and not with each of its operators.
-  row->calls += row->module_calls == 0 || row->last_run != c->run.run;
-  const bool ok = add_sample(c, row, time_us);
-  row->last_run = c->run.run;
+  sums->calls += sums->module_calls == 0 || sums->last_run != c->run.run;
+  const bool ok = add_sample(c, sums, row->kind == ETF_ROW_FOREIGN, amount);
+  sums->last_run = c->run.run;
   return ok;
 }
 
@@ -209,7 +208,7 @@ static bool count_for_operator(collector *c, const etf_node *node, etf_row_kind 
     etf_row *parent = &c->report->rows.items[outer.row];
     parent->has_children = true;
     if (outer.kind == SPAN)
-      add_time(c, parent, time_us, 0);
+      add_time(c, &etf_sums_of(c->report, parent)->total, time_us);
   } else {
     inner->row = row->number & (MAX_ROWS - 1);
   }
@@ -279,7 +278,7 @@ static bool count_foreign(collector *c, const etf_node *node) {
   etf_row *row = row_of_key(c, node, &key);
   if (!row || key.name == ETF_NONE || key.model_name == ETF_NONE || key.model_overload == ETF_NONE)
     return false;
-  if (!row->calls) {
+  if (!etf_sums_of(c->report, row)->calls) {
     row->title = event.title = etf_dictionary_keep(&describer->texts, event.title);
     describer->failed |= !row->title.data;
     row->name = is_grouped ? row->title : row->name;

@@ -1,7 +1,5 @@
-// Builds a report.
-#include "report/report.h"
-
-#include "report/tokens.h"
+// Runs the steps that make a report.
+#include "report/steps.h"
 
 #include <stdlib.h>
 
@@ -29,15 +27,8 @@ static int compare_loads(const void *left, const void *right) {
   return etf_text_compare(a->name, b->name);
 }
 
-static etf_status arrange(etf_report *report, etf_error *error) {
-  enum { FINDING_LINES = 5 };
-  bool ok = etf_report_summarise(report) && etf_report_finish_rows(report);
-  etf_report_explain_stalls(report);
-  ok = ok && etf_judge_growth(report) && etf_report_find_scaling(report) &&
-       etf_report_rate_rows(report) && etf_report_add_findings(report);
-  if (report->options.fits_screen)
-    report->options.top -= FINDING_LINES * report->shown_count;
-  ok = ok && etf_report_arrange_rows(report);
+etf_status etf_report_arrange(etf_report *report, etf_error *error) {
+  const bool ok = etf_report_arrange_rows(report);
   if (report->load_rows.count)
     qsort(report->load_rows.items, report->load_rows.count, sizeof(etf_load_row), compare_loads);
   etf_report_add_up_groups(report);
@@ -60,30 +51,49 @@ etf_status etf_report_check_options(const etf_report_options *options, etf_error
   return ETF_OK;
 }
 
-etf_status etf_report_build(etf_report *report, const etf_trace *trace,
-                            const etf_report_options *options, etf_error *error) {
+etf_status etf_report_measure(etf_report *report, const etf_trace *trace,
+                              const etf_report_options *options, etf_error *error) {
   *report = (etf_report){.options = *options, .trace = trace};
   etf_status status = etf_report_check_options(options, error);
   if (status == ETF_OK)
     status = etf_report_collect(report, error);
-  return status == ETF_OK ? arrange(report, error) : status;
+  if (status != ETF_OK)
+    return status;
+  if (!etf_report_summarise(report) || !etf_report_finish_rows(report))
+    return ETF_NO_MEMORY(error);
+  etf_report_explain_stalls(report);
+  const bool ok =
+      etf_judge_growth(report) && etf_report_find_scaling(report) && etf_report_rate_rows(report);
+  return ok ? ETF_OK : ETF_NO_MEMORY(error);
+}
+
+etf_status etf_report_build(etf_report *report, const etf_trace *trace,
+                            const etf_report_options *options, etf_error *error) {
+  const etf_status status = etf_report_measure(report, trace, options, error);
+  return status == ETF_OK ? etf_report_arrange(report, error) : status;
 }
 
 void etf_report_free(etf_report *report) {
   for (size_t i = 0; i < report->labels.count; i++) {
-    free(report->labels.items[i].latencies.items);
-    free(report->labels.items[i].detailed_latencies.items);
+    free(report->labels.items[i].latency.samples.items);
+    free(report->labels.items[i].latency.detailed_samples.items);
   }
   free(report->labels.items);
-  etf_rows_free(&report->rows);
-  etf_rows_free(&report->foreign_rows);
+  for (etf_row_sums *sums = report->sums.items; sums != ETF_END_OF(report->sums); sums++) {
+    free(sums->samples.items);
+    free(sums->timings.items);
+    free(sums->at_position[0].items);
+    free(sums->at_position[1].items);
+  }
+  free(report->sums.items);
+  free(report->rows.items);
+  free(report->foreign_rows.items);
   free(report->runs.items);
   free(report->llms.items);
   free(report->generations.items);
   free(report->scaling.items);
   free(report->growing_rows.items);
   free(report->sites.items);
-  free(report->findings.items);
   free(report->load_rows.items);
   free(report->allocators.items);
   etf_describer_free(&report->describer);

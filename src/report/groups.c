@@ -18,15 +18,15 @@ static etf_text kept(etf_report *report, etf_text text) {
 
 static void take_identity(etf_report *report, etf_summary *summary, const etf_identity *identity) {
   summary->group.model = kept(report, identity->model);
-  summary->model_number = identity->model_number;
+  summary->identity.model_number = identity->model_number;
   summary->group.method = kept(report, identity->method);
   summary->group.shapes = identity->rare_shapes ? (etf_text){0} : kept(report, identity->shapes);
-  summary->candidates = kept(report, identity->candidates);
-  summary->pooled_shapes = identity->rare_shapes;
-  summary->method_number = identity->method_number ? identity->method_number : ETF_ABSENT;
-  summary->fingerprint = identity->fingerprint;
-  summary->is_recorded = identity->is_recorded;
-  summary->is_after_warm_up = identity->flags & ETF_RUN_AFTER_WARM_UP;
+  summary->identity.candidates = kept(report, identity->candidates);
+  summary->identity.pooled_shapes = identity->rare_shapes;
+  summary->identity.method_number = identity->method_number ? identity->method_number : ETF_ABSENT;
+  summary->identity.fingerprint = identity->fingerprint;
+  summary->identity.is_recorded = identity->is_recorded;
+  summary->identity.is_after_warm_up = identity->flags & ETF_RUN_AFTER_WARM_UP;
 }
 
 static uint32_t group_for(etf_grouper *grouper, etf_report *report, group_key key, etf_text label,
@@ -58,17 +58,17 @@ static uint32_t find_group(etf_grouper *grouper, etf_report *report, const etf_r
   if (first == ETF_NONE)
     return first;
   etf_summary *summary = &report->labels.items[first];
-  summary->is_untraced |= (identity->flags & ETF_RUN_UNTRACED) != 0;
-  if (identity->method_number && summary->method_number == ETF_ABSENT)
+  summary->latency.is_untraced |= (identity->flags & ETF_RUN_UNTRACED) != 0;
+  if (identity->method_number && summary->identity.method_number == ETF_ABSENT)
     take_identity(report, summary, identity);
-  if (!identity->method_number || summary->method_number == identity->method_number)
+  if (!identity->method_number || summary->identity.method_number == identity->method_number)
     return first;
   grouper->has_several_methods.items[first] = true;
   key.method_number = identity->method_number;
-  summary->shares_its_name = identity->is_recorded;
+  summary->identity.shares_its_name = identity->is_recorded;
   const uint32_t other = group_for(grouper, report, key, label, identity);
   if (other != ETF_NONE)
-    report->labels.items[other].shares_its_name = identity->is_recorded;
+    report->labels.items[other].identity.shares_its_name = identity->is_recorded;
   return other;
 }
 
@@ -77,12 +77,13 @@ uint32_t etf_group_of(etf_grouper *grouper, etf_report *report, const etf_runs *
   if (group == ETF_NONE)
     return group;
   etf_summary *summary = &report->labels.items[group];
-  if (runs->has_detail || !summary->files)
-    summary->files = runs->model;
-  if (summary->model_number)
-    summary->model_id = runs->identities.models.items[summary->model_number - 1].id;
-  summary->may_branch |= etf_role_in(ETF_ROLE_CONTROL, runs->tree.role_mask);
-  summary->has_delegates |= etf_role_in(ETF_ROLE_DELEGATE_CALL, runs->tree.role_mask);
+  if (runs->has_detail || !summary->identity.files)
+    summary->identity.files = runs->model;
+  if (summary->identity.model_number)
+    summary->identity.model_id =
+        runs->identities.models.items[summary->identity.model_number - 1].id;
+  summary->identity.may_branch |= etf_role_in(ETF_ROLE_CONTROL, runs->tree.role_mask);
+  summary->identity.has_delegates |= etf_role_in(ETF_ROLE_DELEGATE_CALL, runs->tree.role_mask);
   return group;
 }
 
@@ -112,7 +113,7 @@ static bool place_plain_runs(const etf_grouper *grouper, etf_report *report, con
                              kinds *both, uint32_t group) {
   both->plain_group = group;
   const bool has_several = grouper->has_several_methods.items[group];
-  const bool is_known = both->is_recorded || report->labels.items[group].is_untraced;
+  const bool is_known = both->is_recorded || report->labels.items[group].latency.is_untraced;
   if ((is_known && !has_several) || !both->latencies[0].count)
     return true;
   const bool has_detail = both->latencies[1].count;
@@ -120,11 +121,11 @@ static bool place_plain_runs(const etf_grouper *grouper, etf_report *report, con
       (!has_detail || could_be_same_work(both, report->tick_hz)))
     return true;
   if (!has_detail)
-    return report->labels.items[group].is_unplaced = true;
+    return report->labels.items[group].identity.is_unplaced = true;
   both->plain_group = (uint32_t)report->labels.count;
   etf_summary unplaced = {.group = {both->plain_group, report->labels.items[group].group.label},
-                          .method_number = ETF_ABSENT,
-                          .is_unplaced = true};
+                          .identity.method_number = ETF_ABSENT,
+                          .identity.is_unplaced = true};
   if (both->is_recorded) {
     unplaced.group = report->labels.items[group].group;
     unplaced.group.number = both->plain_group;
@@ -134,8 +135,8 @@ static bool place_plain_runs(const etf_grouper *grouper, etf_report *report, con
 
 static void print_title(etf_printer *out, const etf_summary *summary, bool tells_methods_apart) {
   const etf_group *group = &summary->group;
-  const bool is_numbered = summary->method_number != ETF_ABSENT && tells_methods_apart;
-  const bool has_method = group->method.data || is_numbered || summary->is_unplaced;
+  const bool is_numbered = summary->identity.method_number != ETF_ABSENT && tells_methods_apart;
+  const bool has_method = group->method.data || is_numbered || summary->identity.is_unplaced;
   const bool label_is_method = group->method.data && etf_text_same(group->label, group->method);
   if (!label_is_method && !(has_method && etf_text_is(group->label, "Execute"))) {
     etf_print_bytes(out, group->label.data, group->label.size_bytes);
@@ -145,14 +146,14 @@ static void print_title(etf_printer *out, const etf_summary *summary, bool tells
     etf_print_bytes(out, group->method.data, group->method.size_bytes);
   else if (has_method)
     etf_printf(out, is_numbered ? "method %lld" : "method not known",
-               (long long)summary->method_number);
-  if (summary->pooled_shapes)
-    etf_printf(out, " on %s rare shapes", ETF_GROUPED(summary->pooled_shapes));
+               (long long)summary->identity.method_number);
+  if (summary->identity.pooled_shapes)
+    etf_printf(out, " on %s rare shapes", ETF_GROUPED(summary->identity.pooled_shapes));
   else if (group->shapes.data)
     etf_printf(out, " %.*s", (int)group->shapes.size_bytes - 2, group->shapes.data + 1);
-  if (summary->shares_its_name)
-    etf_printf(out, " of model %lld", (long long)summary->method_number);
-  else if (summary->is_unplaced && group->method.data)
+  if (summary->identity.shares_its_name)
+    etf_printf(out, " of model %lld", (long long)summary->identity.method_number);
+  else if (summary->identity.is_unplaced && group->method.data)
     etf_print(out, ", model not known");
 }
 
@@ -162,8 +163,8 @@ static void print_model(etf_printer *out, const etf_summary *summary,
   const etf_text name = summary->group.model;
   if (name.data)
     etf_print_bytes(out, name.data, name.size_bytes);
-  if (!name.data || recorded->models.items[summary->model_number - 1].has_namesake)
-    etf_printf(out, "%s #%u", name.data ? "" : "model", (unsigned)summary->model_number);
+  if (!name.data || recorded->models.items[summary->identity.model_number - 1].has_namesake)
+    etf_printf(out, "%s #%u", name.data ? "" : "model", (unsigned)summary->identity.model_number);
   etf_print(out, ": ");
 }
 
@@ -173,7 +174,7 @@ static bool name_groups(etf_report *report, const etf_identities *recorded,
   for (size_t i = 0; i < report->labels.count; i++) {
     out.bytes.count = 0;
     etf_print(&out, " ");
-    if (report->labels.items[i].model_number && recorded->models.count > 1)
+    if (report->labels.items[i].identity.model_number && recorded->models.count > 1)
       print_model(&out, &report->labels.items[i], recorded);
     print_title(&out, &report->labels.items[i], tells_methods_apart);
     if (!out.error)
@@ -197,9 +198,9 @@ static void settle_run(etf_report *report, kinds *both, etf_run_row *run) {
   const etf_summary *summary = &report->labels.items[run->label_index];
   run->group = summary->group;
   // Where runs did different work, a long one has not stalled; but the first may be cold.
-  const bool may_be_cold = !both->has_begun && !summary->is_after_warm_up;
-  run->is_untypical =
-      (may_be_cold || !summary->pooled_shapes) && !summary->is_unplaced && is_far_slower(both, run);
+  const bool may_be_cold = !both->has_begun && !summary->identity.is_after_warm_up;
+  run->is_untypical = (may_be_cold || !summary->identity.pooled_shapes) &&
+                      !summary->identity.is_unplaced && is_far_slower(both, run);
   run->is_stalled = run->is_untypical && !may_be_cold;
   both->has_begun = true;
 }

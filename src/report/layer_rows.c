@@ -20,14 +20,12 @@ static uint32_t row_named(etf_layer_rows *rows, etf_report *report, uint32_t gro
                        .chain = ETF_ABSENT,
                        .instruction = ETF_ABSENT,
                        .depth = report->options.by == ETF_BY_MODULE ? 1 : ETF_ABSENT,
-                       .foreign_ticks = NAN,
                        .kind = kinds[report->options.by],
                        .label_index = group,
                        .parent = ETF_NONE,
-                       .number = (uint32_t)report->rows.count,
-                       .last_run = -1};
-  if (number == ETF_NONE ||
-      (*is_new && !(ETF_APPEND(rows->row_of_name, row.number) && ETF_APPEND(report->rows, row)))) {
+                       .number = (uint32_t)report->rows.count};
+  if (number == ETF_NONE || (*is_new && !(ETF_APPEND(rows->row_of_name, row.number) &&
+                                          etf_report_add_row(report, row)))) {
     *is_new = false;
     return ETF_NONE;
   }
@@ -53,7 +51,7 @@ static bool add_module_calls(etf_layer_rows *rows, etf_report *report, uint32_t 
   if (key[1] == ETF_NONE || etf_dictionary_add(&rows->members, ETF_KEY(key)) == ETF_NONE)
     return false;
   if (rows->members.keys.count > count)
-    report->rows.items[row].module_calls += (double)etf_etrecord_module_calls(
+    report->sums.items[row].module_calls += (double)etf_etrecord_module_calls(
         rows->runs->model->etrecord, rows->runs->places.recorded_method, module);
   return true;
 }
@@ -66,8 +64,8 @@ static uint32_t module_row(etf_layer_rows *rows, etf_report *report, uint32_t gr
   for (size_t at = 0, depth = 1; at < module.size_bytes && depth <= most && depth <= MAX_DEPTH;
        depth++) {
     const size_t end = at + strcspn(module.data + at, ".");
-    const etf_text type = etf_etrecord_module_type(report->labels.items[group].files->etrecord,
-                                                   (etf_text){module.data, end});
+    const etf_text type = etf_etrecord_module_type(
+        report->labels.items[group].identity.files->etrecord, (etf_text){module.data, end});
     // The Conv2d and the ReLU in a Sequential are numbered too, and are no copies of each other.
     const bool is_block = end < module.size_bytes || !etf_text_starts_with(type, "torch.nn.");
     add_part(&rows->path, (etf_text){module.data + at, end - at},

@@ -1,6 +1,6 @@
 // An operator needs at least the time of its flops at the peak rate, and that of its bytes at the
 // peak bandwidth. The longer of the two is its bound.
-#include "report/report.h"
+#include "report/steps.h"
 
 #include "read/context.h"
 
@@ -24,8 +24,8 @@ static const etf_peaks_tag *peaks_of(const etf_report *report, const etf_summary
   for (size_t i = 0; i < etf_trace_peaks_count(trace); i++) {
     char count[16];
     snprintf(count, sizeof count, "%u", (unsigned)trace->peaks[i].threads);
-    if (group->threads == ETF_ABSENT ? etf_text_is(recorded, count)
-                                     : group->threads == trace->peaks[i].threads)
+    if (group->scaling.threads == ETF_ABSENT ? etf_text_is(recorded, count)
+                                             : group->scaling.threads == trace->peaks[i].threads)
       return &trace->peaks[i];
   }
   return NULL;
@@ -59,29 +59,29 @@ typedef struct roof {
 static const char RUN[] = "run";
 
 static roof compute_roof(const etf_report *report, const etf_row *row, const group_rates *rates) {
-  const unsigned arithmetic = row->work.arithmetic;
+  const unsigned arithmetic = etf_sums_of(report, row)->work.arithmetic;
   if (report->options.peak_gflop_per_s > 0)
-    return (roof){row->gflop_per_s / report->options.peak_gflop_per_s, "given"};
+    return (roof){row->work.gflop_per_s / report->options.peak_gflop_per_s, "given"};
   if (rates->peaks && arithmetic == ETF_IN_FLOAT32)
-    return (roof){1000 * row->gflop_per_s / rates->peaks->mflop_per_s, "measured"};
+    return (roof){1000 * row->work.gflop_per_s / rates->peaks->mflop_per_s, "measured"};
   const bool is_mixed = arithmetic & (arithmetic - 1);
   // Narrower numbers are hardly slower to multiply than float32.
   const double least = rates->peaks ? rates->peaks->mflop_per_s / 1000.0 : 0;
-  return (roof){is_mixed ? NAN : row->gflop_per_s / fmax(rates->gflop_per_s[arithmetic], least),
-                RUN};
+  return (roof){
+      is_mixed ? NAN : row->work.gflop_per_s / fmax(rates->gflop_per_s[arithmetic], least), RUN};
 }
 
 // A weight was last read a whole run ago, and the other tensors just now.
 static roof memory_roof(const etf_report *report, const etf_row *row, const group_rates *rates) {
   if (report->options.peak_gb_per_s > 0)
-    return (roof){row->gb_per_s / report->options.peak_gb_per_s, "given"};
+    return (roof){row->work.gb_per_s / report->options.peak_gb_per_s, "given"};
   if (!rates->peaks)
-    return (roof){row->gb_per_s / rates->gb_per_s, RUN};
-  const etf_work *work = &row->work;
+    return (roof){row->work.gb_per_s / rates->gb_per_s, RUN};
+  const etf_work *work = &etf_sums_of(report, row)->work;
   const double weights = work->weight_bytes / work->bytes;
   const double other_bytes = (work->bytes - work->weight_bytes) / work->calls;
-  return (roof){row->gb_per_s * (weights / bandwidth_for(rates->peaks, rates->weight_bytes) +
-                                 (1 - weights) / bandwidth_for(rates->peaks, other_bytes)),
+  return (roof){row->work.gb_per_s * (weights / bandwidth_for(rates->peaks, rates->weight_bytes) +
+                                      (1 - weights) / bandwidth_for(rates->peaks, other_bytes)),
                 "measured"};
 }
 
@@ -91,34 +91,32 @@ static void find_bound(const etf_report *report, etf_row *row, const group_rates
     return;
   const bool is_compute = compute.share > memory.share;
   const roof near = is_compute ? compute : memory, far = is_compute ? memory : compute;
-  row->peak_percent = 100 * near.share;
-  row->peak_source = near.source;
+  row->work.peak_percent = 100 * near.share;
+  row->work.peak_source = near.source;
   const bool is_clear = near.share >= LEAST_MARGIN * far.share &&
-                        !(is_compute && row->flops_per_byte <= ETF_LOW_FLOPS_PER_BYTE);
+                        !(is_compute && row->work.flops_per_byte <= ETF_LOW_FLOPS_PER_BYTE);
   if (is_clear || (near.source != RUN && far.source != RUN))
-    row->bound = is_compute ? "compute" : "memory";
+    row->work.bound = is_compute ? "compute" : "memory";
 }
 
 static void rate_row(const etf_report *report, etf_row *row, const group_rates *rates) {
-  const etf_work *work = &row->work;
-  row->flops = row->bytes = row->gflop_per_s = row->gb_per_s = NAN;
-  row->flops_per_byte = row->peak_percent = NAN;
+  const etf_work *work = &etf_sums_of(report, row)->work;
   if (!(work->calls > 0))
     return;
-  const double runs = (double)report->labels.items[row->label_index].typical_runs;
+  const double runs = (double)report->labels.items[row->label_index].typical.runs;
   const double flops = work->flops > 0 ? work->flops : NAN;
   // A layer has no calls of its own, so its figures are a run's.
   const double calls = etf_is_by_layer(report->options.by) ? runs : work->calls;
-  row->flops = flops / calls;
-  row->bytes = work->bytes / calls;
+  row->work.flops = flops / calls;
+  row->work.bytes = work->bytes / calls;
   if (work->bytes == 0)
     return;
-  row->flops_per_byte = flops / work->bytes;
+  row->work.flops_per_byte = flops / work->bytes;
   const double us = row->per_run_us * runs;
   if (report->rate_is_guessed || !(us > LEAST_ROUNDED_US * work->rounded_calls))
     return;
-  row->gflop_per_s = flops / us / 1000;
-  row->gb_per_s = work->bytes / us / 1000;
+  row->work.gflop_per_s = flops / us / 1000;
+  row->work.gb_per_s = work->bytes / us / 1000;
   find_bound(report, row, rates);
 }
 
@@ -141,7 +139,7 @@ bool etf_report_rate_rows(etf_report *report) {
     note_peaks(report, &report->labels.items[i], rates[i].peaks);
   }
   for (etf_site *site = report->sites.items; site != ETF_END_OF(report->sites); site++) {
-    const double runs = (double)report->labels.items[site->group].typical_runs;
+    const double runs = (double)report->labels.items[site->group].typical.runs;
     site->us = fmax(site->us, 0) / runs;
     site->calls /= runs;
     note_site(&rates[site->group], site);

@@ -1,13 +1,14 @@
 // A row's figures a run and a call, once its group's runs are summed up.
 #include "record/hash.h"
-#include "report/report.h"
+#include "report/columns.h"
+#include "report/steps.h"
 
 #include <stdlib.h>
 
 // What a row's children leave over becomes a row too, so that the children add up to it.
-static bool add_unattributed_rows(etf_rows *rows) {
-  for (size_t i = 0, count = rows->count; i < count; i++) {
-    etf_row *parent = &rows->items[i];
+static bool add_unattributed_rows(etf_report *report) {
+  for (size_t i = 0, count = report->rows.count; i < count; i++) {
+    const etf_row *parent = &report->rows.items[i];
     if (!parent->has_children || parent->kind == ETF_ROW_MODULE)
       continue;
     const etf_text name = etf_text_of("unattributed");
@@ -15,49 +16,43 @@ static bool add_unattributed_rows(etf_rows *rows) {
                           .title = name,
                           .chain = parent->chain,
                           .instruction = parent->instruction,
-                          .calls = parent->calls,
                           .depth = ETF_ABSENT,
-                          .total_us = parent->self_us,
-                          .self_us = parent->self_us,
-                          .stalled_us = parent->stalled_self_us,
-                          .untypical_us = parent->untypical_self_us,
-                          .foreign_ticks = NAN,
                           .kind = ETF_ROW_UNATTRIBUTED,
                           .label_index = parent->label_index,
                           .parent = (uint32_t)i,
-                          .number = (uint32_t)rows->count};
-    parent->self_us = 0;
-    if (!ETF_APPEND(*rows, rest))
+                          .number = (uint32_t)report->rows.count};
+    if (!etf_report_add_row(report, rest))
       return false;
+    etf_row_sums *whole = &report->sums.items[i];
+    *etf_sums_of(report, &rest) = (etf_row_sums){whole->self, whole->self, whole->calls};
+    whole->self = (etf_time_sums){0};
   }
   return true;
 }
 
-static void finish_row(etf_row *row, etf_summary *summary) {
-  const double runs = (double)summary->detailed_runs;
-  const double each_run = fmax(row->module_calls, 1);
-  row->calls = (int64_t)((double)row->calls * each_run);
-  row->calls_per_run = (double)row->calls / runs;
+static void finish_row(etf_row *row, etf_row_sums *sums, etf_summary *summary) {
+  etf_clear_numbers(etf_row_columns, row);
   row->group = summary->group;
-  summary->operator_bits |= UINT64_C(1) << etf_hash(row->name.data, row->name.size_bytes, 0) % 64;
-  row->per_run_us = fmax(row->total_us - row->untypical_us, 0) / (double)summary->typical_runs;
-  row->share_percent = summary->typical_us > 0 ? 100 * row->per_run_us / summary->typical_us : NAN;
-  row->stall_us = row->stalled_us - (double)summary->stalled_detailed_runs * row->per_run_us;
-  row->call_us = etf_distribution_times(etf_distribution_of(&row->samples), 1 / each_run);
-  row->amount_per_run = NAN;
-  row->call_amount = etf_distribution_of(&(etf_samples){0});
-}
-
-static void move_to_own_unit(etf_row *row) {
-  row->foreign_ticks = row->total_us;
-  row->amount_per_run = row->per_run_us;
-  row->call_amount = row->call_us;
-  row->total_us *= row->foreign.us_per_unit;
-  row->self_us *= row->foreign.us_per_unit;
-  row->per_run_us *= row->foreign.us_per_unit;
-  row->stall_us *= row->foreign.us_per_unit;
-  row->call_us = etf_distribution_times(row->call_us, row->foreign.us_per_unit);
-  row->share_percent = NAN;
+  summary->identity.operator_bits |= UINT64_C(1)
+                                     << etf_hash(row->name.data, row->name.size_bytes, 0) % 64;
+  const double calls_each = fmax(sums->module_calls, 1);
+  row->calls = (int64_t)((double)sums->calls * calls_each);
+  row->calls_per_run = (double)row->calls / (double)summary->detailed_runs;
+  const etf_row_amounts amounts = {
+      sums->total.all,
+      fmax(sums->total.all - sums->total.untypical, 0) / (double)summary->typical.runs,
+      etf_distribution_times(etf_distribution_of(&sums->samples), 1 / calls_each)};
+  const double us_per_unit = row->kind == ETF_ROW_FOREIGN ? row->foreign.us_per_unit : 1;
+  row->total_us = amounts.total * us_per_unit;
+  row->self_us = sums->self.all * us_per_unit;
+  row->per_run_us = amounts.per_run * us_per_unit;
+  row->stall_us =
+      (sums->total.stalled - (double)summary->stalls.detailed_runs * amounts.per_run) * us_per_unit;
+  row->call_us = etf_distribution_times(amounts.call, us_per_unit);
+  if (row->kind == ETF_ROW_FOREIGN)
+    row->amounts = amounts;
+  else if (summary->typical.us > 0)
+    row->share_percent = 100 * row->per_run_us / summary->typical.us;
 }
 
 // Of the work that the group has in the same unit. Totals would count it again.
@@ -74,9 +69,9 @@ static bool share_within_units(etf_rows *rows) {
     const uint32_t number = etf_dictionary_add(&units, etf_text_of(key));
     ok = number != ETF_NONE && (number < sums.count || ETF_APPEND(sums, 0.0));
     if (ok && i < rows->count)
-      sums.items[number] += row->amount_per_run;
+      sums.items[number] += row->amounts.per_run;
     else if (ok)
-      row->share_percent = 100 * row->amount_per_run / sums.items[number];
+      row->share_percent = 100 * row->amounts.per_run / sums.items[number];
   }
   etf_dictionary_free(&units);
   free(sums.items);
@@ -84,22 +79,9 @@ static bool share_within_units(etf_rows *rows) {
 }
 
 bool etf_report_finish_rows(etf_report *report) {
-  if (!add_unattributed_rows(&report->rows))
+  if (!add_unattributed_rows(report))
     return false;
-  for (etf_row *row = report->rows.items; row != ETF_END_OF(report->rows); row++) {
-    finish_row(row, &report->labels.items[row->label_index]);
-    if (row->kind == ETF_ROW_FOREIGN)
-      move_to_own_unit(row);
-  }
+  for (etf_row *row = report->rows.items; row != ETF_END_OF(report->rows); row++)
+    finish_row(row, etf_sums_of(report, row), &report->labels.items[row->label_index]);
   return share_within_units(&report->rows);
-}
-
-void etf_rows_free(etf_rows *rows) {
-  for (size_t i = 0; i < rows->count; i++) {
-    free(rows->items[i].samples.items);
-    free(rows->items[i].timings.items);
-    free(rows->items[i].at_position[0].items);
-    free(rows->items[i].at_position[1].items);
-  }
-  free(rows->items);
 }

@@ -1,5 +1,5 @@
 // Puts a report's rows in order, each followed by its children, and leaves out those past the top.
-#include "report/report.h"
+#include "report/steps.h"
 
 #include <stdlib.h>
 
@@ -23,11 +23,11 @@ static entry entry_of(const etf_row *row, etf_order order) {
   else
     result.shelf = row->kind == ETF_ROW_UNATTRIBUTED ? REST : WORK;
   if (order == ETF_SORT_TIME)
-    result.first = is_foreign ? -row->amount_per_run : -row->per_run_us;
+    result.first = is_foreign ? -row->amounts.per_run : -row->per_run_us;
   else if (order == ETF_SORT_CALLS)
     result.first = -(double)row->calls;
-  else if (order == ETF_SORT_MEAN && row->samples.count)
-    result.first = is_foreign ? -row->call_amount.mean : -row->call_us.mean;
+  else if (order == ETF_SORT_MEAN && row->kind != ETF_ROW_UNATTRIBUTED)
+    result.first = is_foreign ? -row->amounts.call.mean : -row->call_us.mean;
   else if (order == ETF_SORT_NAME)
     result.name = row->title;
   if (order == ETF_SORT_POSITION) {
@@ -112,8 +112,6 @@ static bool take_siblings(arranger *a, size_t first) {
     if (!ETF_APPEND(*(row->kind == ETF_ROW_FOREIGN ? &a->report->foreign_rows : &a->report->rows),
                     *row))
       return false;
-    row->samples = row->at_position[0] = row->at_position[1] = (etf_samples){0};
-    row->timings = (etf_timings){0};
     if (a->first_child[row->number] && !take_siblings(a, a->first_child[row->number]))
       return false;
   }
@@ -138,7 +136,7 @@ bool etf_report_arrange_rows(etf_report *report) {
       a.first_child[a.entries[i].parent] = (uint32_t)i;
     ok = take_siblings(&a, 0);
   }
-  etf_rows_free(&a.unordered);
+  free(a.unordered.items);
   free(a.entries);
   free(a.first_child);
   free(a.is_hidden);

@@ -1,5 +1,5 @@
 // Groups whose labels differ only in their last word, such as "threads=2", did the same work.
-#include "report/report.h"
+#include "report/steps.h"
 
 #include "base/numbers.h"
 
@@ -36,7 +36,7 @@ static int64_t take_thread_count(etf_text *label) {
 static etf_scaling_row *row_for(scaler *s, const etf_text texts[3], uint32_t first_group,
                                 etf_scaling_row fresh) {
   uint32_t key[6] = {first_group, (uint32_t)fresh.instruction,
-                     s->report->labels.items[fresh.group].model_number};
+                     s->report->labels.items[fresh.group].identity.model_number};
   for (size_t i = 0; i < 3; i++)
     if ((key[3 + i] = etf_dictionary_add(&s->texts, texts[i])) == ETF_NONE)
       return NULL;
@@ -59,16 +59,16 @@ static bool add_latency(scaler *s, uint32_t number) {
   etf_summary *group = &s->report->labels.items[number];
   etf_text label = group->group.label;
   s->of_group[number].first_group = ETF_NONE;
-  group->threads = take_thread_count(&label);
-  if (group->threads == ETF_ABSENT)
+  group->scaling.threads = take_thread_count(&label);
+  if (group->scaling.threads == ETF_ABSENT)
     return true;
   etf_scaling_row *row =
       row_for(s, (etf_text[]){label, group->group.method, group->group.shapes}, ETF_NONE,
               (etf_scaling_row){etf_text_of("latency p50"), number, ETF_ABSENT});
   for (uint32_t column = 0; row && column < ETF_MAX_THREAD_COUNTS; column++)
     if (!row->threads[column]) {
-      row->threads[column] = group->threads;
-      group->speedup = enter(row, column, group->latency_us.p50);
+      row->threads[column] = group->scaling.threads;
+      group->scaling.speedup = enter(row, column, group->latency.us.p50);
       s->of_group[number] = (place){row->group, column, (size_t)(row - s->report->scaling.items)};
       break;
     }
@@ -77,7 +77,6 @@ static bool add_latency(scaler *s, uint32_t number) {
 
 static bool add_row(scaler *s, etf_row *row) {
   const place at = s->of_group[row->label_index];
-  row->speedup = NAN;
   if (at.first_group == ETF_NONE || row->kind == ETF_ROW_FOREIGN ||
       row->kind == ETF_ROW_UNATTRIBUTED)
     return true;
@@ -122,8 +121,9 @@ static bool find_spreads(etf_report *report) {
   for (size_t i = 0, round = 0; ok && i < report->runs.count; i++) {
     const uint32_t number = runs[i].label_index;
     const etf_summary *group = &groups[number];
-    round += i && group->threads != groups[runs[i - 1].label_index].threads;
-    if (group->threads == ETF_ABSENT || (runs[i].has_detail && group->detailed_runs < group->runs))
+    round += i && group->scaling.threads != groups[runs[i - 1].label_index].scaling.threads;
+    if (group->scaling.threads == ETF_ABSENT ||
+        (runs[i].has_detail && group->detailed_runs < group->runs))
       continue;
     if (last_round[number] != round)
       end_round(&by_group[number]);
@@ -133,7 +133,7 @@ static bool find_spreads(etf_report *report) {
   for (size_t i = 0; by_group && i < report->labels.count; i++) {
     rounds *own = &by_group[i];
     end_round(own);
-    groups[i].round_spread_percent =
+    groups[i].scaling.round_spread_percent =
         own->count > 1 && own->least_us > 0 ? 100 * (own->most_us / own->least_us - 1) : NAN;
     free(own->latencies.items);
   }
@@ -161,7 +161,7 @@ bool etf_report_find_scaling(etf_report *report) {
   for (size_t i = 0; ok && i < report->labels.count; i++)
     if (s.of_group[i].first_group != ETF_NONE) {
       double *widest = &report->scaling.items[s.of_group[i].row].spread_percent;
-      *widest = fmax(*widest, report->labels.items[i].round_spread_percent);
+      *widest = fmax(*widest, report->labels.items[i].scaling.round_spread_percent);
     }
   // The rows of the first count must be in before the others can be set against them.
   for (size_t pass = 0; pass < 2; pass++)

@@ -1,5 +1,5 @@
 // A stall's likely cause is what the system counted far more of than in the group's other runs.
-#include "report/report.h"
+#include "report/steps.h"
 
 // A fault that needs no disk takes at most about this long, under a hypervisor.
 static const double MOST_FAULT_US = 5;
@@ -7,10 +7,10 @@ static const double MOST_FAULT_US = 5;
 static etf_stall_cause cause_of(const etf_run_row *run, const etf_summary *group) {
   double excess[ETF_USAGE_COUNTS];
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
-    excess[i] = (double)run->usage[i] - 2 * fmax(group->usage[i], 0);
+    excess[i] = (double)run->usage[i] - 2 * fmax(group->stalls.usual[i], 0);
   if (excess[ETF_MAJOR_FAULTS] > 0)
     return ETF_CAUSE_DISK;
-  if (excess[ETF_MINOR_FAULTS] * MOST_FAULT_US > (run->latency_us - group->latency_us.p50) / 2)
+  if (excess[ETF_MINOR_FAULTS] * MOST_FAULT_US > (run->latency_us - group->latency.us.p50) / 2)
     return ETF_CAUSE_FAULTS;
   if (excess[ETF_INVOLUNTARY_SWITCHES] > 0)
     return ETF_CAUSE_PREEMPTED;
@@ -18,14 +18,14 @@ static etf_stall_cause cause_of(const etf_run_row *run, const etf_summary *group
 }
 
 static void add_usage(etf_summary *summary, const etf_run_row *run) {
-  summary->counted_runs++;
+  summary->stalls.counted_runs++;
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
-    summary->usage[i] = fmax(summary->usage[i], 0) + (double)run->usage[i];
+    summary->stalls.usual[i] = fmax(summary->stalls.usual[i], 0) + (double)run->usage[i];
 }
 
 static void take_means(etf_summary *summary) {
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
-    summary->usage[i] /= (double)summary->counted_runs;
+    summary->stalls.usual[i] /= (double)summary->stalls.counted_runs;
 }
 
 void etf_report_explain_stalls(etf_report *report) {
@@ -42,6 +42,6 @@ void etf_report_explain_stalls(etf_report *report) {
       etf_summary *group = &report->labels.items[run->label_index];
       const etf_stall_cause cause = cause_of(run, group);
       run->stall_cause = names[cause];
-      group->stalls_by_cause[cause]++;
+      group->stalls.by_cause[cause]++;
     }
 }

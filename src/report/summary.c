@@ -1,4 +1,7 @@
 // Latency and the split of time, for each group.
+#include "report/steps.h"
+
+#include "report/columns.h"
 #include "report/tracer_cost.h"
 
 #include <math.h>
@@ -13,7 +16,7 @@ typedef struct totals {
 } totals;
 
 static bool add_typical_run(totals *sums, etf_summary *summary, const etf_run_row *run) {
-  summary->typical_runs++;
+  summary->typical.runs++;
   sums->typical.latency_us += run->latency_us;
   sums->typical.kernels_us += run->kernels_us;
   sums->typical.delegates_us += run->delegates_us;
@@ -31,12 +34,12 @@ static bool add_typical_run(totals *sums, etf_summary *summary, const etf_run_ro
 
 static bool add_run(totals *sums, etf_summary *summary, const etf_run_row *run) {
   if (!summary->runs++)
-    summary->first_run_us = run->latency_us;
-  summary->stalled_runs += run->is_stalled;
+    summary->latency.first_run_us = run->latency_us;
+  summary->stalls.runs += run->is_stalled;
   summary->runs_with_tensors += run->has_inner_values;
   if (!run->has_detail)
     return ETF_APPEND(sums->plain, run->latency_us);
-  summary->stalled_detailed_runs += run->is_stalled;
+  summary->stalls.detailed_runs += run->is_stalled;
   return ETF_APPEND(sums->detailed, run->latency_us) &&
          (run->is_untypical || add_typical_run(sums, summary, run));
 }
@@ -44,49 +47,52 @@ static bool add_run(totals *sums, etf_summary *summary, const etf_run_row *run) 
 // In percent of a typical run with no tracer.
 static void describe_split(etf_summary *group, totals *sums, double tick_hz) {
   const etf_run_row *sum = &sums->typical;
-  const double runs = (double)group->typical_runs;
+  const double runs = (double)group->typical.runs;
   const etf_split traced = {sum->kernels_us / runs, sum->delegates_us / runs,
                             fmax(sum->latency_us - sum->kernels_us - sum->delegates_us, 0) / runs};
-  group->traced_framework_us = traced.framework_us;
+  group->typical.traced_framework_us = traced.framework_us;
   const etf_split cost = etf_find_tracer_cost(group, &sums->evidence, traced, tick_hz);
   const double whole_us =
-      group->typical_us - cost.kernels_us - cost.delegates_us - cost.framework_us;
+      group->typical.us - cost.kernels_us - cost.delegates_us - cost.framework_us;
   if (!(whole_us > 0))
     return;
-  group->kernels_percent = 100 * (traced.kernels_us - cost.kernels_us) / whole_us;
-  group->delegates_percent = 100 * (traced.delegates_us - cost.delegates_us) / whole_us;
-  group->framework_tax_percent = 100 * (traced.framework_us - cost.framework_us) / whole_us;
+  group->typical.kernels_percent = 100 * (traced.kernels_us - cost.kernels_us) / whole_us;
+  group->typical.delegates_percent = 100 * (traced.delegates_us - cost.delegates_us) / whole_us;
+  group->typical.framework_percent = 100 * (traced.framework_us - cost.framework_us) / whole_us;
 }
 
 static void describe_typical_run(etf_summary *summary, totals *sums) {
   const etf_run_row *sum = &sums->typical;
-  const double runs = summary->typical_runs ? (double)summary->typical_runs : NAN;
-  summary->typical_us = sum->latency_us / runs;
-  summary->unplaced_us = sums->has_places ? sum->unplaced_us / runs : NAN;
+  const double runs = summary->typical.runs ? (double)summary->typical.runs : NAN;
+  summary->typical.us = sum->latency_us / runs;
+  summary->typical.unplaced_us = sums->has_places ? sum->unplaced_us / runs : NAN;
   const double xnnpack_runs = sums->has_xnnpack ? runs : NAN;
-  summary->xnnpack = (etf_xnnpack_cost){
+  summary->typical.xnnpack = (etf_xnnpack_cost){
       sums->bookkeeping.count ? sum->xnnpack.bookkeeping_us / runs : NAN,
       sum->xnnpack.rounding_us / xnnpack_runs, sum->xnnpack.rest_us / xnnpack_runs};
-  const double estimate_us = summary->latency_us.p50 - etf_distribution_of(&sums->bookkeeping).p50;
-  summary->latency_estimate_us = estimate_us > 0 && !summary->is_untraced ? estimate_us : NAN;
+  const double estimate_us = summary->latency.us.p50 - etf_distribution_of(&sums->bookkeeping).p50;
+  summary->latency.estimate_us =
+      estimate_us > 0 && !summary->latency.is_untraced ? estimate_us : NAN;
 }
 
 static void finish(etf_summary *summary, totals *sums) {
   bool has_both = sums->plain.count && sums->detailed.count;
   // Runs of no known method stand for nothing but themselves.
-  etf_samples *latencies =
-      sums->plain.count && !(has_both && summary->is_unplaced) ? &sums->plain : &sums->detailed;
+  etf_samples *latencies = sums->plain.count && !(has_both && summary->identity.is_unplaced)
+                               ? &sums->plain
+                               : &sums->detailed;
   summary->detailed_runs = (int64_t)sums->detailed.count;
-  summary->latency_runs = (int64_t)latencies->count;
-  summary->latency_us = etf_distribution_of(latencies);
+  summary->latency.runs = (int64_t)latencies->count;
+  summary->latency.us = etf_distribution_of(latencies);
   // A delegate profiles itself whenever there is a tracer, even in a run without detail.
-  summary->latency_includes_tracer =
-      latencies == &sums->detailed || (summary->has_delegates && !summary->is_untraced);
+  summary->latency.includes_tracer =
+      latencies == &sums->detailed ||
+      (summary->identity.has_delegates && !summary->latency.is_untraced);
   describe_typical_run(summary, sums);
   free(sums->bookkeeping.items);
-  summary->latencies = *latencies;
+  summary->latency.samples = *latencies;
   if (latencies == &sums->plain)
-    summary->detailed_latencies = sums->detailed;
+    summary->latency.detailed_samples = sums->detailed;
   else
     free(sums->plain.items);
 }
@@ -108,7 +114,7 @@ bool etf_report_summarise(etf_report *report) {
     finish(group, &sums[i]);
     describe_split(group, &sums[i], report->tick_hz);
     etf_tracer_evidence_free(&sums[i].evidence);
-    group->clusters = etf_find_clusters(&group->latencies, etf_is_same_work(group));
+    group->latency.clusters = etf_find_clusters(&group->latency.samples, etf_is_same_work(group));
   }
   free(sums);
   return ok;
@@ -117,21 +123,22 @@ bool etf_report_summarise(etf_report *report) {
 // Several groups have no latency and no split in common, so only their counts add up.
 void etf_report_add_up_groups(etf_report *report) {
   etf_summary *whole = &report->summary;
-  *whole =
-      (etf_summary){.group.number = ETF_ABSENT, .method_number = ETF_ABSENT, .threads = ETF_ABSENT};
+  *whole = (etf_summary){.group.number = ETF_ABSENT,
+                         .identity.method_number = ETF_ABSENT,
+                         .scaling.threads = ETF_ABSENT};
   etf_clear_numbers(etf_summary_columns, whole);
   for (const etf_summary *one = report->labels.items; one != ETF_END_OF(report->labels); one++) {
     whole->runs += one->runs;
     whole->detailed_runs += one->detailed_runs;
-    whole->latency_runs += one->latency_runs;
-    whole->stalled_runs += one->stalled_runs;
-    whole->typical_runs += one->typical_runs;
+    whole->latency.runs += one->latency.runs;
+    whole->stalls.runs += one->stalls.runs;
+    whole->typical.runs += one->typical.runs;
     whole->runs_with_tensors += one->runs_with_tensors;
     whole->hidden_rows += one->hidden_rows;
     whole->hidden_foreign_rows += one->hidden_foreign_rows;
-    whole->is_unplaced |= one->is_unplaced;
-    whole->latency_includes_tracer |= one->latency_includes_tracer;
-    whole->split_includes_tracer |= one->split_includes_tracer;
+    whole->identity.is_unplaced |= one->identity.is_unplaced;
+    whole->latency.includes_tracer |= one->latency.includes_tracer;
+    whole->typical.includes_tracer |= one->typical.includes_tracer;
   }
   if (report->labels.count == 1)
     *whole = report->labels.items[0];

@@ -1,5 +1,5 @@
 // A generation is a chain of runs, each of which starts at the position where the last one ended.
-#include "report/tokens.h"
+#include "report/steps.h"
 
 #include "format/bytes.h"
 #include "read/trace.h"
@@ -107,7 +107,7 @@ static double median(etf_samples *samples) {
 static etf_llm sum_up(tally *sums, const etf_summary *group) {
   const bool prefill_kind = !sums->first_token_us[0].count, decode_kind = !sums->step_us[0].count;
   const bool quarter_kind = !sums->quarter_us[0][0].count || !sums->quarter_us[0][1].count;
-  const bool delegate_is_traced = group->has_delegates && !group->is_untraced;
+  const bool delegate_is_traced = group->identity.has_delegates && !group->latency.is_untraced;
   return (etf_llm){.group = group->group,
                    .title = group->title,
                    .generations = (int64_t)sums->steps.count,

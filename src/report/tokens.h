@@ -2,14 +2,26 @@
 #ifndef ETF_REPORT_TOKENS_H
 #define ETF_REPORT_TOKENS_H
 
-#include "report/report.h"
+#include "report/summary.h"
 
-// Both are false when memory runs out.
+// One whole generation that `etfast run` or `etfast diff` made.
+typedef struct etf_generation {
+  uint32_t group; // Of its last run.
+  uint32_t recording, prompt_tokens, steps;
+  double first_token_us, step_us; // The second is a mean.
+  bool has_detail;                // In any of its runs.
+} etf_generation;
 
-// Once runs have their groups: fills in the report's `llms`, and each run's position and quarter.
-bool etf_find_generations(etf_report *report);
-
-// Once rows have their times in those quarters.
-bool etf_judge_growth(etf_report *report);
+// A language model's generations: each is a prompt's runs, and then a run for each further token.
+typedef struct etf_llm {
+  etf_group group; // Of its decoding.
+  etf_text title;
+  int64_t generations;
+  double prompt_tokens, decode_steps; // Medians over those.
+  double first_token_us, prefill_tokens_per_s, decode_tokens_per_s;
+  bool prefill_is_traced, decode_is_traced; // The figures hold what a tracer cost.
+  double early_position, late_position, early_us, late_us;
+  bool growth_is_judged;
+} etf_llm;
 
 #endif

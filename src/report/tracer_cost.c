@@ -56,36 +56,39 @@ static void describe_difference(etf_summary *summary, const etf_tracer_evidence 
                spans = evidence->spans / evidence->runs;
   const double work_spans =
       evidence->kernels + evidence->delegates + evidence->inner + evidence->delegate_events;
-  const double least_us = summary->traced_framework_us - spans_us,
-               true_us = summary->typical_us - added_us;
-  summary->tracer_ns_per_span = 1000 * spans_us / spans;
-  summary->tracer_percent = 100 * spans_us / (summary->typical_us - bookkeeping_us);
-  summary->tax_low_percent = percent_within_range(least_us, true_us);
-  summary->tax_high_percent =
+  const double least_us = summary->typical.traced_framework_us - spans_us,
+               true_us = summary->typical.us - added_us;
+  summary->tracer.ns_per_span = 1000 * spans_us / spans;
+  summary->tracer.percent = 100 * spans_us / (summary->typical.us - bookkeeping_us);
+  summary->tracer.tax_low_percent = percent_within_range(least_us, true_us);
+  summary->tracer.tax_high_percent =
       percent_within_range(least_us + spans_us * work_spans / evidence->spans, true_us);
 }
 
 // What detail adds to a typical run; NaN unless that stands out from the noise.
 static double measure_difference(etf_summary *summary, etf_tracer_evidence *evidence,
                                  double tick_hz) {
-  const double added_us = fmax(median(&evidence->added_shares), 0) * summary->typical_us;
-  if (!evidence->added_shares.count || summary->is_unplaced ||
-      !(evidence->spans > 0 && added_us < summary->typical_us))
+  const double added_us = fmax(median(&evidence->added_shares), 0) * summary->typical.us;
+  if (!evidence->added_shares.count || summary->identity.is_unplaced ||
+      !(evidence->spans > 0 && added_us < summary->typical.us))
     return NAN;
   // A delegate's own profiling is no span's cost, and is in both kinds of run if both have a
   // tracer.
   const double bookkeeping_us =
-      summary->is_untraced ? fmin(fmax(summary->xnnpack.bookkeeping_us, 0), added_us) : 0;
-  const bool is_clear = added_us > 0 && etf_samples_differ(&summary->detailed_latencies,
-                                                           &summary->latencies, ETF_SIGNIFICANCE);
+      summary->latency.is_untraced
+          ? fmin(fmax(summary->typical.xnnpack.bookkeeping_us, 0), added_us)
+          : 0;
+  const bool is_clear =
+      added_us > 0 && etf_samples_differ(&summary->latency.detailed_samples,
+                                         &summary->latency.samples, ETF_SIGNIFICANCE);
   const double outside_operators_us =
-      summary->traced_framework_us +
-      fmax(summary->xnnpack.rounding_us + summary->xnnpack.rest_us, 0);
+      summary->typical.traced_framework_us +
+      fmax(summary->typical.xnnpack.rounding_us + summary->typical.xnnpack.rest_us, 0);
   const double most_us =
       etf_most_tracer_us(outside_operators_us, evidence->spans / evidence->runs, tick_hz);
   if (added_us - bookkeeping_us <= most_us) {
     describe_difference(summary, evidence, added_us, bookkeeping_us);
-    summary->tracer_cost_is_clear = is_clear;
+    summary->tracer.is_clear = is_clear;
   }
   return is_clear ? added_us : NAN;
 }
@@ -95,21 +98,22 @@ static double choose_span_cost_us(const etf_summary *summary, etf_tracer_evidenc
                                   double added_us) {
   const double timed_spans = (evidence->spans - evidence->delegate_events) / evidence->runs;
   const double empty_us = median(&evidence->empty_span_us);
-  const double bookkeeping_us = summary->is_untraced ? fmax(summary->xnnpack.bookkeeping_us, 0) : 0;
+  const double bookkeeping_us =
+      summary->latency.is_untraced ? fmax(summary->typical.xnnpack.bookkeeping_us, 0) : 0;
   const double measured_us = (added_us - bookkeeping_us) / timed_spans;
   // A delegate that profiles itself adds more than its spans do.
   if (evidence->delegate_events > 0 && measured_us > empty_us)
     return empty_us;
   if (measured_us > 0 && measured_us <= MOST_TIMES_EMPTY * empty_us)
     return measured_us;
-  return empty_us * timed_spans <= MOST_ROUGH_SHARE * summary->typical_us ? empty_us : NAN;
+  return empty_us * timed_spans <= MOST_ROUGH_SHARE * summary->typical.us ? empty_us : NAN;
 }
 
 etf_split etf_find_tracer_cost(etf_summary *summary, etf_tracer_evidence *evidence,
                                etf_split typical, double tick_hz) {
   const double added_us = measure_difference(summary, evidence, tick_hz);
   const double span_us = choose_span_cost_us(summary, evidence, added_us);
-  summary->split_includes_tracer = summary->detailed_runs && isnan(span_us);
+  summary->typical.includes_tracer = summary->detailed_runs && isnan(span_us);
   if (isnan(span_us))
     return (etf_split){0};
   // The framework's spans hold almost no work, so they cost no more than empty ones. Whatever is
@@ -124,7 +128,7 @@ etf_split etf_find_tracer_cost(etf_summary *summary, etf_tracer_evidence *eviden
       .kernels_us =
           fmin(in_operator_us * evidence->kernels + each_us * evidence->inner, typical.kernels_us),
       .delegates_us =
-          in_operator_us * evidence->delegates + fmax(summary->xnnpack.bookkeeping_us, 0),
+          in_operator_us * evidence->delegates + fmax(summary->typical.xnnpack.bookkeeping_us, 0),
       .framework_us = fmin(each_us * (timed_spans - evidence->inner - inside * outermost),
                            typical.framework_us)};
   // Runs that differ in their work may differ in time for that reason.

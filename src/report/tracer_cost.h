@@ -4,6 +4,11 @@
 
 #include "report/report.h"
 
+// Where a run's time goes.
+typedef struct etf_split {
+  double kernels_us, delegates_us, framework_us;
+} etf_split;
+
 // What a group's runs say about it. A zeroed one is empty.
 typedef struct etf_tracer_evidence {
   double runs, spans, kernels, delegates, inner, delegate_events; // Sums over the runs with detail.

@@ -6,6 +6,14 @@
 
 typedef ETF_ARRAY(double) etf_samples;
 
+// A time with the recording that it is from. They stay in the order of their runs.
+typedef struct etf_timing {
+  double us;
+  uint32_t recording;
+} etf_timing;
+
+typedef ETF_ARRAY(etf_timing) etf_timings;
+
 typedef struct etf_distribution {
   double mean, min, p10, p50, p90, p99, max; // NaN without samples.
 } etf_distribution;

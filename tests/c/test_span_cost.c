@@ -58,9 +58,9 @@ static void check_report(double tax_percent, bool includes_tracer, double kernel
   etf_error error;
   CHECK_OK(etf_report_build(&report, dump_of(&recorder), &(etf_report_options){0}, &error));
   const etf_summary *summary = &report.summary;
-  CHECK_EQ(rint(1000 * summary->framework_tax_percent), rint(1000 * tax_percent));
-  CHECK_EQ(rint(1000 * summary->kernels_percent), rint(1000 * (100 - tax_percent)));
-  CHECK_EQ(summary->split_includes_tracer, includes_tracer);
+  CHECK_EQ(rint(1000 * summary->typical.framework_percent), rint(1000 * tax_percent));
+  CHECK_EQ(rint(1000 * summary->typical.kernels_percent), rint(1000 * (100 - tax_percent)));
+  CHECK_EQ(summary->typical.includes_tracer, includes_tracer);
   CHECK_EQ(rint(1000 * report.rows.items[0].call_us.p50), kernel_ticks);
   etf_report_free(&report);
   etf_recorder_close(&recorder);

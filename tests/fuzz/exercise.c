@@ -36,20 +36,19 @@ static void exercise_reports(etf_printer *out, const etf_trace *trace,
     if (!takes_step())
       continue;
     etf_error error;
-    etf_report report;
+    etf_explained report;
     const etf_report_options options = {.selection = *selection,
                                         .by = groupings[i],
                                         .top = i * 3,
                                         .folds = groupings[i] == ETF_BY_MODULE,
-                                        .explains = true,
                                         .shows_work =
                                             i % 2 && etf_have_programs(selection->models)};
     out->columns = 40 * i;
-    if (went_well(out, etf_report_build(&report, trace, &options, &error), &error)) {
+    if (went_well(out, etf_explain(&report, trace, options, false, &error), &error)) {
       etf_print_report(out, &report, etf_text_of("title"), ETF_FORMAT_TABLE);
       etf_print_report(out, &report, etf_text_of("title"), i ? ETF_FORMAT_CSV : ETF_FORMAT_JSON);
     }
-    etf_report_free(&report);
+    etf_explained_free(&report);
   }
 }
 

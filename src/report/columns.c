@@ -1,4 +1,6 @@
-// The report's columns, and which of them each table shows.
+// CSV, JSON and Python have every column, in this order.
+#include "report/columns.h"
+
 #include "report/report.h"
 
 #include "os/files.h"
@@ -56,14 +58,15 @@ void etf_compose_amount(etf_printer *out, double amount, const etf_foreign_event
   static void name(etf_printer *out, const void *row) {                                            \
     etf_compose_amount(out, ((const etf_row *)row)->field, &((const etf_row *)row)->foreign);      \
   }
-COMPOSE_AMOUNT(compose_per_run, amount_per_run)
-COMPOSE_AMOUNT(compose_p50, call_amount.p50)
-COMPOSE_AMOUNT(compose_p90, call_amount.p90)
+COMPOSE_AMOUNT(compose_per_run, amounts.per_run)
+COMPOSE_AMOUNT(compose_p50, amounts.call.p50)
+COMPOSE_AMOUNT(compose_p90, amounts.call.p90)
 
 static void compose_peak(etf_printer *out, const void *data) {
   const etf_row *row = data;
-  if (row->peak_source)
-    etf_printf(out, "%s%.0f%%", strcmp(row->peak_source, "run") == 0 ? "~" : "", row->peak_percent);
+  if (row->work.peak_source)
+    etf_printf(out, "%s%.0f%%", strcmp(row->work.peak_source, "run") == 0 ? "~" : "",
+               row->work.peak_percent);
 }
 
 #define GROUP(COLUMN)                                                                              \
@@ -92,7 +95,7 @@ static const etf_column rows[] = {
     ROW(call_us.p90, "p90_us", "p90", ETF_DURATION),
     ROW(call_us.p99, "p99_us", NULL, ETF_DURATION),
     ROW(call_us.max, "max_us", NULL, ETF_DURATION),
-    ROW(foreign_ticks, "foreign_ticks", "total, in its unit", ETF_NUMBER),
+    ROW(amounts.total, "foreign_ticks", "total, in its unit", ETF_NUMBER),
     ROW(backend, "backend", NULL, ETF_TEXT),
     ROW(shapes, "shapes", "tensors", ETF_TEXT),
     ROW(stall_us, "stall_us", NULL, ETF_DURATION),
@@ -102,25 +105,25 @@ static const etf_column rows[] = {
     ROW(layer.source, "source", NULL, ETF_TEXT),
     ROW(depth, "depth", NULL, ETF_INDEX),
     ROW(foreign.unit, "unit", NULL, ETF_WORD),
-    ROW(amount_per_run, "foreign_per_run", "a run", ETF_NUMBER, .compose = compose_per_run),
-    ROW(call_amount.p50, "foreign_p50", "p50/call", ETF_NUMBER, .compose = compose_p50),
-    ROW(call_amount.p90, "foreign_p90", "p90/call", ETF_NUMBER, .compose = compose_p90),
-    ROW(call_amount.p99, "foreign_p99", NULL, ETF_NUMBER),
+    ROW(amounts.per_run, "foreign_per_run", "a run", ETF_NUMBER, .compose = compose_per_run),
+    ROW(amounts.call.p50, "foreign_p50", "p50/call", ETF_NUMBER, .compose = compose_p50),
+    ROW(amounts.call.p90, "foreign_p90", "p90/call", ETF_NUMBER, .compose = compose_p90),
+    ROW(amounts.call.p99, "foreign_p99", NULL, ETF_NUMBER),
     ROW(foreign.is_total, "is_total", NULL, ETF_FLAG),
     ROW(foreign.is_estimate, "is_estimate", NULL, ETF_FLAG),
     ROW(foreign.compute_unit, "compute_unit", "runs on", ETF_TEXT),
-    ROW(early_us, "early_position_us", "early", ETF_DURATION),
-    ROW(late_us, "late_position_us", "late", ETF_DURATION),
-    ROW(grows, "grows_with_position", NULL, ETF_FLAG),
+    ROW(growth.early_us, "early_position_us", "early", ETF_DURATION),
+    ROW(growth.late_us, "late_position_us", "late", ETF_DURATION),
+    ROW(growth.is_clear, "grows_with_position", NULL, ETF_FLAG),
     ROW(speedup, "speedup", NULL, ETF_NUMBER),
-    ROW(flops, "flops", "flops", ETF_LARGE_COUNT),
-    ROW(bytes, "bytes", "bytes", ETF_MEAN_SIZE),
-    ROW(gflop_per_s, "gflop_per_s", "GFLOP/s", ETF_RATE),
-    ROW(gb_per_s, "gb_per_s", "GB/s", ETF_RATE),
-    ROW(flops_per_byte, "flops_per_byte", "flops/B", ETF_RATE),
-    ROW(bound, "bound", "bound", ETF_WORD),
-    ROW(peak_percent, "peak_percent", "peak", ETF_PERCENT, .compose = compose_peak),
-    ROW(peak_source, "peak_source", NULL, ETF_WORD),
+    ROW(work.flops, "flops", "flops", ETF_LARGE_COUNT),
+    ROW(work.bytes, "bytes", "bytes", ETF_MEAN_SIZE),
+    ROW(work.gflop_per_s, "gflop_per_s", "GFLOP/s", ETF_RATE),
+    ROW(work.gb_per_s, "gb_per_s", "GB/s", ETF_RATE),
+    ROW(work.flops_per_byte, "flops_per_byte", "flops/B", ETF_RATE),
+    ROW(work.bound, "bound", "bound", ETF_WORD),
+    ROW(work.peak_percent, "peak_percent", "peak", ETF_PERCENT, .compose = compose_peak),
+    ROW(work.peak_source, "peak_source", NULL, ETF_WORD),
     ROW(group.model, "model", NULL, ETF_TEXT)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
@@ -281,54 +284,54 @@ static const etf_column summaries[] = {
     SUMMARY(group.label, "label", ETF_TEXT),
     SUMMARY(runs, "runs", ETF_COUNT),
     SUMMARY(detailed_runs, "detailed_runs", ETF_COUNT),
-    SUMMARY(latency_runs, "latency_runs", ETF_COUNT),
+    SUMMARY(latency.runs, "latency_runs", ETF_COUNT),
     SUMMARY(load_us, "load_us", ETF_DURATION),
-    SUMMARY(first_run_us, "first_run_us", ETF_DURATION),
-    SUMMARY(latency_us.p50, "latency_p50_us", ETF_DURATION),
-    SUMMARY(latency_us.p90, "latency_p90_us", ETF_DURATION),
-    SUMMARY(latency_us.p99, "latency_p99_us", ETF_DURATION),
-    SUMMARY(latency_us.mean, "latency_mean_us", ETF_DURATION),
-    SUMMARY(latency_us.min, "latency_min_us", ETF_DURATION),
-    SUMMARY(latency_us.max, "latency_max_us", ETF_DURATION),
-    SUMMARY(kernels_percent, "kernels_percent", ETF_PERCENT),
-    SUMMARY(delegates_percent, "delegates_percent", ETF_PERCENT),
-    SUMMARY(framework_tax_percent, "framework_tax_percent", ETF_PERCENT),
-    SUMMARY(tracer_ns_per_span, "tracer_cost_ns_per_span", ETF_NUMBER),
-    SUMMARY(tracer_percent, "tracer_cost_percent", ETF_PERCENT),
-    SUMMARY(tracer_cost_is_clear, "tracer_cost_significant", ETF_FLAG),
-    SUMMARY(tax_low_percent, "framework_tax_estimate_low_percent", ETF_PERCENT),
-    SUMMARY(tax_high_percent, "framework_tax_estimate_high_percent", ETF_PERCENT),
+    SUMMARY(latency.first_run_us, "first_run_us", ETF_DURATION),
+    SUMMARY(latency.us.p50, "latency_p50_us", ETF_DURATION),
+    SUMMARY(latency.us.p90, "latency_p90_us", ETF_DURATION),
+    SUMMARY(latency.us.p99, "latency_p99_us", ETF_DURATION),
+    SUMMARY(latency.us.mean, "latency_mean_us", ETF_DURATION),
+    SUMMARY(latency.us.min, "latency_min_us", ETF_DURATION),
+    SUMMARY(latency.us.max, "latency_max_us", ETF_DURATION),
+    SUMMARY(typical.kernels_percent, "kernels_percent", ETF_PERCENT),
+    SUMMARY(typical.delegates_percent, "delegates_percent", ETF_PERCENT),
+    SUMMARY(typical.framework_percent, "framework_tax_percent", ETF_PERCENT),
+    SUMMARY(tracer.ns_per_span, "tracer_cost_ns_per_span", ETF_NUMBER),
+    SUMMARY(tracer.percent, "tracer_cost_percent", ETF_PERCENT),
+    SUMMARY(tracer.is_clear, "tracer_cost_significant", ETF_FLAG),
+    SUMMARY(tracer.tax_low_percent, "framework_tax_estimate_low_percent", ETF_PERCENT),
+    SUMMARY(tracer.tax_high_percent, "framework_tax_estimate_high_percent", ETF_PERCENT),
     SUMMARY(hidden_rows, "hidden_rows", ETF_COUNT),
     SUMMARY(group.number, "group", ETF_INDEX),
     SUMMARY(title, "title", ETF_TEXT),
     SUMMARY(group.model, "model", ETF_TEXT),
     SUMMARY(group.method, "method", ETF_TEXT),
-    SUMMARY(method_number, "method_number", ETF_INDEX),
-    SUMMARY(candidates, "method_candidates", ETF_TEXT),
-    SUMMARY(is_unplaced, "has_unplaced_runs", ETF_FLAG),
+    SUMMARY(identity.method_number, "method_number", ETF_INDEX),
+    SUMMARY(identity.candidates, "method_candidates", ETF_TEXT),
+    SUMMARY(identity.is_unplaced, "has_unplaced_runs", ETF_FLAG),
     SUMMARY(group.shapes, "input_shapes", ETF_LITERAL),
-    SUMMARY(pooled_shapes, "pooled_shapes", ETF_COUNT),
-    SUMMARY(is_after_warm_up, "after_warm_up", ETF_FLAG),
-    SUMMARY(stalled_runs, "stalled_runs", ETF_COUNT),
+    SUMMARY(identity.pooled_shapes, "pooled_shapes", ETF_COUNT),
+    SUMMARY(identity.is_after_warm_up, "after_warm_up", ETF_FLAG),
+    SUMMARY(stalls.runs, "stalled_runs", ETF_COUNT),
     SUMMARY(runs_with_tensors, "runs_with_tensors", ETF_COUNT),
-    SUMMARY(typical_runs, "typical_runs", ETF_COUNT),
-    SUMMARY(typical_us, "typical_us", ETF_DURATION),
-    SUMMARY(is_untraced, "latency_untraced", ETF_FLAG),
-    SUMMARY(latency_includes_tracer, "latency_includes_tracer", ETF_FLAG),
-    SUMMARY(split_includes_tracer, "split_includes_tracer", ETF_FLAG),
-    SUMMARY(latency_estimate_us, "latency_estimate_us", ETF_DURATION),
-    SUMMARY(xnnpack.bookkeeping_us, "delegate_bookkeeping_us", ETF_DURATION),
-    SUMMARY(xnnpack.rounding_us, "delegate_rounding_us", ETF_DURATION),
-    SUMMARY(xnnpack.rest_us, "delegate_rest_us", ETF_DURATION),
-    SUMMARY(unplaced_us, "delegate_unplaced_us", ETF_DURATION),
+    SUMMARY(typical.runs, "typical_runs", ETF_COUNT),
+    SUMMARY(typical.us, "typical_us", ETF_DURATION),
+    SUMMARY(latency.is_untraced, "latency_untraced", ETF_FLAG),
+    SUMMARY(latency.includes_tracer, "latency_includes_tracer", ETF_FLAG),
+    SUMMARY(typical.includes_tracer, "split_includes_tracer", ETF_FLAG),
+    SUMMARY(latency.estimate_us, "latency_estimate_us", ETF_DURATION),
+    SUMMARY(typical.xnnpack.bookkeeping_us, "delegate_bookkeeping_us", ETF_DURATION),
+    SUMMARY(typical.xnnpack.rounding_us, "delegate_rounding_us", ETF_DURATION),
+    SUMMARY(typical.xnnpack.rest_us, "delegate_rest_us", ETF_DURATION),
+    SUMMARY(typical.unplaced_us, "delegate_unplaced_us", ETF_DURATION),
     SUMMARY(hidden_foreign_rows, "hidden_foreign_rows", ETF_COUNT),
-    SUMMARY(usage[ETF_MINOR_FAULTS], "minor_faults_per_run", ETF_NUMBER),
-    SUMMARY(usage[ETF_MAJOR_FAULTS], "major_faults_per_run", ETF_NUMBER),
-    SUMMARY(usage[ETF_VOLUNTARY_SWITCHES], "voluntary_switches_per_run", ETF_NUMBER),
-    SUMMARY(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches_per_run", ETF_NUMBER),
-    SUMMARY(threads, "threads", ETF_COUNT),
-    SUMMARY(round_spread_percent, "round_spread_percent", ETF_NUMBER),
-    SUMMARY(speedup, "speedup", ETF_NUMBER),
+    SUMMARY(stalls.usual[ETF_MINOR_FAULTS], "minor_faults_per_run", ETF_NUMBER),
+    SUMMARY(stalls.usual[ETF_MAJOR_FAULTS], "major_faults_per_run", ETF_NUMBER),
+    SUMMARY(stalls.usual[ETF_VOLUNTARY_SWITCHES], "voluntary_switches_per_run", ETF_NUMBER),
+    SUMMARY(stalls.usual[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches_per_run", ETF_NUMBER),
+    SUMMARY(scaling.threads, "threads", ETF_COUNT),
+    SUMMARY(scaling.round_spread_percent, "round_spread_percent", ETF_NUMBER),
+    SUMMARY(scaling.speedup, "speedup", ETF_NUMBER),
     SUMMARY(peak_gflop_per_s, "peak_gflop_per_s", ETF_RATE),
     SUMMARY(peak_gb_per_s, "peak_gb_per_s", ETF_RATE)};
 const etf_columns etf_summary_columns = ETF_COLUMNS(summaries);
