@@ -75,7 +75,7 @@ def _input_flags(inputs: Any, folder: Path) -> list[str]:
             raise EtfastError(
                 f"input {number} is a {type(value).__name__}, not an array or a tensor"
             )
-        path = folder / f"input-{number}"
+        path = folder / f"input {number}"  # Errors call it by this name.
         _save_tensor(value, path)
         flags += _command.flags(input=path)
     return flags
@@ -121,11 +121,8 @@ def profile(
             *flags,
         )
         trace = Trace([dump], etrecord, None, None, pte)
-    except BaseException as error:
+    except BaseException:
         shutil.rmtree(folder)
-        if isinstance(error, EtfastError):  # The caller knows nothing of the inputs' files.
-            message = str(error).replace(str(folder / "input-"), "input ")
-            raise EtfastError(message.replace(", or pass raw bytes", "")) from None
         raise
     weakref.finalize(trace, _remove, folder, os.getpid())
     return trace

@@ -7,16 +7,14 @@
 // Smaller weights stay in the caches, and quantizing the input would eat the gain.
 static const double LEAST_WEIGHT_BYTES = 64 * 1024;
 
-// The product of the next list of sizes in JSON, which it takes off the text.
-static double take_elements(const char **lists) {
-  double elements = 1;
-  char *end = strchr(*lists, '[');
-  if (!end)
+// The elements of the next input, whose shape it takes off the words.
+static double take_elements(etf_text *words) {
+  const uint8_t *first = (const uint8_t *)words->data;
+  if (words->size_bytes < 4 || etf_load32(first) >= words->size_bytes / 4)
     return NAN;
-  for (end++; *end >= '0' && *end <= '9'; end += *end == ',')
-    elements *= (double)strtoull(end, &end, 10);
-  *lists = end;
-  return elements;
+  const uint32_t rank = etf_load32(first);
+  *words = etf_text_from(*words, 4 + 4 * (size_t)rank);
+  return (double)etf_count_elements(first + 4, rank);
 }
 
 // How much of its bound the fullest dynamic input has. The layers behind it are taken to do no more
@@ -27,12 +25,12 @@ static double share_of_bounds(const etf_case *c) {
   const etf_method *method = program && group->method.data && group->shapes.size_bytes
                                  ? etf_program_method(program, group->method.data)
                                  : NULL;
-  const char *lists = method ? group->shapes.data + 1 : "";
+  etf_text words = c->group->identity.shape_words;
   double most = 0;
   for (size_t i = 0; method && i < method->input_count; i++) {
     const etf_tensor_argument *input = &program->arguments.items[method->first_input + i];
     const double share =
-        take_elements(&lists) / (double)etf_count_elements(input->sizes, input->rank);
+        take_elements(&words) / (double)etf_count_elements(input->sizes, input->rank);
     if (input->is_bound)
       most = fmax(most, fmin(share, 1));
   }

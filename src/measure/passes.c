@@ -53,12 +53,12 @@ static double generate(const etf_driver *driver, etf_loaded_model *model, etf_pa
     const bool is_prompt = position < method->prompt_tokens;
     count = is_prompt ? ETF_MIN(method->prompt_tokens - position, method->tokens_at_once) : 1;
     if (driver->recorder)
-      driver->recorder->host.token_phase = is_prompt ? ETF_PHASE_PREFILL : ETF_PHASE_DECODE;
+      etf_set_token_phase(driver->recorder, is_prompt ? ETF_PHASE_PREFILL : ETF_PHASE_DECODE);
     driver->runtime->feed(model, position, count);
     time_us += run_once(driver, model, kind);
   }
   if (driver->recorder)
-    driver->recorder->host.token_phase = ETF_PHASE_UNKNOWN;
+    etf_set_token_phase(driver->recorder, ETF_PHASE_UNKNOWN);
   return time_us;
 }
 

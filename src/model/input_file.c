@@ -3,6 +3,7 @@
 
 #include "format/bytes.h"
 #include "model/describe.h"
+#include "os/files.h"
 #include "read/npy.h"
 
 void etf_model_input_strides(const etf_model_input *input, int32_t *strides) {
@@ -42,9 +43,8 @@ static etf_status take_npy(etf_model_input *input, const etf_npy *npy, const cha
   // A type that NumPy lacks, such as bfloat16, is saved as so many opaque bytes.
   const char opaque[] = {'V', (char)('0' + etf_dtype_size(input->dtype)), '\0'};
   if (wanted ? strcmp(npy->type, wanted) != 0 : !*npy->type || strcmp(npy->type + 1, opaque) != 0)
-    return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
-                    "%s holds '%s', and the input is %s; convert it, or pass raw bytes", path,
-                    npy->type, etf_dtype_name(input->dtype));
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "%s holds '%s', and the input is %s; convert it",
+                    path, npy->type, etf_dtype_name(input->dtype));
   bool fits = npy->rank == input->rank;
   size_t size_bytes = etf_dtype_size(input->dtype);
   for (uint32_t i = 0; fits && i < input->rank; i++) {
@@ -87,7 +87,7 @@ etf_status etf_model_input_read(etf_model_input *input, const char *path, etf_er
   if (status == ETF_OK)
     status = etf_npy_parse(&npy, etf_input_bytes(&file), error);
   if (status == ETF_OK)
-    status = take_npy(input, &npy, path, &describer, error);
+    status = take_npy(input, &npy, etf_path_name(path), &describer, error);
   else if (status == ETF_SKIPPED)
     status = take_raw(input, etf_input_bytes(&file), path, &describer, error);
   else

@@ -106,6 +106,10 @@ static uint32_t append_model(const etf_detail_host *host, etf_run_tag *tag) {
   return (uint32_t)sizeof host->model_id + tag->model_name_bytes;
 }
 
+void etf_set_token_phase(etf_recorder *recorder, uint8_t phase) {
+  recorder->host.token_phase = phase;
+}
+
 void etf_log_add_run_tag(etf_recorder *recorder) {
   etf_detail_host *host = &recorder->host;
   etf_run_tag *tag = (etf_run_tag *)host->run_tag;

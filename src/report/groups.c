@@ -21,6 +21,7 @@ static void take_identity(etf_report *report, etf_summary *summary, const etf_id
   summary->identity.model_number = identity->model_number;
   summary->group.method = kept(report, identity->method);
   summary->group.shapes = identity->rare_shapes ? (etf_text){0} : kept(report, identity->shapes);
+  summary->identity.shape_words = identity->shape_words;
   summary->identity.candidates = kept(report, identity->candidates);
   summary->identity.pooled_shapes = identity->rare_shapes;
   summary->identity.method_number = identity->method_number ? identity->method_number : ETF_ABSENT;

@@ -15,8 +15,8 @@ typedef struct etf_group {
 typedef struct etf_group_identity {
   const etf_model *files;             // Of its model; null only if it is unplaced.
   uint64_t model_id;                  // 0 if it is not known, or does not count.
-  uint32_t model_number, fingerprint; // These four are as in etf_identity.
-  etf_text candidates;
+  uint32_t model_number, fingerprint; // These and the next four are as in etf_identity.
+  etf_text candidates, shape_words;
   int64_t method_number, pooled_shapes;
   uint64_t operator_bits; // A bit for the name of each of its rows.
   bool is_unplaced;       // Its runs have no detail, and nothing tells which method they are of.

@@ -68,6 +68,7 @@ static bool add_tag(etf_identities *all, etf_text payload) {
   if ((tag.flags & ETF_RUN_HAS_MODEL) && !take_model(all, model, &identity))
     return false;
   if (tag.flags & ETF_RUN_HAS_SHAPES) {
+    identity.shape_words = (etf_text){words, 4 * (size_t)tag.word_count};
     etf_printer out = {0};
     print_shapes(&out, tag, (const uint8_t *)words);
     if (!out.error)

@@ -10,6 +10,7 @@ typedef struct etf_identity {
   uint32_t model_number;  // From 1, among the trace's models; 0 if the run names none.
   etf_text method;        // Absent if no name is known.
   etf_text shapes;        // A JSON list of lists; absent if they were not recorded.
+  etf_text shape_words;   // The same as stored: for each input, a 32-bit rank and then its sizes.
   etf_text candidates;    // The model's methods that fit, if several do.
   uint32_t rare_shapes;   // If these shapes are rare: how many rare ones the method has.
   uint32_t method_number; // From 1, by its instructions; 0 if it has none.
