@@ -3,7 +3,7 @@
 #define ETF_RENDER_JSON_H
 
 #include "base/columns.h"
-#include "render/escape.h"
+#include "base/escape.h"
 
 // The bracket is one of {}[]. The outermost value ends its line.
 void etf_json_open(etf_printer *out, const char *key, char bracket);

@@ -4,11 +4,29 @@
 #include "base/dictionary.h"
 #include "base/error.h"
 #include "format/bytes.h"
+#include "os/command.h"
 
 #include <errno.h>
 #include <math.h>
 
 enum { WIDEST_CELL = 200, GAP = 2, NARROWEST_TEXT = 24, BAR_COLUMNS = 20, MAX_COLUMNS = 32 };
+
+// The columns that valid, printable text takes in a terminal, under a UTF-8 locale.
+static size_t columns_of(etf_text text) {
+  size_t columns = 0;
+  while (text.size_bytes)
+    columns += etf_command_columns_of(etf_text_take_character(&text));
+  return columns;
+}
+
+// Its longest start that takes no more than `columns`.
+static etf_text start_within(etf_text text, size_t columns) {
+  etf_text rest = text, kept = {text.data, 0};
+  for (size_t used = 0; rest.size_bytes && (used += etf_command_columns_of(
+                                                etf_text_take_character(&rest))) <= columns;)
+    kept.size_bytes = (size_t)(rest.data - text.data);
+  return kept;
+}
 
 static void print_bar(etf_printer *out, double percent) {
   static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
@@ -102,13 +120,13 @@ static void choose_columns(layout *l, const etf_shown *view) {
 // Names differ at their ends as often as at their starts, so the middle goes. The text lasts until
 // the next call.
 static etf_text cut_to(layout *l, etf_text text, size_t width) {
-  const size_t columns = etf_text_columns(text);
+  const size_t columns = columns_of(text);
   if (columns <= width)
     return text;
-  const etf_text head = etf_text_cut(text, width / 2);
-  const size_t room = width - 1 - etf_text_columns(head);
-  etf_text tail = etf_text_from(text, etf_text_cut(text, columns - room).size_bytes);
-  while (etf_text_columns(tail) > room)
+  const etf_text head = start_within(text, width / 2);
+  const size_t room = width - 1 - columns_of(head);
+  etf_text tail = etf_text_from(text, start_within(text, columns - room).size_bytes);
+  while (columns_of(tail) > room)
     etf_text_take_character(&tail);
   l->cut.bytes.count = 0;
   etf_print_bytes(&l->cut, head.data, head.size_bytes);
@@ -158,7 +176,7 @@ static void choose_widths(layout *l, size_t line_columns) {
   size_t total = 0;
   for (laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
     for (size_t i = 0; i < l->table.row_count; i++) {
-      size_t width = etf_text_columns(format_cell(l, shown, etf_table_row(l->table, i)));
+      size_t width = columns_of(format_cell(l, shown, etf_table_row(l->table, i)));
       shown->width = ETF_MAX(shown->width, ETF_MIN(width, WIDEST_CELL));
     }
     if (shown->width) {
@@ -208,7 +226,7 @@ static void print_line(etf_printer *out, layout *l, const void *row) {
       continue;
     const bool on_the_left = is_on_the_left(shown);
     const etf_text text = cut_to(l, format_cell(l, shown, row), shown->width);
-    size_t padding = shown->width - ETF_MIN(shown->width, etf_text_columns(text));
+    size_t padding = shown->width - ETF_MIN(shown->width, columns_of(text));
     spaces += on_the_left ? 0 : padding;
     if (text.size_bytes) {
       etf_printf(out, "%*s", (int)spaces, "");

@@ -1,7 +1,7 @@
 // Messages on standard error.
 #include "terminal/command_line.h"
 
-#include "render/escape.h"
+#include "base/escape.h"
 
 #include <stdarg.h>
 #include <stdlib.h>

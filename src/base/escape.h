@@ -1,6 +1,6 @@
 // The one place where users' text is made safe.
-#ifndef ETF_RENDER_ESCAPE_H
-#define ETF_RENDER_ESCAPE_H
+#ifndef ETF_BASE_ESCAPE_H
+#define ETF_BASE_ESCAPE_H
 
 #include "base/printer.h"
 
@@ -15,10 +15,5 @@ void etf_print_csv_text(etf_printer *out, etf_text text);
 void etf_print_json_text(etf_printer *out, etf_text text);
 void etf_print_hex(etf_printer *out, etf_text bytes);
 void etf_print_json_hex(etf_printer *out, etf_text bytes);
-
-// The columns that valid, printable text takes in a terminal, under a UTF-8 locale.
-size_t etf_text_columns(etf_text text);
-// Its longest start that takes no more than `columns`.
-etf_text etf_text_cut(etf_text text, size_t columns);
 
 #endif

@@ -1,7 +1,5 @@
 // Names come from models and delegates, and must stay text wherever they are shown.
-#include "render/escape.h"
-
-#include "os/command.h"
+#include "base/escape.h"
 
 // Control characters, and those that reorder or break a line.
 static bool is_unsafe(uint32_t c) {
@@ -111,19 +109,4 @@ void etf_print_json_hex(etf_printer *out, etf_text bytes) {
   etf_print(out, "\"");
   etf_print_hex(out, bytes);
   etf_print(out, "\"");
-}
-
-size_t etf_text_columns(etf_text text) {
-  size_t columns = 0;
-  while (text.size_bytes)
-    columns += etf_command_columns_of(etf_text_take_character(&text));
-  return columns;
-}
-
-etf_text etf_text_cut(etf_text text, size_t columns) {
-  etf_text rest = text, kept = {text.data, 0};
-  for (size_t used = 0; rest.size_bytes && (used += etf_command_columns_of(
-                                                etf_text_take_character(&rest))) <= columns;)
-    kept.size_bytes = (size_t)(rest.data - text.data);
-  return kept;
 }
