@@ -6,7 +6,6 @@
 #include "render/arrays.h"
 #include "render/page.h"
 #include "render/views.h"
-#include "runs/model_match.h"
 
 #include <stdlib.h>
 
@@ -99,26 +98,7 @@ static etf_report_options options_of(const etf_python_query *query) {
 typedef etf_status answer(etf_printer *out, const etf_side sides[2], etf_report_options options,
                           etf_error *error);
 
-static bool has_another_model(const etf_side *side) {
-  const etf_models models = side->selection.models;
-  for (size_t i = 0; side->trace && i < models.count; i++)
-    if (models.items[i].program && etf_is_of_another_model(side->trace, models.items[i].program))
-      return true;
-  return false;
-}
-
-static void warn_of_another_model(const etf_side sides[2], etf_error *warning) {
-  warning->message[0] = '\0';
-  for (const etf_side *side = sides; side < sides + 2; side++)
-    if (has_another_model(side))
-      etf_error_set(warning,
-                    "the model is not the file that %s was run on, by its hash, so names and "
-                    "shapes may be wrong",
-                    side->title);
-}
-
-// There are one or two queries, and the options are those of the first. On success, `error` holds a
-// warning, or nothing.
+// There are one or two queries, and the options are those of the first.
 static etf_status ask(answer *print, const etf_python_query *queries, size_t count, char **text,
                       etf_error *error) {
   model opened[2] = {0};
@@ -131,8 +111,6 @@ static etf_status ask(answer *print, const etf_python_query *queries, size_t cou
   etf_printer out = {0};
   if (status == ETF_OK)
     status = print(&out, sides, options_of(queries), error);
-  if (status == ETF_OK)
-    warn_of_another_model(sides, error);
   close_model(&opened[0]);
   close_model(&opened[1]);
   return hand_over(&out, status, text, error);
@@ -163,8 +141,6 @@ static etf_status print_page(etf_printer *out, const etf_side sides[2], etf_repo
 static etf_status print_memory(etf_printer *out, const etf_side sides[2],
                                etf_report_options options, etf_error *error) {
   (void)options;
-  if (has_another_model(sides))
-    return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the dump is of another model, by its hash");
   etf_memory memory;
   const etf_status status = etf_memory_build(&memory, sides->trace, &sides->selection, error);
   if (status == ETF_OK)

@@ -86,19 +86,17 @@ def library() -> ctypes.CDLL:
     return loaded
 
 
-def call(function: str, *arguments: object, may_warn: bool = False) -> None:
+def call(function: str, *arguments: object) -> None:
     """Calls a function whose last argument is an etf_error."""
     error = ctypes.create_string_buffer(_ERROR_BYTES)
     if getattr(library(), function)(*arguments, error):
         raise EtfastError(error.value.decode(errors="backslashreplace"))
-    if may_warn and error.value:
-        warnings.warn(error.value.decode(errors="backslashreplace"), stacklevel=2)
 
 
-def call_for_text(function: str, *arguments: object, may_warn: bool = False) -> bytes:
+def call_for_text(function: str, *arguments: object) -> bytes:
     text = ctypes.c_char_p()
     try:
-        call(function, *arguments, ctypes.byref(text), may_warn=may_warn)
+        call(function, *arguments, ctypes.byref(text))
         return text.value or b""
     finally:
         library().etf_python_free(text)
@@ -110,11 +108,13 @@ def call_for_json(function: str, *arguments: object) -> Any:
 
 def ask(question: Question, *queries: Query) -> bytes:
     array = (Query * len(queries))(*queries)
-    return call_for_text(
-        "etf_python_ask", int(question), array, ctypes.c_size_t(len(queries)), may_warn=True
-    )
+    return call_for_text("etf_python_ask", int(question), array, ctypes.c_size_t(len(queries)))
 
 
 def ask_for_json(question: Question, *queries: Query) -> dict[str, Any]:
     answer: dict[str, Any] = json.loads(ask(question, *queries))
+    # Some callers hand on only the rows, and this note makes all of them doubtful.
+    for note in answer["notes"]:
+        if note["id"] == "other_model":
+            warnings.warn(note["text"], stacklevel=3)
     return answer

@@ -146,6 +146,11 @@ class Trace:
         findings: list[dict[str, Any]] = self.report(top=1)["findings"]
         return findings
 
+    def notes(self) -> list[dict[str, Any]]:
+        """The report's caveats, each with its `id`, its `text` and its `group`."""
+        notes: list[dict[str, Any]] = self.report(top=1)["notes"]
+        return notes
+
     def layers(self) -> list[dict[str, Any]]:
         """The report's rows of the modules that hold no others, the slowest first."""
         rows = self.report(by="module")["rows"]

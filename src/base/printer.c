@@ -1,9 +1,10 @@
 // The buffer, and numbers. A trace has millions of them, so the common ones avoid printf.
 #include "base/printer.h"
 
+#include "base/error.h"
+
 #include <errno.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdlib.h>
 
 enum { FILE_BUFFER_BYTES = 128 << 10 };
@@ -45,18 +46,26 @@ etf_stream etf_printer_stream(etf_printer *out) {
   return (etf_stream){print_streamed, out};
 }
 
-void etf_printf(etf_printer *out, const char *format, ...) {
-  va_list arguments;
+void etf_vprintf(etf_printer *out, const char *format, va_list arguments) {
   char *text;
-  va_start(arguments, format);
   const int size_bytes = vasprintf(&text, format, arguments);
-  va_end(arguments);
   if (size_bytes < 0) {
     out->error = ENOMEM;
     return;
   }
   etf_print_bytes(out, text, (size_t)size_bytes);
   free(text);
+}
+
+void etf_printf(etf_printer *out, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  etf_vprintf(out, format, arguments);
+  va_end(arguments);
+}
+
+void etf_print_count(etf_printer *out, uint64_t count, const char *noun) {
+  etf_printf(out, "%s %s%s", ETF_GROUPED(count), noun, count == 1 ? "" : "s");
 }
 
 void etf_print_unsigned(etf_printer *out, uint64_t number) {

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/text.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 
 // A zeroed one prints to memory, where free() releases `bytes.items`.
@@ -38,6 +39,8 @@ static inline void etf_print(etf_printer *out, const char *words) {
 }
 __attribute__((format(printf, 2, 3))) void etf_printf(etf_printer *out, const char *format, ...);
 
+__attribute__((format(printf, 2, 0))) void etf_vprintf(etf_printer *out, const char *format,
+                                                       va_list arguments);
 void etf_print_flush(etf_printer *out);
 
 // What a printer to memory holds. It lasts until more is printed.
@@ -58,6 +61,8 @@ void etf_print_thousandths(etf_printer *out, uint64_t thousandths);
 // Both have a point in any locale. The second has 15 digits.
 void etf_print_digits(etf_printer *out, double number, int count);
 void etf_print_number(etf_printer *out, double number);
+// "1 run", "2 runs".
+void etf_print_count(etf_printer *out, uint64_t count, const char *noun);
 // "1.84 ms".
 void etf_print_duration(etf_printer *out, double us);
 // "1.84 MiB".

@@ -19,6 +19,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_print_check(etf_output_open(flags->output), &check, etf_text_of(source.title),
                   flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_TABLE);
   etf_output_close();
+  etf_notes_free(&check.notes);
   etf_source_close(&source);
   return check.has_losses || check.has_obstacles ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }

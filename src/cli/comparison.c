@@ -52,8 +52,6 @@ void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags
     etf_source *source = &comparison->sources[i];
     refuse_repeats(&sides[i]);
     etf_source_open_trace(source, &flags->source.selection, sides[i].items, sides[i].count);
-    if (etf_trace_describe(source->trace)->losses.fast_runs)
-      etf_warn("%s holds only the runs over a latency threshold", source->title);
   }
   // Where a program ran several models, each side finds its own among all the files.
   const bool mixes_models = etf_trace_mixes_models(comparison->sources[0].trace) ||

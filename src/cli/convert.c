@@ -15,6 +15,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
     etf_die("name the dump to write: -o OUT.etdp");
   etf_source source;
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
+  etf_source_warn(&source);
   etf_rewrite rewrite = {.selection = source.selection, .for_inspector = flags->for_inspector};
   etf_output_open(flags->output);
   const etf_stream stream = etf_output_stream();

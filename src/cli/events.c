@@ -13,6 +13,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const events_flags *flags = parsed;
   etf_source source;
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
+  etf_source_warn(&source);
   etf_error error;
   etf_require(etf_print_events(etf_output_open(flags->output), source.trace, &source.selection,
                                flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_CSV, &error),

@@ -33,6 +33,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   const etf_source_flags with_model = {flags->source.selection, etf_one_path(arguments->operands),
                                        etf_one_path(&flags->etrecord_path)};
   etf_source_open(&source, &with_model, arguments->operands + 1, arguments->operand_count - 1);
+  etf_source_warn(&source);
   etf_kernels kernels;
   etf_error error;
   etf_require(etf_kernels_list(&kernels, source.trace, &source.selection, &error), &error);

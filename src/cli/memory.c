@@ -19,13 +19,6 @@ static uint64_t rows_to_show(const memory_flags *flags) {
   return flags->list == ETF_LIST_DEFAULT ? OVERVIEW_ROWS : ETF_TABLE_ROWS;
 }
 
-static bool has_measured_peak(const etf_memory *memory) {
-  bool found = false;
-  for (size_t i = 0; i < memory->methods.count; i++)
-    found |= memory->methods.items[i].measured_peak_bytes != ETF_ABSENT;
-  return found;
-}
-
 static int run(void *parsed, const etf_arguments *arguments) {
   memory_flags *flags = parsed;
   const char *model_path = arguments->operands[0];
@@ -33,15 +26,12 @@ static int run(void *parsed, const etf_arguments *arguments) {
                                        etf_one_path(&flags->etrecord_path)};
   etf_source source;
   etf_source_open(&source, &with_model, arguments->operands + 1, arguments->operand_count - 1);
-  if (source.is_of_another_model)
-    etf_die("the dump's peak memory is another model's; pass a dump of this one, or none");
   etf_memory memory;
   etf_error error;
   if (etf_memory_build(&memory, source.trace, &source.selection, &error) != ETF_OK)
     etf_die("%s: %s", model_path, error.message);
-  if (source.trace && !has_measured_peak(&memory))
-    etf_warn(
-        "the dump has no peak memory for this; `etfast run` stores that of its largest method");
+  if (flags->format == ETF_FORMAT_CSV)
+    etf_warn_of(&memory.notes);
   etf_print_memory(etf_output_open(flags->output), &memory, etf_text_of(etf_file_title(model_path)),
                    (etf_memory_list)flags->list, rows_to_show(flags), (etf_format)flags->format);
   etf_output_close();

@@ -49,5 +49,7 @@ void etf_show_report(const etf_source *source, const etf_report_options *options
   etf_print_report(etf_output_open(output), &explained, etf_text_of(source->title),
                    (etf_format)flags->format);
   etf_output_close();
+  if (flags->format == ETF_FORMAT_CSV)
+    etf_warn_of(&explained.report.notes);
   etf_explained_free(&explained);
 }

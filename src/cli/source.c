@@ -5,8 +5,9 @@
 #include "format/bytes.h"
 #include "host/paths.h"
 #include "os/command.h"
-#include "runs/model_match.h"
+#include "report/trace_notes.h"
 #include "terminal/file_guard.h"
+#include "terminal/output.h"
 
 #include <stdlib.h>
 
@@ -70,20 +71,12 @@ const char *etf_file_title(const char *path) {
   return strcmp(path, "-") == 0 ? "standard input" : etf_path_name(path);
 }
 
-static void warn_of_doubts(etf_source *source, etf_paths models) {
-  const etf_trace *trace = source->trace;
-  for (size_t i = 0; i < models.count; i++)
-    if (etf_is_of_another_model(trace, &source->files.programs[i])) {
-      source->is_of_another_model = true;
-      etf_warn("%s is not the file that was run, by its hash, so its names and shapes may be wrong",
-               models.items[i]);
-    }
-  if (!models.count && source->selection.method && !trace->block_sections.count)
-    etf_warn("the dump does not name its methods, so --method needs --pte to select any runs");
-  if (trace->is_from_arm_runner && trace->gaps.uncounted_dumps && !(source->selection.tick_hz > 0))
-    etf_warn(
-        "a board wrote this dump, and it does not hold the clock's rate, so ticks are shown as "
-        "ns; pass --tick-hz");
+void etf_source_warn(const etf_source *source) {
+  etf_notes notes = {0};
+  if (source->trace)
+    etf_note_doubts(&notes, source->trace, &source->selection);
+  etf_warn_of(&notes);
+  etf_notes_free(&notes);
 }
 
 // python/etfast/_etrecord.py, as the build embeds it.
@@ -110,8 +103,6 @@ void etf_source_add_models(etf_source *source, etf_paths models, etf_paths etrec
         &error);
   }
   source->selection.models = etf_model_set_pair(&source->files);
-  if (source->trace)
-    warn_of_doubts(source, models);
 }
 
 void etf_source_open_trace(etf_source *source, const etf_selection *selection,

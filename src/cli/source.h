@@ -62,7 +62,6 @@ typedef struct etf_source {
   etf_model_set files;
   etf_printer etrecord_tables[ETF_MAX_MODEL_FILES];
   char title[300];
-  bool is_of_another_model; // The trace is, by the model's hash.
 } etf_source;
 
 void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
@@ -71,6 +70,10 @@ void etf_source_open(etf_source *source, const etf_source_flags *flags, const ch
 void etf_source_open_trace(etf_source *source, const etf_selection *selection,
                            const char *const *paths, size_t count);
 void etf_source_add_models(etf_source *source, etf_paths models, etf_paths etrecords);
+
+// For a command whose result has no notes: says where the files and flags may not suit the trace.
+void etf_source_warn(const etf_source *source);
+
 void etf_source_close(etf_source *source);
 
 // The file's name without its folder.

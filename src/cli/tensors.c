@@ -33,6 +33,7 @@ static void open_recording(recording *opened, const etf_source_flags *flags, con
             buffer_flag);
   etf_error error;
   etf_source_open(&opened->source, flags, &dump_path, 1);
+  etf_source_warn(&opened->source);
   if (etf_debug_buffer_open(&opened->buffer, buffer_path, &error) != ETF_OK)
     etf_die("%s: %s", buffer_path, error.message);
   const etf_text bytes = etf_input_bytes(&opened->buffer);

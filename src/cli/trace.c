@@ -13,6 +13,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source source;
   etf_error error;
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
+  etf_source_warn(&source);
   etf_require(
       etf_print_timeline(etf_output_open(flags->output), source.trace, &source.selection, &error),
       &error);

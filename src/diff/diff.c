@@ -1,6 +1,7 @@
 // Compares latencies, group by group and cluster by cluster.
 #include "diff/diff.h"
 
+#include "diff/notes.h"
 #include "diff/pairing.h"
 #include "diff/phases.h"
 #include "diff/rows.h"
@@ -250,7 +251,8 @@ etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the %s dump holds no finished run",
                     before->summary.runs ? "second" : "first");
   matcher m = {.sides = {before, after}};
-  bool ok = compare_latencies(diff, &m) && etf_diff_rows(diff, m.sides, m.pair_of_group);
+  bool ok = compare_latencies(diff, &m) && etf_diff_rows(diff, m.sides, m.pair_of_group) &&
+            etf_diff_add_notes(diff, m.sides);
   free_matcher(&m);
   if (!ok)
     return ETF_NO_MEMORY(error);
@@ -262,6 +264,7 @@ etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
 }
 
 void etf_diff_free(etf_diff *diff) {
+  etf_notes_free(&diff->notes);
   free(diff->labels.items);
   free(diff->clusters.items);
   free(diff->phases.items);

@@ -59,6 +59,7 @@ typedef struct etf_diff {
   etf_changes labels, clusters, phases;
   etf_changes gated; // Copies of those latencies that a gate goes by.
   etf_changes rows, foreign_rows;
+  etf_notes notes; // A note's group is its place among the labels.
   etf_grouping by;
   const etf_trace *traces[2];
 } etf_diff;

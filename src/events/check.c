@@ -2,6 +2,7 @@
 #include "events/check.h"
 
 #include "read/trace.h"
+#include "report/trace_notes.h"
 
 const etf_obstacle_text etf_misreading_texts[] = {
     {"repeats", "blocks in which an instruction runs again; it keeps the last call only"},
@@ -75,5 +76,9 @@ etf_status etf_check_trace(etf_check *check, const etf_trace *trace, const etf_s
   check->has_obstacles = !check->has_rows;
   for (size_t i = ETF_OBSTACLE_NONE + 1; i < ETF_OBSTACLE_COUNT; i++)
     check->has_obstacles |= check->obstacles[i] > 0;
+  etf_note_losses(&check->notes, trace);
+  etf_note_doubts(&check->notes, trace, selection);
+  if (check->notes.failed)
+    etf_runs_out_of_memory(&runs);
   return etf_runs_end(&runs);
 }

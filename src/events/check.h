@@ -2,6 +2,7 @@
 #ifndef ETF_EVENTS_CHECK_H
 #define ETF_EVENTS_CHECK_H
 
+#include "base/notes.h"
 #include "events/inspector.h"
 #include "runs/runs.h"
 
@@ -22,9 +23,11 @@ typedef struct etf_check {
   const etf_trace *trace;
   uint64_t runs, obstacles[ETF_OBSTACLE_COUNT], misreadings[ETF_MISREADING_COUNT];
   bool has_rows; // That the Inspector could show.
+  etf_notes notes;
   bool has_values, has_obstacles, has_losses;
 } etf_check;
 
+// Free its notes whatever this returns.
 etf_status etf_check_trace(etf_check *check, const etf_trace *trace, const etf_selection *selection,
                            etf_error *error);
 

@@ -2,6 +2,7 @@
 #include "plan/memory.h"
 
 #include "format/bytes.h"
+#include "runs/model_match.h"
 #include "runs/record_match.h"
 
 #include <stdlib.h>
@@ -313,10 +314,26 @@ static void sum_up(etf_memory *memory) {
   }
 }
 
+static void add_notes(etf_memory *memory, bool has_trace) {
+  bool is_measured = false;
+  for (size_t i = 0; i < memory->methods.count; i++)
+    is_measured |= memory->methods.items[i].measured_peak_bytes != ETF_ABSENT;
+  ETF_NOTE(&memory->notes, has_trace && !is_measured, "not_measured",
+           "The dump has no peak memory for this. `etfast run` stores that of its largest method.");
+  ETF_NOTE(&memory->notes, memory->summary.has_bounds, "dynamic_shapes",
+           "Dynamic shapes count at their bounds.");
+  for (size_t i = 0; i < memory->methods.count; i++)
+    etf_note_on(&memory->notes, (int64_t)i, memory->methods.items[i].is_unsure, "unsure_lifetimes",
+                "The peak may be off, because the file does not tell every tensor's lifetime.");
+}
+
 etf_status etf_memory_build(etf_memory *memory, const etf_trace *trace,
                             const etf_selection *selection, etf_error *error) {
   const etf_program *program = selection->models.items->program;
   *memory = (etf_memory){blank};
+  if (trace && etf_is_of_another_model(trace, program))
+    return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
+                    "the dump is of another model, by its hash; pass a dump of this one, or none");
   if (selection->method && !etf_program_method(program, selection->method))
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the model has no method '%s'", selection->method);
   surveyor s = {memory, program, .weights_left = program->bytes.size_bytes + 1000000};
@@ -329,10 +346,11 @@ etf_status etf_memory_build(etf_memory *memory, const etf_trace *trace,
   if (trace)
     add_measured_peak(&s, &trace->peak_memory);
   sum_up(memory);
+  add_notes(memory, trace);
   free((void *)s.layers);
   free_ledger(&s.of_selected);
   free_ledger(&s.of_file);
-  if (status == ETF_OK && (s.out_of_memory || memory->describer.failed))
+  if (status == ETF_OK && (s.out_of_memory || memory->describer.failed || memory->notes.failed))
     return ETF_NO_MEMORY(error);
   return status;
 }
@@ -342,5 +360,6 @@ void etf_memory_free(etf_memory *memory) {
   free(memory->instructions.items);
   free(memory->tensors.items);
   free(memory->data.items);
+  etf_notes_free(&memory->notes);
   etf_describer_free(&memory->describer);
 }

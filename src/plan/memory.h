@@ -3,6 +3,7 @@
 #ifndef ETF_PLAN_MEMORY_H
 #define ETF_PLAN_MEMORY_H
 
+#include "base/notes.h"
 #include "model/dataflow.h"
 #include "model/describe.h"
 #include "runs/runs.h"
@@ -46,6 +47,7 @@ typedef struct etf_memory {
   ETF_ARRAY(etf_live_row) instructions;
   etf_memory_rows tensors; // Those at the peak first, and then the largest.
   etf_memory_rows data;    // The largest first.
+  etf_notes notes;         // A note's group is its method's place in `methods`.
   etf_describer describer;
 } etf_memory;
 

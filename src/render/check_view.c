@@ -20,7 +20,7 @@ static void print_for_people(etf_printer *out, const etf_check *check, etf_text 
   etf_print(out, " and ");
   etf_print_count(out, trace->info.event_count, "event");
   etf_print(out, "\n\n");
-  etf_print_losses(out, trace);
+  etf_print_notes(out, &check->notes, ETF_ABSENT, &(size_t){0});
   if (!check->has_losses) {
     etf_print_heading(out, "lost");
     etf_print(out, !trace->gaps.uncounted_dumps
@@ -58,6 +58,7 @@ static void print_json(etf_printer *out, const etf_check *check) {
   etf_json_count(out, "runs", (int64_t)check->runs);
   etf_json_count(out, "events", (int64_t)trace->info.event_count);
   etf_json_flag(out, "written_by_etfast", trace->parts.items[0].has_footer);
+  etf_print_notes_json(out, &check->notes);
   etf_print_losses_json(out, trace);
   etf_json_open(out, "inspector", '{');
   etf_json_flag(out, "loads", !check->has_obstacles && !trace->form);

@@ -42,15 +42,6 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
     etf_print(out, "   from zero,");
   etf_printf(out, " %s   (%s and %s %s)\n", verdict, ETF_GROUPED(change->before_calls),
              ETF_GROUPED(change->after_calls), change->phase ? "generations" : "runs");
-  if (change->is_of_detail) {
-    etf_print_heading(out, "  note");
-    etf_print(out, "these are the runs with detail, since only one side has runs with no tracer\n");
-  }
-  if (change->has_unjudged_runs && !is_cluster) {
-    etf_print_heading(out, "  note");
-    etf_print(out,
-              "some runs are far slower, as stalls or prefills are, and the median hides them\n");
-  }
 }
 
 static void print_evidence(etf_printer *out, const etf_diff *diff) {
@@ -60,14 +51,9 @@ static void print_evidence(etf_printer *out, const etf_diff *diff) {
   const etf_evidence *evidence = &diff->evidence;
   const size_t before = diff->traces[0]->recording_ends.count,
                after = diff->traces[1]->recording_ends.count;
-  etf_print_heading(out, "evidence");
-  if (evidence->unit == ETF_OF_RUNS) {
-    etf_print(out, "one recording a side, so the noise between processes is not known\n");
-    etf_print_heading(out, "");
-    etf_print(out,
-              "to get it, compare the two .pte files, or give several with --before and --after\n");
+  if (evidence->unit == ETF_OF_RUNS)
     return;
-  }
+  etf_print_heading(out, "evidence");
   if (evidence->unit == ETF_OF_RECORDINGS)
     etf_printf(out, "%zu and %zu recordings", before, after);
   else if (!evidence->ending)
@@ -114,6 +100,9 @@ static void print_changes(etf_printer *out, const etf_diff *diff, const etf_chan
 
 static void print_for_people(etf_printer *out, const etf_diff *diff) {
   const etf_change *clusters = diff->clusters.items;
+  size_t note = 0;
+  while (note < diff->notes.all.count && diff->notes.all.items[note].group == ETF_ABSENT)
+    note++;
   for (size_t i = 0, k = 0; i < diff->labels.count; i++) {
     const bool is_shown = !diff->labels.items[i].is_of_generations;
     if (is_shown)
@@ -121,10 +110,12 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
     for (; k < diff->clusters.count && clusters[k].group.number == (int64_t)i; k++)
       if (is_shown)
         print_latency(out, &clusters[k], false);
+    etf_print_notes(out, &diff->notes, (int64_t)i, &note);
   }
   for (size_t i = 0; i < diff->phases.count; i++)
     print_latency(out, &diff->phases.items[i], diff->gated.count > 2);
   print_evidence(out, diff);
+  etf_print_notes(out, &diff->notes, ETF_ABSENT, &(size_t){0});
   etf_print_context_changes(out, diff->traces);
   const bool is_by_layer = etf_is_by_layer(diff->by);
   print_changes(out, diff, &diff->rows, is_by_layer ? etf_layer_changes : etf_operator_changes,
@@ -136,6 +127,7 @@ static void print_json(etf_printer *out, const char *key, const etf_diff *diff) 
   etf_json_open(out, key, '{');
   etf_json_row(out, "summary", etf_latency_change_columns, &diff->latency);
   print_evidence_json(out, &diff->evidence);
+  etf_print_notes_json(out, &diff->notes);
   etf_json_table(out, "labels", ETF_TABLE(etf_latency_change_columns, diff->labels));
   etf_json_table(out, "clusters", ETF_TABLE(etf_latency_change_columns, diff->clusters));
   etf_json_table(out, "phases", ETF_TABLE(etf_latency_change_columns, diff->phases));

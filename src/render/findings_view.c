@@ -3,33 +3,6 @@
 
 #include "os/files.h"
 
-enum { LINE_COLUMNS = 100, HEADING_COLUMNS = 15 };
-
-// Up to the next space that is not within code.
-static size_t word_bytes(const char *words) {
-  size_t end = 0;
-  for (bool is_code = false; words[end] && (words[end] != ' ' || is_code); end++)
-    is_code ^= words[end] == '`';
-  return end;
-}
-
-// Our own words, which are ASCII.
-static void print_wrapped(etf_printer *out, const char *heading, const char *words) {
-  const size_t columns = out->columns ? ETF_MIN(out->columns, LINE_COLUMNS) : LINE_COLUMNS;
-  etf_print_heading(out, heading);
-  for (size_t used = HEADING_COLUMNS; *words; words += *words == ' ') {
-    const size_t size_bytes = word_bytes(words);
-    if (used > HEADING_COLUMNS && used + 1 + size_bytes > columns && !out->markdown) {
-      etf_printf(out, "\n%*s", HEADING_COLUMNS, "");
-      used = HEADING_COLUMNS;
-    }
-    etf_printf(out, "%s%.*s", used > HEADING_COLUMNS ? " " : "", (int)size_bytes, words);
-    used += size_bytes + (used > HEADING_COLUMNS);
-    words += size_bytes;
-  }
-  etf_print(out, "\n");
-}
-
 static void print_place(etf_printer *out, const etf_finding *finding) {
   if (!finding->title.data)
     return;
@@ -61,9 +34,9 @@ static void print_finding(etf_printer *out, const etf_report *report, const etf_
     etf_print_text(out, report->labels.items[finding->group.number].title);
   }
   etf_print(out, "\n");
-  print_wrapped(out, "  because", finding->evidence);
+  etf_print_wrapped(out, "  because", finding->evidence);
   print_place(out, finding);
-  print_wrapped(out, "  try", finding->advice);
+  etf_print_wrapped(out, "  try", finding->advice);
 }
 
 void etf_print_findings(etf_printer *out, const etf_explained *explained) {

@@ -1,10 +1,6 @@
 // The pieces that all views for people are made of.
 #include "render/views.h"
 
-void etf_print_count(etf_printer *out, uint64_t count, const char *noun) {
-  etf_printf(out, "%s %s%s", ETF_GROUPED(count), noun, count == 1 ? "" : "s");
-}
-
 void etf_print_section_mark(etf_printer *out) {
   etf_print(out, out->markdown ? "### " : "== ");
 }
@@ -28,11 +24,39 @@ void etf_print_paragraph_table(etf_printer *out, etf_table rows, const etf_shown
   etf_print_table(out, rows, view);
 }
 
-void etf_print_note(etf_printer *out, bool applies, const char *note) {
-  if (!applies)
-    return;
-  etf_print_heading(out, "note");
-  etf_printf(out, "%s\n", note);
+enum { LINE_COLUMNS = 100, HEADING_COLUMNS = 15 };
+
+// Up to the next space that is not within code.
+static size_t word_bytes(const char *words) {
+  size_t end = 0;
+  for (bool is_code = false; words[end] && (words[end] != ' ' || is_code); end++)
+    is_code ^= words[end] == '`';
+  return end;
+}
+
+void etf_print_wrapped(etf_printer *out, const char *heading, const char *words) {
+  const size_t columns = out->columns ? ETF_MIN(out->columns, LINE_COLUMNS) : LINE_COLUMNS;
+  etf_print_heading(out, heading);
+  for (size_t used = HEADING_COLUMNS; *words; words += *words == ' ') {
+    const size_t size_bytes = word_bytes(words);
+    if (used > HEADING_COLUMNS && used + 1 + size_bytes > columns && !out->markdown) {
+      etf_printf(out, "\n%*s", HEADING_COLUMNS, "");
+      used = HEADING_COLUMNS;
+    }
+    etf_printf(out, "%s%.*s", used > HEADING_COLUMNS ? " " : "", (int)size_bytes, words);
+    used += size_bytes + (used > HEADING_COLUMNS);
+    words += size_bytes;
+  }
+  etf_print(out, "\n");
+}
+
+void etf_print_notes(etf_printer *out, const etf_notes *notes, int64_t group, size_t *next) {
+  for (; *next < notes->all.count && notes->all.items[*next].group == group; ++*next)
+    etf_print_wrapped(out, "note", notes->all.items[*next].text);
+}
+
+void etf_print_notes_json(etf_printer *out, const etf_notes *notes) {
+  etf_json_table(out, "notes", ETF_TABLE(etf_note_columns, notes->all));
 }
 
 void etf_print_more(etf_printer *out, int64_t count, const char *remedy) {

@@ -6,6 +6,7 @@
 static void print_json(etf_printer *out, const etf_memory *memory) {
   etf_json_open(out, NULL, '{');
   etf_json_row(out, "summary", etf_memory_summary_columns, &memory->summary);
+  etf_print_notes_json(out, &memory->notes);
   etf_json_table(out, "methods", ETF_TABLE(etf_memory_summary_columns, memory->methods));
   etf_json_table(out, "instructions", ETF_TABLE(etf_live_columns, memory->instructions));
   etf_json_table(out, "tensors", ETF_TABLE(etf_memory_columns, memory->tensors));
@@ -110,7 +111,8 @@ static void print_for_people(etf_printer *out, const etf_memory *memory, etf_tex
     etf_print_count(out, memory->methods.count, "method");
   etf_print(out, memory->methods.count > 1 ? ", when all are loaded\n\n" : "\n\n");
   print_summary(out, &memory->summary);
-  etf_print_note(out, memory->summary.has_bounds, "dynamic shapes count at their bounds");
+  size_t note = 0;
+  etf_print_notes(out, &memory->notes, ETF_ABSENT, &note);
   etf_table rest = table_of(memory, list), other_data = table_of(memory, ETF_LIST_DATA);
   for (size_t i = 0; i < memory->methods.count; i++) {
     const etf_memory_summary *method = &memory->methods.items[i];
@@ -121,8 +123,7 @@ static void print_for_people(etf_printer *out, const etf_memory *memory, etf_tex
       etf_print(out, "\n\n");
       print_summary(out, method);
     }
-    etf_print_note(out, method->is_unsure,
-                   "the peak may be off: the file does not tell every tensor's lifetime");
+    etf_print_notes(out, &memory->notes, (int64_t)i, &note);
     static const etf_shown *const views[] = {etf_tensors_shown, etf_live_shown, etf_data_shown};
     etf_table rows = take_rows(&rest, method->method);
     if (list == ETF_LIST_DEFAULT) {

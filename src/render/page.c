@@ -126,6 +126,7 @@ static void print_plan(etf_printer *out, const etf_selection *selection) {
     memory.methods.count = memory.instructions.count = 0;
   etf_json_open(out, NULL, '{');
   etf_json_flag(out, "failed", has_failed);
+  etf_print_notes_json(out, &memory.notes);
   etf_json_table(out, "methods", ETF_TABLE(etf_memory_summary_columns, memory.methods));
   print_some_keys(out, "instructions", ETF_TABLE(etf_live_columns, memory.instructions), keys);
   etf_json_close(out, '}');

@@ -34,6 +34,7 @@ void etf_print_report_json(etf_printer *out, const char *key, const etf_explaine
   for (size_t i = 0; i < report->labels.count; i++)
     print_summary_json(out, NULL, &report->labels.items[i]);
   etf_json_close(out, ']');
+  etf_print_notes_json(out, &report->notes);
   etf_json_table(out, "rows",
                  report->options.by == ETF_BY_RUN ? ETF_TABLE(etf_run_columns, report->runs)
                                                   : ETF_TABLE(etf_row_columns, report->rows));
@@ -99,53 +100,6 @@ static void print_foreign_rows(etf_printer *out, etf_table all, const etf_summar
   etf_print_paragraph_table(out, totals, etf_foreign_totals);
 }
 
-static void print_notes(etf_printer *out, const etf_report *report) {
-  etf_print_losses(out, report->trace);
-  if (report->unfinished_runs) {
-    etf_print_heading(out, "left out");
-    etf_print_count(out, (uint64_t)report->unfinished_runs, "run");
-    etf_print(out, " that did not finish\n");
-  }
-  if (report->backwards_spans) {
-    etf_print_heading(out, "note");
-    etf_print_count(out, (uint64_t)report->backwards_spans, "span");
-    etf_print(out, " ended before starting, and counted as empty; the clock stepped back\n");
-  }
-  const etf_summary *summary = &report->summary;
-  bool lacks_program = false, has_lowered_part = false;
-  for (size_t i = 0; i < report->labels.count; i++) {
-    const etf_summary *group = &report->labels.items[i];
-    if (!group->identity.files || !group->identity.files->etrecord)
-      continue;
-    lacks_program |= !group->identity.files->program && !isnan(group->typical.xnnpack.rest_us);
-    has_lowered_part |= group->identity.files->etrecord->has_lowered_part;
-  }
-  etf_print_note(out, lacks_program,
-                 "the layers within XNNPACK's calls need the model too; pass --pte");
-  etf_print_note(out, has_lowered_part,
-                 "a part was lowered before the ETRecord was made, so delegates are not seen into; "
-                 "let to_edge_transform_and_lower(..., generate_etrecord=True) lower it all");
-  etf_print_note(
-      out,
-      etf_have_etrecords(report->options.selection.models) && summary->detailed_runs &&
-          !report->has_layers,
-      "the ETRecord gives no layers: it has no map of instructions, as with torch.map, or "
-      "several of its methods fit, and --method must choose");
-  etf_print_note(out, report->rate_is_guessed,
-                 "the clock's rate is not in the dump, so ticks are shown as ns; pass --tick-hz");
-  etf_print_note(out, summary->runs && summary->latency.us.max == 0,
-                 "the clock never moved, so no time is known; check the PAL's clock");
-  etf_print_note(out,
-                 report->loads && !summary->runs && !report->unfinished_runs &&
-                     !report->trace->info.losses.fast_runs &&
-                     !report->trace->info.losses.dropped_runs,
-                 "the model was loaded, and no run of it was recorded with this tracer");
-  etf_print_note(out, summary->runs && report->trace->info.losses.fast_runs,
-                 "only slow runs were kept, so these figures are not those of a usual run");
-  etf_print_note(out, summary->runs && report->trace->info.losses.dropped_runs,
-                 "the runs that fitted may not be like the others");
-}
-
 static const etf_shown *view_of(etf_grouping by, bool shows_work) {
   static const etf_shown *const views[] = {
       etf_rows_by_operator, etf_rows_by_instruction, NULL,
@@ -159,7 +113,7 @@ static const etf_shown *view_of(etf_grouping by, bool shows_work) {
 
 static void print_for_people(etf_printer *out, const etf_report *report, etf_text title) {
   const bool has_groups = report->labels.count > 1, lists_runs = report->options.by == ETF_BY_RUN;
-  const bool shows_work = etf_shows_work(report);
+  size_t note = 0;
   etf_print_text(out, title);
   print_run_counts(out, &report->summary);
   if (!has_groups && report->summary.group.method.data) {
@@ -170,29 +124,30 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
   if (report->labels.count != 1) {
     print_load(out, report);
     print_peak_memory(out, report->trace);
-    print_notes(out, report);
+    etf_print_notes(out, &report->notes, ETF_ABSENT, &note);
   }
   for (size_t i = 0, row = 0, foreign_row = 0; i < report->labels.count; i++) {
     const etf_summary *group = &report->labels.items[i];
     const etf_table rows = etf_take_group_rows(&report->rows, i, &row);
     if (has_groups) {
-      etf_print(out, i || report->loads ? "\n" : "");
+      etf_print(out, i || report->loads || note ? "\n" : "");
       etf_print_section_mark(out);
       etf_print_text(out, group->title);
       print_run_counts(out, group);
       etf_print(out, "\n\n");
     }
-    etf_print_summary(out, report, group, rows);
+    etf_print_summary(out, report, group);
     if (!has_groups) {
       print_load(out, report);
       print_peak_memory(out, report->trace);
-      print_notes(out, report);
+      etf_print_notes(out, &report->notes, ETF_ABSENT, &note);
     }
+    if (report->shows_work && !lists_runs && rows.row_count)
+      etf_print_peaks(out, report, group);
+    etf_print_notes(out, &report->notes, (int64_t)i, &note);
     if (lists_runs)
       continue;
-    if (shows_work)
-      etf_print_peaks(out, report, group, rows);
-    etf_print_paragraph_table(out, rows, view_of(report->options.by, shows_work));
+    etf_print_paragraph_table(out, rows, view_of(report->options.by, report->shows_work));
     etf_print_hidden(out, group->hidden_rows);
     print_foreign_rows(out, etf_take_group_rows(&report->foreign_rows, i, &foreign_row), group);
   }

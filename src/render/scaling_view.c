@@ -35,13 +35,5 @@ void etf_print_scaling(etf_printer *out, const etf_report *report) {
     etf_print(out, "\n\n");
     const uint64_t top = report->options.top ? report->options.top : UINT64_MAX;
     print_times(out, &rows[first], 1 + (size_t)ETF_MIN(end - first - 1, top));
-    if (isnan(rows[first].spread_percent))
-      etf_print(out,
-                "\neach count ran once, so a change in the machine's speed shows as a speed-up\n");
-    else
-      etf_printf(
-          out,
-          "\nrounds on the same count lie up to %.0f%% apart, so a smaller gain may be noise\n",
-          rows[first].spread_percent);
   }
 }

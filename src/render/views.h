@@ -59,15 +59,9 @@ void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
 
 // Parts of a report that other commands show too.
 
-// What is known of a group's latency and its split of time, and what is not.
-void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary,
-                       etf_table rows);
-
-// Whether the tables have the work done in place of the times; and the lines that go with those.
-bool etf_shows_work(const etf_report *report);
-void etf_print_peaks(etf_printer *out, const etf_report *report, const etf_summary *group,
-                     etf_table rows);
-
+// A group's latency and its split of time; and the peaks that its work is set against.
+void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary);
+void etf_print_peaks(etf_printer *out, const etf_report *report, const etf_summary *group);
 void etf_print_findings(etf_printer *out, const etf_explained *explained);
 void etf_print_scaling(etf_printer *out, const etf_report *report);
 void etf_print_llms(etf_printer *out, const etf_report *report);
@@ -77,20 +71,20 @@ void etf_print_context(etf_printer *out, const etf_trace *trace);
 void etf_print_context_json(etf_printer *out, const char *key, const etf_trace *trace);
 void etf_print_context_changes(etf_printer *out, const etf_trace *const traces[2]);
 
-// A line for each kind of loss, and for a crash.
-void etf_print_losses(etf_printer *out, const etf_trace *trace);
 // The keys from "losses" to "unfinished".
 void etf_print_losses_json(etf_printer *out, const etf_trace *trace);
 
-// "1 run", "2 runs".
-void etf_print_count(etf_printer *out, uint64_t count, const char *noun);
 // A table after an empty line, unless it has no rows; and a line for the rows that were left out.
 void etf_print_paragraph_table(etf_printer *out, etf_table rows, const etf_shown *view);
 void etf_print_hidden(etf_printer *out, int64_t count);
 // "and 3 more (remedy)", unless there are none.
 void etf_print_more(etf_printer *out, int64_t count, const char *remedy);
-// A line headed "note", if it applies.
-void etf_print_note(etf_printer *out, bool applies, const char *note);
+// The notes from `*next` on that are of that group.
+void etf_print_notes(etf_printer *out, const etf_notes *notes, int64_t group, size_t *next);
+void etf_print_notes_json(etf_printer *out, const etf_notes *notes);
+// Text that is safe as it is, in as many lines as it takes.
+void etf_print_wrapped(etf_printer *out, const char *heading, const char *words);
+
 // What starts the title of a part of a report.
 void etf_print_section_mark(etf_printer *out);
 // A line's heading, in a column of its own.

@@ -62,8 +62,8 @@ etf_status etf_report_measure(etf_report *report, const etf_trace *trace,
   if (!etf_report_summarise(report) || !etf_report_finish_rows(report))
     return ETF_NO_MEMORY(error);
   etf_report_explain_stalls(report);
-  const bool ok =
-      etf_judge_growth(report) && etf_report_find_scaling(report) && etf_report_rate_rows(report);
+  const bool ok = etf_judge_growth(report) && etf_report_find_scaling(report) &&
+                  etf_report_rate_rows(report) && etf_report_add_notes(report);
   return ok ? ETF_OK : ETF_NO_MEMORY(error);
 }
 
@@ -96,5 +96,6 @@ void etf_report_free(etf_report *report) {
   free(report->sites.items);
   free(report->load_rows.items);
   free(report->allocators.items);
+  etf_notes_free(&report->notes);
   etf_describer_free(&report->describer);
 }

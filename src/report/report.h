@@ -3,6 +3,7 @@
 #ifndef ETF_REPORT_REPORT_H
 #define ETF_REPORT_REPORT_H
 
+#include "base/notes.h"
 #include "model/describe.h"
 #include "report/options.h"
 #include "report/row.h"
@@ -44,6 +45,8 @@ typedef struct etf_report {
   bool rate_is_guessed; // The clock is known not to be a host's, and its rate is not known.
   bool has_layers;      // Some span has one.
   int64_t unfinished_runs, backwards_spans;
+  bool shows_work; // Its tables have the work done in place of the times.
+  etf_notes notes;
   etf_describer describer;
 } etf_report;
 

@@ -144,8 +144,14 @@ bool etf_report_rate_rows(etf_report *report) {
     site->calls /= runs;
     note_site(&rates[site->group], site);
   }
-  for (etf_row *row = report->rows.items; row != ETF_END_OF(report->rows); row++)
+  const etf_report_options *options = &report->options;
+  const bool has_peaks = etf_trace_peaks_count(report->trace) || options->peak_gflop_per_s > 0 ||
+                         options->peak_gb_per_s > 0;
+  report->shows_work = options->shows_work;
+  for (etf_row *row = report->rows.items; row != ETF_END_OF(report->rows); row++) {
     rate_row(report, row, &rates[row->label_index]);
+    report->shows_work |= has_peaks && row->work.flops > 0;
+  }
   free(rates);
   return true;
 }

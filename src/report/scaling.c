@@ -7,7 +7,6 @@
 
 typedef struct place {
   uint32_t first_group, column; // The first is ETF_NONE for a group that is not compared.
-  size_t row;                   // Of its latency.
 } place;
 
 typedef struct scaler {
@@ -40,7 +39,6 @@ static etf_scaling_row *row_for(scaler *s, const etf_text texts[3], uint32_t fir
   for (size_t i = 0; i < 3; i++)
     if ((key[3 + i] = etf_dictionary_add(&s->texts, texts[i])) == ETF_NONE)
       return NULL;
-  fresh.spread_percent = NAN;
   for (size_t i = 0; i < ETF_MAX_THREAD_COUNTS; i++)
     fresh.us[i] = fresh.speedup[i] = NAN;
   const uint32_t number = etf_dictionary_add(&s->keys, ETF_KEY(key));
@@ -69,7 +67,7 @@ static bool add_latency(scaler *s, uint32_t number) {
     if (!row->threads[column]) {
       row->threads[column] = group->scaling.threads;
       group->scaling.speedup = enter(row, column, group->latency.us.p50);
-      s->of_group[number] = (place){row->group, column, (size_t)(row - s->report->scaling.items)};
+      s->of_group[number] = (place){row->group, column};
       break;
     }
   return row != NULL;
@@ -158,11 +156,6 @@ bool etf_report_find_scaling(etf_report *report) {
   for (uint32_t i = 0; ok && i < report->labels.count; i++)
     ok = add_latency(&s, i);
   ok = ok && find_spreads(report);
-  for (size_t i = 0; ok && i < report->labels.count; i++)
-    if (s.of_group[i].first_group != ETF_NONE) {
-      double *widest = &report->scaling.items[s.of_group[i].row].spread_percent;
-      *widest = fmax(*widest, report->labels.items[i].scaling.round_spread_percent);
-    }
   // The rows of the first count must be in before the others can be set against them.
   for (size_t pass = 0; pass < 2; pass++)
     for (size_t i = 0; ok && i < report->rows.count; i++)

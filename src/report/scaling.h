@@ -11,8 +11,7 @@ typedef struct etf_scaling_row {
   etf_text title;
   uint32_t group; // On the first count.
   int64_t instruction;
-  double spread_percent; // Of a latency: the widest among its counts' rounds.
-  bool is_coarse;        // On the first count, too short for a delegate's whole microseconds.
+  bool is_coarse; // On the first count, too short for a delegate's whole microseconds.
   double us[ETF_MAX_THREAD_COUNTS], speedup[ETF_MAX_THREAD_COUNTS];
   int64_t threads[ETF_MAX_THREAD_COUNTS]; // Only of a latency, which stands before its rows.
 } etf_scaling_row;

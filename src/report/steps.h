@@ -12,6 +12,7 @@ void etf_report_explain_stalls(etf_report *report);
 bool etf_judge_growth(etf_report *report);
 bool etf_report_find_scaling(etf_report *report);
 bool etf_report_rate_rows(etf_report *report);
+bool etf_report_add_notes(etf_report *report);
 bool etf_report_arrange_rows(etf_report *report);
 void etf_report_add_up_groups(etf_report *report);
 

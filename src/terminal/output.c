@@ -88,6 +88,11 @@ void etf_output_close(void) {
   etf_require(try_close(&error), &error);
 }
 
+void etf_warn_of(const etf_notes *notes) {
+  for (size_t i = 0; i < notes->all.count; i++)
+    etf_warn("%s", notes->all.items[i].text);
+}
+
 bool etf_is_standard_output(const char *path) {
   etf_file_facts named, standard;
   return strcmp(path, "-") == 0 ||

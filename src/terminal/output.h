@@ -2,6 +2,7 @@
 #ifndef ETF_TERMINAL_OUTPUT_H
 #define ETF_TERMINAL_OUTPUT_H
 
+#include "base/notes.h"
 #include "events/rewrite.h"
 #include "render/table.h"
 #include "terminal/command_line.h"
@@ -25,6 +26,9 @@
 // quietly.
 etf_printer *etf_output_open(const char *path);
 void etf_output_close(void);
+
+// For an output that has no place for notes, such as CSV.
+void etf_warn_of(const etf_notes *notes);
 
 // Whether the path leads to standard output.
 bool etf_is_standard_output(const char *path);

@@ -9,7 +9,7 @@ from torch import nn
 from tests.models.export import save
 from tests.support.dumps import MS, block, delegate, execute, span, timed_runs
 from tests.support.models import model, with_layers
-from tests.support.programs import etfast, etfast_json
+from tests.support.programs import ROOT, etfast, etfast_json, notes
 
 RESNET = "resnet_xnnpack"
 HOSTILE = "</script><img src=x onerror=alert(1)>\u202e"
@@ -237,8 +237,8 @@ def test_the_answer_says_when_its_runs_are_far_slower_than_the_latency(open_page
     detailed = timed_runs([[("conv", 4 * MS)]] * 4)  # More would come apart as another method's.
     for latency, is_doubtful in ((4 * MS, False), (MS, True)):
         plain = [block(execute(100 * MS * run, 100 * MS * run + latency)) for run in range(1, 6)]
-        doubt = open_page(write(*detailed, *plain)).text_content("#doubt")
-        assert ("the median latency is 1.00 ms" in doubt) == bool(doubt) == is_doubtful
+        shown = open_page(write(*detailed, *plain)).text_content("#notes")
+        assert ("The table adds up to 4.00 ms" in shown) == is_doubtful
 
 
 def test_runs_that_copied_tensors_are_not_called_free_of_findings(open_page, tmp_path):
@@ -247,3 +247,13 @@ def test_runs_that_copied_tensors_are_not_called_free_of_findings(open_page, tmp
     page = open_page(dump, "--pte", model("mlp"))
     assert "copying tensors in 1 run." in page.text_content("#notes")
     assert page.text_content("#findings") == ""
+
+
+def test_the_page_shows_every_note_of_the_report(open_page):
+    for dump in ("v1-ring.log", "v1-drain.etdump"):
+        expected = [
+            text.replace("`", "") for text in notes("report", ROOT / "tests/stored" / dump).values()
+        ]
+        assert len(expected) > 1
+        page = open_page(ROOT / "tests/stored" / dump)
+        assert page.locator("#notes li").all_text_contents() == expected

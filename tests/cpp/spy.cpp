@@ -9,8 +9,7 @@ namespace {
 using namespace executorch::runtime;
 
 void look(KernelRuntimeContext &context, Span<EValue *> /*arguments*/) {
-  std::puts(context.internal_event_tracer() ? "traced" : "untraced");
-  std::fflush(stdout);
+  std::fputs(context.internal_event_tracer() ? "traced\n" : "untraced\n", stderr);
 }
 
 Error register_look() noexcept {

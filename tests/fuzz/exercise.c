@@ -164,7 +164,7 @@ static void exercise_inputs(etf_printer *out, const etf_program *program) {
 static void exercise_commands(etf_printer *out, const etf_trace *const traces[2],
                               const etf_text files[2], const etf_selection *selection) {
   etf_error error;
-  etf_check check;
+  etf_check check = {0};
   exercise_reports(out, traces[0], selection);
   if (takes_step())
     exercise_diff(out, traces);
@@ -181,6 +181,7 @@ static void exercise_commands(etf_printer *out, const etf_trace *const traces[2]
     went_well(out, etf_print_timeline(out, traces[0], selection, &error), &error);
   if (takes_step() && went_well(out, etf_check_trace(&check, traces[0], selection, &error), &error))
     etf_print_check(out, &check, etf_text_of("title"), ETF_FORMAT_TABLE);
+  etf_notes_free(&check.notes);
   if (takes_step() && etf_have_programs(selection->models)) {
     exercise_kernels(out, traces[0], selection);
     exercise_memory(out, traces[0], selection);

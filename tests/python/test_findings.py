@@ -10,7 +10,7 @@ from tests.python.test_language_models import WITH_PYTORCH
 from tests.support.dumps import MS, block, delegate, execute, kernel, span, timed_runs, value
 from tests.support.faults import FAULTS, Function, export_pair, lower
 from tests.support.models import model, with_layers
-from tests.support.programs import DEMO_MODEL, etfast, etfast_json
+from tests.support.programs import DEMO_MODEL, etfast, etfast_json, notes
 
 
 def findings_of(path, dump, *options):
@@ -163,11 +163,11 @@ def test_another_backends_copies_count_only_at_the_cuts(tmp_path, write):
 def test_runs_that_copied_tensors_get_a_note_and_no_findings(tracer, tmp_path):
     dump, options = tmp_path / "run.etdp", ("--tracer", tracer, "--runs", 3)
     assert findings_of(DEMO_MODEL, dump, *options)
-    assert "copying tensors" not in etfast("diff", dump, dump).stderr
+    assert "tensors_logged" not in notes("diff", dump, dump)
     assert findings_of(DEMO_MODEL, dump, *options, "--tensors", tmp_path / "run.bin") == []
     assert etfast_json("report", dump)["summary"]["runs_with_tensors"] == 3
-    assert "the times include copying tensors in 3 runs" in etfast("report", dump).stdout
-    assert "the times include copying tensors" in etfast("diff", dump, dump).stderr
+    assert "copying tensors in 3 runs" in notes("report", dump)["tensors_logged"]
+    assert "tensors_logged" in notes("diff", dump, dump)
 
 
 def test_a_programs_outputs_are_copied_outside_its_time(write):

@@ -40,11 +40,11 @@ def sides(write):
 
 def test_a_shift_between_processes_fails_one_pair_and_not_several(sides):
     single = etfast("diff", *sides(before=[1], after=[1.08]), "--fail-above", 5, status=1).stdout
-    assert "noise between processes is not known" in single
+    assert "With one recording a side" in single
     noisy = sides(before=[1, 1.09, 0.95], after=[1.08, 1.15, 1])
     result = etfast("diff", *noisy, "--fail-above", 5)
     assert "3 and 3 recordings" in result.stdout
-    assert "cannot be ruled out; add recordings" in result.stderr
+    assert "cannot be ruled out. Add recordings" in result.stderr
     comment = etfast("diff", *noisy, "--fail-above", 5, "--format", "markdown").stdout
     assert re.match(r"- \*\*gate\*\* passed for lack of evidence, .*\n.*be ruled out", comment)
     comment = etfast("diff", *noisy, "--fail-above", 90, "--format", "markdown").stdout

@@ -11,7 +11,7 @@ import pytest
 
 from tests.support import dumps
 from tests.support.dumps import MS, block, execute, span, timed_runs
-from tests.support.programs import BUILD, ROOT, SCHEMA, etfast, etfast_json, run
+from tests.support.programs import BUILD, ROOT, SCHEMA, etfast, etfast_json, notes, run
 
 US = 1000
 
@@ -62,7 +62,7 @@ def test_latency_only_runs_of_another_method_count_for_none(with_encoder, write)
     assert medians(report)[-2:] == [(20, near(20_000)), (20, 3)]
     assert [group["has_unplaced_runs"] for group in report["labels"]][-2:] == [False, True]
     assert {group["tracer_cost_ns_per_span"] for group in report["labels"]} == {None}
-    assert "tracer's cost cannot be told" in etfast("report", path).stdout
+    assert "unknown_method" in notes("report", path)
 
 
 def test_a_slower_decoder_fails_the_gate_though_the_encoder_ran_once(write):
@@ -126,7 +126,9 @@ def test_stalls_are_counted_and_kept_out_of_the_typical_run(write):
     assert (report["summary"]["stalled_runs"], report["summary"]["typical_runs"]) == (3, 21)
     assert [row["per_run_us"] for row in report["rows"]] == [near(166), near(72)]
     assert report["rows"][0]["total_us"] == near(50_000 + 21 * 166)
-    assert "3 runs, losing 47.5 ms in mm.out; or did other work" in etfast("report", path).stdout
+    assert (
+        "3 runs stalled, losing 47.5 ms in `mm.out`. Or that was" in notes("report", path)["stalls"]
+    )
 
 
 SCRIPTED = """
@@ -181,7 +183,7 @@ def test_a_rise_from_zero_fails_the_gate(write):
     still, moving = (write(str(ns), timed_runs([[("a.out", ns)]] * 20)) for ns in (0, 500))
     result = etfast("diff", still, moving, "--fail-above", 10, status=1)
     assert ("from zero, slower" in result.stdout, "nan" in result.stdout) == (True, False)
-    assert "the clock never moved" in etfast("report", still).stdout
+    assert "stopped_clock" in notes("report", still)
 
 
 def test_loading_is_shown_with_a_delegates_events(write):
@@ -190,7 +192,7 @@ def test_loading_is_shown_with_a_delegates_events(write):
     )
     text = etfast("report", write("a", [load])).stdout
     assert "89.0 ms, of which COMPILE 78.0 ms" in text
-    assert "the model was loaded, and no run" in text
+    assert "The model was loaded, and no run" in text
 
 
 def test_the_first_schema_is_called_too_old(tmp_path):
@@ -217,7 +219,7 @@ def test_the_debug_buffer_comes_from_a_console_capture(encoding, write, tmp_path
     (row,) = etfast_json("tensors", capture, "--buffer", capture)["rows"]
     assert (row["min"], row["max"], row["mean"]) == (0, 14, 7)
     assert "is text" in etfast("tensors", capture, "--buffer", other, status=2).stderr
-    assert "does not hold the clock's rate" in etfast("report", capture).stderr
+    assert "board_rate" in notes("report", capture)
 
 
 @pytest.mark.parametrize(("name", "compress"), [("gzip", gzip.compress), ("xz", lzma.compress)])

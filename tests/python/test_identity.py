@@ -8,7 +8,7 @@ import pytest
 import etfast as package
 from tests.support.inspector import inspect, rows_without_times
 from tests.support.models import model
-from tests.support.programs import BUILD, DEMO_MODEL, RELEASES, etfast, etfast_json, run
+from tests.support.programs import BUILD, DEMO_MODEL, RELEASES, etfast, etfast_json, notes, run
 
 PROGRAM = """
 import os, signal, sys, torch
@@ -147,7 +147,7 @@ def test_a_dump_that_does_not_say_is_named_from_the_model_where_that_is_clear(tm
     assert runs == [
         row for row in rows_without_times(stock) if row["event_block_name"] == "Execute"
     ]
-    assert "needs --pte" in etfast("report", stock, "--method", "decode").stderr
+    assert "unnamed_methods" in notes("report", stock, "--method", "decode")
     rows = etfast_json("report", stock, *pte, "--by", "instruction")["rows"]
     assert {row["shapes"].split()[0] for row in rows if row["method"]} == {"float32<=[512,16]"}
 
@@ -180,8 +180,10 @@ def test_the_context_is_stored_and_compared(in_turn, tmp_path):
     ]
     assert differences == ["note.side: a -> b"]
     (tmp_path / "other.pte").write_bytes(DEMO_MODEL.read_bytes() + b"\0")
-    assert not etfast("report", tmp_path / "a", "--pte", DEMO_MODEL).stderr
-    assert "by its hash" in etfast("report", tmp_path / "a", "--pte", tmp_path / "other.pte").stderr
+    assert "other_model" not in notes("report", tmp_path / "a", "--pte", DEMO_MODEL)
+    other = (tmp_path / "a", "--pte", tmp_path / "other.pte")
+    assert "other_model" in notes("report", *other)
+    assert "by its hash" in etfast("events", *other).stderr
     assert "KEY=VALUE" in etfast("run", DEMO_MODEL, "--note", "bare", status=2).stderr
 
 
@@ -214,9 +216,10 @@ _load_for_executorch({str(DEMO_MODEL)!r}).forward([torch.arange(4)])
         f"{default}, 17, 19",
     )
     assert [context["executorch"]] == RELEASES["PYTHON"]
-    for path, warns in ((model("cnn"), False), (DEMO_MODEL, False), (model("cnn_xnnpack"), True)):
-        errors = etfast("report", tmp_path / "rec", "--pte", path, status=None).stderr
-        assert ("by its hash" in errors) == warns
+    for path in (model("cnn"), DEMO_MODEL):
+        assert "other_model" not in notes("report", tmp_path / "rec", "--pte", path)
+    refusal = etfast("report", tmp_path / "rec", "--pte", model("cnn_xnnpack"), status=2).stderr
+    assert "cannot tell which of the dump's models" in refusal
 
 
 def test_a_model_from_memory_is_not_known(tmp_path):

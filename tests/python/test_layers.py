@@ -11,7 +11,7 @@ import etfast as package
 from tests.models import export
 from tests.support.dumps import timed_runs
 from tests.support.models import model, with_layers
-from tests.support.programs import ROOT, etfast, etfast_json
+from tests.support.programs import ROOT, etfast, etfast_json, notes
 
 
 @pytest.fixture(scope="module")
@@ -201,7 +201,7 @@ def test_what_is_missing_is_named(dump_of, tmp_path):
     dump, record = dump_of("cnn_xnnpack"), record_of("cnn_xnnpack")
     assert "with --etrecord" in etfast("report", dump, "--by", "module", status=2).stderr
     assert "go with --by module" in etfast("report", dump, "--fold", status=2).stderr
-    assert "pass --pte" in etfast("report", dump, "--etrecord", record).stdout
+    assert "needs_pte" in notes("report", dump, "--etrecord", record)
     assert (
         "cannot open it" in etfast("report", dump, "--etrecord", tmp_path / "no", status=2).stderr
     )

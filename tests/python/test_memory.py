@@ -14,7 +14,7 @@ from executorch.util.activation_memory_profiler import create_tensor_allocation_
 
 from tests.models.export import Mlp, build
 from tests.support.models import model
-from tests.support.programs import BUILD, etfast, etfast_json, run
+from tests.support.programs import BUILD, etfast, etfast_json, notes, run
 
 
 def saved(program, folder):
@@ -135,9 +135,9 @@ def test_a_dump_adds_the_measured_peak_of_its_own_model(tmp_path):
     assert summary["measured_peak_bytes"] == measured["after_running_bytes"]
     # XNNPACK keeps a packed copy of the weights.
     assert summary["measured_rest_bytes"] > 0.9 * summary["delegate_bytes"]
-    assert "another model's" in etfast("memory", model("cnn"), dump, status=2).stderr
+    assert "of another model" in etfast("memory", model("cnn"), dump, status=2).stderr
     etfast("run", path, "--runs", 2, "--tracer", "etdumpgen", "-o", dump)
-    assert "has no peak memory" in etfast("memory", path, dump).stderr
+    assert "not_measured" in notes("memory", path, dump)
 
 
 @pytest.mark.parametrize("by", ["tensor", "instruction", "data", "method"])

@@ -9,7 +9,7 @@ from tests.models import export, networks
 from tests.support.dumps import block, delegate, execute, span
 from tests.support.models import model, with_layers
 from tests.support.placement import check_placement
-from tests.support.programs import etfast, etfast_json
+from tests.support.programs import etfast, etfast_json, notes
 
 
 def inner_rows(*arguments):
@@ -95,7 +95,7 @@ def test_an_event_that_cannot_be_placed_for_sure_is_counted(names, unplaced, wri
     assert not any(row["module"] for row in rows if row["name"] in unplaced)
     summary = etfast_json("report", *arguments)["summary"]
     assert summary["delegate_unplaced_us"] == pytest.approx(10 * len(unplaced))
-    assert ("not placed" in etfast("report", *arguments).stdout) == bool(unplaced)
+    assert ("unplaced_events" in notes("report", *arguments)) == bool(unplaced)
 
 
 def test_shapes_need_only_the_model(write):

@@ -76,8 +76,8 @@ def test_a_model_that_is_exported_again_does_not_change_a_trace_unnoticed(tmp_pa
     expected = profiled.report()
     lowered(nn.Linear(16, 512), torch.rand(4, 16)).save(str(path))
     assert profiled.report() == expected
-    for ask in (read.report, read.to_html, lambda: module.diff(profiled, read)):
-        with pytest.warns(UserWarning, match="not the file that run was run on"):
+    for ask in (read.report, read.findings, lambda: module.diff(profiled, read)):
+        with pytest.warns(UserWarning, match="not the file that was run"):
             ask()
 
 

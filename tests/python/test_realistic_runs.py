@@ -14,7 +14,7 @@ import pytest
 
 import etfast as package
 from tests.support.models import model
-from tests.support.programs import DEMO_MODEL, ETFAST, etfast, etfast_json, sdk
+from tests.support.programs import DEMO_MODEL, ETFAST, etfast, etfast_json, notes, sdk
 
 
 @pytest.fixture
@@ -84,7 +84,7 @@ def test_counts_of_threads_take_turns_and_say_how_far_their_rounds_differ(name, 
     medians = [median(run["latency_us"] for run in own if not run["detailed"]) for own in rounds]
     spread = etfast_json("report", dump)["labels"][0]["round_spread_percent"]
     assert spread == pytest.approx(100 * (max(medians[::2]) / min(medians[::2]) - 1), abs=0.01)
-    assert "so a smaller gain may be noise" in text
+    assert f"up to {spread:.0f}% apart, so a smaller gain may be noise" in " ".join(text.split())
     ring = etfast("run", model(name), "--threads=1,2", "--keep-last=5", status=2)
     assert "run one at a time" in ring.stderr
 
@@ -148,7 +148,7 @@ def test_a_stalls_cause_follows_from_its_counts(counts, cause, words, dump):
     struct.pack_into("<4I", data, data.rindex(struct.pack("<2I", 9, 16)) + 16, *counts)
     dump.write_bytes(data)
     assert etfast_json("report", dump, "--by", "run")["rows"][-1]["stall_cause"] == cause
-    assert re.search(f"likely cause .*{words[2:]}", etfast("report", dump).stdout)
+    assert re.search(f"likely cause .*{words[2:]}", notes("report", dump)["stalls"])
 
 
 @pytest.mark.parametrize("options", [(), ("--compare",), ("--threads", "1,2")])

@@ -21,7 +21,7 @@ from tests.support.dumps import (
     timed_runs,
 )
 from tests.support.models import model
-from tests.support.programs import etfast, etfast_json
+from tests.support.programs import etfast, etfast_json, notes
 
 
 def totals(report):
@@ -191,10 +191,9 @@ def test_a_dump_with_detail_in_every_run_says_that_its_figures_include_the_trace
     dump = write(*[block(kernel("op", 10_000, 90_000, 0), execute(0, 120_000))] * 5)
     summary = etfast_json("report", dump)["summary"]
     assert (summary["latency_includes_tracer"], summary["split_includes_tracer"]) == (True, True)
-    assert (
-        "the latency and the framework tax include the tracer's cost"
-        in etfast("report", dump).stdout
-    )
+    assert notes("report", dump) == {
+        "includes_tracer": "The latency and the framework tax include the tracer's cost."
+    }
 
 
 def test_another_runtimes_spans_get_self_times(write):

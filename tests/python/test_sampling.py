@@ -59,7 +59,7 @@ def spied(tmp_path_factory):
 
 def tracers_seen(*command):
     """For each call of the spying kernel, whether the runtime had a tracer."""
-    return [word == "traced" for word in run(*command).stdout.split() if word.endswith("traced")]
+    return [word == "traced" for word in run(*command).stderr.split() if word.endswith("traced")]
 
 
 def detailed_runs(dump):

@@ -12,7 +12,17 @@ import pytest
 
 from tests.support.inspector import inspect, rows_without_times
 from tests.support.models import model
-from tests.support.programs import BUILD, DEMO_MODEL, ETFAST, SDK, decode, etfast, etfast_json, run
+from tests.support.programs import (
+    BUILD,
+    DEMO_MODEL,
+    ETFAST,
+    SDK,
+    decode,
+    etfast,
+    etfast_json,
+    notes,
+    run,
+)
 
 PROGRAM = BUILD / "plain_program"
 SCRIPT = """
@@ -144,7 +154,10 @@ def test_a_kernel_that_segfaults_is_named(tmp_path):
     )
     etfast("convert", log, "-o", dump)
     for path in (log, dump):
-        assert "stopped in     embedding.out (instruction 0)" in etfast("report", path).stdout
+        assert (
+            "stopped in `embedding.out` (instruction 0), within"
+            in notes("report", path)["unfinished"]
+        )
         assert etfast_json("check", path, status=1)["runs"] == 4
     assert len(inspect(dump).event_blocks[1].events[0].perf_data.raw) == 4
 

@@ -67,6 +67,11 @@ def etfast_json(*arguments, **options):
     return json.loads(etfast(*arguments, "--format", "json", **options).stdout)
 
 
+def notes(*arguments, **options):
+    """Each note's text, by its id."""
+    return {note["id"]: note["text"] for note in etfast_json(*arguments, **options)["notes"]}
+
+
 def build_program(name, package, output, *flags, compiler="c++"):
     """A program of a user's, built against that package alone."""
     source = ROOT / f"tests/cpp/{name}.cpp"

@@ -97,3 +97,9 @@ function onKeys(target, actions) {
     actions[event.key]();
   });
 }
+
+function itemWithCode(words) {
+  const item = element("li");
+  item.append(...withCode(words));
+  return item;
+}

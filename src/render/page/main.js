@@ -120,11 +120,11 @@ function showViews(dump, summary, rows) {
     offer("foreign", rows.foreign.length, isOpaque && "GPU and NPU events: the delegate logged none. Turn its own profiling on."),
   ].filter(Boolean);
   offer("absent", lines.length);
-  byId("absent").replaceChildren();
-  for (const line of lines) byId("absent").appendChild(element("li")).append(...withCode(line));
+  byId("absent").replaceChildren(...lines.map(itemWithCode));
   map.show(rows.module);
   roofline.show(dots, summary);
   memory.show(plan, steps);
+  showNotes("memory-notes", plans?.notes ?? [], plans?.methods.indexOf(plan));
   foreign.show(columns.foreign, rows.foreign.map((row) => ({ ...row, inDelegate: true, unit: row.per_run_us === null ? (row.unit ?? "not known") : "time" })));
   offer("allocators", dump.report.allocators.length);
   allocators.show(columns.allocators, dump.report.allocators);
@@ -147,9 +147,8 @@ function showGroup() {
   const of = report.labels.length === 1 && summary.method ? ` of ${visible(summary.title)}` : "";
   const file = report.context.model ? `, in ${visible(dump.title)}` : "";
   byId("subtitle").textContent = `${counted(summary.runs, "run")}${of}, ${count(summary.detailed_runs)} with operator detail${file}`;
-  showNotes(report, notesOnGroup(summary, own(report.rows)));
+  showNotes("notes", report.notes, group);
   showSlowest(rows.module, rows.instruction);
-  showDoubt(summary);
   showFindings(own(report.findings), plansOf(dump, summary) && !summary.runs_with_tensors);
   showFigures(report, summary);
   showSplit(summary);

@@ -24,8 +24,6 @@ class MemoryPlot {
       `The arenas take ${size(method.planned_bytes)}, and at the peak ${size(method.peak_bytes)} of them hold tensors that are still needed.`,
       method.weight_bytes > 0 && `Kernels' weights take ${size(method.weight_bytes)} more.`,
       method.delegate_bytes > 0 && `Delegates store ${size(method.delegate_bytes)}; what they allocate is not shown.`,
-      method.has_dynamic_shapes && "Dynamic shapes count at their bounds.",
-      method.has_unsure_lifetimes && "Some lifetimes are not sure, so the peak may be off.",
     ];
     this.remark.textContent = remarks.filter(Boolean).join(" ");
     this.moveTo(Math.max(steps.findIndex((step) => step.instruction === method.peak_instruction), 0));

@@ -29,13 +29,6 @@ function showSlowest(modules, instructions) {
   );
 }
 
-// Operators' times are means over the runs with detail, which the latency does not come from.
-function showDoubt({ typical_us, latency_p50_us }) {
-  byId("doubt").textContent = typical_us > 1.5 * latency_p50_us
-    ? `A run with operator detail took ${duration(typical_us)} on average, and the median latency is ${duration(latency_p50_us)}. The operators' times hold that difference, which is the tracer's cost or noise.`
-    : "";
-}
-
 function findingItem(finding) {
   const [item, title, facts] = [element("li"), element("h3"), element("dl")];
   const gain = `up to ${finding.max_gain_percent.toFixed(0)}% to gain (${duration(finding.max_gain_us)} a run)`;
@@ -112,41 +105,8 @@ function showSplit(summary) {
   byId("split-legend").replaceChildren(...parts.map(([kind, name, share]) => element("span", `${name} ${percent(share)}`, kind)));
 }
 
-function notesOnGroup(summary, rows) {
-  const notes = [];
-  if (summary.clusters) {
-    const clusters = summary.clusters.map((cluster) => `${counted(cluster.runs, "run")} around ${duration(cluster.latency_p50_us)}`);
-    notes.push(`The runs fall into clusters, which the figures mix: ${clusters.join(", ")}.`);
-  }
-  if (summary.stalled_runs) {
-    const worst = rows.reduce((a, b) => (b.stall_us > a.stall_us ? b : a), { stall_us: summary.typical_us / 2 });
-    const where = worst.operator ? `, losing ${duration(worst.stall_us)} in ${visible(worst.operator)}` : "";
-    notes.push(`${counted(summary.stalled_runs, "run")} stalled${where}. The split and the table show a typical run.`);
-  }
-  if (summary.runs_with_tensors) notes.push(`The times include copying tensors in ${counted(summary.runs_with_tensors, "run")}. For speed and findings, log none.`);
-  if (summary.has_unplaced_runs) notes.push("Nothing tells which method these runs are of, so they count for none.");
-  if (summary.method_candidates) notes.push(`Several methods fit these runs: ${visible(summary.method_candidates)}.`);
-  if (summary.latency_max_us === 0) notes.push("The clock never moved, so no time is known.");
-  return notes;
-}
-
-function showNotes(report, ofGroup) {
-  const { losses, unfinished } = report;
-  const notes = [
-    [losses.dropped_runs, "run", "did not fit in the recorder's memory"],
-    [losses.dropped_events, "event", "did not fit, or came outside any run"],
-    [losses.lost_values, "value", "could not be stored"],
-    [losses.lost_names, "name", "did not fit"],
-    [losses.bad_calls, "bad call", "to the recorder"],
-    [losses.evicted_runs, "older run", "made way for newer ones"],
-    [losses.fast_runs, "run", "under the latency threshold, not kept, so the figures are not those of a usual run"],
-    [report.damaged_dumps, "damaged dump", "elsewhere in the file"],
-    [report.missing_files, "file", "missing between the others of this recording"],
-    [report.unclosed_drains, "drain", "not closed, so the last runs may be missing"],
-    [report.torn_ends, "torn end", "of a file, half written and left out"],
-    [report.unsaved_tracers, "tracer", "whose later runs reached no file"],
-  ].filter(([number]) => number).map(([number, noun, what]) => `${counted(number, noun)} ${what}.`);
-  if (unfinished.length) notes.unshift(`The recording stopped in ${visible(unfinished.at(-1).name)}.`);
-  if (report.tick_hz === null) notes.push("The clock's rate is not known, so ticks are shown as nanoseconds.");
-  byId("notes").replaceChildren(...[...notes, ...ofGroup].map((note) => element("li", note)));
+// Those on the whole result, and on one group of it.
+function showNotes(id, notes, group) {
+  const own = notes.filter((note) => note.group === null || note.group === group);
+  byId(id).replaceChildren(...own.map((note) => itemWithCode(note.text)));
 }

@@ -1,0 +1,40 @@
+// Those of a side's own recording come first, and say which side they are of.
+#include "diff/notes.h"
+
+#include "report/trace_notes.h"
+
+static void note_on_side(etf_notes *notes, const etf_report *report, const char *side) {
+  etf_notes own = {0};
+  etf_note_losses(&own, report->trace);
+  etf_note_doubts(&own, report->trace, &report->options.selection);
+  for (const etf_note *note = own.all.items; note != ETF_END_OF(own.all); note++)
+    ETF_NOTE(notes, true, note->id, "%s: %s", side, note->text);
+  notes->failed |= own.failed;
+  etf_notes_free(&own);
+}
+
+static bool has_only_detail(const etf_report *report) {
+  return report->summary.detailed_runs == report->summary.runs;
+}
+
+bool etf_diff_add_notes(etf_diff *diff, etf_report *const sides[2]) {
+  etf_notes *notes = &diff->notes;
+  note_on_side(notes, sides[0], "Before");
+  note_on_side(notes, sides[1], "After");
+  ETF_NOTE(notes, diff->evidence.unit == ETF_OF_RUNS, "one_recording",
+           "With one recording a side, the noise between processes is not known. To measure it, "
+           "compare the two .pte files, or give several recordings with `--before` and `--after`.");
+  ETF_NOTE(notes, has_only_detail(sides[0]) != has_only_detail(sides[1]), "other_sampling",
+           "One latency includes the tracer's cost and the other does not. Record both with the "
+           "same `--profile-every`.");
+  ETF_NOTE(notes, sides[0]->summary.runs_with_tensors || sides[1]->summary.runs_with_tensors,
+           "tensors_logged", "The times include copying tensors. To compare speed, log none.");
+  for (const etf_change *one = diff->labels.items; one != ETF_END_OF(diff->labels); one++) {
+    etf_note_on(notes, one->group.number, one->is_of_detail, "of_detailed_runs",
+                "This compares the runs with detail, since only one side has runs with no tracer.");
+    etf_note_on(notes, one->group.number, one->has_unjudged_runs, "unjudged_runs",
+                "Some runs are far slower, and the median hides them. If they are other work, such "
+                "as prefill, `etfast record` keeps them apart.");
+  }
+  return !notes->failed;
+}

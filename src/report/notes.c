@@ -1,0 +1,194 @@
+// Every caveat of a report: first those on the whole of it, and then group by group.
+#include "report/steps.h"
+
+#include "report/trace_notes.h"
+
+#include <stdlib.h>
+
+static void note_on_layers(etf_report *report) {
+  etf_notes *notes = &report->notes;
+  bool lacks_program = false, has_lowered_part = false, has_detail = false;
+  for (const etf_summary *one = report->labels.items; one != ETF_END_OF(report->labels); one++) {
+    const etf_model *files = one->identity.files;
+    if (!files || !files->etrecord)
+      continue;
+    has_detail |= one->detailed_runs > 0;
+    lacks_program |= !files->program && !isnan(one->typical.xnnpack.rest_us);
+    has_lowered_part |= files->etrecord->has_lowered_part;
+  }
+  ETF_NOTE(notes, lacks_program, "needs_pte",
+           "The layers within XNNPACK's calls need the model too. Pass `--pte`.");
+  ETF_NOTE(
+      notes, has_lowered_part, "lowered_part",
+      "A part was lowered before the ETRecord was made, so the layers within delegates are not "
+      "known. Let `to_edge_transform_and_lower(..., generate_etrecord=True)` lower it all.");
+  ETF_NOTE(
+      notes, has_detail && !report->has_layers, "no_layers",
+      "The ETRecord gives no layers. Either it has no map of instructions, as with `torch.map`, "
+      "or several of its methods fit, and `--method` must choose.");
+}
+
+static void note_on_recording(etf_report *report) {
+  etf_notes *notes = &report->notes;
+  const etf_losses *losses = &report->trace->info.losses;
+  etf_note_losses(notes, report->trace);
+  etf_note_doubts(notes, report->trace, &report->options.selection);
+  if (report->unfinished_runs)
+    ETF_NOTE(notes, true, "unfinished_runs", "The report leaves out %s that did not finish.",
+             etf_note_count(notes, (uint64_t)report->unfinished_runs, "run"));
+  if (report->backwards_spans)
+    ETF_NOTE(notes, true, "backwards_spans",
+             "The clock stepped back, so %s ended before starting, and counted as empty.",
+             etf_note_count(notes, (uint64_t)report->backwards_spans, "span"));
+  note_on_layers(report);
+  ETF_NOTE(notes, report->rate_is_guessed, "unknown_rate",
+           "The clock's rate is not in the dump, so ticks are shown as ns. Pass `--tick-hz`.");
+  ETF_NOTE(notes,
+           report->loads && !report->runs.count && !report->unfinished_runs && !losses->fast_runs &&
+               !losses->dropped_runs,
+           "no_runs", "The model was loaded, and no run of it was recorded with this tracer.");
+}
+
+// One group, with what its rows say of it.
+typedef struct subject {
+  etf_notes *notes;
+  const etf_summary *group;
+  double most_stall_us;
+  etf_text stalled_in;
+  bool has_own_best, is_above_peak, has_work;
+} subject;
+
+#define NOTE(s, ...) etf_note_on((s)->notes, (s)->group->group.number, __VA_ARGS__)
+
+static void add_row(subject *s, const etf_rows *rows, const etf_row *row) {
+  if (!row->has_children && row->kind != ETF_ROW_FOREIGN && row->stall_us > s->most_stall_us) {
+    s->most_stall_us = row->stall_us;
+    s->stalled_in = (row->kind == ETF_ROW_UNATTRIBUTED ? &rows->items[row->parent] : row)->title;
+  }
+  s->has_own_best |= row->work.peak_source && strcmp(row->work.peak_source, "run") == 0;
+  s->is_above_peak |= row->work.peak_percent > 110;
+  s->has_work |= row->work.bytes > 0;
+}
+
+static void note_on_identity(const subject *s) {
+  const etf_summary *group = s->group;
+  const etf_clusters *clusters = &group->latency.clusters;
+  NOTE(s, group->latency.us.max == 0, "stopped_clock",
+       "The clock never moved, so no time is known. Check the PAL's clock.");
+  NOTE(
+      s, group->identity.is_unplaced, "unknown_method",
+      "Nothing tells which method these runs are of, so they count for none, and the tracer's cost "
+      "cannot be told.");
+  if (group->identity.candidates.data)
+    NOTE(s, true, "ambiguous_method",
+         "Several methods fit these runs, so names and shapes may be another's: %s. Choose with "
+         "`--method`.",
+         etf_note_name(s->notes, group->identity.candidates));
+  if (group->identity.pooled_shapes && group->typical.runs)
+    NOTE(s, true, "mixed_shapes",
+         "These runs differ in shape, and the table shows their mean of %s.",
+         etf_note_time(s->notes, group->typical.us));
+  if (clusters->count < 2)
+    return;
+  etf_printer list = {0};
+  for (size_t i = 0; i < clusters->count; i++)
+    etf_printf(&list, "%s%s around %s", i ? ", " : "",
+               etf_note_count(s->notes, clusters->items[i].runs, "run"),
+               etf_note_time(s->notes, clusters->items[i].p50_us));
+  NOTE(s, true, "clusters", "The figures mix clusters of runs: %s.",
+       etf_note_words(s->notes, &list));
+}
+
+static void note_stalls(const subject *s) {
+  static const char *const causes[ETF_CAUSE_COUNT] = {
+      "waited for the disk", "had many page faults", "lost the CPU to another task",
+      "slept or waited", "had no more faults or switches than usual"};
+  const etf_summary *group = s->group;
+  etf_printer words = {0};
+  etf_print_count(&words, (uint64_t)group->stalls.runs, "run");
+  etf_print(&words, " stalled");
+  if (s->most_stall_us > group->typical.us / 2)
+    etf_printf(&words, "%s %s in %s",
+               group->latency.runs < group->runs ? ", and those with detail lost" : ", losing",
+               etf_note_time(s->notes, s->most_stall_us), etf_note_name(s->notes, s->stalled_in));
+  etf_print(&words, group->identity.is_recorded
+                        ? ""
+                        : ". Or that was other work, which this dump cannot tell");
+  for (size_t i = 0, listed = 0; i < ETF_CAUSE_COUNT; i++)
+    if (group->stalls.by_cause[i])
+      etf_printf(&words, "%s %s %s", listed++ ? "," : ". The likely cause is that",
+                 ETF_GROUPED(group->stalls.by_cause[i]), causes[i]);
+  NOTE(s, true, "stalls", "%s.", etf_note_words(s->notes, &words));
+}
+
+static void note_on_times(const subject *s) {
+  const etf_summary *group = s->group;
+  const etf_typical_run *typical = &group->typical;
+  if (group->runs_with_tensors)
+    NOTE(s, true, "tensors_logged",
+         "The times include copying tensors in %s. For speed and findings, log none.",
+         etf_note_count(s->notes, (uint64_t)group->runs_with_tensors, "run"));
+  if (group->stalls.runs)
+    note_stalls(s);
+  NOTE(s, typical->runs < group->detailed_runs, "typical_run",
+       "The table shows the mean of %s runs with detail, and leaves out %s far slower.",
+       ETF_GROUPED(typical->runs), ETF_GROUPED(group->detailed_runs - typical->runs));
+  const bool is_explained = group->tracer.is_clear || group->identity.pooled_shapes ||
+                            group->runs_with_tensors || group->latency.clusters.count > 1;
+  if (!is_explained && group->latency.runs < group->runs &&
+      typical->us > 1.5 * group->latency.us.p50)
+    NOTE(s, true, "slow_detail",
+         "The table adds up to %s, because the runs with detail were far slower than the median.",
+         etf_note_time(s->notes, typical->us));
+  if (typical->unplaced_us > 0)
+    NOTE(s, true, "unplaced_events",
+         "%s, or %.1f%% of a run, is in events of XNNPACK's that fit no one node of its graph.",
+         etf_note_time(s->notes, typical->unplaced_us), 100 * typical->unplaced_us / typical->us);
+  static const char *const including[2][2] = {
+      {"", "framework tax includes"},
+      {"latency includes", "latency and the framework tax include"}};
+  NOTE(s, group->latency.includes_tracer || typical->includes_tracer, "includes_tracer",
+       "The %s the tracer's cost.",
+       including[group->latency.includes_tracer][typical->includes_tracer]);
+}
+
+static void note_on_work(const subject *s) {
+  NOTE(s, s->has_own_best, "no_peak",
+       "A share with ~ is of the best such rate that was seen, which may be far below the peak.");
+  NOTE(s, s->is_above_peak, "above_peak",
+       "A share above 100%% means that a cache helped, or that the peak is too low, as on a busy "
+       "machine.");
+  NOTE(s, !s->has_work, "no_work",
+       "No work is known, because the shapes are only bounds, or etfast has no formula.");
+}
+
+static void note_on_threads(const subject *s) {
+  const etf_group_scaling *scaling = &s->group->scaling;
+  NOTE(s, isnan(scaling->round_spread_percent), "one_round",
+       "This count of threads ran once, so a change in the machine's speed shows as a speed-up.");
+  NOTE(s, !isnan(scaling->round_spread_percent), "round_spread",
+       "Rounds on this count of threads lie up to %.0f%% apart, so a smaller gain may be noise.",
+       scaling->round_spread_percent);
+}
+
+bool etf_report_add_notes(etf_report *report) {
+  subject *subjects = calloc(report->labels.count + 1, sizeof *subjects);
+  if (!subjects)
+    return false;
+  for (const etf_row *row = report->rows.items; row != ETF_END_OF(report->rows); row++)
+    add_row(&subjects[row->label_index], &report->rows, row);
+  note_on_recording(report);
+  for (size_t i = 0; i < report->labels.count; i++) {
+    subject *s = &subjects[i];
+    s->notes = &report->notes;
+    s->group = &report->labels.items[i];
+    note_on_identity(s);
+    note_on_times(s);
+    if (report->shows_work && s->group->detailed_runs)
+      note_on_work(s);
+    if (report->labels.count > 1 && s->group->scaling.threads != ETF_ABSENT)
+      note_on_threads(s);
+  }
+  free(subjects);
+  return !report->notes.failed;
+}
