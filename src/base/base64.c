@@ -8,9 +8,9 @@ static int digit_of(char c) {
     return c - 'a' + 26;
   if (c >= '0' && c <= '9')
     return c - '0' + 52;
-  if (c == '+' || c == '-')
+  if (c == '+')
     return 62;
-  return c == '/' || c == '_' ? 63 : -1;
+  return c == '/' ? 63 : -1;
 }
 
 bool etf_is_base64(char c) {
@@ -26,7 +26,6 @@ bool etf_base64_add(etf_base64 *decoder, etf_text text) {
       decoder->bit_count = 0;
     if (digit < 0)
       continue;
-    decoder->is_url_safe |= text.data[i] == '-' || text.data[i] == '_';
     decoder->bits = decoder->bits << 6 | (uint32_t)digit;
     decoder->bit_count += 6;
     if (decoder->bit_count >= 8) {

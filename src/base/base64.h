@@ -8,10 +8,9 @@
 typedef struct etf_base64 {
   ETF_ARRAY(uint8_t) bytes;
   uint32_t bits, bit_count;
-  bool is_url_safe; // It has met '-' or '_'.
 } etf_base64;
 
-// The alphabet, its URL-safe variant and '='.
+// The alphabet and '='.
 bool etf_is_base64(char c);
 
 // Decodes on from where it stopped, passing over other characters. False when memory runs out.

@@ -44,10 +44,8 @@ FORMS = {
     "erased flash": lambda data: b"\xff" * 512 + data + b"\xff" * 512,
     "memory image": lambda data: NOISE + b"ED00" + NOISE + data + NOISE,
     "base64": base64.b64encode,
-    "base64, url-safe and unpadded": lambda data: base64.urlsafe_b64encode(data).rstrip(b"="),
-    "base64, url-safe and narrow": lambda data: lines(*wrapped(data, 4)).translate(
-        bytes.maketrans(b"+/", b"-_")
-    ),
+    "base64, unpadded": lambda data: base64.b64encode(data).rstrip(b"="),
+    "base64, narrow": lambda data: lines(*wrapped(data, 4)),
     "base64, no prefix": lambda data: lines(*wrapped(data[4:])),
     "base64 of an image": lambda data: lines(*wrapped(NOISE + data)),
     "base64, CRLF": lambda data: lines(*wrapped(data), end="\r\n"),
