@@ -114,10 +114,28 @@ def test_the_gate_on_models_says_why_it_stopped():
     gate = ("--fail-above", 5, "--runs", 5, "--threads", 1)
     assert "answer is clear" in etfast("diff", small, large, *gate, status=1).stdout
     assert "faster" in etfast("diff", large, small, *gate).stdout
-    result = etfast(
-        "diff", small, small, "--fail-above", 0, "--seconds", 0.001, "--runs", 2, status=None
-    )
-    assert re.search("2 processes .*(time ran out|answer is clear)", result.stdout)
+
+
+def test_the_models_take_turns_and_swap_their_order_with_each_process(tmp_path):
+    dumps = (tmp_path / "a.etdp", tmp_path / "b.etdp")
+    saves = ("--save-before", dumps[0], "--save-after", dumps[1])
+    etfast("diff", DEMO_MODEL, DEMO_MODEL, "--runs", 4, "--seconds", 0.001, *saves)
+    starts = [
+        [
+            event["start_ticks"]
+            for event in map(
+                json.loads, etfast("events", dump, "--format=jsonl").stdout.splitlines()
+            )
+            if event["name"] == "Method::execute" and event["self_us"] is None
+        ]
+        for dump in dumps
+    ]
+    # Each process has a clock of its own.
+    for process, order in ((slice(0, 4), "ab"), (slice(4, 8), "ba")):
+        turns = sorted(
+            (at, side) for side, own in zip("ab", starts, strict=True) for at in own[process]
+        )
+        assert "".join(side for _, side in turns) == order * 4
 
 
 @pytest.mark.parametrize(
@@ -135,32 +153,18 @@ def test_bad_input_gets_its_cause_once_and_leaves_no_file(options, cause, tmp_pa
     assert (result.stderr.count(cause), list(tmp_path.iterdir())) == (1, [])
 
 
-class Periodic(torch.nn.Module):
-    """Each third run works on `rows` more."""
-
-    def __init__(self, rows):
-        super().__init__()
-        self.rows = rows
-        self.register_buffer("count", torch.zeros(1, dtype=torch.long))
-        self.register_buffer("cache", torch.rand(128, 512))
-
-    def forward(self, x):
-        end = ((self.count.add_(1) % 3 == 0).long() * self.rows + 1)[0].item()
-        torch._check(end >= 1)
-        torch._check(end <= 128)
-        return x + torch.cos(self.cache.narrow(0, 0, end)).sum()
-
-
 def save(path, network, example, dynamic_shapes=None):
     graph = torch.export.export(network, (example,), dynamic_shapes=dynamic_shapes)
     path.write_bytes(to_edge(graph).to_executorch().buffer)
     return path
 
 
-def test_work_that_only_some_runs_do_does_not_pass_in_silence(tmp_path):
-    paths = [save(tmp_path / f"{rows}.pte", Periodic(rows), torch.ones(1)) for rows in (30, 120)]
-    result = etfast("diff", *paths, "--fail-above", 50, "--threads", 1, status=None)
-    assert result.returncode == 1 or "did not judge some far slower runs" in result.stderr
+def test_work_that_only_some_runs_do_fails_the_gate(write):
+    def each_third_takes(time, name):
+        return write(*timed_runs([[("cos", MS)], [("cos", MS)], [("cos", time)]] * 10), name=name)
+
+    dumps = (each_third_takes(30 * MS, "before"), each_third_takes(120 * MS, "after"))
+    assert "rose by 300.0%" in etfast("diff", *dumps, "--fail-above", 50, status=1).stderr
 
 
 def test_two_models_run_on_the_same_shapes_where_they_can(tmp_path):

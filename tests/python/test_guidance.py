@@ -23,7 +23,14 @@ def test_a_mistyped_word_gets_a_suggestion(words, meant):
     assert f"did you mean {meant}?" in etfast(*words, status=2).stderr
 
 
-@pytest.mark.parametrize("words", [["xyzzy"], ["x" * 5000], [""], ["report", "x", "--colour"]])
-def test_a_word_that_is_near_none_gets_the_way_to_the_help(words):
-    assert "did you mean" not in (message := etfast(*words, status=2).stderr)
-    assert "is no command" in message or "xxx" in message or "--help`" in message
+@pytest.mark.parametrize(
+    ("words", "ending"),
+    [
+        (["xyzzy"], "see `etfast --help`"),
+        ([""], "see `etfast --help`"),
+        (["x" * 5000], "xxx"),
+        (["report", "x", "--colour"], "see `etfast report --help`"),
+    ],
+)
+def test_a_word_that_is_near_none_gets_the_way_to_the_help(words, ending):
+    assert etfast(*words, status=2).stderr.endswith(f"{ending}\n")

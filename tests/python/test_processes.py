@@ -168,10 +168,11 @@ def test_a_disk_that_fails_is_told_and_costs_the_program_nothing(mode, limit, tm
     assert "File too large" in result.stderr
     names = {path.name.replace(".000.etdp", "") for path in tmp_path.iterdir()}
     # The limit is for each file, so `record` can put a drain's last runs into another.
-    assert result.returncode in ([0, 2] if mode == "--drain" else [2])
-    for path in [tmp_path / "rec"] if "rec" in names else tmp_path.glob("rec.logs-*/all.log"):
-        check = etfast_json("check", path, status=1)
-        assert check["runs"] + check["losses"]["dropped_runs"] == 500 or not check["losses_known"]
+    paths = [tmp_path / "rec"] if "rec" in names else tmp_path.glob("rec.logs-*/all.log")
+    checks = [etfast_json("check", path, status=None) for path in paths]
+    assert result.returncode == (0 if sum(check["runs"] for check in checks) == 500 else 2)
+    for check in (check for check in checks if check["losses_known"]):
+        assert check["runs"] + check["losses"]["dropped_runs"] == 500
 
 
 def test_an_output_that_cannot_be_written_keeps_the_logs_and_exits_with_2(tmp_path):

@@ -77,7 +77,7 @@ def test_under_diff_too(spied):
     spy = ("--load-library", BUILD / "libspy.so", "--warmup", 0, "--runs", 9, "--seconds", 0.001)
     words = etfast("diff", spied, spied, *spy, status=None).stderr.split()
     assert words.count("traced") > 0
-    assert words.count("untraced") in range(18, 1000, 18)
+    assert words.count("untraced") == 9 * 2 * 2, "nine runs of two models, in two processes"
 
 
 SPIED = """
