@@ -1,7 +1,6 @@
 // Formatting of error messages.
 #include "base/error.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,17 +16,4 @@ void etf_error_name_file(etf_error *error, const char *path) {
   const etf_error cause = *error;
   etf_error_set(error, "%.300s: %s", strcmp(path, "-") == 0 ? "standard input" : path,
                 cause.message);
-}
-
-etf_grouped etf_group_digits(uint64_t count) {
-  char digits[21];
-  etf_grouped grouped = {""};
-  char *to = grouped.text;
-  int length = snprintf(digits, sizeof digits, "%" PRIu64, count);
-  for (int i = 0; i < length; i++) {
-    if (i && (length - i) % 3 == 0)
-      *to++ = ',';
-    *to++ = digits[i];
-  }
-  return grouped;
 }

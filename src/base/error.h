@@ -2,6 +2,8 @@
 #ifndef ETF_BASE_ERROR_H
 #define ETF_BASE_ERROR_H
 
+#include "base/words.h"
+
 #include <etfast/reader.h>
 
 __attribute__((format(printf, 2, 3))) void etf_error_set(etf_error *error, const char *format, ...);
@@ -12,12 +14,5 @@ __attribute__((format(printf, 2, 3))) void etf_error_set(etf_error *error, const
 
 // Puts "path: " in front of the message.
 void etf_error_name_file(etf_error *error, const char *path);
-
-// A count with thousands separators, such as "2,320".
-typedef struct etf_grouped {
-  char text[28];
-} etf_grouped;
-etf_grouped etf_group_digits(uint64_t count);
-#define ETF_GROUPED(count) (etf_group_digits((uint64_t)(count)).text)
 
 #endif

@@ -37,18 +37,6 @@ const char *etf_note_name(etf_notes *notes, etf_text name) {
   return etf_note_words(notes, &words);
 }
 
-const char *etf_note_time(etf_notes *notes, double us) {
-  etf_printer words = {0};
-  etf_print_duration(&words, us);
-  return etf_note_words(notes, &words);
-}
-
-const char *etf_note_count(etf_notes *notes, uint64_t count, const char *noun) {
-  etf_printer words = {0};
-  etf_print_count(&words, count, noun);
-  return etf_note_words(notes, &words);
-}
-
 void etf_notes_free(etf_notes *notes) {
   free(notes->all.items);
   etf_dictionary_free(&notes->texts);

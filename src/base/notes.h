@@ -26,10 +26,8 @@ __attribute__((format(printf, 5, 6))) void
 etf_note_on(etf_notes *notes, int64_t group, bool applies, const char *id, const char *format, ...);
 #define ETF_NOTE(notes, ...) etf_note_on((notes), ETF_ABSENT, __VA_ARGS__)
 
-// Words for a "%s": a name of the user's; "1.84 ms"; "2 runs". They last as long as the notes.
+// A name of the user's, for a "%s". It lasts as long as the notes.
 const char *etf_note_name(etf_notes *notes, etf_text name);
-const char *etf_note_time(etf_notes *notes, double us);
-const char *etf_note_count(etf_notes *notes, uint64_t count, const char *noun);
 // The same for what the printer holds, which it frees.
 const char *etf_note_words(etf_notes *notes, etf_printer *words);
 

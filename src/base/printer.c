@@ -1,8 +1,6 @@
 // The buffer, and numbers. A trace has millions of them, so the common ones avoid printf.
 #include "base/printer.h"
 
-#include "base/error.h"
-
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -64,10 +62,6 @@ void etf_printf(etf_printer *out, const char *format, ...) {
   va_end(arguments);
 }
 
-void etf_print_count(etf_printer *out, uint64_t count, const char *noun) {
-  etf_printf(out, "%s %s%s", ETF_GROUPED(count), noun, count == 1 ? "" : "s");
-}
-
 void etf_print_unsigned(etf_printer *out, uint64_t number) {
   char digits[20], *first = digits + sizeof digits;
   do
@@ -110,33 +104,6 @@ void etf_print_number(etf_printer *out, double number) {
     return;
   }
   etf_print_digits(out, number, 15);
-}
-
-// Three digits, in the first unit that needs no more. The smallest unit has no fractions.
-static void print_scaled(etf_printer *out, double value, double step, const char *const *units) {
-  size_t unit = 0;
-  for (; units[unit + 1] && fabs(value) >= 999.5; unit++)
-    value /= step;
-  int decimals = fabs(value) >= 9.995 ? 1 : 2;
-  if (!unit || fabs(value) >= 99.95)
-    decimals = 0;
-  etf_printf(out, "%.*f%s", decimals, value, units[unit]);
-}
-
-void etf_print_duration(etf_printer *out, double us) {
-  print_scaled(out, us * 1000, 1000, (const char *[]){" ns", " us", " ms", " s", NULL});
-}
-
-void etf_print_size(etf_printer *out, double size_bytes) {
-  print_scaled(out, size_bytes, 1024, (const char *[]){" B", " KiB", " MiB", " GiB", NULL});
-}
-
-void etf_print_large(etf_printer *out, double count) {
-  print_scaled(out, count, 1000, (const char *[]){"", " k", " M", " G", " T", NULL});
-}
-
-void etf_print_rate(etf_printer *out, double rate) {
-  etf_printf(out, rate >= 99.95 ? "%.0f" : "%#.3g", rate);
 }
 
 void etf_print_style(etf_printer *out, etf_style style) {

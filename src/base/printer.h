@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/text.h"
+#include "base/words.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -61,17 +62,6 @@ void etf_print_thousandths(etf_printer *out, uint64_t thousandths);
 // Both have a point in any locale. The second has 15 digits.
 void etf_print_digits(etf_printer *out, double number, int count);
 void etf_print_number(etf_printer *out, double number);
-// "1 run", "2 runs".
-void etf_print_count(etf_printer *out, uint64_t count, const char *noun);
-// "1.84 ms".
-void etf_print_duration(etf_printer *out, double us);
-// "1.84 MiB".
-void etf_print_size(etf_printer *out, double size_bytes);
-// "1.84 M".
-void etf_print_large(etf_printer *out, double count);
-// "184", or "0.184".
-void etf_print_rate(etf_printer *out, double rate);
-
 // Bold or dim, if the printer has colour.
 typedef enum etf_style { ETF_PLAIN, ETF_BOLD, ETF_DIM } etf_style;
 void etf_print_style(etf_printer *out, etf_style style);

@@ -29,6 +29,9 @@ static inline bool etf_text_has_at(etf_text text, size_t offset, const char *mar
          memcmp(text.data + offset, mark, strlen(mark)) == 0;
 }
 
+// For "%.*s".
+#define ETF_SHOW(text) (int)(text).size_bytes, ((text).data ? (text).data : "")
+
 bool etf_text_holds(etf_text text, const char *word);
 
 static inline etf_text etf_text_from(etf_text text, size_t offset) {

@@ -62,7 +62,7 @@ static void name_slowest_cuts(const etf_case *c, char *words, size_t capacity_by
     for (size_t i = 0; i < count; i++)
       slowest = kinds[i].us > slowest->us ? &kinds[i] : slowest;
     used += (size_t)snprintf(words + used, capacity_bytes - used, "%s`%.*s`", named ? ", " : "",
-                             (int)slowest->name.size_bytes, slowest->name.data);
+                             ETF_SHOW(slowest->name));
     slowest->us = -1;
   }
 }

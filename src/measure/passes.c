@@ -130,11 +130,8 @@ void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
   for (size_t i = 0; i < ETF_MAX(threads->count, 1); i++)
     etf_printf(&facts, "threads=%zu\n",
                threads->count ? threads->items[i] : runtime->thread_count());
-  if (driver->work->interval_ns) {
-    etf_print(&facts, "interval=");
-    etf_print_duration(&facts, (double)driver->work->interval_ns / 1000);
-    etf_print(&facts, "\n");
-  }
+  if (driver->work->interval_ns)
+    etf_printf(&facts, "interval=%s\n", ETF_TIME((double)driver->work->interval_ns / 1000));
   if (facts.error)
     etf_die("out of memory");
   etf_context_store(driver->recorder, recording, etf_printed(&facts));

@@ -84,7 +84,7 @@ etf_kernel_formula etf_kernel_formula_of(etf_text name) {
     if (!etf_text_starts_with(name, families[i].prefix))
       continue;
     const etf_text own = etf_text_from(name, strlen(families[i].prefix));
-    snprintf(word, sizeof word, " %.*s ", (int)own.size_bytes, own.data);
+    snprintf(word, sizeof word, " %.*s ", ETF_SHOW(own));
     if (strcspn(word + 1, " ") == own.size_bytes && strstr(families[i].names, word))
       return families[i].formula;
   }

@@ -6,20 +6,16 @@
 static void print_counts(etf_printer *out, const char *verb, const etf_obstacle_text *texts,
                          const uint64_t *counts, size_t count) {
   for (size_t i = 0; i < count; i++)
-    if (texts[i].key && counts[i]) {
-      etf_print_heading(out, "Inspector");
-      etf_printf(out, "%s %s (%s)\n", verb, texts[i].description, ETF_GROUPED(counts[i]));
-    }
+    if (texts[i].key && counts[i])
+      ETF_PRINT_LINE(out, "Inspector", "%s %s (%s)\n", verb, texts[i].description,
+                     ETF_GROUPED(counts[i]));
 }
 
 static void print_for_people(etf_printer *out, const etf_check *check, etf_text title) {
   const etf_trace *trace = check->trace;
   etf_print_text(out, title);
-  etf_print(out, ": valid, with ");
-  etf_print_count(out, check->runs, "run");
-  etf_print(out, " and ");
-  etf_print_count(out, trace->info.event_count, "event");
-  etf_print(out, "\n\n");
+  etf_printf(out, ": valid, with %s and %s\n\n", ETF_COUNTED(check->runs, "run"),
+             ETF_COUNTED(trace->info.event_count, "event"));
   etf_print_notes(out, &check->notes, ETF_ABSENT, &(size_t){0});
   if (!check->has_losses) {
     etf_print_heading(out, "lost");

@@ -27,9 +27,7 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
     etf_printf(out, "%s; nothing on the other side could be paired with it\n", change->verdict);
     return;
   }
-  etf_print_duration(out, change->before_us);
-  etf_print(out, " -> ");
-  etf_print_duration(out, change->after_us);
+  etf_printf(out, "%s -> %s", ETF_TIME(change->before_us), ETF_TIME(change->after_us));
   const char *verdict = change->significant ? change->verdict : "within the noise";
   if (!etf_is_judged(change))
     verdict = "too few runs to tell from noise";
@@ -91,11 +89,9 @@ static void print_changes(etf_printer *out, const etf_diff *diff, const etf_chan
   }
   if (table.row_count < changed)
     etf_printf(out, "\nand %s smaller changes\n", ETF_GROUPED(changed - table.row_count));
-  if (changed < changes->count) {
-    etf_print(out, "\n");
-    etf_print_count(out, changes->count - changed, noun);
-    etf_print(out, " unchanged, within the noise\n");
-  }
+  if (changed < changes->count)
+    etf_printf(out, "\n%s unchanged, within the noise\n",
+               ETF_COUNTED(changes->count - changed, noun));
 }
 
 static void print_for_people(etf_printer *out, const etf_diff *diff) {

@@ -22,13 +22,9 @@ static void print_place(etf_printer *out, const etf_finding *finding) {
 
 static void print_finding(etf_printer *out, const etf_report *report, const etf_finding *finding) {
   etf_print(out, "\n");
-  etf_print_heading(out, "finding");
-  etf_printf(out, "%s: up to %.0f%% to gain", finding->rule, finding->gain_percent);
-  if (!isnan(finding->gain_us)) {
-    etf_print(out, " (");
-    etf_print_duration(out, finding->gain_us);
-    etf_print(out, " a run)");
-  }
+  ETF_PRINT_LINE(out, "finding", "%s: up to %.0f%% to gain", finding->rule, finding->gain_percent);
+  if (!isnan(finding->gain_us))
+    etf_printf(out, " (%s a run)", ETF_TIME(finding->gain_us));
   if (report->labels.count > 1) {
     etf_print(out, " in ");
     etf_print_text(out, report->labels.items[finding->group.number].title);

@@ -8,15 +8,12 @@ void etf_print_latencies(etf_printer *out, const etf_report *report) {
     if (!baseline || !etf_text_same(title, baseline->group.method))
       baseline = one;
     if (one == baseline && title.size_bytes) {
-      etf_print_section_mark(out);
-      etf_print_text(out, title);
+      etf_print_section(out, "", title);
       etf_print(out, "\n");
     }
     etf_print_heading(out, one->group.label.data);
-    etf_print(out, "p50 ");
-    etf_print_duration(out, one->latency.us.p50);
-    etf_print(out, "   p90 ");
-    etf_print_duration(out, one->latency.us.p90);
+    etf_printf(out, "p50 %s   p90 %s", ETF_TIME(one->latency.us.p50),
+               ETF_TIME(one->latency.us.p90));
     if (one != baseline)
       etf_printf(out, "   %+.1f%%", 100 * (one->latency.us.p50 / baseline->latency.us.p50 - 1));
     etf_print(out, "\n");

@@ -1,8 +1,9 @@
 // The pieces that all views for people are made of.
 #include "render/views.h"
 
-void etf_print_section_mark(etf_printer *out) {
-  etf_print(out, out->markdown ? "### " : "== ");
+void etf_print_section(etf_printer *out, const char *words, etf_text title) {
+  etf_printf(out, "%s %s", out->markdown ? "###" : "==", words);
+  etf_print_text(out, title);
 }
 
 void etf_print_heading(etf_printer *out, const char *heading) {

@@ -46,16 +46,12 @@ static void print_top(etf_printer *out, etf_table rows, const etf_shown *view, u
 
 static void print_line(etf_printer *out, const char *heading, int64_t size_bytes,
                        const char *words) {
-  if (size_bytes <= 0)
-    return;
-  etf_print_heading(out, heading);
-  etf_print_size(out, (double)size_bytes);
-  etf_printf(out, "%s\n", words);
+  if (size_bytes > 0)
+    ETF_PRINT_LINE(out, heading, "%s%s\n", ETF_SIZED(size_bytes), words);
 }
 
 static void print_plan(etf_printer *out, const etf_memory_summary *summary) {
-  etf_print_heading(out, "planned");
-  etf_print_size(out, (double)summary->planned_bytes);
+  ETF_PRINT_LINE(out, "planned", "%s", ETF_SIZED(summary->planned_bytes));
   if (summary->planned_bytes >= 1000)
     etf_printf(out, " (%s bytes)", ETF_GROUPED(summary->planned_bytes));
   if (!isnan(summary->above_peak_percent))
@@ -67,9 +63,8 @@ static void print_plan(etf_printer *out, const etf_memory_summary *summary) {
   etf_print(out, "\n");
   if (summary->peak_bytes <= 0)
     return;
-  etf_print_heading(out, "peak");
-  etf_print_size(out, (double)summary->peak_bytes);
-  etf_printf(out, " live at instruction %lld, ", (long long)summary->peak_instruction);
+  ETF_PRINT_LINE(out, "peak", "%s live at instruction %lld, ", ETF_SIZED(summary->peak_bytes),
+                 (long long)summary->peak_instruction);
   etf_print_text(out, summary->peak_operator);
   if (summary->peak_layer.module.size_bytes) {
     etf_print(out, " in ");
@@ -81,11 +76,9 @@ static void print_plan(etf_printer *out, const etf_memory_summary *summary) {
 static void print_measured(etf_printer *out, const etf_memory_summary *summary) {
   if (summary->measured_peak_bytes == ETF_ABSENT)
     return;
-  etf_print_heading(out, "measured");
-  etf_print_size(out, (double)summary->measured_peak_bytes);
-  etf_print(out, " at the process's peak, ");
-  etf_print_size(out, (double)summary->measured_growth_bytes);
-  etf_print(out, " more than before loading\n");
+  ETF_PRINT_LINE(out, "measured", "%s at the process's peak, %s more than before loading\n",
+                 ETF_SIZED(summary->measured_peak_bytes),
+                 ETF_SIZED(summary->measured_growth_bytes));
   print_line(out, "", summary->measured_rest_bytes,
              " of that is not plan or weights: delegates, runtime, inputs and the recording");
 }
@@ -108,7 +101,7 @@ static void print_for_people(etf_printer *out, const etf_memory *memory, etf_tex
   if (memory->methods.count == 1)
     etf_print_text(out, memory->summary.method);
   else
-    etf_print_count(out, memory->methods.count, "method");
+    etf_print(out, ETF_COUNTED(memory->methods.count, "method"));
   etf_print(out, memory->methods.count > 1 ? ", when all are loaded\n\n" : "\n\n");
   print_summary(out, &memory->summary);
   size_t note = 0;
@@ -118,8 +111,7 @@ static void print_for_people(etf_printer *out, const etf_memory *memory, etf_tex
     const etf_memory_summary *method = &memory->methods.items[i];
     if (memory->methods.count > 1) {
       etf_print(out, "\n");
-      etf_print_section_mark(out);
-      etf_print_text(out, method->method);
+      etf_print_section(out, "", method->method);
       etf_print(out, "\n\n");
       print_summary(out, method);
     }

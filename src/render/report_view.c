@@ -53,8 +53,7 @@ void etf_print_report_json(etf_printer *out, const char *key, const etf_explaine
 }
 
 static void print_run_counts(etf_printer *out, const etf_summary *summary) {
-  etf_print(out, ": ");
-  etf_print_count(out, (uint64_t)summary->runs, "run");
+  etf_printf(out, ": %s", ETF_COUNTED(summary->runs, "run"));
   if (summary->detailed_runs != summary->runs)
     etf_printf(out, ", %s with operator detail",
                summary->detailed_runs ? ETF_GROUPED(summary->detailed_runs) : "none");
@@ -63,15 +62,13 @@ static void print_run_counts(etf_printer *out, const etf_summary *summary) {
 static void print_load(etf_printer *out, const etf_report *report) {
   if (!report->loads)
     return;
-  etf_print_heading(out, "loading");
-  etf_print_duration(out, report->summary.load_us);
+  ETF_PRINT_LINE(out, "loading", "%s", ETF_TIME(report->summary.load_us));
   if (report->loads > 1)
     etf_printf(out, " in all, for %s loads", ETF_GROUPED(report->loads));
   for (size_t i = 0; i < report->load_rows.count && i < 3; i++) {
     etf_print(out, i ? ", " : ", of which ");
     etf_print_text(out, report->load_rows.items[i].name);
-    etf_print(out, " ");
-    etf_print_duration(out, report->load_rows.items[i].self_us);
+    etf_printf(out, " %s", ETF_TIME(report->load_rows.items[i].self_us));
   }
   etf_print(out, "\n");
 }
@@ -131,8 +128,7 @@ static void print_for_people(etf_printer *out, const etf_report *report, etf_tex
     const etf_table rows = etf_take_group_rows(&report->rows, i, &row);
     if (has_groups) {
       etf_print(out, i || report->loads || note ? "\n" : "");
-      etf_print_section_mark(out);
-      etf_print_text(out, group->title);
+      etf_print_section(out, "", group->title);
       print_run_counts(out, group);
       etf_print(out, "\n\n");
     }

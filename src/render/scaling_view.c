@@ -29,9 +29,7 @@ void etf_print_scaling(etf_printer *out, const etf_report *report) {
     if (!rows[first].threads[1])
       continue;
     etf_print(out, "\n");
-    etf_print_section_mark(out);
-    etf_print(out, "speed-up against ");
-    etf_print_text(out, report->labels.items[rows[first].group].title);
+    etf_print_section(out, "speed-up against ", report->labels.items[rows[first].group].title);
     etf_print(out, "\n\n");
     const uint64_t top = report->options.top ? report->options.top : UINT64_MAX;
     print_times(out, &rows[first], 1 + (size_t)ETF_MIN(end - first - 1, top));

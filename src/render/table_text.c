@@ -37,27 +37,22 @@ static void print_bar(etf_printer *out, double percent) {
 }
 
 static void print_real(etf_printer *out, etf_column_type type, double number) {
-  const bool is_whole = number >= 0 && number < 1e15 && number == rint(number);
-  if (type == ETF_PERCENT) {
-    etf_printf(out, "%.1f%%", number);
-  } else if (type == ETF_PERCENT_CHANGE) {
-    etf_printf(out, "%+.1f%%", number);
-  } else if (type == ETF_RATIO) {
+  if (type == ETF_PERCENT || type == ETF_PERCENT_CHANGE)
+    etf_printf(out, type == ETF_PERCENT ? "%.1f%%" : "%+.1f%%", number);
+  else if (type == ETF_RATIO)
     etf_printf(out, "%.2fx", number);
-  } else if (type == ETF_LARGE_COUNT) {
-    etf_print_large(out, number);
-  } else if (type == ETF_MEAN_SIZE) {
-    etf_print_size(out, number);
-  } else if (type == ETF_RATE) {
-    etf_print_rate(out, number);
-  } else if (type == ETF_NUMBER && is_whole) {
+  else if (type == ETF_LARGE_COUNT)
+    etf_print(out, ETF_SCALED(number, 1000, "", " k", " M", " G", " T"));
+  else if (type == ETF_MEAN_SIZE)
+    etf_print(out, ETF_SIZED(number));
+  else if (type == ETF_RATE)
+    etf_printf(out, ETF_RATE_FORMAT(number), number);
+  else if (type == ETF_NUMBER && number >= 0 && number < 1e15 && number == rint(number))
     etf_print(out, ETF_GROUPED(number));
-  } else if (type == ETF_NUMBER) {
+  else if (type == ETF_NUMBER)
     etf_printf(out, "%.4g", number);
-  } else {
-    etf_print(out, type == ETF_DURATION_CHANGE && number > 0 ? "+" : "");
-    etf_print_duration(out, number);
-  }
+  else
+    etf_printf(out, "%s%s", type == ETF_DURATION_CHANGE && number > 0 ? "+" : "", ETF_TIME(number));
 }
 
 typedef struct laid_out {
@@ -93,7 +88,7 @@ static void print_cell(layout *l, const laid_out *shown, const void *row) {
   } else if (column->type == ETF_FLAG) {
     etf_print(out, ETF_CELL(bool, column, row) ? "yes" : "no");
   } else if (column->type == ETF_SIZE) {
-    etf_print_size(out, (double)ETF_CELL(int64_t, column, row));
+    etf_print(out, ETF_SIZED(ETF_CELL(int64_t, column, row)));
   } else if (column->type == ETF_INDEX) {
     etf_print_signed(out, ETF_CELL(int64_t, column, row));
   } else {

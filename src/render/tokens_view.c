@@ -14,10 +14,8 @@ static void print_phases(etf_printer *out, const etf_llm *llm) {
   if (isnan(llm->first_token_us)) {
     etf_print(out, "not known: the prompt was not recorded, or was fed a token at a time\n");
   } else {
-    etf_print_duration(out, llm->first_token_us);
-    etf_print(out, " for a prompt of ");
-    etf_print_count(out, (uint64_t)llm->prompt_tokens, "token");
-    etf_print(out, "\n");
+    etf_printf(out, "%s for a prompt of %s\n", ETF_TIME(llm->first_token_us),
+               ETF_COUNTED(llm->prompt_tokens, "token"));
     etf_print_heading(out, "prefill");
     print_rate(out, llm->prefill_tokens_per_s, llm->prefill_is_traced);
   }
@@ -30,18 +28,15 @@ static void print_phases(etf_printer *out, const etf_llm *llm) {
 static void print_growth(etf_printer *out, const etf_llm *llm, etf_table rows) {
   if (isnan(llm->early_us) || isnan(llm->late_us))
     return;
-  etf_print_heading(out, "a token takes");
-  etf_print_duration(out, llm->early_us);
-  etf_printf(out, " early, around position %.0f, and ", llm->early_position);
-  etf_print_duration(out, llm->late_us);
-  etf_printf(out, " late, around %.0f\n", llm->late_position);
+  ETF_PRINT_LINE(out, "a token takes", "%s early, around position %.0f, and %s late, around %.0f\n",
+                 ETF_TIME(llm->early_us), llm->early_position, ETF_TIME(llm->late_us),
+                 llm->late_position);
   if (rows.row_count) {
     etf_print(out, "\n");
     rows.row_count = rows.row_count < ETF_TABLE_ROWS ? rows.row_count : ETF_TABLE_ROWS;
     etf_print_table(out, rows, etf_growing_rows);
   } else if (llm->growth_is_judged) {
-    etf_print_heading(out, "");
-    etf_print(out, "no operator grew clearly more than the others\n");
+    ETF_PRINT_LINE(out, "", "no operator grew clearly more than the others\n");
   }
 }
 
@@ -49,8 +44,7 @@ void etf_print_llms(etf_printer *out, const etf_report *report) {
   for (size_t i = 0, next_row = 0; i < report->llms.count; i++) {
     const etf_llm *llm = &report->llms.items[i];
     etf_print(out, "\n");
-    etf_print_section_mark(out);
-    etf_print_count(out, (uint64_t)llm->generations, "generation");
+    etf_print_section(out, ETF_COUNTED(llm->generations, "generation"), (etf_text){0});
     if (report->llms.count > 1) {
       etf_print(out, " with ");
       etf_print_text(out, llm->title);

@@ -85,9 +85,12 @@ void etf_print_notes_json(etf_printer *out, const etf_notes *notes);
 // Text that is safe as it is, in as many lines as it takes.
 void etf_print_wrapped(etf_printer *out, const char *heading, const char *words);
 
-// What starts the title of a part of a report.
-void etf_print_section_mark(etf_printer *out);
+// Starts the title of a part of a report.
+void etf_print_section(etf_printer *out, const char *words, etf_text title);
 // A line's heading, in a column of its own.
 void etf_print_heading(etf_printer *out, const char *heading);
+// The same, with the start of its line.
+#define ETF_PRINT_LINE(out, heading, ...)                                                          \
+  (etf_print_heading(out, heading), etf_printf(out, __VA_ARGS__))
 
 #endif

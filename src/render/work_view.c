@@ -7,7 +7,7 @@ static void print_peak(etf_printer *out, double rate, const char *unit, bool is_
     etf_printf(out, "%s not known", unit);
     return;
   }
-  etf_print_rate(out, rate);
+  etf_printf(out, ETF_RATE_FORMAT(rate), rate);
   etf_printf(out, " %s %s", unit, is_given ? "as given" : measured);
 }
 

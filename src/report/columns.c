@@ -43,7 +43,7 @@ void etf_compose_amount(etf_printer *out, double amount, const etf_foreign_event
   if (isnan(amount))
     return;
   if (!isnan(of->us_per_unit)) {
-    etf_print_duration(out, amount * of->us_per_unit);
+    etf_print(out, ETF_TIME(amount * of->us_per_unit));
     return;
   }
   if (fabs(amount) < 1e15 && (fabs(amount) >= 100 || amount == rint(amount)))

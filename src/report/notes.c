@@ -33,13 +33,12 @@ static void note_on_recording(etf_report *report) {
   const etf_losses *losses = &report->trace->info.losses;
   etf_note_losses(notes, report->trace);
   etf_note_doubts(notes, report->trace, &report->options.selection);
-  if (report->unfinished_runs)
-    ETF_NOTE(notes, true, "unfinished_runs", "The report leaves out %s that did not finish.",
-             etf_note_count(notes, (uint64_t)report->unfinished_runs, "run"));
-  if (report->backwards_spans)
-    ETF_NOTE(notes, true, "backwards_spans",
-             "The clock stepped back, so %s ended before starting, and counted as empty.",
-             etf_note_count(notes, (uint64_t)report->backwards_spans, "span"));
+  ETF_NOTE(notes, report->unfinished_runs, "unfinished_runs",
+           "The report leaves out %s that did not finish.",
+           ETF_COUNTED(report->unfinished_runs, "run"));
+  ETF_NOTE(notes, report->backwards_spans, "backwards_spans",
+           "The clock stepped back, so %s ended before starting, and counted as empty.",
+           ETF_COUNTED(report->backwards_spans, "span"));
   note_on_layers(report);
   ETF_NOTE(notes, report->rate_is_guessed, "unknown_rate",
            "The clock's rate is not in the dump, so ticks are shown as ns. Pass `--tick-hz`.");
@@ -84,17 +83,15 @@ static void note_on_identity(const subject *s) {
          "Several methods fit these runs, so names and shapes may be another's: %s. Choose with "
          "`--method`.",
          etf_note_name(s->notes, group->identity.candidates));
-  if (group->identity.pooled_shapes && group->typical.runs)
-    NOTE(s, true, "mixed_shapes",
-         "These runs differ in shape, and the table shows their mean of %s.",
-         etf_note_time(s->notes, group->typical.us));
+  NOTE(s, group->identity.pooled_shapes && group->typical.runs, "mixed_shapes",
+       "These runs differ in shape, and the table shows their mean of %s.",
+       ETF_TIME(group->typical.us));
   if (clusters->count < 2)
     return;
   etf_printer list = {0};
   for (size_t i = 0; i < clusters->count; i++)
-    etf_printf(&list, "%s%s around %s", i ? ", " : "",
-               etf_note_count(s->notes, clusters->items[i].runs, "run"),
-               etf_note_time(s->notes, clusters->items[i].p50_us));
+    etf_printf(&list, "%s%s around %s", i ? ", " : "", ETF_COUNTED(clusters->items[i].runs, "run"),
+               ETF_TIME(clusters->items[i].p50_us));
   NOTE(s, true, "clusters", "The figures mix clusters of runs: %s.",
        etf_note_words(s->notes, &list));
 }
@@ -105,12 +102,11 @@ static void note_stalls(const subject *s) {
       "slept or waited", "had no more faults or switches than usual"};
   const etf_summary *group = s->group;
   etf_printer words = {0};
-  etf_print_count(&words, (uint64_t)group->stalls.runs, "run");
-  etf_print(&words, " stalled");
+  etf_printf(&words, "%s stalled", ETF_COUNTED(group->stalls.runs, "run"));
   if (s->most_stall_us > group->typical.us / 2)
     etf_printf(&words, "%s %s in %s",
                group->latency.runs < group->runs ? ", and those with detail lost" : ", losing",
-               etf_note_time(s->notes, s->most_stall_us), etf_note_name(s->notes, s->stalled_in));
+               ETF_TIME(s->most_stall_us), etf_note_name(s->notes, s->stalled_in));
   etf_print(&words, group->identity.is_recorded
                         ? ""
                         : ". Or that was other work, which this dump cannot tell");
@@ -124,10 +120,9 @@ static void note_stalls(const subject *s) {
 static void note_on_times(const subject *s) {
   const etf_summary *group = s->group;
   const etf_typical_run *typical = &group->typical;
-  if (group->runs_with_tensors)
-    NOTE(s, true, "tensors_logged",
-         "The times include copying tensors in %s. For speed and findings, log none.",
-         etf_note_count(s->notes, (uint64_t)group->runs_with_tensors, "run"));
+  NOTE(s, group->runs_with_tensors, "tensors_logged",
+       "The times include copying tensors in %s. For speed and findings, log none.",
+       ETF_COUNTED(group->runs_with_tensors, "run"));
   if (group->stalls.runs)
     note_stalls(s);
   NOTE(s, typical->runs < group->detailed_runs, "typical_run",
@@ -139,11 +134,10 @@ static void note_on_times(const subject *s) {
       typical->us > 1.5 * group->latency.us.p50)
     NOTE(s, true, "slow_detail",
          "The table adds up to %s, because the runs with detail were far slower than the median.",
-         etf_note_time(s->notes, typical->us));
-  if (typical->unplaced_us > 0)
-    NOTE(s, true, "unplaced_events",
-         "%s, or %.1f%% of a run, is in events of XNNPACK's that fit no one node of its graph.",
-         etf_note_time(s->notes, typical->unplaced_us), 100 * typical->unplaced_us / typical->us);
+         ETF_TIME(typical->us));
+  NOTE(s, typical->unplaced_us > 0, "unplaced_events",
+       "%s, or %.1f%% of a run, is in events of XNNPACK's that fit no one node of its graph.",
+       ETF_TIME(typical->unplaced_us), 100 * typical->unplaced_us / typical->us);
   static const char *const including[2][2] = {
       {"", "framework tax includes"},
       {"latency includes", "latency and the framework tax include"}};

@@ -50,9 +50,8 @@ void etf_note_losses(etf_notes *notes, const etf_trace *trace) {
        "under the latency threshold, so its figures are not those of a usual run"}};
   note_crash(notes, &trace->info);
   for (size_t i = 0; i < ETF_COUNT_OF(kinds); i++)
-    if (kinds[i].count)
-      ETF_NOTE(notes, true, kinds[i].id, "The recording %s %s %s.", kinds[i].before,
-               etf_note_count(notes, kinds[i].count, kinds[i].noun), kinds[i].after);
+    ETF_NOTE(notes, kinds[i].count, kinds[i].id, "The recording %s %s %s.", kinds[i].before,
+             ETF_COUNTED(kinds[i].count, kinds[i].noun), kinds[i].after);
   ETF_NOTE(notes, trace->has_newer_footer, "newer_footer",
            "A later etfast wrote this dump's footer, so its tick rate and losses are not known.");
 }

@@ -39,7 +39,7 @@ static etf_status refuse(const etf_model *given, const etf_identities *recorded,
   etf_error_set(error,
                 "cannot tell which of the dump's models %.*s belongs to: %.*s%s; pass the .pte "
                 "file that was run%s",
-                (int)given->name.size_bytes, given->name.data, (int)names.bytes.count,
+                ETF_SHOW(given->name), (int)names.bytes.count,
                 names.bytes.count ? names.bytes.items : "",
                 recorded->models.count > MOST_LISTED ? " and more" : "",
                 given->program ? "" : ", and one ETRecord for each .pte file");
@@ -87,7 +87,7 @@ static etf_status choose_by_instructions(etf_models given, const etf_span_tree *
           "the dump does not name its models, and their instructions do not tell which runs %.*s "
           "belongs to; record with `etfast record`, or pass one model's files and choose its runs "
           "with --only-runs",
-          (int)one->name.size_bytes, one->name.data);
+          ETF_SHOW(one->name));
     *model = one;
   }
   return ETF_OK;

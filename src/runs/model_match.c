@@ -44,9 +44,8 @@ static bool fits(const etf_program *program, const etf_span_tree *tree, const et
     if (!agrees(tree, node, instruction)) {
       const etf_text found = name_of(instruction);
       etf_error_set(error, "instruction %d ran %.100s, where method '%.*s' has %.*s",
-                    (int)node->instruction, etf_node_name(tree, node).data,
-                    (int)method->name.size_bytes, method->name.data, (int)found.size_bytes,
-                    found.data);
+                    (int)node->instruction, etf_node_name(tree, node).data, ETF_SHOW(method->name),
+                    ETF_SHOW(found));
       return false;
     }
   }
@@ -54,8 +53,7 @@ static bool fits(const etf_program *program, const etf_span_tree *tree, const et
       !etf_role_in(ETF_ROLE_EXECUTE, tree->role_mask))
     return true;
   etf_error_set(error, "a run has %s instructions, where method '%.*s' has %s", ETF_GROUPED(calls),
-                (int)method->name.size_bytes, method->name.data,
-                ETF_GROUPED(method->instruction_count));
+                ETF_SHOW(method->name), ETF_GROUPED(method->instruction_count));
   return false;
 }
 

@@ -148,7 +148,7 @@ etf_status etf_match_instructions(const etf_etrecord *record, const etf_program 
     return ETF_OK;
   return ETF_FAIL(error, ETF_ERROR_ARGUMENT,
                   "the ETRecord does not match the model's method '%.*s'" ADVICE,
-                  (int)method->name.size_bytes, method->name.data);
+                  ETF_SHOW(method->name));
 }
 
 static bool is_heavy(const etf_xnn_node *node) {
