@@ -1,6 +1,7 @@
 // Those of a side's own recording come first, and say which side they are of.
 #include "diff/notes.h"
 
+#include "read/context.h"
 #include "report/trace_notes.h"
 
 static void note_on_side(etf_notes *notes, const etf_report *report, const char *side) {
@@ -13,6 +14,23 @@ static void note_on_side(etf_notes *notes, const etf_report *report, const char 
   etf_notes_free(&own);
 }
 
+static const char *value_in(etf_notes *notes, etf_text value) {
+  return value.data ? etf_note_name(notes, value) : "none";
+}
+
+static void note_contexts(etf_notes *notes, const etf_trace *const traces[2]) {
+  etf_fact one;
+  for (size_t side = 0; side < 2 && traces[0]->context.data && traces[1]->context.data; side++)
+    for (etf_text rest = traces[side]->context; etf_take_fact(&rest, &one);) {
+      const etf_text before = etf_context_value(traces[0], one.key),
+                     after = etf_context_value(traces[1], one.key);
+      const bool is_expected = etf_text_is(one.key, "date") || etf_text_is(one.key, "model_hash");
+      ETF_NOTE(notes, !is_expected && (side ? !before.data : !etf_text_same(before, after)),
+               "other_context", "The recordings differ in %s: %s before, and %s after.",
+               etf_note_name(notes, one.key), value_in(notes, before), value_in(notes, after));
+    }
+}
+
 static bool has_only_detail(const etf_report *report) {
   return report->summary.detailed_runs == report->summary.runs;
 }
@@ -21,6 +39,7 @@ bool etf_diff_add_notes(etf_diff *diff, etf_report *const sides[2]) {
   etf_notes *notes = &diff->notes;
   note_on_side(notes, sides[0], "Before");
   note_on_side(notes, sides[1], "After");
+  note_contexts(notes, diff->traces);
   ETF_NOTE(notes, diff->evidence.unit == ETF_OF_RUNS, "one_recording",
            "With one recording a side, the noise between processes is not known. To measure it, "
            "compare the two .pte files, or give several recordings with `--before` and `--after`.");

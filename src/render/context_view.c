@@ -33,27 +33,3 @@ void etf_print_context(etf_printer *out, const etf_trace *trace) {
   }
   etf_print(out, used ? "\n" : "");
 }
-
-static void print_change(etf_printer *out, etf_text key, etf_text before, etf_text after) {
-  etf_print_heading(out, "differs");
-  etf_print_text(out, key);
-  etf_print(out, ": ");
-  etf_print_text(out, before.data ? before : etf_text_of("(none)"));
-  etf_print(out, " -> ");
-  etf_print_text(out, after.data ? after : etf_text_of("(none)"));
-  etf_print(out, "\n");
-}
-
-void etf_print_context_changes(etf_printer *out, const etf_trace *const traces[2]) {
-  if (!traces[0]->context.data || !traces[1]->context.data)
-    return;
-  etf_fact one;
-  for (etf_text rest = traces[0]->context; etf_take_fact(&rest, &one);) {
-    const etf_text after = etf_context_value(traces[1], one.key);
-    if (!etf_text_same(one.value, after) && !etf_text_is(one.key, "date"))
-      print_change(out, one.key, one.value, after);
-  }
-  for (etf_text rest = traces[1]->context; etf_take_fact(&rest, &one);)
-    if (!etf_context_value(traces[0], one.key).data)
-      print_change(out, one.key, (etf_text){0}, one.value);
-}

@@ -112,7 +112,7 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
     print_latency(out, &diff->phases.items[i], diff->gated.count > 2);
   print_evidence(out, diff);
   etf_print_notes(out, &diff->notes, ETF_ABSENT, &(size_t){0});
-  etf_print_context_changes(out, diff->traces);
+
   const bool is_by_layer = etf_is_by_layer(diff->by);
   print_changes(out, diff, &diff->rows, is_by_layer ? etf_layer_changes : etf_operator_changes,
                 is_by_layer ? "layer" : "operator");

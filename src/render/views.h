@@ -69,7 +69,6 @@ void etf_print_llms(etf_printer *out, const etf_report *report);
 // These print nothing, or an empty object, for a trace that has no context.
 void etf_print_context(etf_printer *out, const etf_trace *trace);
 void etf_print_context_json(etf_printer *out, const char *key, const etf_trace *trace);
-void etf_print_context_changes(etf_printer *out, const etf_trace *const traces[2]);
 
 // The keys from "losses" to "unfinished".
 void etf_print_losses_json(etf_printer *out, const etf_trace *trace);

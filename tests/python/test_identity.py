@@ -173,12 +173,9 @@ def test_the_context_is_stored_and_compared(in_turn, tmp_path):
     context = etfast_json("report", tmp_path / "a")["context"]
     assert (context["model"], int(context["threads"]) > 0) == (DEMO_MODEL.name, True)
     assert not any("/" in context[key] for key in ("model", "model_hash", "executorch"))
-    differences = [
-        line.split(None, 1)[1]
-        for line in etfast("diff", tmp_path / "a", tmp_path / "b").stdout.splitlines()
-        if line.startswith("differs")
-    ]
-    assert differences == ["note.side: a -> b"]
+    assert notes("diff", tmp_path / "a", tmp_path / "b")["other_context"] == (
+        "The recordings differ in `note.side`: `a` before, and `b` after."
+    )
     (tmp_path / "other.pte").write_bytes(DEMO_MODEL.read_bytes() + b"\0")
     assert "other_model" not in notes("report", tmp_path / "a", "--pte", DEMO_MODEL)
     other = (tmp_path / "a", "--pte", tmp_path / "other.pte")

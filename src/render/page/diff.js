@@ -16,20 +16,12 @@ function latencyChange(change, name) {
   return line;
 }
 
-function remarksOnDiff({ before_context, after_context }) {
-  const [before, after] = [before_context, after_context].map((context) => new Map(Object.entries(context)));
-  const keys = [...new Set([...before.keys(), ...after.keys()])].filter((key) => !["date", "model_hash"].includes(key));
-  const changes = keys.filter((key) => before.size && after.size && before.get(key) !== after.get(key));
-  return changes.map((key) => visible(`${key}: ${before.get(key) ?? "(none)"} → ${after.get(key) ?? "(none)"}.`)).join(" ");
-}
-
 function showDiff(diffs, described) {
   const { labels, clusters } = diffs.op;
   const named = (change) => (labels.length > 1 ? `${visible(change.title)}: ` : "");
   const table = new Table(byId("diff-table"));
   byId("diff").hidden = false;
   byId("diff-latency").append(...[...labels, ...clusters].map((change) => latencyChange(change, named(change))));
-  byId("diff-remarks").textContent = remarksOnDiff(diffs.op);
   const about = (note) => (note.group === null ? "" : named(labels[note.group]));
   byId("diff-notes").append(...diffs.op.notes.map((note) => itemWithCode(about(note) + note.text)));
   const show = (by) => {
