@@ -43,7 +43,7 @@ def completed(request, tmp_path_factory):
         ("report --by mod", "report --by module"),
         ("report --by=mod", "report --by=module"),
         ("report --pte so", "report --pte some.etdp"),
-        ("report --top so", "report --top so"),
+        ("report --top xy", "report --top xy"),
         ("run --detail k", "run --detail kernels"),
         ("record --detail k", "record --detail kernels"),
         ("diff --save-b", "diff --save-before"),
