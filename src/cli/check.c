@@ -3,21 +3,15 @@
 
 #include "render/views.h"
 
-typedef struct check_flags {
-  etf_source_flags source;
-  const char *output;
-  int as_json;
-} check_flags;
-
 static int run(void *parsed, const etf_arguments *arguments) {
-  const check_flags *flags = parsed;
+  const etf_source_flags *flags = parsed;
   etf_source source;
-  etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
+  etf_source_open(&source, flags, arguments->operands, arguments->operand_count);
   etf_check check;
   etf_error error;
   etf_require(etf_check_trace(&check, source.trace, &source.selection, &error), &error);
   etf_print_check(etf_output_open(flags->output), &check, etf_text_of(source.title),
-                  flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_TABLE);
+                  flags->format ? ETF_FORMAT_JSON : ETF_FORMAT_TABLE);
   etf_output_close();
   etf_notes_free(&check.notes);
   etf_source_close(&source);
@@ -26,8 +20,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
 
 static const etf_option options[] = {{"--format", "FORMAT", "table (default) or json",
                                       ETF_CHOICE_TYPE("table|json"),
-                                      offsetof(check_flags, as_json)},
-                                     ETF_OUTPUT_OPTION(check_flags),
+                                      offsetof(etf_source_flags, format)},
+                                     ETF_OUTPUT_OPTION(etf_source_flags),
                                      {0}};
 
 const etf_command etf_check_command = {
@@ -39,7 +33,7 @@ const etf_command etf_check_command = {
                "fail on its events; with 2 if the file is not valid.",
     .examples = "  etfast check model.etdp\n"
                 "  etfast check model.etdp --pte model.pte --format json\n",
-    .groups = {{options}, {etf_model_options, offsetof(check_flags, source)}},
-    ETF_DEFAULT_FLAGS(check_flags, .output = NULL),
+    .groups = {{options}, {etf_model_options}},
+    ETF_DEFAULT_FLAGS(etf_source_flags, .output = NULL),
     .min_operands = 1,
     .run = run};

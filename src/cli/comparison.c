@@ -3,16 +3,15 @@
 
 const etf_option etf_pair_options[] = {
     {"--pte", "MODEL.pte", "take operators, backends and shapes from the model; twice for two",
-     &etf_input_files_type, offsetof(etf_pair_flags, source.models)},
-    {"--etrecord", "FILE", "take modules and source lines from its ETRecord; twice for two",
-     &etf_input_files_type, offsetof(etf_pair_flags, source.etrecords)},
-    ETF_METHOD_OPTION(etf_pair_flags, source.selection.method),
+     &etf_input_files_type, offsetof(etf_source_flags, models)},
+    ETF_ETRECORD_OPTION("take modules and source lines from its ETRecord; twice for two"),
+    ETF_METHOD_OPTION(etf_source_flags, selection.method),
     {0}};
 
 static etf_paths path_of_side(etf_paths paths, const char *flag, size_t side) {
   if (paths.count > 2)
     etf_die("%s goes once for both dumps, or once for each", flag);
-  return paths.count == 2 ? etf_one_path(&paths.items[side]) : paths;
+  return paths.count == 2 ? (etf_paths){&paths.items[side], 1} : paths;
 }
 
 etf_source_flags etf_flags_of_side(const etf_source_flags *both, size_t side) {
@@ -45,24 +44,21 @@ static void refuse_repeats(const etf_paths *paths) {
   etf_dictionary_free(&seen);
 }
 
-void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags,
+void etf_comparison_open(etf_comparison *comparison, const etf_source_flags *flags,
                          const etf_paths sides[2]) {
   *comparison = (etf_comparison){0};
   for (size_t i = 0; i < 2; i++) {
     etf_source *source = &comparison->sources[i];
     refuse_repeats(&sides[i]);
-    etf_source_open_trace(source, &flags->source.selection, sides[i].items, sides[i].count);
+    etf_source_open_trace(source, &flags->selection, sides[i].items, sides[i].count);
   }
   // Where a program ran several models, each side finds its own among all the files.
   const bool mixes_models = etf_trace_mixes_models(comparison->sources[0].trace) ||
                             etf_trace_mixes_models(comparison->sources[1].trace);
   for (size_t i = 0; i < 2; i++) {
-    const etf_source_flags own =
-        mixes_models ? flags->source : etf_flags_of_side(&flags->source, i);
+    const etf_source_flags own = mixes_models ? *flags : etf_flags_of_side(flags, i);
     etf_source_add_models(&comparison->sources[i], own.models, own.etrecords);
   }
-  etf_comparison_build(comparison, &flags->options,
-                       etf_evidence_of(comparison->sources[0].trace, comparison->sources[1].trace));
 }
 
 void etf_comparison_close(etf_comparison *comparison) {

@@ -5,12 +5,7 @@
 #include "cli/source.h"
 #include "diff/comparison.h"
 
-typedef struct etf_pair_flags {
-  etf_source_flags source;
-  etf_report_options options;
-} etf_pair_flags;
-
-// --pte, --etrecord and --method, for an etf_pair_flags.
+// --pte, --etrecord and --method, for an etf_source_flags.
 extern const etf_option etf_pair_options[];
 
 // Of files that are given once for both sides, or once for each.
@@ -26,8 +21,8 @@ typedef struct etf_comparison {
   etf_diff diff;
 } etf_comparison;
 
-// Each path is a recording.
-void etf_comparison_open(etf_comparison *comparison, const etf_pair_flags *flags,
+// Opens the sources. Each path is a recording.
+void etf_comparison_open(etf_comparison *comparison, const etf_source_flags *flags,
                          const etf_paths sides[2]);
 
 // For sources that are open. It replaces the reports and the diff.

@@ -4,20 +4,19 @@
 #include "events/rewrite.h"
 
 typedef struct convert_flags {
-  etf_source_flags source;
-  const char *output;
+  etf_source_flags source; // First, so that its options need no offset.
   bool for_inspector;
 } convert_flags;
 
 static int run(void *parsed, const etf_arguments *arguments) {
   const convert_flags *flags = parsed;
-  if (!flags->output)
+  if (!flags->source.output)
     etf_die("name the dump to write: -o OUT.etdp");
   etf_source source;
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   etf_source_warn(&source);
   etf_rewrite rewrite = {.selection = source.selection, .for_inspector = flags->for_inspector};
-  etf_output_open(flags->output);
+  etf_output_open(flags->source.output);
   const etf_stream stream = etf_output_stream();
   etf_error error;
   etf_require(etf_rewrite_trace(source.trace, &rewrite, &stream, &error), &error);
@@ -33,7 +32,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   return ETF_EXIT_OK;
 }
 
-static const etf_option options[] = {ETF_OUTPUT_OPTION(convert_flags),
+static const etf_option options[] = {ETF_OUTPUT_OPTION(etf_source_flags),
                                      {"--for-inspector", NULL,
                                       "leave out what the Inspector cannot load, and say what",
                                       &etf_switch_type, offsetof(convert_flags, for_inspector)},
@@ -47,7 +46,7 @@ const etf_command etf_convert_command = {
                "offsets, so\nthe same debug buffer serves.",
     .examples = "  etfast convert uart.log -o board.etdp\n"
                 "  etfast convert model.etdp --only-runs 10-19 --for-inspector -o ten.etdp\n",
-    .groups = {{options}, {etf_selection_options, offsetof(convert_flags, source)}},
-    ETF_DEFAULT_FLAGS(convert_flags, .output = NULL),
+    .groups = {{options}, {etf_selection_options}},
+    ETF_DEFAULT_FLAGS(convert_flags, .source.output = NULL),
     .min_operands = 1,
     .run = run};

@@ -7,7 +7,7 @@
 
 typedef struct diff_flags {
   etf_gate_flags gate;
-  etf_pair_flags pair;
+  etf_source_flags source;
   etf_paths sides[2];
 } diff_flags;
 
@@ -19,9 +19,11 @@ static int run(void *parsed, const etf_arguments *arguments) {
                 : arguments->operand_count != 2)
     etf_die("usage: etfast diff [options] BEFORE AFTER, or --before FILE... --after FILE...; see "
             "`etfast diff --help`");
-  flags->pair.options = etf_gate_report_options(&flags->gate);
+  const etf_report_options options = etf_gate_report_options(&flags->gate);
   etf_comparison comparison;
-  etf_comparison_open(&comparison, &flags->pair, has_lists ? flags->sides : operands);
+  etf_comparison_open(&comparison, &flags->source, has_lists ? flags->sides : operands);
+  etf_comparison_build(&comparison, &options,
+                       etf_evidence_of(comparison.sources[0].trace, comparison.sources[1].trace));
   const int status = etf_gate_judge(&flags->gate, &comparison);
   etf_comparison_close(&comparison);
   return status;
@@ -48,8 +50,8 @@ const etf_command etf_diff_command = {
                 "    --etrecord fp32.etrecord --etrecord int8.etrecord\n",
     .groups = {{options},
                {etf_gate_options, offsetof(diff_flags, gate)},
-               {etf_selection_options, offsetof(diff_flags, pair.source)},
-               {etf_pair_options, offsetof(diff_flags, pair)}},
+               {etf_selection_options, offsetof(diff_flags, source)},
+               {etf_pair_options, offsetof(diff_flags, source)}},
     ETF_DEFAULT_FLAGS(diff_flags, .gate.limit_percent = NAN),
     .other_form = &etf_model_diff_command,
     .run = run};

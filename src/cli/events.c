@@ -3,20 +3,14 @@
 
 #include "render/views.h"
 
-typedef struct events_flags {
-  etf_source_flags source;
-  const char *output;
-  int as_json;
-} events_flags;
-
 static int run(void *parsed, const etf_arguments *arguments) {
-  const events_flags *flags = parsed;
+  const etf_source_flags *flags = parsed;
   etf_source source;
-  etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
+  etf_source_open(&source, flags, arguments->operands, arguments->operand_count);
   etf_source_warn(&source);
   etf_error error;
   etf_require(etf_print_events(etf_output_open(flags->output), source.trace, &source.selection,
-                               flags->as_json ? ETF_FORMAT_JSON : ETF_FORMAT_CSV, &error),
+                               flags->format ? ETF_FORMAT_JSON : ETF_FORMAT_CSV, &error),
               &error);
   etf_output_close();
   etf_source_close(&source);
@@ -25,8 +19,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
 
 static const etf_option options[] = {
     {"--format", "FORMAT", "csv (default), or jsonl for one JSON object a line",
-     ETF_CHOICE_TYPE("csv|jsonl"), offsetof(events_flags, as_json)},
-    ETF_OUTPUT_OPTION(events_flags),
+     ETF_CHOICE_TYPE("csv|jsonl"), offsetof(etf_source_flags, format)},
+    ETF_OUTPUT_OPTION(etf_source_flags),
     {0}};
 
 const etf_command etf_events_command = {
@@ -38,9 +32,7 @@ const etf_command etf_events_command = {
                "`self_us` rather than `duration_us`, which counts nested spans again.",
     .examples = "  etfast events model.etdp -o events.csv\n"
                 "  etfast events model.etdp --only-runs 0 --format jsonl\n",
-    .groups = {{options},
-               {etf_selection_options, offsetof(events_flags, source)},
-               {etf_model_options, offsetof(events_flags, source)}},
-    ETF_DEFAULT_FLAGS(events_flags, .output = NULL),
+    .groups = {{options}, {etf_selection_options}, {etf_model_options}},
+    ETF_DEFAULT_FLAGS(etf_source_flags, .output = NULL),
     .min_operands = 1,
     .run = run};

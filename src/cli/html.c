@@ -7,33 +7,33 @@
 #include <unistd.h>
 
 typedef struct html_flags {
-  etf_pair_flags pair;
-  const char *output;
+  etf_source_flags source; // First, so that its options need no offset.
+  etf_report_options options;
 } html_flags;
 
 static int run(void *parsed, const etf_arguments *arguments) {
   const html_flags *flags = parsed;
   bool has_two = arguments->operand_count == 2;
-  if (!flags->output && isatty(STDOUT_FILENO))
+  if (!flags->source.output && isatty(STDOUT_FILENO))
     etf_die("name the page to write: -o report.html");
   etf_comparison comparison = {0};
   if (has_two)
-    etf_comparison_open(&comparison, &flags->pair,
+    etf_comparison_open(&comparison, &flags->source,
                         (etf_paths[]){{arguments->operands, 1}, {arguments->operands + 1, 1}});
   else
-    etf_source_open(&comparison.sources[0], &flags->pair.source, arguments->operands, 1);
+    etf_source_open(&comparison.sources[0], &flags->source, arguments->operands, 1);
   etf_error error;
   const etf_page page = {{etf_side_of(&comparison.sources[0]), etf_side_of(&comparison.sources[1])},
-                         flags->pair.options.peak_gflop_per_s,
-                         flags->pair.options.peak_gb_per_s};
-  etf_require(etf_print_page(etf_output_open(flags->output), &page, &error), &error);
+                         flags->options.peak_gflop_per_s,
+                         flags->options.peak_gb_per_s};
+  etf_require(etf_print_page(etf_output_open(flags->source.output), &page, &error), &error);
   etf_output_close();
   etf_comparison_close(&comparison);
   return ETF_EXIT_OK;
 }
 
 static const etf_option options[] = {
-    ETF_OUTPUT_OPTION(html_flags), ETF_PEAK_OPTIONS(html_flags, pair.options), {0}};
+    ETF_OUTPUT_OPTION(etf_source_flags), ETF_PEAK_OPTIONS(html_flags, options), {0}};
 
 const etf_command etf_html_command = {
     .name = "html",
@@ -45,10 +45,8 @@ const etf_command etf_html_command = {
         "  etfast html model.etdp -o report.html\n"
         "  etfast html model.etdp --pte model.pte --etrecord model.etrecord -o report.html\n"
         "  etfast html before.etdp after.etdp -o change.html\n",
-    .groups = {{options},
-               {etf_selection_options, offsetof(html_flags, pair.source)},
-               {etf_pair_options, offsetof(html_flags, pair)}},
-    ETF_DEFAULT_FLAGS(html_flags, .output = NULL),
+    .groups = {{options}, {etf_selection_options}, {etf_pair_options}},
+    ETF_DEFAULT_FLAGS(html_flags, .source.output = NULL),
     .min_operands = 1,
     .max_operands = 2,
     .run = run};

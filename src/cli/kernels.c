@@ -6,9 +6,7 @@
 enum { FORMAT_YAML = ETF_FORMAT_JSON + 1 };
 
 typedef struct kernels_flags {
-  etf_source_flags source;
-  const char *output, *etrecord_path;
-  int format;
+  etf_source_flags source; // First, so that its options need no offset.
   bool drops_unreached;
 } kernels_flags;
 
@@ -30,20 +28,18 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (flags->drops_unreached && arguments->operand_count < 2)
     etf_die("--drop-unreached needs a dump, to tell what was reached");
   etf_source source;
-  const etf_source_flags with_model = {flags->source.selection, etf_one_path(arguments->operands),
-                                       etf_one_path(&flags->etrecord_path)};
-  etf_source_open(&source, &with_model, arguments->operands + 1, arguments->operand_count - 1);
+  etf_source_open_model(&source, flags->source, arguments);
   etf_source_warn(&source);
   etf_kernels kernels;
   etf_error error;
   etf_require(etf_kernels_list(&kernels, source.trace, &source.selection, &error), &error);
   if (flags->drops_unreached)
     drop_unreached(&kernels);
-  etf_printer *out = etf_output_open(flags->output);
-  if (flags->format == FORMAT_YAML)
+  etf_printer *out = etf_output_open(flags->source.output);
+  if (flags->source.format == FORMAT_YAML)
     etf_print_kernels_yaml(out, &kernels, arguments->operands[0]);
   else
-    etf_print_kernels(out, &kernels, (etf_format)flags->format);
+    etf_print_kernels(out, &kernels, (etf_format)flags->source.format);
   etf_output_close();
   etf_kernels_free(&kernels);
   etf_source_close(&source);
@@ -52,12 +48,12 @@ static int run(void *parsed, const etf_arguments *arguments) {
 
 static const etf_option options[] = {
     {"--format", "FORMAT", "table (default), csv, json, or yaml for a selective build",
-     ETF_CHOICE_TYPE("table|csv|json|yaml"), offsetof(kernels_flags, format)},
+     ETF_CHOICE_TYPE("table|csv|json|yaml"), offsetof(kernels_flags, source.format)},
     {"--drop-unreached", NULL, "leave out the kernels that no dump reached", &etf_switch_type,
      offsetof(kernels_flags, drops_unreached)},
-    ETF_ETRECORD_OPTION(kernels_flags, etrecord_path),
+    ETF_ETRECORD_OPTION("take modules and source lines from the model's ETRecord"),
     ETF_METHOD_OPTION(kernels_flags, source.selection.method),
-    ETF_OUTPUT_OPTION(kernels_flags),
+    ETF_OUTPUT_OPTION(etf_source_flags),
     {0}};
 
 const etf_command etf_kernels_command = {
@@ -72,7 +68,7 @@ const etf_command etf_kernels_command = {
                "you never load.",
     .examples = "  etfast kernels model.pte model.etdp\n"
                 "  etfast kernels model.pte --format yaml -o selected_operators.yaml\n",
-    .groups = {{options}, {etf_selection_options, offsetof(kernels_flags, source)}},
-    ETF_DEFAULT_FLAGS(kernels_flags, .output = NULL),
+    .groups = {{options}, {etf_selection_options}},
+    ETF_DEFAULT_FLAGS(kernels_flags, .source.output = NULL),
     .min_operands = 1,
     .run = run};

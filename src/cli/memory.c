@@ -4,9 +4,8 @@
 #include "render/views.h"
 
 typedef struct memory_flags {
-  etf_source_flags source;
-  const char *output, *etrecord_path;
-  int format, list;
+  etf_source_flags source; // First, so that its options need no offset.
+  int list;
   etf_optional_count top;
 } memory_flags;
 
@@ -22,18 +21,17 @@ static uint64_t rows_to_show(const memory_flags *flags) {
 static int run(void *parsed, const etf_arguments *arguments) {
   memory_flags *flags = parsed;
   const char *model_path = arguments->operands[0];
-  const etf_source_flags with_model = {flags->source.selection, etf_one_path(&model_path),
-                                       etf_one_path(&flags->etrecord_path)};
   etf_source source;
-  etf_source_open(&source, &with_model, arguments->operands + 1, arguments->operand_count - 1);
+  etf_source_open_model(&source, flags->source, arguments);
   etf_memory memory;
   etf_error error;
   if (etf_memory_build(&memory, source.trace, &source.selection, &error) != ETF_OK)
     etf_die("%s: %s", model_path, error.message);
-  if (flags->format == ETF_FORMAT_CSV)
+  if (flags->source.format == ETF_FORMAT_CSV)
     etf_warn_of(&memory.notes);
-  etf_print_memory(etf_output_open(flags->output), &memory, etf_text_of(etf_file_title(model_path)),
-                   (etf_memory_list)flags->list, rows_to_show(flags), (etf_format)flags->format);
+  etf_print_memory(etf_output_open(flags->source.output), &memory,
+                   etf_text_of(etf_file_title(model_path)), (etf_memory_list)flags->list,
+                   rows_to_show(flags), (etf_format)flags->source.format);
   etf_output_close();
   etf_memory_free(&memory);
   etf_source_close(&source);
@@ -47,9 +45,9 @@ static const etf_option options[] = {
      offsetof(memory_flags, top)},
     {"--method", "NAME", "only this method", &etf_text_type,
      offsetof(memory_flags, source.selection.method)},
-    ETF_ETRECORD_OPTION(memory_flags, etrecord_path),
-    ETF_FORMAT_OPTION_WITH_MARKDOWN(memory_flags, ETF_TOPIC_COMMON),
-    ETF_OUTPUT_OPTION(memory_flags),
+    ETF_ETRECORD_OPTION("take modules and source lines from the model's ETRecord"),
+    ETF_FORMAT_OPTION_WITH_MARKDOWN(etf_source_flags, ETF_TOPIC_COMMON),
+    ETF_OUTPUT_OPTION(etf_source_flags),
     {0}};
 
 const etf_command etf_memory_command = {

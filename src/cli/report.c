@@ -4,9 +4,8 @@
 #include "cli/report_flags.h"
 
 typedef struct report_flags {
-  etf_source_flags source;
+  etf_source_flags source; // First, so that its options need no offset.
   etf_report_flags report;
-  const char *output;
 } report_flags;
 
 static int run(void *parsed, const etf_arguments *arguments) {
@@ -15,12 +14,12 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   const etf_report_options options =
       etf_settle_report_flags(&flags->report, &source, ETF_BY_OPERATOR);
-  etf_show_report(&source, &options, &flags->report, flags->output);
+  etf_show_report(&source, &options, &flags->report, flags->source.output);
   etf_source_close(&source);
   return ETF_EXIT_OK;
 }
 
-static const etf_option options[] = {ETF_OUTPUT_OPTION(report_flags), {0}};
+static const etf_option options[] = {ETF_OUTPUT_OPTION(etf_source_flags), {0}};
 
 const etf_command etf_report_command = {
     .name = "report",
@@ -33,10 +32,10 @@ const etf_command etf_report_command = {
                 "  etfast report model.etdp --by instruction --pte model.pte\n"
                 "  etfast report model.etdp --by module --pte model.pte --etrecord model.etrecord\n"
                 "  etfast report uart.log --tick-hz 168MHz --format json\n",
-    .groups = {{etf_model_options, offsetof(report_flags, source)},
+    .groups = {{etf_model_options},
                {etf_report_flag_options, offsetof(report_flags, report)},
                {options},
-               {etf_selection_options, offsetof(report_flags, source)}},
+               {etf_selection_options}},
     ETF_DEFAULT_FLAGS(report_flags, .report = {.by = ETF_NOT_CHOSEN, .order = ETF_NOT_CHOSEN}),
     .min_operands = 1,
     .run = run};

@@ -12,10 +12,9 @@
 #include <stdlib.h>
 
 typedef struct run_flags {
+  etf_source_flags source; // First, so that its options need no offset.
   etf_run_job job;
-  etf_source_flags source;
   etf_report_flags report;
-  const char *output, *etrecord_path;
 } run_flags;
 
 static bool shows_latencies(const etf_run_job *job) {
@@ -24,15 +23,17 @@ static bool shows_latencies(const etf_run_job *job) {
 
 static void check_outputs(const run_flags *flags) {
   const etf_run_job *job = &flags->job;
-  if (flags->output && job->tracer == ETF_TRACER_NONE)
+  if (flags->source.output && job->tracer == ETF_TRACER_NONE)
     etf_die("--tracer none records nothing, so it cannot go with --output");
-  if (flags->output && job->recording.drain_path)
+  if (flags->source.output && job->recording.drain_path)
     etf_die("--drain writes its own dumps, so it cannot go with -o");
-  if (shows_latencies(job) && (!etf_is_for_people((etf_format)flags->report.format) ||
-                               (flags->output && etf_is_standard_output(flags->output))))
+  if (shows_latencies(job) &&
+      (!etf_is_for_people((etf_format)flags->report.format) ||
+       (flags->source.output && etf_is_standard_output(flags->source.output))))
     etf_die("--compare and --tracer none print text, so standard output cannot also take JSON, CSV "
             "or a dump");
-  if (job->tensors_path && !flags->output && !job->recording.log_path && !job->recording.drain_path)
+  if (job->tensors_path && !flags->source.output && !job->recording.log_path &&
+      !job->recording.drain_path)
     etf_warn("the tensors can be read only with their dump; save it with -o FILE");
 }
 
@@ -102,11 +103,11 @@ static void save_and_report(const run_flags *flags, etf_source *source, etf_text
                 &error);
   else
     source->trace = open_recording(recording);
-  if (flags->output)
-    save(source->trace, recording, flags->output);
+  if (flags->source.output)
+    save(source->trace, recording, flags->source.output);
   etf_side_output_keep();
   snprintf(source->title, sizeof source->title, "%.255s", etf_file_title(flags->job.path));
-  if (!flags->output || !etf_is_standard_output(flags->output))
+  if (!flags->source.output || !etf_is_standard_output(flags->source.output))
     etf_show_report(source, options, &flags->report, NULL);
 }
 
@@ -116,12 +117,10 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job_settle(job, arguments);
   check_outputs(flags);
   flags->source.selection.method = only_method(&job->work);
-  flags->source.models = etf_one_path(&job->path);
-  flags->source.etrecords = etf_one_path(&flags->etrecord_path);
   etf_source source;
-  etf_source_open(&source, &flags->source, NULL, 0);
+  etf_source_open_model(&source, flags->source, arguments);
   const etf_report_options options = etf_settle_report_flags(
-      &flags->report, &source, flags->etrecord_path ? ETF_BY_MODULE : ETF_BY_OPERATOR);
+      &flags->report, &source, flags->source.etrecords.count ? ETF_BY_MODULE : ETF_BY_OPERATOR);
   redirect_tensors(job, arguments);
   etf_progress_catch_interrupt(true);
   etf_printer recordings = {0};
@@ -140,9 +139,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
 #define FIELD(name) offsetof(run_flags, name)
 
 static const etf_option options[] = {
-    {"--output", "FILE", "save the dump", &etf_output_file_type, FIELD(output)},
-    {"--etrecord", "FILE", "report by module, from the model's ETRecord", &etf_input_file_type,
-     FIELD(etrecord_path)},
+    {"--output", "FILE", "save the dump", &etf_output_file_type, FIELD(source.output)},
+    ETF_ETRECORD_OPTION("report by module, from the model's ETRecord"),
     {0}};
 
 const etf_command etf_run_command = {
@@ -164,7 +162,7 @@ const etf_command etf_run_command = {
                {etf_workload_options, FIELD(job.work)},
                {etf_recording_options, FIELD(job.recording)},
                {etf_report_flag_options, FIELD(report)},
-               {etf_run_choice_options, FIELD(source)}},
+               {etf_run_choice_options}},
     ETF_DEFAULT_FLAGS(run_flags, .job.recording.orders_clock = true,
                       .report = {.by = ETF_NOT_CHOSEN, .order = ETF_NOT_CHOSEN}),
     .min_operands = 1,

@@ -62,8 +62,7 @@ const etf_option etf_selection_options[] = {
 const etf_option etf_model_options[] = {
     {"--pte", "MODEL.pte", "take operators, backends and shapes from the model; may be repeated",
      &etf_input_files_type, FIELD(models)},
-    {"--etrecord", "FILE", "take modules and source lines from its ETRecord; may be repeated",
-     &etf_input_files_type, FIELD(etrecords)},
+    ETF_ETRECORD_OPTION("take modules and source lines from its ETRecord; may be repeated"),
     ETF_METHOD_OPTION(etf_source_flags, selection.method),
     {0}};
 
@@ -121,6 +120,12 @@ void etf_source_open(etf_source *source, const etf_source_flags *flags, const ch
                      size_t count) {
   etf_source_open_trace(source, &flags->selection, paths, count);
   etf_source_add_models(source, flags->models, flags->etrecords);
+}
+
+void etf_source_open_model(etf_source *source, etf_source_flags flags,
+                           const etf_arguments *arguments) {
+  flags.models = (etf_paths){arguments->operands, 1};
+  etf_source_open(source, &flags, arguments->operands + 1, arguments->operand_count - 1);
 }
 
 void etf_source_close(etf_source *source) {

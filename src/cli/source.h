@@ -5,9 +5,12 @@
 #include "runs/runs.h"
 #include "terminal/command_line.h"
 
+// What a command reads, and where and how it writes.
 typedef struct etf_source_flags {
   etf_selection selection;
   etf_paths models, etrecords;
+  const char *output;
+  int format;
 } etf_source_flags;
 
 // They fill in an etf_source_flags: --only-runs and --block; those with --skip and --tick-hz; and
@@ -18,14 +21,8 @@ extern const etf_option etf_run_choice_options[], etf_selection_options[], etf_m
   {"--method", "NAME", "only this method's runs, or this one where several fit", &etf_text_type,   \
    offsetof(flags, field)}
 
-#define ETF_ETRECORD_OPTION(flags, field)                                                          \
-  {"--etrecord", "FILE", "take modules and source lines from the model's ETRecord",                \
-   &etf_input_file_type, offsetof(flags, field)}
-
-// A list of one path, or of none for null. It lasts as long as the variable does.
-static inline etf_paths etf_one_path(const char **path) {
-  return (etf_paths){path, *path != NULL};
-}
+#define ETF_ETRECORD_OPTION(help)                                                                  \
+  {"--etrecord", "FILE", help, &etf_input_files_type, offsetof(etf_source_flags, etrecords)}
 
 #define ETF_MODULE_TREE_OPTIONS(flags, heading)                                                    \
   {"--depth",                                                                                      \
@@ -66,7 +63,10 @@ typedef struct etf_source {
 
 void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,
                      size_t count);
-// The same in two steps, for a caller that needs the trace to choose the models.
+// For a command whose operands are a model and then any dumps.
+void etf_source_open_model(etf_source *source, etf_source_flags flags,
+                           const etf_arguments *arguments);
+// The first in two steps, for a caller that needs the trace to choose the models.
 void etf_source_open_trace(etf_source *source, const etf_selection *selection,
                            const char *const *paths, size_t count);
 void etf_source_add_models(etf_source *source, etf_paths models, etf_paths etrecords);

@@ -12,10 +12,8 @@
 #define DEFAULT_TOLERANCE 1e-3
 
 typedef struct tensors_flags {
-  etf_source_flags source;
-  const char *output;
+  etf_source_flags source; // First, so that its options need no offset.
   const char *buffer, *other, *other_buffer, *save_folder;
-  int format;
   bool finds_first_nan;
   double tolerance;
 } tensors_flags;
@@ -68,8 +66,8 @@ static int compare(const tensors_flags *flags, etf_tensors *tensors) {
   const etf_pairing pairing = etf_tensors_compare(tensors, &other.tensors, tolerance);
   if (!tensors->rows.count)
     etf_die("the two dumps have no tensor with the same operator and shape");
-  etf_print_tensor_pairs(etf_output_open(flags->output), tensors, &pairing,
-                         (etf_format)flags->format);
+  etf_print_tensor_pairs(etf_output_open(flags->source.output), tensors, &pairing,
+                         (etf_format)flags->source.format);
   close_recording(&other);
   return pairing.first_past_tolerance ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }
@@ -95,7 +93,7 @@ static void save(const etf_tensors *tensors, const char *folder) {
 
 static int run(void *parsed, const etf_arguments *arguments) {
   const tensors_flags *flags = parsed;
-  etf_format format = (etf_format)flags->format;
+  etf_format format = (etf_format)flags->source.format;
   if (flags->other && flags->finds_first_nan)
     etf_die("choose one of --first-nan and --against");
   if (!flags->other && (flags->other_buffer || !isnan(flags->tolerance)))
@@ -111,12 +109,12 @@ static int run(void *parsed, const etf_arguments *arguments) {
     etf_first_nan first;
     etf_error error;
     etf_require(etf_tensors_first_nan(&own.tensors, &first, &error), &error);
-    etf_print_first_nan(etf_output_open(flags->output), &own.tensors, &first, format);
+    etf_print_first_nan(etf_output_open(flags->source.output), &own.tensors, &first, format);
     status = first.has_nan ? ETF_EXIT_FINDING : ETF_EXIT_OK;
   } else {
     for (size_t i = 0; i < own.tensors.rows.count; i++)
       etf_tensor_measure(&own.tensors.rows.items[i]);
-    etf_print_tensors(etf_output_open(flags->output), &own.tensors, format);
+    etf_print_tensors(etf_output_open(flags->source.output), &own.tensors, format);
   }
   etf_output_close();
   close_recording(&own);
@@ -136,8 +134,8 @@ static const etf_option options[] = {
      &etf_number_type, offsetof(tensors_flags, tolerance)},
     {"--save", "FOLDER", "write each tensor there as .npy", &etf_text_type,
      offsetof(tensors_flags, save_folder)},
-    ETF_FORMAT_OPTION(tensors_flags),
-    ETF_OUTPUT_OPTION(tensors_flags),
+    ETF_FORMAT_OPTION(etf_source_flags),
+    ETF_OUTPUT_OPTION(etf_source_flags),
     {0}};
 
 const etf_command etf_tensors_command = {
@@ -151,9 +149,7 @@ const etf_command etf_tensors_command = {
                 "  etfast tensors model.etdp --buffer model.bin --first-nan\n"
                 "  etfast tensors fp32.etdp --buffer fp32.bin --against fp16.etdp --other-buffer "
                 "fp16.bin\n",
-    .groups = {{options},
-               {etf_selection_options, offsetof(tensors_flags, source)},
-               {etf_model_options, offsetof(tensors_flags, source)}},
+    .groups = {{options}, {etf_selection_options}, {etf_model_options}},
     ETF_DEFAULT_FLAGS(tensors_flags, .tolerance = NAN),
     .min_operands = 1,
     .max_operands = 1,

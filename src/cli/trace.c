@@ -3,16 +3,11 @@
 
 #include "render/timeline.h"
 
-typedef struct trace_flags {
-  etf_source_flags source;
-  const char *output;
-} trace_flags;
-
 static int run(void *parsed, const etf_arguments *arguments) {
-  const trace_flags *flags = parsed;
+  const etf_source_flags *flags = parsed;
   etf_source source;
   etf_error error;
-  etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
+  etf_source_open(&source, flags, arguments->operands, arguments->operand_count);
   etf_source_warn(&source);
   etf_require(
       etf_print_timeline(etf_output_open(flags->output), source.trace, &source.selection, &error),
@@ -22,7 +17,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   return ETF_EXIT_OK;
 }
 
-static const etf_option options[] = {ETF_OUTPUT_OPTION(trace_flags), {0}};
+static const etf_option options[] = {ETF_OUTPUT_OPTION(etf_source_flags), {0}};
 
 const etf_command etf_trace_command = {
     .name = "trace",
@@ -32,9 +27,7 @@ const etf_command etf_trace_command = {
                "get tracks of\ntheir own.",
     .examples = "  etfast trace model.etdp -o trace.json\n"
                 "  etfast trace model.etdp --only-runs 10-12 --pte model.pte -o trace.json\n",
-    .groups = {{options},
-               {etf_selection_options, offsetof(trace_flags, source)},
-               {etf_model_options, offsetof(trace_flags, source)}},
-    ETF_DEFAULT_FLAGS(trace_flags, .output = NULL),
+    .groups = {{options}, {etf_selection_options}, {etf_model_options}},
+    ETF_DEFAULT_FLAGS(etf_source_flags, .output = NULL),
     .min_operands = 1,
     .run = run};
