@@ -74,9 +74,8 @@ if(has_os AND ETFAST_TOOLS)
   endif()
 
   file(GLOB embedded_files CONFIGURE_DEPENDS src/render/page/* python/etfast/_etrecord.py)
-  string(REPLACE ";" "|" embedded_list "${embedded_files}")
   add_custom_command(OUTPUT embedded_files.c DEPENDS ${embedded_files} cmake/embed.cmake VERBATIM
-    COMMAND "${CMAKE_COMMAND}" "-DFILES=${embedded_list}" -DOUTPUT=embedded_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
+    COMMAND "${CMAKE_COMMAND}" -DOUTPUT=embedded_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
   # All that the command, the runner and the Python package share.
   set(tool_folders model runs options stats report findings diff tensors plan events render

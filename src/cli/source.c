@@ -79,11 +79,11 @@ void etf_source_warn(const etf_source *source) {
 }
 
 // python/etfast/_etrecord.py, as the build embeds it.
-extern const unsigned char etf_embedded__etrecord_py[];
+extern const unsigned char etf_embedded_etrecord_reader[];
 
 static void read_etrecord(const char *path, etf_printer *table) {
   etf_command_set_variable("ETFAST_ETRECORD_PATH", path);
-  etf_command_capture_python((const char *)etf_embedded__etrecord_py, etf_printer_stream(table));
+  etf_command_capture_python((const char *)etf_embedded_etrecord_reader, etf_printer_stream(table));
   if (table->error)
     etf_die("out of memory");
 }

@@ -1,16 +1,12 @@
-// Fills page/index.html in with its style, its scripts and the data, as one JSON value.
+// Fills the page in with its data, as one JSON value.
 #include "render/page.h"
 
 #include "format/bytes.h"
 #include "render/page_runs.h"
 #include "render/views.h"
 
-// Embedded by the build, each with a terminator.
-extern const unsigned char etf_embedded_index_html[], etf_embedded_style_css[],
-    etf_embedded_format_js[], etf_embedded_table_js[], etf_embedded_picking_js[],
-    etf_embedded_summary_js[], etf_embedded_module_map_js[], etf_embedded_roofline_js[],
-    etf_embedded_memory_js[], etf_embedded_latency_js[], etf_embedded_flame_js[],
-    etf_embedded_diff_js[], etf_embedded_main_js[];
+// page/index.html, with its style and scripts, as the build embeds it.
+extern const unsigned char etf_embedded_page[];
 
 // The slowest of each group. A model may have a hundred thousand instructions.
 enum { MAX_ROWS = 2000 };
@@ -201,26 +197,10 @@ static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *
   return status;
 }
 
-// Prints the template up to the marker, and returns what follows it.
-static const char *print_until(etf_printer *out, const char *rest, const char *marker) {
-  const char *found = strstr(rest, marker);
-  etf_print_bytes(out, rest, (size_t)(found - rest));
-  return found + strlen(marker);
-}
-
 etf_status etf_print_page(etf_printer *out, const etf_page *page, etf_error *error) {
-  const unsigned char *const scripts[] = {
-      etf_embedded_format_js,  etf_embedded_table_js,      etf_embedded_picking_js,
-      etf_embedded_summary_js, etf_embedded_module_map_js, etf_embedded_roofline_js,
-      etf_embedded_memory_js,  etf_embedded_latency_js,    etf_embedded_flame_js,
-      etf_embedded_diff_js,    etf_embedded_main_js};
-  const char *rest = print_until(out, (const char *)etf_embedded_index_html, "/*STYLE*/");
-  etf_print(out, (const char *)etf_embedded_style_css);
-  rest = print_until(out, rest, "/*DATA*/");
-  etf_status status = print_data(out, page, error);
-  rest = print_until(out, rest, "/*SCRIPTS*/");
-  for (size_t i = 0; i < ETF_COUNT_OF(scripts); i++)
-    etf_print(out, (const char *)scripts[i]);
-  etf_print(out, rest);
+  const char *text = (const char *)etf_embedded_page, *marker = strstr(text, "/*DATA*/");
+  etf_print_bytes(out, text, (size_t)(marker - text));
+  const etf_status status = print_data(out, page, error);
+  etf_print(out, marker + strlen("/*DATA*/"));
   return status;
 }
