@@ -68,11 +68,11 @@ static bool add_wrapped_lines(etf_base64 *decoder, etf_text *text, etf_text piec
 }
 
 static etf_status decode(etf_trace *trace, etf_text first, etf_text *later_lines,
-                         uint64_t size_bytes, etf_decoded_reader *read_decoded, etf_error *error) {
+                         uint64_t size_bytes, etf_error *error) {
   etf_base64 decoder = {0};
   if (etf_base64_add(&decoder, first) &&
       (!later_lines || add_wrapped_lines(&decoder, later_lines, first, size_bytes)))
-    return read_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
+    return etf_read_decoded(trace, decoder.bytes.items, decoder.bytes.count, error);
   free(decoder.bytes.items);
   return ETF_NO_MEMORY(error);
 }
@@ -85,13 +85,11 @@ static bool is_only_base64(etf_text text) {
   return true;
 }
 
-etf_status etf_find_base64(etf_trace *trace, etf_lines *lines, etf_decoded_reader *read_decoded,
-                           etf_error *error) {
-  etf_text text = lines->rest, from_start = text;
-  lines->rest = etf_text_from(text, text.size_bytes);
+etf_status etf_find_base64(etf_trace *trace, etf_text text, etf_error *error) {
+  etf_text from_start = text;
   uint64_t size_bytes;
   if (is_only_base64(text) && !starts_trace(take_word(&from_start), &size_bytes)) {
-    const etf_status status = decode(trace, text, NULL, 0, read_decoded, error);
+    const etf_status status = decode(trace, text, NULL, 0, error);
     if (status != ETF_SKIPPED)
       return status;
   }
@@ -103,8 +101,7 @@ etf_status etf_find_base64(etf_trace *trace, etf_lines *lines, etf_decoded_reade
         continue;
       // A space may follow it, but no more.
       const bool may_wrap = line.size_bytes <= 1;
-      const etf_status found =
-          decode(trace, word, may_wrap ? &text : NULL, size_bytes, read_decoded, error);
+      const etf_status found = decode(trace, word, may_wrap ? &text : NULL, size_bytes, error);
       status = found == ETF_SKIPPED ? status : found;
     }
   return status;

@@ -27,7 +27,7 @@ static etf_status damaged(etf_error *error, size_t line, const char *cause) {
 
 // `frame` is what follows the prefix: kind, payload and checksum.
 static etf_status read_frame(etf_trace *trace, capture *state, etf_text frame, size_t line,
-                             etf_decoded_reader *read_decoded, etf_error *error) {
+                             etf_error *error) {
   const char *colon = frame.size_bytes > 2 && frame.data[1] == ':'
                           ? memchr(frame.data + 2, ':', frame.size_bytes - 2)
                           : NULL;
@@ -58,7 +58,7 @@ static etf_status read_frame(etf_trace *trace, capture *state, etf_text frame, s
     return damaged(error, line, "the closing line does not match the data");
   uint8_t *bytes = state->decoded.bytes.items;
   *state = (capture){0};
-  etf_status status = read_decoded(trace, bytes, before, error);
+  etf_status status = etf_read_decoded(trace, bytes, before, error);
   return status == ETF_SKIPPED
              ? ETF_FAIL(error, ETF_ERROR_FORMAT,
                         "the capture that ends at line %zu is whole, but holds no dump or log",
@@ -85,8 +85,7 @@ etf_text etf_before_frames(etf_text text) {
   return text;
 }
 
-etf_status etf_find_frames(etf_trace *trace, etf_lines *lines, etf_decoded_reader *read_decoded,
-                           etf_error *error) {
+etf_status etf_find_frames(etf_trace *trace, etf_lines *lines, etf_error *error) {
   const char *version = &ETF_FRAME_PREFIX[sizeof ETF_FRAME_MARK - 1];
   capture state = {0};
   etf_status status = ETF_SKIPPED;
@@ -97,8 +96,8 @@ etf_status etf_find_frames(etf_trace *trace, etf_lines *lines, etf_decoded_reade
     etf_text frame = etf_take_line(&lines->rest);
     while (status <= ETF_SKIPPED && (frame = after_mark(frame)).data) {
       if (etf_text_starts_with(frame, version))
-        status = read_frame(trace, &state, etf_text_from(frame, strlen(version)), lines->number,
-                            read_decoded, error);
+        status =
+            read_frame(trace, &state, etf_text_from(frame, strlen(version)), lines->number, error);
       else
         status = ETF_FAIL(
             error, ETF_ERROR_FORMAT,

@@ -1,4 +1,4 @@
-// Finds raw logs, and turns each into a dump.
+// Finds raw logs, among dumps or alone, and turns each into a dump.
 #include "read/finders.h"
 
 #include "read/headers.h"
@@ -53,7 +53,7 @@ static bool was_streamed(const etf_log_header *log) {
          log->size_bytes;
 }
 
-etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
+static etf_status find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
   const uint64_t magic = ETF_LOG_MAGIC;
   const uint8_t *data = (const uint8_t *)rest->data, *end = data + rest->size_bytes;
   etf_status found = ETF_SKIPPED;
@@ -99,4 +99,25 @@ etf_status etf_find_logs(etf_trace *trace, etf_text *rest, etf_error *error) {
   if (found == ETF_OK)
     *rest = (etf_text){0};
   return found;
+}
+
+// Logs are looked for first: a static buffer holds both, and its log has all that its dump has.
+etf_status etf_find_binary(etf_trace *trace, etf_text rest, etf_error *error) {
+  etf_status found = ETF_SKIPPED;
+  while (rest.size_bytes) {
+    etf_status status = etf_starts_as_dump(rest) ? ETF_SKIPPED : find_logs(trace, &rest, error);
+    if (status == ETF_SKIPPED)
+      status = etf_find_dumps(trace, &rest, error);
+    if (status != ETF_OK)
+      return status == ETF_SKIPPED ? found : status;
+    found = ETF_OK;
+  }
+  return found;
+}
+
+etf_status etf_read_decoded(etf_trace *trace, uint8_t *data, size_t size_bytes, etf_error *error) {
+  etf_status status = etf_trace_keep(trace, data, size_bytes, error);
+  if (status != ETF_OK)
+    return status;
+  return etf_find_binary(trace, (etf_text){(const char *)data, size_bytes}, error);
 }

@@ -12,18 +12,6 @@
   "build ExecuTorch with -DEXECUTORCH_ENABLE_EVENT_TRACER=ON, give the tracer to the Module, and " \
   "write the dump after a run"
 
-// Logs stand first: a static buffer holds both, and its log has all that its dump has.
-static const struct {
-  bool (*starts)(etf_text bytes);
-  etf_binary_finder *find;
-} binary_forms[] = {{etf_starts_as_log, etf_find_logs}, {etf_starts_as_dump, etf_find_dumps}};
-
-// The last one has no mark, and gets the text between the others' traces.
-static const struct {
-  etf_text (*before)(etf_text text);
-  etf_text_finder *find;
-} text_forms[] = {{etf_before_frames, etf_find_frames}, {NULL, etf_find_base64}};
-
 static const struct {
   size_t at;
   const char *mark, *advice;
@@ -49,68 +37,21 @@ const char *etf_compressor_of(etf_text bytes) {
   return NULL;
 }
 
-// The form that the bytes start as; or the first, if they may be an image with anything in it.
-static size_t first_form_to_try(etf_text bytes) {
-  for (size_t i = 0; i < ETF_COUNT_OF(binary_forms); i++)
-    if (binary_forms[i].starts(bytes))
-      return i;
-  return 0;
-}
-
-static etf_status find_binary(etf_trace *trace, etf_text rest, etf_error *error) {
-  bool found_any = false;
-  while (rest.size_bytes) {
-    etf_status status = ETF_SKIPPED;
-    for (size_t i = first_form_to_try(rest);
-         status == ETF_SKIPPED && i < ETF_COUNT_OF(binary_forms); i++)
-      status = binary_forms[i].find(trace, &rest, error);
-    if (status == ETF_SKIPPED)
-      break;
-    if (status != ETF_OK)
-      return status;
-    found_any = true;
-  }
-  return found_any ? ETF_OK : ETF_SKIPPED;
-}
-
-static etf_status read_decoded(etf_trace *trace, uint8_t *data, size_t size_bytes,
-                               etf_error *error) {
-  etf_status status = etf_trace_keep(trace, data, size_bytes, error);
-  if (status != ETF_OK)
-    return status;
-  return find_binary(trace, (etf_text){(const char *)data, size_bytes}, error);
-}
-
-static size_t count_line_ends(etf_text text) {
-  size_t count = 0;
-  for (size_t i = 0; i < text.size_bytes; i++)
-    count += text.data[i] == '\n';
-  return count;
-}
-
-// Reads the marked form that comes next, or else the unmarked text up to it.
-static etf_status find_next_in_lines(etf_trace *trace, etf_lines *lines, etf_error *error) {
-  const size_t unmarked = ETF_COUNT_OF(text_forms) - 1;
-  etf_lines between = *lines;
-  for (size_t i = 0; i < unmarked; i++) {
-    between.rest = text_forms[i].before(between.rest);
-    if (!between.rest.size_bytes)
-      return text_forms[i].find(trace, lines, read_decoded, error);
-  }
-  lines->rest = etf_text_from(lines->rest, between.rest.size_bytes);
-  lines->number += count_line_ends(between.rest);
-  return text_forms[unmarked].find(trace, &between, read_decoded, error);
-}
-
+// Plain base64 has no mark, so it is looked for in the text between the framed traces.
 static etf_status find_in_lines(etf_trace *trace, etf_lines lines, etf_error *error) {
-  bool found_any = false;
+  etf_status found = ETF_SKIPPED;
   while (lines.rest.size_bytes) {
-    const etf_status status = find_next_in_lines(trace, &lines, error);
-    if (status != ETF_OK && status != ETF_SKIPPED)
+    const etf_text between = etf_before_frames(lines.rest);
+    lines.rest = etf_text_from(lines.rest, between.size_bytes);
+    for (size_t i = 0; i < between.size_bytes; i++)
+      lines.number += between.data[i] == '\n';
+    const etf_status status = between.size_bytes ? etf_find_base64(trace, between, error)
+                                                 : etf_find_frames(trace, &lines, error);
+    if (status > ETF_SKIPPED)
       return status;
-    found_any |= status == ETF_OK;
+    found = status == ETF_OK ? ETF_OK : found;
   }
-  return found_any ? ETF_OK : ETF_SKIPPED;
+  return found;
 }
 
 static etf_status find_in_text(etf_trace *trace, etf_text bytes, etf_error *error) {
@@ -156,7 +97,7 @@ etf_status etf_read_any_form(etf_trace *trace, etf_text bytes, etf_error *error)
   const size_t blocks_before = trace->info.block_count, parts_before = trace->parts.count;
   etf_budget_renew(&trace->budget, &trace->inputs, bytes.size_bytes);
   trace->follows_member_log = false;
-  status = find_binary(trace, bytes, error);
+  status = etf_find_binary(trace, bytes, error);
   if (status == ETF_SKIPPED)
     status = find_in_text(trace, bytes, error);
   if (status == ETF_SKIPPED)
