@@ -14,19 +14,6 @@ void etf_event_rows_begin(etf_event_rows *rows, const etf_trace *trace,
   etf_runs_begin(&rows->runs, trace, selection, error);
 }
 
-static bool next_block(etf_event_rows *rows) {
-  etf_runs *runs = &rows->runs;
-  rows->first_number += (int64_t)rows->next_event;
-  rows->next_event = 0;
-  if (!etf_runs_next(runs))
-    return false;
-  if (!ETF_RESERVE(rows->node_of_event, runs->block.event_count))
-    return etf_runs_out_of_memory(runs);
-  for (size_t i = 0; i < runs->tree.nodes.count; i++)
-    rows->node_of_event.items[runs->tree.nodes.items[i].event] = (uint32_t)i;
-  return true;
-}
-
 static void fill_span(const etf_event_rows *rows, etf_event_row *row, const etf_node *node) {
   const etf_runs *runs = &rows->runs;
   row->start = (etf_ticks){row->event.start_ticks, true};
@@ -71,9 +58,12 @@ static void print_value(etf_printer *out, const etf_stored_value *value) {
 bool etf_event_rows_next(etf_event_rows *rows, etf_event_row *row) {
   const etf_runs *runs = &rows->runs;
   const etf_event *event = &row->event;
-  while (!etf_block_event(&runs->block, rows->next_event, &row->event))
-    if (!next_block(rows))
+  while (!etf_block_event(&runs->block, rows->next_event, &row->event)) {
+    rows->first_number += (int64_t)rows->next_event;
+    rows->next_event = 0;
+    if (!etf_runs_next(&rows->runs))
       return false;
+  }
   size_t index = rows->next_event++;
   row->kind_name = kind_names[event->kind];
   row->label = runs->block.name;
@@ -95,7 +85,7 @@ bool etf_event_rows_next(etf_event_rows *rows, etf_event_row *row) {
   row->layer = (etf_layer){0};
   row->start = row->end = (etf_ticks){0};
   if (event->kind == ETF_EVENT_SPAN || event->kind == ETF_EVENT_DELEGATE) {
-    fill_span(rows, row, &runs->tree.nodes.items[rows->node_of_event.items[index]]);
+    fill_span(rows, row, etf_event_node(runs, index));
   } else if (event->kind == ETF_EVENT_ALLOCATION) {
     etf_block_allocator(&runs->block, event->allocator_id, &row->name);
     row->allocation_bytes = (int64_t)event->allocation_bytes;
@@ -111,7 +101,6 @@ bool etf_event_rows_next(etf_event_rows *rows, etf_event_row *row) {
 }
 
 etf_status etf_event_rows_end(etf_event_rows *rows) {
-  free(rows->node_of_event.items);
   free(rows->value.bytes.items);
   return etf_runs_end(&rows->runs);
 }

@@ -21,7 +21,6 @@ extern const etf_columns etf_event_columns;
 
 typedef struct etf_event_rows {
   etf_runs runs;
-  ETF_ARRAY(uint32_t) node_of_event;
   size_t next_event;
   int64_t first_number;
   char digits[ETF_ID_DIGITS];

@@ -130,8 +130,8 @@ static etf_status place_xnnpack(etf_places *places, const etf_model_view *model,
   const etf_node *nodes = tree->nodes.items;
   etf_status status = ETF_OK;
   places->events.count = 0;
-  for (size_t event = 0; event < places->node_of_event.count && status == ETF_OK; event++) {
-    const uint32_t i = places->node_of_event.items[event];
+  for (size_t event = 0; event < tree->node_of_event.count && status == ETF_OK; event++) {
+    const uint32_t i = tree->node_of_event.items[event];
     if (i == ETF_NONE)
       continue;
     if (places->events.count && !is_same_instruction(&nodes[i], &nodes[places->events.items[0]]))
@@ -167,19 +167,6 @@ static void place_instructions(etf_places *places, const etf_model_view *model,
   }
 }
 
-static bool index_events(etf_places *places, const etf_span_tree *tree) {
-  size_t count = 1;
-  for (size_t i = 0; i < tree->nodes.count; i++)
-    count = ETF_MAX(count, (size_t)tree->nodes.items[i].event + 1);
-  if (!ETF_RESERVE(places->node_of_event, count) || !ETF_RESERVE(places->events, count))
-    return false;
-  for (places->node_of_event.count = 0; places->node_of_event.count < count;)
-    places->node_of_event.items[places->node_of_event.count++] = ETF_NONE;
-  for (uint32_t i = 0; i < tree->nodes.count; i++)
-    places->node_of_event.items[tree->nodes.items[i].event] = i;
-  return true;
-}
-
 etf_status etf_places_fill(etf_places *places, const etf_model_view *model,
                            const etf_span_tree *tree, etf_error *error) {
   const bool may_have_xnnpack =
@@ -187,7 +174,8 @@ etf_status etf_places_fill(etf_places *places, const etf_model_view *model,
   places->recorded_method = model->recorded_method;
   if (!may_have_xnnpack && !model->recorded_method)
     return ETF_OK;
-  if (!ETF_RESERVE(places->of_node, tree->nodes.count) || !index_events(places, tree))
+  if (!ETF_RESERVE(places->of_node, tree->nodes.count) ||
+      !ETF_RESERVE(places->events, tree->nodes.count))
     return ETF_NO_MEMORY(error);
   places->of_node.count = tree->nodes.count;
   place_instructions(places, model, tree);
@@ -205,7 +193,6 @@ void etf_places_free(etf_places *places) {
   }
   free(places->calls.items);
   free(places->of_node.items);
-  free(places->node_of_event.items);
   free(places->events.items);
   etf_dictionary_free(&places->call_numbers);
   etf_describer_free(&places->describer);

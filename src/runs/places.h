@@ -38,7 +38,7 @@ typedef struct etf_places {
   ETF_ARRAY(etf_place) of_node; // Empty if there is nothing to say.
   const etf_recorded_method *recorded_method;
   bool has_xnnpack; // Some events of this block were aligned.
-  ETF_ARRAY(uint32_t) node_of_event, events;
+  ETF_ARRAY(uint32_t) events;
   etf_dictionary call_numbers;
   ETF_ARRAY(etf_xnn_call) calls;
   size_t graph_items; // Of all the graphs so far.

@@ -98,11 +98,8 @@ static inline etf_layer etf_node_layer(const etf_runs *runs, const etf_node *nod
 }
 
 // By the index in its block of an event that is a span.
-static inline etf_layer etf_event_layer(const etf_runs *runs, size_t event) {
-  return runs->places.of_node.count
-             ? etf_node_layer(runs,
-                              &runs->tree.nodes.items[runs->places.node_of_event.items[event]])
-             : (etf_layer){0};
+static inline const etf_node *etf_event_node(const etf_runs *runs, size_t event) {
+  return &runs->tree.nodes.items[runs->tree.node_of_event.items[event]];
 }
 
 #endif

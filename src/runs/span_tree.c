@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 etf_role etf_role_of(etf_text name) {
   static const struct {
@@ -203,14 +204,17 @@ static bool is_in_end_order(const etf_span_tree *tree) {
   return true;
 }
 
-static bool link_foreign_events(etf_span_tree *tree, size_t event_count) {
-  if (!ETF_RESERVE(tree->stack, event_count))
+// A foreign event has named its parent by the event.
+static bool index_events(etf_span_tree *tree, size_t event_count) {
+  if (!ETF_RESERVE(tree->node_of_event, event_count))
     return false;
+  tree->node_of_event.count = event_count;
+  memset(tree->node_of_event.items, 0xff, event_count * sizeof(uint32_t));
   for (size_t i = 0; i < tree->nodes.count; i++)
-    tree->stack.items[tree->nodes.items[i].event] = (uint32_t)i;
+    tree->node_of_event.items[tree->nodes.items[i].event] = (uint32_t)i;
   for (etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++)
     if (node->parent != ETF_NONE)
-      node->parent = tree->stack.items[node->parent];
+      node->parent = tree->node_of_event.items[node->parent];
   return true;
 }
 
@@ -249,12 +253,11 @@ static bool build(etf_span_tree *tree, const etf_block *block) {
       tree->backwards_count++;
       node->start = node->end;
     }
-  bool has_delegate_events = etf_role_in(ETF_ROLE_DELEGATE_EVENT, tree->role_mask);
-  if (has_delegate_events)
+  if (etf_role_in(ETF_ROLE_DELEGATE_EVENT, tree->role_mask))
     place_delegate_events(tree, block->clock_bits);
   if (!is_in_end_order(tree))
     qsort(tree->nodes.items, tree->nodes.count, sizeof *tree->nodes.items, compare_by_end);
-  return (!has_delegate_events || link_foreign_events(tree, block->event_count)) && nest(tree);
+  return index_events(tree, block->event_count) && nest(tree);
 }
 
 etf_status etf_span_tree_build(etf_span_tree *tree, const etf_block *block, etf_error *error) {
@@ -263,6 +266,7 @@ etf_status etf_span_tree_build(etf_span_tree *tree, const etf_block *block, etf_
 
 void etf_span_tree_free(etf_span_tree *tree) {
   free(tree->nodes.items);
+  free(tree->node_of_event.items);
   free(tree->roles.items);
   free(tree->stack.items);
   etf_dictionary_free(&tree->names);

@@ -61,7 +61,8 @@ static inline uint64_t etf_node_ticks(const etf_node *node) {
 
 // Zero it once, and build it for block after block: names keep their numbers.
 typedef struct etf_span_tree {
-  ETF_ARRAY(etf_node) nodes; // Children stand before their parents.
+  ETF_ARRAY(etf_node) nodes;         // Children stand before their parents.
+  ETF_ARRAY(uint32_t) node_of_event; // ETF_NONE for an event that is no span.
   etf_dictionary names;
   ETF_ARRAY(uint8_t) roles; // By name.
   ETF_ARRAY(uint32_t) stack;

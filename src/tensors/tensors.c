@@ -89,7 +89,7 @@ static void name_after_span(lister *l, size_t first, const etf_event *span, size
     if ((span->chain >= 0 && row->instruction != span->instruction) ||
         etf_role_in(etf_role_of(span->name), ETF_METHOD_ROLES))
       continue;
-    row->layer = etf_event_layer(&l->runs, event);
+    row->layer = etf_node_layer(&l->runs, etf_event_node(&l->runs, event));
     if (row->name.size_bytes)
       continue;
     row->name = span->name;
