@@ -7,13 +7,16 @@
 
 enum { FILE_BUFFER_BYTES = 128 << 10 };
 
+static void write_out(etf_printer *out, const char *data, size_t size_bytes) {
+  if (!out->error && size_bytes &&
+      (fwrite(data, 1, size_bytes, out->file) != size_bytes || fflush(out->file) != 0))
+    out->error = errno;
+}
+
 void etf_print_flush(etf_printer *out) {
   if (!out->file)
     return;
-  if (!out->error && out->bytes.count &&
-      (fwrite(out->bytes.items, 1, out->bytes.count, out->file) != out->bytes.count ||
-       fflush(out->file) != 0))
-    out->error = errno;
+  write_out(out, out->bytes.items, out->bytes.count);
   out->bytes.count = 0;
 }
 
@@ -25,14 +28,15 @@ void etf_print_release(etf_printer *scratch, etf_printer *served) {
 
 void etf_print_slowly(etf_printer *out, const char *data, size_t size_bytes) {
   etf_print_flush(out);
-  if (!ETF_RESERVE(out->bytes,
-                   out->bytes.count + size_bytes + (out->file ? FILE_BUFFER_BYTES : 1))) {
+  if (out->file && size_bytes >= FILE_BUFFER_BYTES) {
+    write_out(out, data, size_bytes);
+  } else if (!ETF_RESERVE(out->bytes,
+                          out->file ? FILE_BUFFER_BYTES : out->bytes.count + size_bytes + 1)) {
     out->error = ENOMEM;
-    return;
-  }
-  if (size_bytes)
+  } else if (size_bytes) {
     memcpy(out->bytes.items + out->bytes.count, data, size_bytes);
-  out->bytes.count += size_bytes;
+    out->bytes.count += size_bytes;
+  }
 }
 
 static etf_status print_streamed(void *out, const void *data, size_t size_bytes) {

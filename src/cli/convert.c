@@ -16,8 +16,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   etf_source_warn(&source);
   etf_rewrite rewrite = {.selection = source.selection, .for_inspector = flags->for_inspector};
-  etf_output_open(flags->source.output);
-  const etf_stream stream = etf_output_stream();
+  const etf_stream stream = etf_printer_stream(etf_output_open(flags->source.output));
   etf_error error;
   etf_require(etf_rewrite_trace(source.trace, &rewrite, &stream, &error), &error);
   if (rewrite.for_inspector && !rewrite.block_count)

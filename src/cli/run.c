@@ -88,9 +88,7 @@ static void save(const etf_trace *trace, etf_text recording, const char *output)
     etf_numbered_dumps_free(&dumps);
   } else {
     etf_warn("a dump holds 2 GiB, so the output is a raw log, which every etfast command reads");
-    etf_output_open(output);
-    const etf_stream stream = etf_output_stream();
-    stream.write(stream.context, recording.data, recording.size_bytes);
+    etf_print_bytes(etf_output_open(output), recording.data, recording.size_bytes);
     etf_output_close();
   }
 }

@@ -117,24 +117,9 @@ void etf_side_output_keep(void) {
     etf_die("cannot write %s: %s", path, strerror(cause));
 }
 
-// Its errors are kept for etf_output_close to report.
-static etf_status write_output(void *context, const void *data, size_t size_bytes) {
-  etf_printer *out = context;
-  etf_print_flush(out);
-  if (!out->error &&
-      (fwrite(data, 1, size_bytes, out->file) != size_bytes || fflush(out->file) != 0))
-    out->error = errno;
-  return ETF_OK;
-}
-
-etf_stream etf_output_stream(void) {
-  return (etf_stream){write_output, &printer};
-}
-
 etf_status etf_output_trace(const char *path, const etf_trace *trace, etf_rewrite *rewrite,
                             etf_error *error) {
-  etf_output_open(path);
-  const etf_stream stream = etf_output_stream();
+  const etf_stream stream = etf_printer_stream(etf_output_open(path));
   const etf_status status = etf_rewrite_trace(trace, rewrite, &stream, error);
   if (status == ETF_OK)
     return try_close(error);

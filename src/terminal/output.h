@@ -38,9 +38,6 @@ bool etf_is_standard_output(const char *path);
 const char *etf_side_output_open(const char *path);
 void etf_side_output_keep(void);
 
-// The open output as a stream.
-etf_stream etf_output_stream(void);
-
 // Writes the trace as one dump, through the one output. A failure does not end the command.
 etf_status etf_output_trace(const char *path, const etf_trace *trace, etf_rewrite *rewrite,
                             etf_error *error);
