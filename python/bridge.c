@@ -54,14 +54,10 @@ static etf_status open_model(model *opened, const etf_python_query *query, etf_e
                   query->method);
 }
 
-static void close_model(model *opened) {
-  etf_model_set_close(&opened->files);
-}
-
 ETF_API etf_status etf_python_check_etrecord(const etf_python_query *query, etf_error *error) {
   model opened;
   const etf_status status = open_model(&opened, query, error);
-  close_model(&opened);
+  etf_model_set_close(&opened.files);
   return status;
 }
 
@@ -85,16 +81,6 @@ ETF_API uint64_t etf_python_event_count(const etf_trace *trace) {
   return etf_trace_describe(trace)->event_count;
 }
 
-static etf_report_options options_of(const etf_python_query *query) {
-  return (etf_report_options){.by = (etf_grouping)query->by,
-                              .order = (etf_order)query->order,
-                              .top = query->top,
-                              .depth = query->depth,
-                              .folds = query->folds,
-                              .peak_gflop_per_s = query->peak_gflop_per_s,
-                              .peak_gb_per_s = query->peak_gb_per_s};
-}
-
 typedef etf_status answer(etf_printer *out, const etf_side sides[2], etf_report_options options,
                           etf_error *error);
 
@@ -110,9 +96,17 @@ static etf_status ask(answer *print, const etf_python_query *queries, size_t cou
   }
   etf_printer out = {0};
   if (status == ETF_OK)
-    status = print(&out, sides, options_of(queries), error);
-  close_model(&opened[0]);
-  close_model(&opened[1]);
+    status = print(&out, sides,
+                   (etf_report_options){.by = (etf_grouping)queries->by,
+                                        .order = (etf_order)queries->order,
+                                        .top = queries->top,
+                                        .depth = queries->depth,
+                                        .folds = queries->folds,
+                                        .peak_gflop_per_s = queries->peak_gflop_per_s,
+                                        .peak_gb_per_s = queries->peak_gb_per_s},
+                   error);
+  etf_model_set_close(&opened[0].files);
+  etf_model_set_close(&opened[1].files);
   return hand_over(&out, status, text, error);
 }
 
@@ -169,7 +163,7 @@ ETF_API etf_status etf_python_events(const etf_trace *trace, const etf_python_qu
   model opened;
   etf_status status = open_model(&opened, query, error);
   if (status != ETF_OK) {
-    close_model(&opened);
+    etf_model_set_close(&opened.files);
     return status;
   }
   // A frame has every run.
@@ -187,6 +181,6 @@ ETF_API etf_status etf_python_events(const etf_trace *trace, const etf_python_qu
   etf_printer out = {0};
   etf_array_filler_end(&filler, &out);
   status = etf_event_rows_end(&rows);
-  close_model(&opened);
+  etf_model_set_close(&opened.files);
   return hand_over(&out, status, json, error);
 }

@@ -1,5 +1,6 @@
 // The columns of a model's memory.
 #include "plan/memory.h"
+#include "runs/layer_columns.h"
 
 #define SUMMARY(field, key, type) ETF_COLUMN(etf_memory_summary, field, key, NULL, type)
 static const etf_column summaries[] = {
@@ -23,18 +24,13 @@ static const etf_column summaries[] = {
     SUMMARY(is_unsure, "has_unsure_lifetimes", ETF_FLAG)};
 const etf_columns etf_memory_summary_columns = ETF_COLUMNS(summaries);
 
-#define LAYER(COLUMN)                                                                              \
-  COLUMN(layer.module, "module", "module", ETF_TEXT),                                              \
-      COLUMN(layer.type, "module_type", NULL, ETF_TEXT),                                           \
-      COLUMN(layer.source, "source", NULL, ETF_TEXT)
-
 #define LIVE(...) ETF_COLUMN(etf_live_row, __VA_ARGS__)
 static const etf_column live[] = {LIVE(method, "method", NULL, ETF_TEXT),
                                   LIVE(instruction, "instruction", "instr", ETF_INDEX),
                                   LIVE(title, "operator", "operator", ETF_TEXT),
                                   LIVE(live_bytes, "live_bytes", "live", ETF_SIZE),
                                   LIVE(percent, "live_percent", NULL, ETF_PERCENT),
-                                  LAYER(LIVE)};
+                                  ETF_LAYER_COLUMNS(etf_live_row)};
 const etf_columns etf_live_columns = ETF_COLUMNS(live);
 
 const etf_shown etf_live_shown[] = {{"instruction"},
@@ -56,7 +52,7 @@ static const etf_column rows[] = {ROW(method, "method", NULL, ETF_TEXT),
                                   ROW(arena, "arena", NULL, ETF_INDEX),
                                   ROW(offset, "offset", NULL, ETF_INDEX),
                                   ROW(title, "operator", "operator", ETF_TEXT),
-                                  LAYER(ROW)};
+                                  ETF_LAYER_COLUMNS(etf_memory_row)};
 const etf_columns etf_memory_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_peak_tensors_shown[] = {

@@ -57,16 +57,10 @@ static bool fits(const etf_program *program, const etf_span_tree *tree, const et
   return false;
 }
 
-static const etf_method *method_named(const etf_program *program, etf_text name) {
-  for (size_t i = 0; i < program->methods.count; i++)
-    if (etf_text_same(program->methods.items[i].name, name))
-      return &program->methods.items[i];
-  return NULL;
-}
-
 etf_status etf_match_method(const etf_program *program, const etf_span_tree *tree, etf_text label,
                             const char *wanted, const etf_method **method, etf_error *error) {
-  const etf_method *named = method_named(program, wanted ? etf_text_of(wanted) : label);
+  const etf_method *named =
+      wanted || label.data ? etf_program_method(program, wanted ? wanted : label.data) : NULL;
   if (!named && wanted)
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the model has no method '%s'", wanted);
   if (named)
