@@ -4,7 +4,6 @@
 #include "format/bytes.h"
 #include "read/trace.h"
 #include "render/arrays.h"
-#include "render/page.h"
 #include "render/views.h"
 
 #include <stdlib.h>

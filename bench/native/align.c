@@ -1,7 +1,7 @@
 // bench_align NODES: the milliseconds that a graph of so many nodes takes to align, and how many of
 // its events are placed. A third of its blocks lose a pad, and each gains a Clamp.
 #include "os/system.h"
-#include "runs/xnn_align.h"
+#include "runs/places.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,11 +1,10 @@
 // The stand-in is compiled against ExecuTorch's classes, so it is loaded only once the program's
 // own ExecuTorch is known. Threads may race through all of this: they come to the same result.
-#include "preload/attach.h"
+#include "preload/preload.h"
 
 #include "layout/layout.h"
 #include "layout/package.h"
-#include "os/loader.h"
-#include "preload/label.h"
+#include "os/system.h"
 #include "stand_in/hooks.h"
 #include "stand_in/notes.h"
 

@@ -1,5 +1,5 @@
 // It lives here because a program may set it before it has loaded ExecuTorch, and the stand-in.
-#include "preload/label.h"
+#include "preload/preload.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

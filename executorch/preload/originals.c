@@ -1,7 +1,7 @@
 // The loader looks in the program's libraries, and then in those that were opened with the caller.
-#include "preload/originals.h"
+#include "preload/preload.h"
 
-#include "os/loader.h"
+#include "os/system.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -1,10 +1,8 @@
 // A process may hold several copies of ExecuTorch, each in a library of its own, so the answer
 // depends on who calls. It is kept without a lock, which a fork could strand.
-#include "preload/resolve.h"
+#include "preload/preload.h"
 
 #include "os/system.h"
-#include "preload/attach.h"
-#include "preload/originals.h"
 #include "stand_in/notes.h"
 
 #include <dlfcn.h>

@@ -1,6 +1,6 @@
 // The diverted functions. Their arguments may be those of any release, so a stub keeps every
 // register that can hold one, asks etf_resolve where the call belongs, and jumps there.
-#include "preload/resolve.h"
+#include "preload/preload.h"
 
 // clang-format off
 #if defined(__x86_64__)

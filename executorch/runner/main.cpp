@@ -2,7 +2,7 @@
 // drives.
 #include "layout/layout.h"
 #include "layout/package.h"
-#include "measure/runner.h"
+#include "measure/runtime.h"
 #include "recording.hpp"
 #include "runner/model.hpp"
 #include "runner/threads.hpp"

@@ -3,6 +3,7 @@
 #define ETF_BASE_ARRAY_H
 
 #include <etfast/types.h>
+#include <stdlib.h>
 
 #define ETF_ARRAY(type)                                                                            \
   struct {                                                                                         \
@@ -20,6 +21,9 @@ bool etf_array_grow(void *items, size_t *capacity, size_t wanted, size_t item_by
 #define ETF_APPEND(array, ...)                                                                     \
   (ETF_RESERVE(array, (array).count + 1) &&                                                        \
    ((array).items[(array).count] = (__VA_ARGS__), ++(array).count))
+
+#define ETF_SORT(array, compare)                                                                   \
+  ((array).count ? qsort((array).items, (array).count, sizeof *(array).items, compare) : (void)0)
 
 // An empty array's items may be null, to which C forbids adding even 0.
 #define ETF_END_OF(array) ((array).count ? (array).items + (array).count : (array).items)

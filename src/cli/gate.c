@@ -1,7 +1,7 @@
 // The gate's reasons go to standard error, where the log of a CI job has them in any format.
 #include "cli/gate.h"
 
-#include "diff/gate.h"
+#include "diff/diff.h"
 #include "render/views.h"
 #include "terminal/output.h"
 

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "cli/comparison.h"
-#include "render/page.h"
+#include "render/views.h"
 
 #include <unistd.h>
 

@@ -2,7 +2,6 @@
 #include "cli/commands.h"
 
 #include "format/bytes.h"
-#include "terminal/completions.h"
 #include "terminal/file_guard.h"
 #include "terminal/help.h"
 

@@ -4,7 +4,6 @@
 #include "host/paths.h"
 #include "launch/child.h"
 #include "launch/collect.h"
-#include "launch/preload.h"
 #include "launch/record_notes.h"
 #include "launch/scratch.h"
 #include "options/recording.h"

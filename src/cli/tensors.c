@@ -1,9 +1,7 @@
 // etfast tensors
 #include "cli/commands.h"
 
-#include "read/debug_buffer.h"
 #include "read/finders.h"
-#include "render/npy.h"
 #include "render/views.h"
 
 #include <errno.h>

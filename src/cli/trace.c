@@ -1,7 +1,7 @@
 // etfast trace
 #include "cli/commands.h"
 
-#include "render/timeline.h"
+#include "render/views.h"
 
 static int run(void *parsed, const etf_arguments *arguments) {
   const etf_source_flags *flags = parsed;

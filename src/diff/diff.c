@@ -1,10 +1,7 @@
 // Compares latencies, group by group and cluster by cluster.
 #include "diff/diff.h"
 
-#include "diff/notes.h"
-#include "diff/pairing.h"
-#include "diff/phases.h"
-#include "diff/rows.h"
+#include "diff/steps.h"
 #include "diff/verdicts.h"
 #include "format/bytes.h"
 

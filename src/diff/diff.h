@@ -88,4 +88,15 @@ etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
                           etf_evidence evidence, etf_error *error);
 void etf_diff_free(etf_diff *diff);
 
+// Whether a diff passes the limit of --fail-above.
+typedef enum etf_outcome {
+  ETF_PASSED,
+  ETF_PASSED_IN_DOUBT,
+  ETF_FAILED,
+  ETF_CANNOT_JUDGE
+} etf_outcome;
+
+// A gate fails on a rise that is beyond the noise and above the limit. It adds its reasons.
+etf_outcome etf_gate_decide(const etf_diff *diff, double limit_percent, etf_notes *reasons);
+
 #endif

@@ -2,7 +2,7 @@
 #include "diff/diff.h"
 
 #include "report/columns.h"
-#include "runs/layer_columns.h"
+#include "runs/places.h"
 
 static void compose_title(etf_printer *out, const void *data) {
   const etf_change *change = data;

@@ -1,5 +1,5 @@
 // A gate that cannot judge must not pass in silence.
-#include "diff/gate.h"
+#include "diff/diff.h"
 
 static void note_groups_not_judged(const etf_diff *diff, etf_notes *reasons) {
   size_t count = 0;

@@ -1,5 +1,5 @@
 // Those of a side's own recording come first, and say which side they are of.
-#include "diff/notes.h"
+#include "diff/steps.h"
 
 #include "read/context.h"
 #include "report/trace_notes.h"

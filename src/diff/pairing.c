@@ -1,5 +1,5 @@
 // Pairs in rounds, each asking for less than the last, and only where the choice is clear.
-#include "diff/pairing.h"
+#include "diff/steps.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 // Generations are matched by their method, and must have the same numbers of tokens.
-#include "diff/phases.h"
+#include "diff/steps.h"
 
 #include "diff/verdicts.h"
 

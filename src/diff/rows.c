@@ -1,5 +1,5 @@
 // Rows are paired by what they are called, so that inserting one moves no other.
-#include "diff/rows.h"
+#include "diff/steps.h"
 
 #include "diff/verdicts.h"
 #include "stats/intervals.h"

@@ -1,6 +1,6 @@
 // The columns of `etfast events`, and of Python's frames.
 #include "events/event_rows.h"
-#include "runs/layer_columns.h"
+#include "runs/places.h"
 
 #define EVENT(field, key, ...) ETF_COLUMN(etf_event_row, field, key, NULL, __VA_ARGS__)
 static const etf_column columns[] = {

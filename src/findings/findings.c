@@ -93,12 +93,10 @@ static bool find(etf_report *report, etf_findings *findings) {
     runs[i] = &report->runs.items[i];
   if (report->labels.count > 1)
     qsort((void *)runs, report->runs.count, sizeof *runs, compare_runs);
-  if (report->sites.count)
-    qsort(report->sites.items, report->sites.count, sizeof(etf_site), compare_sites);
+  ETF_SORT(report->sites, compare_sites);
   const bool ok = apply_rules(report, findings, runs);
   free((void *)runs);
-  if (findings->all.count)
-    qsort(findings->all.items, findings->all.count, sizeof(etf_finding), compare_findings);
+  ETF_SORT(findings->all, compare_findings);
   choose_shown(findings);
   return ok;
 }

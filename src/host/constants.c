@@ -3,7 +3,6 @@
 // names is kept loaded, since other text could take its place.
 #include "host/constants.h"
 
-#include "os/loader.h"
 #include "os/system.h"
 #include "record/log.h"
 

@@ -9,7 +9,6 @@
 #include "host/member.h"
 #include "host/memory.h"
 #include "host/paths.h"
-#include "host/span_cost.h"
 #include "record/tagged.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 // It times empty spans in the open block, on the very path that the run's spans will take, and then
 // takes them out of the log again.
-#include "host/span_cost.h"
+#include "host/counter.h"
 
 #include "format/tags.h"
 #include "record/tagged.h"

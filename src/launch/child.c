@@ -3,7 +3,6 @@
 #include "launch/child.h"
 
 #include "format/bytes.h"
-#include "launch/witness.h"
 #include "terminal/command_line.h"
 
 #include <errno.h>

@@ -1,5 +1,5 @@
 // They lie beside the program in a build, and in the library folder once installed.
-#include "launch/installed.h"
+#include "launch/runner.h"
 
 #include "os/system.h"
 

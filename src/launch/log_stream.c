@@ -2,8 +2,8 @@
 #include "launch/log_stream.h"
 
 #include "os/memory.h"
+#include "read/finders.h"
 #include "read/headers.h"
-#include "read/log_copy.h"
 #include "record/tagged.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 // What the user has set already stays, and comes first: an allocator or a sanitizer needs that.
-#include "launch/preload.h"
+#include "launch/child.h"
 
-#include "launch/installed.h"
+#include "launch/runner.h"
 #include "terminal/command_line.h"
 
 #include <stdio.h>

@@ -3,7 +3,7 @@
 
 #include "base/dictionary.h"
 #include "base/error.h"
-#include "launch/installed.h"
+#include "launch/runner.h"
 #include "options/tally.h"
 #include "terminal/command_line.h"
 

@@ -2,7 +2,6 @@
 #include "launch/runner.h"
 
 #include "format/log.h"
-#include "launch/installed.h"
 #include "os/command.h"
 #include "read/finders.h"
 #include "terminal/help.h"

@@ -14,4 +14,9 @@ bool etf_launch_runner(const etf_command *runner_command, const char *first_word
 // Takes the first raw log off the runner's output; or all of it, if it is a dump.
 etf_text etf_take_recording(etf_text *recordings);
 
+// Its path, or null if it is missing. free() releases it.
+char *etf_installed_file(const char *name);
+
+#define ETF_INSTALL_ADVICE "pip install executorch==" ETF_EXECUTORCH_NEWEST
+
 #endif

@@ -1,6 +1,6 @@
 // The system does not say whom a signal was sent to. The witness keeps its signals blocked, so the
 // ones that it has received stay pending until it is asked.
-#include "launch/witness.h"
+#include "launch/child.h"
 
 #include "os/system.h"
 

@@ -1,5 +1,5 @@
 // A library registers its kernels as it loads. The wheel's links PyTorch and Python's own library.
-#include "measure/kernel_libraries.h"
+#include "measure/passes.h"
 
 #include "base/printer.h"
 #include "measure/hand_over.h"

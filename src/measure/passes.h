@@ -2,6 +2,7 @@
 #ifndef ETF_MEASURE_PASSES_H
 #define ETF_MEASURE_PASSES_H
 
+#include "format/tags.h"
 #include "measure/peak_memory.h"
 #include "measure/run_plan.h"
 #include "measure/runtime.h"
@@ -36,5 +37,12 @@ void etf_use_threads(const etf_runtime *runtime, uint32_t count);
 // Also names the model for the runs to come. The recorder must be fresh.
 void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
                            const etf_recording *recording);
+
+// It may start this program anew, with `words`, on the ExecuTorch that the user's Python has.
+void etf_load_kernels(const etf_runtime *runtime, const etf_workload *work,
+                      const etf_run_plan *plans, size_t plan_count, char **words);
+
+// Takes about a third of a second, and 128 MiB.
+etf_peaks_tag etf_measure_peaks(uint32_t threads);
 
 #endif

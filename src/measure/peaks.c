@@ -1,6 +1,6 @@
 // Each figure is the best of several short trials, since whatever else runs can only lower it.
 // This file is built with -ffp-contract=fast, which fuses its multiplications and additions.
-#include "measure/peaks.h"
+#include "measure/passes.h"
 
 #include "format/bytes.h"
 #include "os/system.h"

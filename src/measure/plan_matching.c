@@ -1,5 +1,5 @@
 // Left alone, each model would run at its own bounds or on its own bundled inputs.
-#include "measure/plan_matching.h"
+#include "measure/run_plan.h"
 
 #include "format/bytes.h"
 #include "model/bundle.h"

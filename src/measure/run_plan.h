@@ -22,4 +22,7 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
 void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work);
 void etf_run_plan_close(etf_run_plan *plan);
 
+// Leaves both with the same methods in the same order, and with the same shapes where they can.
+void etf_match_plans(etf_run_plan plans[2], bool advises);
+
 #endif

@@ -1,9 +1,8 @@
 // Which runs `etfast run` makes, and under which tracer.
-#include "measure/runner.h"
+#include "measure/runtime.h"
 
 #include "measure/hand_over.h"
-#include "measure/kernel_libraries.h"
-#include "measure/peaks.h"
+#include "measure/passes.h"
 #include "measure/run_timing.h"
 #include "measure/trial.h"
 #include "os/system.h"

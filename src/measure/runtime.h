@@ -42,6 +42,9 @@ typedef struct etf_runtime {
   void (*unload)(etf_loaded_model *model);
 } etf_runtime;
 
+// Its first argument is "run", or else a trial's number.
+int etf_runner_main(const etf_runtime *runtime, int count, char **words);
+
 ETF_END_DECLS
 
 #endif

@@ -5,9 +5,8 @@
 #include "format/bytes.h"
 #include "format/tags.h"
 #include "measure/hand_over.h"
-#include "measure/kernel_libraries.h"
 #include "measure/passes.h"
-#include "measure/plan_matching.h"
+#include "measure/run_plan.h"
 #include "os/system.h"
 #include "record/tagged.h"
 

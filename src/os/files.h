@@ -82,6 +82,9 @@ etf_status etf_new_file_open(etf_new_file *file, const char *path);
 // Keeps the file if `status` is ETF_OK and every write worked, and removes it otherwise.
 etf_status etf_new_file_finish(etf_new_file *file, etf_status status);
 
+// Opens a file beside `file->path`. On an error, `file->file` stays null and errno holds the cause.
+void etf_new_file_open_temporary(etf_new_file *file);
+
 ETF_END_DECLS
 
 #endif

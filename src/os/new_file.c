@@ -1,5 +1,5 @@
 // The part of a new file that every system has alike.
-#include "os/new_file.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <stdlib.h>

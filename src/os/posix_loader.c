@@ -1,5 +1,5 @@
 // The loader of any POSIX system.
-#include "os/loader.h"
+#include "os/system.h"
 
 #include <dlfcn.h>
 

@@ -1,5 +1,5 @@
 // Opening a new file on any POSIX system.
-#include "os/new_file.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <fcntl.h>

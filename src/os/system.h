@@ -64,6 +64,13 @@ void etf_system_watch_forks(const etf_fork_handlers *handlers);
 uint64_t etf_system_thread(void);
 bool etf_system_thread_has_ended(uint64_t thread);
 
+// Whether two addresses lie in one loaded program or library.
+bool etf_loader_same_module(uintptr_t first, uintptr_t second);
+
+// Keeps a library that is loaded from being unloaded. Null on a failure.
+void *etf_loader_pin(const char *library);
+void etf_loader_unpin(void *pinned);
+
 ETF_END_DECLS
 
 #endif

@@ -1,5 +1,5 @@
 // Opening a new file on Windows.
-#include "os/new_file.h"
+#include "os/files.h"
 
 #include <errno.h>
 #include <io.h>

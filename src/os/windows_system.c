@@ -1,5 +1,4 @@
 // Windows, and its loader.
-#include "os/loader.h"
 #include "os/system.h"
 
 #include <errno.h>

@@ -172,8 +172,7 @@ etf_status etf_kernels_list(etf_kernels *kernels, const etf_trace *trace,
     kernels->rows.items[i].calls = ETF_ABSENT;
     kernels->rows.items[i].total_us = kernels->rows.items[i].share_percent = NAN;
   }
-  if (kernels->rows.count)
-    qsort(kernels->rows.items, kernels->rows.count, sizeof *kernels->rows.items, compare_rows);
+  ETF_SORT(kernels->rows, compare_rows);
   free(row_of_instruction);
   return status;
 }

@@ -1,6 +1,6 @@
 // The columns of a model's memory.
 #include "plan/memory.h"
-#include "runs/layer_columns.h"
+#include "runs/places.h"
 
 #define SUMMARY(field, key, type) ETF_COLUMN(etf_memory_summary, field, key, NULL, type)
 static const etf_column summaries[] = {

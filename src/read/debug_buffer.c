@@ -1,10 +1,8 @@
 // Any bytes can be tensors, so a wrong file would give numbers rather than an error.
-#include "read/debug_buffer.h"
+#include "read/finders.h"
 
 #include "base/base64.h"
 #include "format/bytes.h"
-#include "read/forms.h"
-#include "read/plain_text.h"
 
 #include <stdlib.h>
 

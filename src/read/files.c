@@ -3,7 +3,6 @@
 #include "read/files.h"
 
 #include "read/finders.h"
-#include "read/forms.h"
 #include "read/headers.h"
 #include "read/listing.h"
 

@@ -2,7 +2,6 @@
 #include "read/finders.h"
 
 #include "read/headers.h"
-#include "read/log_copy.h"
 #include "record/tagged.h"
 #include "write/dump.h"
 

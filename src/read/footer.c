@@ -2,7 +2,6 @@
 #include "read/trace.h"
 
 #include "base/text.h"
-#include "read/sections.h"
 
 static bool read_name(const etf_dump *dump, uint32_t names_end, uint32_t id, etf_text *name) {
   *name = (etf_text){0};

@@ -1,8 +1,5 @@
 // The forms that a trace arrives in, and the files that are taken for one by mistake.
-#include "read/forms.h"
-
 #include "read/finders.h"
-#include "read/plain_text.h"
 
 #include <stdlib.h>
 

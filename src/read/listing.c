@@ -29,8 +29,7 @@ static int compare_numbers(const void *left, const void *right) {
 etf_status etf_list_recording(etf_listing *listing, const char *path, bool drained) {
   *listing = (etf_listing){0};
   const etf_status status = etf_list_beside(path, visit, &(search){listing, path, drained});
-  if (listing->count)
-    qsort(listing->items, listing->count, sizeof *listing->items, compare_numbers);
+  ETF_SORT(*listing, compare_numbers);
   return status;
 }
 

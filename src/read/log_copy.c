@@ -1,6 +1,6 @@
 // A log may be torn, or still being written. So it is copied first and checked record by record,
 // and only then shown to the writer, which trusts it.
-#include "read/log_copy.h"
+#include "read/finders.h"
 
 #include "read/headers.h"
 #include "record/names.h"

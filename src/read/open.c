@@ -1,5 +1,5 @@
 // Opening a trace from files or from memory.
-#include "read/forms.h"
+#include "read/finders.h"
 
 #include "read/files.h"
 

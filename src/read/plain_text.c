@@ -1,6 +1,6 @@
 // Dropping zeros and bytes above ASCII reads UTF-8, -16 and -32 in either byte order, with or
 // without a byte-order mark. Terminal colours go too.
-#include "read/plain_text.h"
+#include "read/finders.h"
 
 etf_text etf_plain_text(etf_text saved, char *to) {
   enum { PLAIN, AFTER_ESCAPE, IN_SEQUENCE } state = PLAIN;

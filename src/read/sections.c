@@ -1,5 +1,5 @@
 // A tag that is not known is skipped, and so is a section that names no block of its part.
-#include "read/sections.h"
+#include "read/trace.h"
 
 #include "base/text.h"
 #include "read/context.h"

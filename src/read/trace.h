@@ -87,4 +87,7 @@ bool etf_trace_has_gaps(const etf_trace *trace);
 // Adds a checked dump, and reads its footer.
 etf_status etf_trace_add_dump(etf_trace *trace, const etf_dump *dump, etf_error *error);
 
+// Notes the sections of a part of the trace's last dump.
+etf_status etf_trace_add_sections(etf_trace *trace, const etf_part *part, etf_error *error);
+
 #endif

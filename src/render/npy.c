@@ -1,5 +1,5 @@
 // Version 1.0 of the .npy format.
-#include "render/npy.h"
+#include "render/views.h"
 
 #include "format/bytes.h"
 #include "read/npy.h"

@@ -1,9 +1,7 @@
 // Fills the page in with its data, as one JSON value.
-#include "render/page.h"
+#include "render/views.h"
 
 #include "format/bytes.h"
-#include "render/page_runs.h"
-#include "render/views.h"
 
 // page/index.html, with its style and scripts, as the build embeds it.
 extern const unsigned char etf_embedded_page[];

@@ -1,5 +1,5 @@
 // Which runs the page plots, and the spans of those that get a flame chart.
-#include "render/page_runs.h"
+#include "render/views.h"
 
 #include "format/bytes.h"
 #include "render/json.h"

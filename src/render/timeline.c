@@ -1,7 +1,7 @@
 // A viewer needs the slices of one track to nest. So each thread has a track for its spans, one for
 // its delegates and one for foreign clocks, and a span that would straddle another on its track
 // moves to a further lane.
-#include "render/timeline.h"
+#include "render/views.h"
 
 #include "model/describe.h"
 #include "read/trace.h"

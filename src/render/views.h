@@ -2,6 +2,7 @@
 #ifndef ETF_RENDER_VIEWS_H
 #define ETF_RENDER_VIEWS_H
 
+#include "base/printer.h"
 #include "diff/comparison.h"
 #include "events/check.h"
 #include "findings/findings.h"
@@ -9,6 +10,8 @@
 #include "plan/memory.h"
 #include "render/table.h"
 #include "report/columns.h"
+#include "report/report.h"
+#include "runs/runs.h"
 #include "tensors/tensors.h"
 
 // The rows of a table, unless the user asks for another number.
@@ -91,5 +94,23 @@ void etf_print_heading(etf_printer *out, const char *heading);
 // The same, with the start of its line.
 #define ETF_PRINT_LINE(out, heading, ...)                                                          \
   (etf_print_heading(out, heading), etf_printf(out, __VA_ARGS__))
+
+// In logical order. Floats that NumPy lacks become float32, exactly; packed types stay bytes.
+void etf_print_npy(etf_printer *out, const etf_tensor_row *row);
+
+// Streams the selected blocks, one at a time.
+etf_status etf_print_timeline(etf_printer *out, const etf_trace *trace,
+                              const etf_selection *selection, etf_error *error);
+
+// The self-contained HTML report.
+typedef struct etf_page {
+  etf_side sides[2];                      // Without a second trace, there is no diff.
+  double peak_gflop_per_s, peak_gb_per_s; // As in etf_report_options.
+} etf_page;
+
+etf_status etf_print_page(etf_printer *out, const etf_page *page, etf_error *error);
+
+// Adds "runs" and "names" to the open JSON object.
+etf_status etf_print_page_runs(etf_printer *out, const etf_report *report, etf_error *error);
 
 #endif

@@ -29,8 +29,7 @@ static int compare_loads(const void *left, const void *right) {
 
 etf_status etf_report_arrange(etf_report *report, etf_error *error) {
   const bool ok = etf_report_arrange_rows(report);
-  if (report->load_rows.count)
-    qsort(report->load_rows.items, report->load_rows.count, sizeof(etf_load_row), compare_loads);
+  ETF_SORT(report->load_rows, compare_loads);
   etf_report_add_up_groups(report);
   if (report->options.by == ETF_BY_RUN)
     arrange_runs(report);

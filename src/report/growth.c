@@ -63,8 +63,6 @@ bool etf_judge_growth(etf_report *report) {
     ok = !row->growth.is_clear || row->has_children || list_as_growing(report, *row);
   }
   free(by_group);
-  if (report->growing_rows.count)
-    qsort(report->growing_rows.items, report->growing_rows.count, sizeof(etf_row),
-          compare_by_growth);
+  ETF_SORT(report->growing_rows, compare_by_growth);
   return ok;
 }

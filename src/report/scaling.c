@@ -161,8 +161,7 @@ bool etf_report_find_scaling(etf_report *report) {
     for (size_t i = 0; ok && i < report->rows.count; i++)
       if ((s.of_group[report->rows.items[i].label_index].column > 0) == pass)
         ok = add_row(&s, &report->rows.items[i]);
-  if (report->scaling.count)
-    qsort(report->scaling.items, report->scaling.count, sizeof(etf_scaling_row), compare_by_time);
+  ETF_SORT(report->scaling, compare_by_time);
   etf_dictionary_free(&s.texts);
   etf_dictionary_free(&s.keys);
   free(s.of_group);

@@ -3,7 +3,6 @@
 
 #include "format/bytes.h"
 #include "runs/record_match.h"
-#include "runs/xnn_align.h"
 
 #include <stdlib.h>
 

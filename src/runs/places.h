@@ -5,6 +5,7 @@
 #include "model/cost.h"
 #include "model/describe.h"
 #include "model/etrecord.h"
+#include "model/xnn_graph.h"
 #include "runs/span_tree.h"
 
 typedef struct etf_place {
@@ -48,5 +49,20 @@ typedef struct etf_places {
 etf_status etf_places_fill(etf_places *places, const etf_model_view *model,
                            const etf_span_tree *tree, etf_error *error);
 void etf_places_free(etf_places *places);
+
+// The first and the last node that an event may come from; ETF_NONE if it may come from none.
+typedef struct etf_xnn_match {
+  uint32_t first, last;
+} etf_xnn_match;
+
+// `names` are the events', in the order of logging. False when memory runs out.
+bool etf_xnn_align(const etf_xnn_graph *graph, const etf_text *names, size_t count,
+                   etf_xnn_match *matches);
+
+// The columns that a table gains from an ETRecord. Its rows have an etf_layer named `layer`.
+#define ETF_LAYER_COLUMNS(row_type)                                                                \
+  ETF_COLUMN(row_type, layer.module, "module", "module", ETF_TEXT),                                \
+      ETF_COLUMN(row_type, layer.type, "module_type", NULL, ETF_TEXT),                             \
+      ETF_COLUMN(row_type, layer.source, "source", NULL, ETF_TEXT)
 
 #endif

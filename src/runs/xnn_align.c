@@ -3,7 +3,7 @@
 //
 // A cell (e, n) has explained e events by n nodes. Only cells near the cheapest of their row are
 // kept, so the work grows with the number of events alone.
-#include "runs/xnn_align.h"
+#include "runs/places.h"
 
 #include "format/bytes.h"
 

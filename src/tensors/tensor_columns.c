@@ -1,7 +1,7 @@
 // The columns of logged tensors.
 #include "tensors/tensors.h"
 
-#include "runs/layer_columns.h"
+#include "runs/places.h"
 
 #define TENSOR(...) ETF_COLUMN(etf_tensor_row, __VA_ARGS__)
 #define IDENTITY                                                                                   \

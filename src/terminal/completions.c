@@ -1,6 +1,4 @@
 // The script comes from the option tables, so it never falls behind. zsh runs bash's.
-#include "terminal/completions.h"
-
 #include "terminal/help.h"
 
 #include <stdio.h>

@@ -22,4 +22,7 @@ typedef struct etf_guess {
 
 void etf_guess_offer(etf_guess *guess, const char *name);
 
+// `shell` is "bash" or "zsh". It dies of any other.
+void etf_show_completions(const char *shell, const etf_command *const *commands, size_t count);
+
 #endif

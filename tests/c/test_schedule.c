@@ -1,7 +1,7 @@
 // When a diff of two models looks and stops, and what its gate decides, on scripted figures.
 #include "harness.h"
 
-#include "diff/gate.h"
+#include "diff/diff.h"
 #include "diff/schedule.h"
 
 static bool looks(double limit_percent, size_t trials, double seconds) {

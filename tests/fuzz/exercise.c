@@ -3,9 +3,6 @@
 
 #include "events/event_rows.h"
 #include "events/rewrite.h"
-#include "render/npy.h"
-#include "render/page.h"
-#include "render/timeline.h"
 #include "render/views.h"
 
 #include <errno.h>
