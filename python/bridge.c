@@ -171,7 +171,7 @@ ETF_API etf_status etf_python_events(const etf_trace *trace, const etf_python_qu
   etf_array_filler filler;
   etf_event_rows rows;
   etf_event_row row;
-  status = etf_array_filler_begin(&filler, etf_event_columns, sizeof row, arrays);
+  status = etf_array_filler_begin(&filler, etf_event_columns, arrays);
   etf_event_rows_begin(&rows, trace, &opened.selection, error);
   while (status == ETF_OK && etf_event_rows_next(&rows, &row))
     status = etf_array_filler_add(&filler, &row);

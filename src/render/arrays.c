@@ -7,11 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { RECENT_TEXTS = 16, BATCH_ROWS = 64 };
+enum { RECENT_TEXTS = 16 };
 
 typedef struct etf_text_coder {
-  const etf_column *column;
-  const etf_column_arrays *to;
+
   etf_dictionary texts;
   uint32_t recent[RECENT_TEXTS]; // The same text comes up again and again, mostly at one address.
 } etf_text_coder;
@@ -38,17 +37,10 @@ void etf_print_array_types(etf_printer *out, etf_columns columns) {
   etf_json_close(out, ']');
 }
 
-etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns, size_t row_bytes,
+etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns,
                                   const etf_column_arrays *arrays) {
-  *filler =
-      (etf_array_filler){columns, arrays, .coders = calloc(columns.count, sizeof(etf_text_coder)),
-                         .row_bytes = row_bytes, .batch = malloc(BATCH_ROWS * row_bytes)};
-  if (!filler->coders || !filler->batch)
-    return ETF_ERROR_MEMORY;
-  for (size_t i = 0; i < columns.count; i++)
-    if (etf_holds_text(columns.items[i].type))
-      filler->coders[filler->coder_count++] = (etf_text_coder){&columns.items[i], &arrays[i]};
-  return ETF_OK;
+  *filler = (etf_array_filler){columns, arrays, calloc(columns.count, sizeof(etf_text_coder))};
+  return filler->coders ? ETF_OK : ETF_ERROR_MEMORY;
 }
 
 static uint32_t code_of(etf_text_coder *coder, etf_text text) {
@@ -58,46 +50,29 @@ static uint32_t code_of(etf_text_coder *coder, etf_text text) {
   return *recent;
 }
 
-// The column is a copy, so that the compiler may decide on its type outside the loop.
-static void store_numbers(const etf_column column, etf_table rows, etf_column_arrays to,
-                          size_t at) {
-  for (size_t i = 0; i < rows.row_count; i++, at++) {
-    const void *row = etf_table_row(rows, i);
-    const bool absent = etf_cell_is_absent(&column, row);
-    if (absent)
-      to.absent[at] = true;
-    if (column.type == ETF_FLAG)
-      ((bool *)to.values)[at] = ETF_CELL(bool, &column, row);
-    else if (column.fits_32_bits)
-      ((int32_t *)to.values)[at] = absent ? -1 : (int32_t)ETF_CELL(int64_t, &column, row);
-    else
-      memcpy((uint64_t *)to.values + at, &ETF_CELL(char, &column, row), sizeof(uint64_t));
-  }
-}
-
-static void store_batch(etf_array_filler *filler) {
-  const etf_table rows = {filler->columns, filler->batch, filler->row_bytes, filler->batched_rows};
-  for (size_t i = 0; i < rows.columns.count; i++)
-    if (!etf_holds_text(rows.columns.items[i].type))
-      store_numbers(rows.columns.items[i], rows, filler->arrays[i], filler->stored_rows);
-  filler->stored_rows += filler->batched_rows;
-  filler->batched_rows = 0;
-}
-
-// A row's text may not outlast the row, so it is coded at once.
 etf_status etf_array_filler_add(etf_array_filler *filler, const void *row) {
-  const size_t at = filler->stored_rows + filler->batched_rows;
-  for (etf_text_coder *coder = filler->coders, *end = coder + filler->coder_count; coder != end;
-       coder++) {
-    const etf_text text = etf_cell_text(coder->column, row);
-    uint32_t code = ETF_NONE;
-    if (text.data && (code = code_of(coder, text)) == ETF_NONE)
-      return ETF_ERROR_MEMORY;
-    ((uint32_t *)coder->to->values)[at] = code;
+  const size_t at = filler->row_count++;
+  for (size_t i = 0; i < filler->columns.count; i++) {
+    const etf_column *column = &filler->columns.items[i];
+    void *values = filler->arrays[i].values;
+    const bool is_absent = etf_cell_is_absent(column, row);
+    if (etf_holds_text(column->type)) {
+      const uint32_t code =
+          is_absent ? ETF_NONE : code_of(&filler->coders[i], etf_cell_text(column, row));
+      if (code == ETF_NONE && !is_absent)
+        return ETF_ERROR_MEMORY;
+      ((uint32_t *)values)[at] = code;
+      continue;
+    }
+    if (is_absent)
+      filler->arrays[i].absent[at] = true;
+    if (column->type == ETF_FLAG)
+      ((bool *)values)[at] = ETF_CELL(bool, column, row);
+    else if (column->fits_32_bits)
+      ((int32_t *)values)[at] = is_absent ? -1 : (int32_t)ETF_CELL(int64_t, column, row);
+    else
+      memcpy((uint64_t *)values + at, &ETF_CELL(char, column, row), sizeof(uint64_t));
   }
-  memcpy(filler->batch + filler->batched_rows * filler->row_bytes, row, filler->row_bytes);
-  if (++filler->batched_rows == BATCH_ROWS)
-    store_batch(filler);
   return ETF_OK;
 }
 
@@ -114,14 +89,12 @@ static void print_texts(etf_printer *out, const etf_column *column, const etf_di
 }
 
 void etf_array_filler_end(etf_array_filler *filler, etf_printer *out) {
-  store_batch(filler);
   etf_json_open(out, NULL, '{');
-  for (size_t i = 0; i < filler->coder_count; i++) {
-    etf_text_coder *coder = &filler->coders[i];
-    print_texts(out, coder->column, &coder->texts);
-    etf_dictionary_free(&coder->texts);
+  for (size_t i = 0; filler->coders && i < filler->columns.count; i++) {
+    if (etf_holds_text(filler->columns.items[i].type))
+      print_texts(out, &filler->columns.items[i], &filler->coders[i].texts);
+    etf_dictionary_free(&filler->coders[i].texts);
   }
   etf_json_close(out, '}');
   free(filler->coders);
-  free(filler->batch);
 }

@@ -17,14 +17,12 @@ typedef struct etf_column_arrays {
 typedef struct etf_array_filler {
   etf_columns columns;
   const etf_column_arrays *arrays;
-  struct etf_text_coder *coders; // One for each column that holds text.
-  size_t coder_count, row_bytes;
-  char *batch; // Rows wait here, so that each column is then filled by a loop of its own.
-  size_t stored_rows, batched_rows;
+  struct etf_text_coder *coders; // By column.
+  size_t row_count;
 } etf_array_filler;
 
 // End the filler whatever these return.
-etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns, size_t row_bytes,
+etf_status etf_array_filler_begin(etf_array_filler *filler, etf_columns columns,
                                   const etf_column_arrays *arrays);
 etf_status etf_array_filler_add(etf_array_filler *filler, const void *row);
 
