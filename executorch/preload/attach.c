@@ -6,7 +6,7 @@
 #include "layout/package.h"
 #include "os/system.h"
 #include "stand_in/hooks.h"
-#include "stand_in/notes.h"
+#include "stand_in/messages.h"
 
 #include <dlfcn.h>
 #include <errno.h>

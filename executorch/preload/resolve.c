@@ -3,7 +3,7 @@
 #include "preload/preload.h"
 
 #include "os/system.h"
-#include "stand_in/notes.h"
+#include "stand_in/messages.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -1,10 +1,9 @@
 // They lie in one array, so that an address tells them from the program's own without a lock.
 #include "stand_in/added_tracers.hpp"
 
-#include "stand_in/notes.h"
+#include "stand_in/messages.h"
 #include "stand_in/running.hpp"
 #include "stand_in/setup.h"
-#include "stand_in/tally.h"
 
 #include <executorch/devtools/etdump/etdump_flatcc.h>
 

@@ -9,8 +9,7 @@
 #include "host/paths.h"
 #include "os/kept_files.h"
 #include "record/open_spans.h"
-#include "stand_in/notes.h"
-#include "stand_in/tally.h"
+#include "stand_in/messages.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,8 +1,7 @@
 // Each note is one append, so processes and threads do not mix theirs.
-#include "stand_in/notes.h"
+#include "stand_in/messages.h"
 
 #include "options/recording.h"
-#include "stand_in/shared_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -6,10 +6,9 @@
 #include "os/system.h"
 #include "record/run_tag.h"
 #include "stand_in/facts.h"
-#include "stand_in/notes.h"
+#include "stand_in/messages.h"
 #include "stand_in/running.hpp"
 #include "stand_in/spool.h"
-#include "stand_in/tally.h"
 
 #include <etfast/executorch_method.hpp>
 

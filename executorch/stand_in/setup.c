@@ -4,8 +4,7 @@
 #include "base/numbers.h"
 #include "host/paths.h"
 #include "os/files.h"
-#include "stand_in/notes.h"
-#include "stand_in/shared_folder.h"
+#include "stand_in/messages.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 // The folder's name is random, so a path that leads anywhere leads to the right place.
-#include "stand_in/shared_folder.h"
+#include "stand_in/messages.h"
 
 #include "options/recording.h"
 

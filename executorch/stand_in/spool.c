@@ -2,7 +2,7 @@
 #include "stand_in/spool.h"
 
 #include "os/files.h"
-#include "stand_in/notes.h"
+#include "stand_in/messages.h"
 
 #include <etfast/writer.h>
 

@@ -1,10 +1,9 @@
 // The mapping also holds a lock, which tells `record` that a process is left.
-#include "stand_in/tally.h"
+#include "stand_in/messages.h"
 
 #include "options/recording.h"
 #include "options/tally.h"
 #include "os/disk_share.h"
-#include "stand_in/shared_folder.h"
 
 #include <errno.h>
 #include <fcntl.h>
