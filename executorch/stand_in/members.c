@@ -212,7 +212,7 @@ bool etf_slot_log_is_past(const etf_recorder *recorder, uint64_t size_bytes) {
     return false;
   const uint64_t used_bytes = log->cursor + log->names_bytes;
   return used_bytes > size_bytes ||
-         used_bytes + 2 * (uint64_t)host->largest_run_bytes > host->limit_bytes / 8 * 7;
+         used_bytes + 2 * (uint64_t)host->largest_run_bytes > (uint64_t)host->limit_bytes / 8 * 7;
 }
 
 bool etf_slot_has_log_file(const etf_recorder *recorder) {

@@ -23,7 +23,8 @@ static void *leave_with_reader(void *unused) {
 
 void etf_hand_over_begin(void) {
   pthread_t watcher;
-  if (!(channel = fdopen(dup(STDOUT_FILENO), "wb")) || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 ||
+  const int copy = dup(STDOUT_FILENO);
+  if (copy < 0 || !(channel = fdopen(copy, "wb")) || dup2(STDERR_FILENO, STDOUT_FILENO) < 0 ||
       (errno = pthread_create(&watcher, NULL, leave_with_reader, NULL)))
     etf_die("cannot prepare to hand the recording over: %s", strerror(errno));
 }

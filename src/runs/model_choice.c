@@ -51,9 +51,9 @@ etf_status etf_model_choice_open(etf_model_choice *choice, etf_models given,
                                  const etf_identities *recorded, bool is_one_model,
                                  etf_error *error) {
   *choice = (etf_model_choice){given};
-  if (given.count == 1 && (is_one_model || recorded->models.count < 2))
-    choice->for_all = given.items;
-  if (choice->for_all || !given.count || !recorded->models.count)
+  const bool has_no_choice = given.count == 1 && (is_one_model || recorded->models.count < 2);
+  choice->for_all = has_no_choice ? given.items : NULL;
+  if (has_no_choice || !given.count || !recorded->models.count)
     return ETF_OK;
   choice->of_recorded =
       (const etf_model **)calloc(recorded->models.count, sizeof *choice->of_recorded);

@@ -18,7 +18,7 @@ static void (*next_handler)(int);
 
 static void stop_early(int signal_number) {
   interrupted = 1;
-  etf_command_interrupt_child();
+  etf_command_interrupt_child(); // NOLINT(bugprone-signal-handler): it only calls kill.
   signal(signal_number, next_handler);
 }
 
