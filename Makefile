@@ -18,7 +18,7 @@ SDK = $(ETFAST_EXECUTORCH_DIR)
 ALL_SDKS := $(patsubst %,.venv/sdk/%.ready,$(EXECUTORCH_RUNS) $(EXECUTORCH_COMPILES))
 
 .PHONY: build demo install test test-sanitize test-verifier test-cross test-browser test-package \
-        cross-tools fuzz size bench lint format clean
+        test-programs cross-tools other-tools fuzz size bench lint format clean
 .NOTPARALLEL:
 
 build: .venv/build.ready $(if $(filter file,$(origin ETFAST_EXECUTORCH_DIR)),.venv/sdk/$(EXECUTORCH_NEWEST).ready)
@@ -31,8 +31,10 @@ demo: build
 install: build
 	$(CMAKE) --install build --prefix "$(PREFIX)"
 
-test: build .venv/test.ready $(ALL_SDKS)
+test-programs: build .venv/test.ready $(ALL_SDKS)
 	$(CMAKE) --build build --target test_programs
+
+test: test-programs
 	build/c_tests
 	build/store_order_tests
 	build/adapter_tests
@@ -42,8 +44,7 @@ ASAN := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 COMMAND_TESTS := $(patsubst %,tests/python/test_%.py,commands input_forms kernels outputs processes report runner stand_in stored tensors)
 
 # The programs that `etfast record` starts have no sanitizer, so they get the plain libraries.
-test-sanitize: build .venv/test.ready $(ALL_SDKS)
-	$(CMAKE) --build build --target test_programs
+test-sanitize: test-programs
 	$(CONFIGURE) -B build/asan -DCMAKE_BUILD_TYPE=Debug -DETFAST_EXECUTORCH_DIR="$(SDK)" \
 	  -DCMAKE_C_FLAGS='$(ASAN)' -DCMAKE_CXX_FLAGS='$(ASAN)'
 	$(CMAKE) --build build/asan --target c_tests etfast_cli etfast_run
@@ -53,17 +54,18 @@ test-sanitize: build .venv/test.ready $(ALL_SDKS)
 	  $(PYTEST) $(ON_TWO_CORES) $(COMMAND_TESTS)
 	$(CONFIGURE) -B build/tsan -DCMAKE_BUILD_TYPE=Debug -DETFAST_EXECUTORCH_DIR="$(SDK)" \
 	  -DCMAKE_C_FLAGS='-O1 -fsanitize=thread' -DCMAKE_CXX_FLAGS='-O1 -fsanitize=thread'
-	$(CMAKE) --build build/tsan --target c_tests adapter_tests
-	for round in $$(seq 20); do build/tsan/c_tests thread || exit; done
+	$(CMAKE) --build build/tsan --target thread_tests adapter_tests
+	for round in $$(seq 20); do build/tsan/thread_tests || exit; done
 	build/tsan/adapter_tests thread
 
 # These three need Debian packages, which .ci/run lists.
 cross-tools: .venv/cross.ready .venv/sdk/aarch64.ready .venv/sdk/macos.ready
 test-cross: cross-tools
 test-browser: .venv/browser.ready
-test-verifier test-cross test-browser: test-%: build .venv/test.ready
-	$(CMAKE) --build build --target test_programs
+test-verifier test-cross test-browser: test-%: test-programs
 	$(PYTEST) tests/$*
+
+other-tools: cross-tools $(patsubst %,.venv/%.ready,lint browser package)
 
 test-package: build .venv/test.ready .venv/package.ready
 	$(PYTEST) tests/package

@@ -29,6 +29,10 @@ foreach(name IN ITEMS first other)
   add_dependencies(c_tests plugin_${name})
 endforeach()
 
+# For ThreadSanitizer, which then need not build the tools.
+add_executable(thread_tests c/test_threads.c)
+target_link_libraries(thread_tests PRIVATE test_harness)
+
 add_executable(store_order_tests c/store_order.c)
 target_link_libraries(store_order_tests PRIVATE test_harness)
 

@@ -40,6 +40,7 @@ def package(tmp_path_factory):
         "macos",
         ["all"],
         CMAKE_SYSTEM_NAME="Darwin",
+        CMAKE_BUILD_TYPE="Unoptimized",
         CMAKE_C_COMPILER=zig_tool("cc", "-target aarch64-macos.14.0"),
         CMAKE_CXX_COMPILER=zig_tool("c++", "-target aarch64-macos.14.0"),
         CMAKE_AR=zig_tool("ar"),

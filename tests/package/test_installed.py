@@ -6,8 +6,6 @@ import sys
 import zipfile
 from pathlib import Path
 
-import pytest
-
 from tests.support.programs import DEMO_MODEL, NEWEST, RELEASES, ROOT, SDK, build_program, run
 
 EXECUTORCH = f"executorch=={NEWEST}"
@@ -65,34 +63,18 @@ def as_manylinux(wheel):
     return repaired
 
 
-@pytest.mark.parametrize("origin", ["wheel", "sdist", "git"])
-def test_the_python_package_works_without_its_checkout(origin, tmp_path, monkeypatch):
+def test_the_python_package_works_without_its_checkout(tmp_path, monkeypatch):
+    """One wheel is built by way of a commit and an sdist, so each must hold every file."""
     monkeypatch.chdir(tmp_path)
-    checkout = copy_checkout(tmp_path / "checkout")
-    if origin == "git":
-        for command in (
-            ["init"],
-            ["add", "."],
-            [
-                "-c",
-                "user.name=test",
-                "-c",
-                "user.email=test@example.invalid",
-                "commit",
-                "-m",
-                "test",
-            ],
-        ):
-            run("git", *command, cwd=checkout)
-        requirement = f"git+file://{checkout}"
-    else:
-        log = run(
-            sys.executable, "-m", "build", f"--{origin}", "-o", tmp_path / "dist", checkout
-        ).stdout
-        assert not re.search(r"\btorch\b", log)
-        (requirement,) = (tmp_path / "dist").iterdir()
-        if origin == "wheel":
-            requirement = as_manylinux(requirement)
+    original, checkout = copy_checkout(tmp_path / "original"), tmp_path / "checkout"
+    author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    for command in (["init"], ["add", "."], [*author, "commit", "-m", "test"]):
+        run("git", *command, cwd=original)
+    run("git", "clone", original, checkout)
+    log = run(sys.executable, "-m", "build", "-o", tmp_path / "dist", checkout).stdout
+    assert "Building wheel from sdist" in log
+    assert not re.search(r"\btorch\b", log)
+    requirement = as_manylinux(next((tmp_path / "dist").glob("*.whl")))
     run(sys.executable, "-m", "venv", tmp_path / "env")
     python, etfast = tmp_path / "env/bin/python", tmp_path / "env/bin/etfast"
     run(python, "-m", "pip", "install", requirement)
@@ -118,14 +100,12 @@ def test_the_python_package_works_without_its_checkout(origin, tmp_path, monkeyp
 
     prefix = next((tmp_path / "env").glob("lib/*/site-packages/etfast"))
     sdk = prefix.with_name("executorch")
-    for version in RELEASES["RUNS"] if origin != "sdist" else [NEWEST]:
+    for version in RELEASES["RUNS"]:
         run(python, "-m", "pip", "install", "--no-deps", "--no-compile", f"executorch=={version}")
         check_run_and_record(etfast, sdk, version)
-    if origin == "wheel":
-        assert run(
-            python, "-c", "import etfast; print(etfast.install_prefix())"
-        ).stdout.strip() == str(prefix)
-        build_consumer(tmp_path, prefix, sdk)
+    code = "import etfast; print(etfast.install_prefix())"
+    assert run(python, "-c", code).stdout.strip() == str(prefix)
+    build_consumer(tmp_path, prefix, sdk)
 
 
 def test_make_install_gives_a_tree_that_can_be_moved(tmp_path):
@@ -152,6 +132,7 @@ def test_cmake_alone_builds_the_c_parts(tmp_path):
         tmp_path,
         "-G",
         "Ninja",
+        "-DCMAKE_BUILD_TYPE=Debug",
         "-DCMAKE_CXX_COMPILER=false",
         "-DCMAKE_DISABLE_FIND_PACKAGE_Python=ON",
     )

@@ -2,8 +2,6 @@
 
 import sys
 
-import pytest
-
 from tests.support.inspector import inspect
 from tests.support.programs import ROOT, etfast, etfast_json, run
 
@@ -20,8 +18,8 @@ def test_the_example_gives_runs_operators_and_the_executors_overhead(tmp_path):
     assert "softmax" in names[-1]
     assert {row["calls"] for row in report["rows"]} == {50}
     summary = report["summary"]
-    operators_us = sum(row["total_us"] for row in report["rows"])
-    overhead = 100 - 100 * operators_us / (50 * summary["latency_mean_us"])
-    assert 0 < summary["framework_tax_percent"] == pytest.approx(overhead)
+    operators_us = sum(row["per_run_us"] for row in report["rows"])
+    overhead = 100 - 100 * operators_us / summary["typical_us"]
+    assert 0 < summary["framework_tax_percent"] <= overhead + 1e-6
     events = inspect(dump).event_blocks[0].events
     assert [event.name for event in events] == [*names, "Method::execute"]

@@ -121,13 +121,14 @@ def test_no_two_files_depend_on_each_other():
     ]
     assert len(objects) > 50
 
-    def symbols(path, kind):
-        return run("nm", "--extern-only", kind, "-j", path).stdout.split()
+    def symbols(kind):
+        lines = run("nm", "--extern-only", kind, "-A", "-P", *objects).stdout.splitlines()
+        return [line.split()[:2] for line in lines]
 
-    homes = {name: path for path in objects for name in symbols(path, "--defined-only")}
-    uses = {
-        path: {homes[name] for name in symbols(path, "-u") if name in homes} for path in objects
-    }
+    homes = {name: path for path, name in symbols("--defined-only")}
+    uses = {f"{path}:": set() for path in objects}
+    for path, name in symbols("-u"):
+        uses[path] |= {homes[name]} if name in homes else set()
     assert len(list(graphlib.TopologicalSorter(uses).static_order())) == len(objects)
 
 
