@@ -138,5 +138,11 @@ def test_the_gate_sees_a_prompt_that_goes_in_more_pieces(most_at_once, tmp_path)
 
 def test_the_gate_sees_tokens_that_slow_down_only_late(tmp_path):
     flat, late = export(tmp_path / "a.pte", 4, 64), export(tmp_path / "b.pte", 4, 40)
-    diff = etfast_json("diff", flat, late, "--prompt-tokens", 4, *GATE, status=1)
+    diff = etfast_json(
+        "diff", flat, late, "--prompt-tokens", 4, *GATE, "--save-before", tmp_path / "a", status=1
+    )
+    step = etfast_json("report", tmp_path / "a")["labels"][-1]
+    assert (
+        step["latency_min_us"] <= diff["summary"]["before_latency_p50_us"] <= step["latency_max_us"]
+    )
     assert diff["summary"]["phase"] == "decode"

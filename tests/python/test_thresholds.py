@@ -121,3 +121,34 @@ def test_a_finding_takes_two_percent_of_a_run(write, tmp_path):
             kernel("sin.out", 0, sine, 0), kernel("add.out", sine, 1000, 1), execute(0, 1000)
         )
         assert rules(write(run), "--pte", path) == found
+
+
+@pytest.mark.parametrize(("operators", "verdict"), [(2, "slower"), (4, "unchanged")])
+def test_the_operators_share_the_chance_of_error(operators, verdict, write):
+    def dump(shift, name):
+        others = [(f"other{i}.out", MS) for i in range(operators - 1)]
+        runs = [[("add.out", int(MS + 10 * US * (i + shift))), *others] for i in range(20)]
+        return write(*timed_runs(runs), name=name)
+
+    rows = etfast_json("diff", dump(0, "before"), dump(6.25, "after"))["rows"]
+    assert [row["verdict"] for row in rows if row["operator"] == "add.out"] == [verdict]
+
+
+def test_the_gate_goes_by_the_group_that_rose_most(write):
+    def dump(name, **times):
+        groups = [timed_runs([[("add.out", time)]] * 5, label) for label, time in times.items()]
+        return write(*(run for group in groups for run in group), name=name)
+
+    before, after = dump("a", x=MS, y=MS, z=MS), dump("b", x=1030 * US, y=2 * MS, z=1040 * US)
+    assert (
+        etfast_json("diff", before, after, "--fail-above", 5, status=1)["summary"]["label"] == "y"
+    )
+
+
+def test_an_operator_after_the_last_delegate_call_splits_nothing(write, tmp_path):
+    path, layers = tmp_path / "model.pte", (torch.nn.Linear(8, 8), Function(lambda x: x**3))
+    path.write_bytes(lower(torch.nn.Sequential(*layers), torch.ones(1, 8), XnnpackPartitioner()))
+    run = block(
+        span("DELEGATE_CALL", 0, US, 0), kernel("pow.out", US, 9 * US, 1), execute(0, 9 * US)
+    )
+    assert rules(write(run), "--pte", path) == []
