@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.inspector import rows_without_times
 from tests.support.models import model, with_layers
-from tests.support.programs import BUILD, DEMO_MODEL, etfast, etfast_json
+from tests.support.programs import BUILD, DEMO_MODEL, etfast, etfast_json, notes
 
 LEVELS = ("all", "kernels")
 
@@ -54,9 +54,8 @@ def test_record_takes_the_level_and_a_diff_names_it(keeps, tmp_path):
     assert calls(tmp_path / "kernels") == calls(tmp_path / "all")
     sizes = [etfast_json("check", tmp_path / level)["events"] for level in LEVELS]
     assert sizes[1] < 0.6 * sizes[0]
-    assert (
-        "detail: (none) -> kernels" in etfast("diff", tmp_path / "all", tmp_path / "kernels").stdout
-    )
+    told = notes("diff", tmp_path / "all", tmp_path / "kernels")["other_context"]
+    assert "`detail`: none before, and `kernels` after" in told
 
 
 def test_an_operator_takes_44_bytes_of_the_dump(tmp_path):
