@@ -24,7 +24,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_comparison_open(&comparison, &flags->source, has_lists ? flags->sides : operands);
   etf_comparison_build(&comparison, &options,
                        etf_evidence_of(comparison.sources[0].trace, comparison.sources[1].trace));
-  const int status = etf_gate_judge(&flags->gate, &comparison);
+  const int status = etf_gate_judge(&flags->gate, &comparison.diff);
   etf_comparison_close(&comparison);
   return status;
 }
@@ -41,6 +41,7 @@ const etf_command etf_diff_command = {
     .summary = "What changed between two recordings or models, and what is noise",
     .operands = "BEFORE AFTER",
     .details =
+        "A gate exits with 1 if it fails, and with 3 if it cannot decide.\n"
         "Compares medians over the runs, group by group. Operators are matched by name. Processes\n"
         "differ by more than their runs do, so a gate needs several recordings a side; 5 serve "
         "well.",
@@ -52,6 +53,6 @@ const etf_command etf_diff_command = {
                {etf_gate_options, offsetof(diff_flags, gate)},
                {etf_selection_options, offsetof(diff_flags, source)},
                {etf_pair_options, offsetof(diff_flags, source)}},
-    ETF_DEFAULT_FLAGS(diff_flags, .gate.limit_percent = NAN),
+    ETF_DEFAULT_FLAGS(diff_flags, .gate.limits = ETF_NO_LIMITS),
     .other_form = &etf_model_diff_command,
     .run = run};

@@ -9,7 +9,10 @@
 
 const etf_option etf_gate_options[] = {
     {"--fail-above", "PERCENT", "exit with 1 if latency rose, beyond the noise, by more than this",
-     &etf_percent_type, offsetof(etf_gate_flags, limit_percent)},
+     &etf_percent_type, offsetof(etf_gate_flags, limits.latency_percent)},
+    {"--fail-above-memory", "PERCENT",
+     "exit with 1 if planned memory, weights or the file grew by more", &etf_percent_type,
+     offsetof(etf_gate_flags, limits.memory_percent)},
     {"--by", "WHAT", "a row for each op (default), module, source or type",
      ETF_CHOICE_TYPE("op|module|source|type"), offsetof(etf_gate_flags, by)},
     ETF_MODULE_TREE_OPTIONS(etf_gate_flags, ETF_TOPIC_COMMON),
@@ -23,31 +26,25 @@ etf_report_options etf_gate_report_options(const etf_gate_flags *flags) {
   return options;
 }
 
-int etf_gate_judge(const etf_gate_flags *flags, const etf_comparison *comparison) {
-  static const struct {
-    const char *words;
-    int status;
-  } outcomes[] = {[ETF_PASSED] = {"passed", ETF_EXIT_OK},
-                  [ETF_PASSED_IN_DOUBT] = {"passed for lack of evidence", ETF_EXIT_OK},
-                  [ETF_FAILED] = {"failed", ETF_EXIT_FINDING},
-                  [ETF_CANNOT_JUDGE] = {"could not judge", ETF_EXIT_BAD_INPUT}};
-  const bool has_limit = !isnan(flags->limit_percent);
-  etf_notes reasons = {0};
-  const etf_outcome outcome =
-      has_limit ? etf_gate_decide(&comparison->diff, flags->limit_percent, &reasons) : ETF_PASSED;
+int etf_gate_judge(const etf_gate_flags *flags, etf_diff *diff) {
+  static const char *const outcomes[] = {"passed", "undecided", "failed"};
+  static const int statuses[] = {ETF_EXIT_OK, ETF_EXIT_UNDECIDED, ETF_EXIT_FINDING};
+  etf_outcome outcome = ETF_PASSED;
+  if (etf_has_limits(flags->limits))
+    diff->outcome = outcomes[outcome = etf_gate_decide(diff, flags->limits, &diff->reasons)];
   etf_printer *out = etf_output_open(flags->output);
   // Whoever reads a pull request's comment sees neither the exit status nor the warnings.
-  if (has_limit && flags->format == ETF_FORMAT_MARKDOWN) {
-    etf_printf(out, "- **gate** %s, with a limit of %g%%\n", outcomes[outcome].words,
-               flags->limit_percent);
-    for (size_t i = 0; i < reasons.all.count; i++)
-      etf_printf(out, "  - %s\n", reasons.all.items[i].text);
+  if (diff->outcome && flags->format == ETF_FORMAT_MARKDOWN) {
+    etf_printf(out, "- **gate** %s", diff->outcome);
+    etf_printf(out, isnan(flags->limits.latency_percent) ? "\n" : ", with a limit of %g%%\n",
+               flags->limits.latency_percent);
+    for (size_t i = 0; i < diff->reasons.all.count; i++)
+      etf_printf(out, "  - %s\n", diff->reasons.all.items[i].text);
   }
-  etf_print_diff(out, &comparison->diff, (etf_format)flags->format);
+  etf_print_diff(out, diff, (etf_format)flags->format);
   etf_output_close();
   if (flags->format == ETF_FORMAT_CSV)
-    etf_warn_of(&comparison->diff.notes);
-  etf_warn_of(&reasons);
-  etf_notes_free(&reasons);
-  return outcomes[outcome].status;
+    etf_warn_of(&diff->notes);
+  etf_warn_of(&diff->reasons);
+  return statuses[outcome];
 }

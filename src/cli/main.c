@@ -21,7 +21,7 @@ static void show_help(FILE *to) {
         "  etfast report model.etdp --by instruction --pte model.pte\n"
         "  etfast diff before.etdp after.etdp\n\n"
         "`etfast COMMAND --help` says more. Exit status: 0 fine, 1 a finding, 2 bad usage or "
-        "input.\n"
+        "input,\n3 a gate that could not decide.\n"
         "To complete with Tab: eval \"$(etfast --completions bash)\", or zsh.\n",
         to);
 }

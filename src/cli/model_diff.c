@@ -39,8 +39,10 @@ static void show_progress(const etf_comparison *comparison, size_t begun) {
   const etf_change *latency = &comparison->diff.latency;
   char text[100];
   snprintf(text, sizeof text,
-           latency->verdict ? "process %zu; so far %+.1f%% to %+.1f%%" : "process %zu", begun,
-           latency->low_percent, latency->high_percent);
+           latency->verdict && !isnan(latency->low_percent)
+               ? "process %zu; so far %+.1f%% to %+.1f%%"
+               : "process %zu",
+           begun, latency->low_percent, latency->high_percent);
   etf_progress_show(text);
 }
 
@@ -48,7 +50,7 @@ static void measure(etf_comparison *comparison, const model_diff_flags *flags,
                     const etf_arguments *arguments) {
   const etf_report_options options = etf_gate_report_options(&flags->gate);
   const uint64_t start_ns = etf_monotonic_ns();
-  etf_schedule schedule = {flags->gate.limit_percent, flags->seconds};
+  etf_schedule schedule = {flags->gate.limits.latency_percent, flags->seconds};
   while (!comparison->diff.evidence.ending && !schedule.is_interrupted) {
     for (size_t i = 0; i < 2 && !schedule.is_interrupted; i++) {
       show_progress(comparison, schedule.trials + 1);
@@ -61,6 +63,7 @@ static void measure(etf_comparison *comparison, const model_diff_flags *flags,
     etf_evidence evidence;
     if (!etf_schedule_look(&schedule, &evidence))
       continue;
+    evidence.compares_all_methods = !flags->trial.work.methods.count;
     etf_comparison_build(comparison, &options, evidence);
     comparison->diff.evidence.ending = etf_schedule_ending(&schedule, &comparison->diff);
   }
@@ -90,7 +93,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
       etf_require(etf_output_trace(flags->dump_paths[side], comparison.sources[side].trace,
                                    &(etf_rewrite){0}, &error),
                   &error);
-  const int status = has_diff ? etf_gate_judge(&flags->gate, &comparison) : ETF_EXIT_OK;
+  const int status = has_diff ? etf_gate_judge(&flags->gate, &comparison.diff) : ETF_EXIT_OK;
   etf_comparison_close(&comparison);
   return !has_diff || etf_progress_was_interrupted() ? 128 + SIGINT : status;
 }
@@ -122,7 +125,7 @@ const etf_command etf_model_diff_command = {
                {etf_trial_options, FIELD(trial)},
                {options},
                {etf_workload_options, FIELD(trial.work)}},
-    ETF_DEFAULT_FLAGS(model_diff_flags, .gate.limit_percent = NAN, .seconds = 60),
+    ETF_DEFAULT_FLAGS(model_diff_flags, .gate.limits = ETF_NO_LIMITS, .seconds = 60),
     .min_operands = 2,
     .max_operands = 2,
     .run = run};

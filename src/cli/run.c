@@ -48,10 +48,12 @@ static void redirect_tensors(const etf_run_job *job, const etf_arguments *argume
 }
 
 // ETDumpGen's dump does not say which method ran.
-static const char *only_method(const etf_workload *work) {
+static const char *only_method(const etf_workload *work, const etf_program *program) {
   if (work->takes_all_methods || work->methods.count > 1)
     return NULL;
-  return work->methods.count ? work->methods.items[0] : "forward";
+  if (work->methods.count)
+    return work->methods.items[0];
+  return etf_program_method(program, "forward") ? "forward" : NULL;
 }
 
 static etf_trace *open_recording(etf_text bytes) {
@@ -114,9 +116,9 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job *job = &flags->job;
   etf_run_job_settle(job, arguments);
   check_outputs(flags);
-  flags->source.selection.method = only_method(&job->work);
   etf_source source;
   etf_source_open_model(&source, flags->source, arguments);
+  source.selection.method = only_method(&job->work, source.files.programs);
   const etf_report_options options = etf_settle_report_flags(
       &flags->report, &source, flags->source.etrecords.count ? ETF_BY_MODULE : ETF_BY_OPERATOR);
   redirect_tensors(job, arguments);

@@ -148,6 +148,7 @@ static bool compare_groups(etf_diff *diff, matcher *m, uint32_t number) {
     const bool clusters_differ =
         (before->latency.clusters.count > 1) != (after->latency.clusters.count > 1);
     change.has_unjudged_runs = clusters_differ || may_hide_work(before) || may_hide_work(after);
+    change.mean_percent = 100 * (after->latency.us.mean / before->latency.us.mean - 1);
     if (!change.is_of_detail &&
         !compare_clusters(diff, m, change, m->groups.items[number].sides, sides))
       return false;
@@ -172,36 +173,6 @@ static bool fill_gate(etf_diff *diff) {
   }
   for (size_t i = 0; i < diff->phases.count; i++)
     ok = ok && add_to_gate(diff, &diff->phases.items[i]);
-  return ok;
-}
-
-// An encoder that runs once must not stop the gate on its decoder.
-static bool check_enough_runs(etf_diff *diff) {
-  etf_dictionary judged = {0};
-  bool ok = true;
-  const etf_change *changes = diff->gated.items, *end = changes + diff->gated.count;
-  for (const etf_change *change = changes; ok && change != end; change++)
-    if (etf_is_judged(change))
-      ok = etf_dictionary_add(&judged, change->group.label) != ETF_NONE;
-  for (const etf_change *change = changes; change != end; change++)
-    if (strcmp(change->verdict, "unknown") == 0)
-      diff->has_enough_runs &= etf_dictionary_find(&judged, change->group.label) != ETF_NONE;
-  etf_dictionary_free(&judged);
-  return ok;
-}
-
-// A method that went and one that came may be one that changed.
-static bool find_lost_pairs(etf_diff *diff) {
-  etf_dictionary left = {0};
-  bool ok = true;
-  const etf_change *changes = diff->gated.items, *end = changes + diff->gated.count;
-  for (const etf_change *change = changes; ok && change != end; change++) {
-    if (isnan(change->after_calls) && change->before_calls >= ETF_MIN_COMPARED_RUNS)
-      ok = etf_dictionary_add(&left, change->group.label) != ETF_NONE;
-    else if (isnan(change->before_calls) && change->after_calls >= ETF_MIN_COMPARED_RUNS)
-      diff->has_lost_pairs |= etf_dictionary_find(&left, change->group.label) != ETF_NONE;
-  }
-  etf_dictionary_free(&left);
   return ok;
 }
 
@@ -234,14 +205,13 @@ static bool compare_latencies(etf_diff *diff, matcher *m) {
   m->level = diff->evidence.level / (double)m->groups.count;
   for (uint32_t i = 0; ok && i < m->groups.count; i++)
     ok = compare_groups(diff, m, i);
-  ok = ok && (diff->evidence.unit != ETF_OF_PROCESSES || etf_diff_phases(diff, m->sides));
-  return ok && fill_gate(diff) && check_enough_runs(diff) && find_lost_pairs(diff);
+  return ok && etf_diff_phases(diff, m->sides, m->pair_of_group) && fill_gate(diff);
 }
 
 etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
                           etf_evidence evidence, etf_error *error) {
   *diff = (etf_diff){.evidence = evidence,
-                     .has_enough_runs = true,
+
                      .by = after->options.by,
                      .traces = {before->trace, after->trace}};
   if (!before->summary.runs || !after->summary.runs)
@@ -249,7 +219,7 @@ etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
                     before->summary.runs ? "second" : "first");
   matcher m = {.sides = {before, after}};
   bool ok = compare_latencies(diff, &m) && etf_diff_rows(diff, m.sides, m.pair_of_group) &&
-            etf_diff_add_notes(diff, m.sides);
+            etf_diff_sizes(diff, m.sides) && etf_diff_add_notes(diff, m.sides);
   free_matcher(&m);
   if (!ok)
     return ETF_NO_MEMORY(error);
@@ -262,6 +232,7 @@ etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
 
 void etf_diff_free(etf_diff *diff) {
   etf_notes_free(&diff->notes);
+  etf_notes_free(&diff->reasons);
   free(diff->labels.items);
   free(diff->clusters.items);
   free(diff->phases.items);

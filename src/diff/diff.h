@@ -11,6 +11,7 @@ typedef struct etf_change {
   int64_t cluster;        // From 0, the fastest; absent for a whole group.
   bool is_of_detail;      // It compares the runs with detail.
   bool has_unjudged_runs; // Slow ones that may be other work, and that no median shows.
+  double mean_percent;    // The change in the mean of all runs, which does show them.
   const char *phase;      // Of whole generations: "prefill" or "decode"; otherwise null.
   bool has_other_shapes;  // Than its partner.
   bool is_of_generations; // A group for which those are judged instead.
@@ -18,6 +19,7 @@ typedef struct etf_change {
   bool significant;
   double before_us, after_us, change_us, change_percent; // Medians over the runs.
   double low_percent, high_percent; // Around the change, where recordings are the evidence.
+  double most_percent;              // The largest rise that the evidence allows.
   int64_t recordings[2];            // How many of them have it.
   double before_calls, after_calls; // Calls a run; for a latency, runs.
   const etf_row *row;               // Of either side; null for a latency.
@@ -49,17 +51,29 @@ typedef struct etf_evidence {
   // Where etfast did the measuring.
   etf_ending ending;
   double seconds;
+  bool compares_all_methods;
 } etf_evidence;
+
+// Of the two models.
+enum { ETF_PLANNED_SIZE, ETF_WEIGHTS_SIZE, ETF_FILE_SIZE, ETF_SIZE_KINDS };
+typedef struct etf_size_change {
+  const char *key, *title;
+  int64_t before_bytes, after_bytes;
+  double change_percent; // Infinite for a rise from nothing.
+} etf_size_change;
 
 typedef struct etf_diff {
   etf_evidence evidence;
-  etf_change latency;   // Of the group or cluster that fared worst.
-  bool has_enough_runs; // In some group of each label that both sides have.
-  bool has_lost_pairs;  // In some label, both sides have a group that has no partner.
+  etf_change latency; // Of the group or cluster that fared worst.
   etf_changes labels, clusters, phases;
   etf_changes gated; // Copies of those latencies that a gate goes by.
   etf_changes rows, foreign_rows;
-  etf_notes notes; // A note's group is its place among the labels.
+  etf_size_change sizes[ETF_SIZE_KINDS];
+  bool has_sizes;           // Each side has its one model.
+  bool has_renamed_methods; // Each model has one that the other lacks.
+  etf_notes notes;          // A note's group is its place among the labels.
+  const char *outcome;      // Of the gate, if there is one.
+  etf_notes reasons;
   etf_grouping by;
   const etf_trace *traces[2];
 } etf_diff;
@@ -77,7 +91,8 @@ static inline double etf_rise_percent(const etf_change *change) {
   return change->change_percent;
 }
 
-extern const etf_columns etf_latency_change_columns, etf_operator_change_columns;
+extern const etf_columns etf_latency_change_columns, etf_operator_change_columns,
+    etf_size_change_columns;
 extern const etf_shown etf_operator_changes[], etf_layer_changes[], etf_changes_on_page[],
     etf_foreign_changes[];
 
@@ -87,16 +102,5 @@ extern const etf_shown etf_operator_changes[], etf_layer_changes[], etf_changes_
 etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
                           etf_evidence evidence, etf_error *error);
 void etf_diff_free(etf_diff *diff);
-
-// Whether a diff passes the limit of --fail-above.
-typedef enum etf_outcome {
-  ETF_PASSED,
-  ETF_PASSED_IN_DOUBT,
-  ETF_FAILED,
-  ETF_CANNOT_JUDGE
-} etf_outcome;
-
-// A gate fails on a rise that is beyond the noise and above the limit. It adds its reasons.
-etf_outcome etf_gate_decide(const etf_diff *diff, double limit_percent, etf_notes *reasons);
 
 #endif

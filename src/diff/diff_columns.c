@@ -112,3 +112,10 @@ static const etf_column latencies[] = {
     CHANGE(phase, "phase", NULL, ETF_WORD),
     CHANGE(group.model, "model", NULL, ETF_TEXT)};
 const etf_columns etf_latency_change_columns = ETF_COLUMNS(latencies);
+
+static const etf_column sizes[] = {
+    ETF_COLUMN(etf_size_change, before_bytes, "before_bytes", NULL, ETF_SIZE),
+    ETF_COLUMN(etf_size_change, after_bytes, "after_bytes", NULL, ETF_SIZE),
+    ETF_COLUMN(etf_size_change, change_percent, "change_percent", NULL, ETF_PERCENT_CHANGE)};
+
+const etf_columns etf_size_change_columns = ETF_COLUMNS(sizes);

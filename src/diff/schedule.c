@@ -28,12 +28,13 @@ static bool is_clear(const etf_diff *diff, double limit_percent) {
   for (size_t i = 0; i < diff->gated.count; i++) {
     const etf_change *one = &diff->gated.items[i];
     const double margin = fmax(ETF_MIN_CHANGE_PERCENT, fabs(one->change_percent) / 2);
-    if (isnan(one->low_percent))
+    if (isnan(one->before_calls) || isnan(one->after_calls))
       continue;
     if (one->low_percent > limit_percent)
       return true;
-    all_are &= isnan(limit_percent) ? one->high_percent - one->change_percent <= margin
-                                    : one->high_percent <= limit_percent;
+    all_are &=
+        etf_is_judged(one) &&
+        one->most_percent <= (isnan(limit_percent) ? one->change_percent + margin : limit_percent);
   }
   return all_are;
 }

@@ -15,9 +15,11 @@ typedef ETF_ARRAY(etf_group_pair) etf_group_pairs;
 // In the first report's order, and then the second's. False when memory runs out.
 bool etf_pair_groups(etf_report *const reports[2], etf_group_pairs *pairs);
 
-// Once the diff has its labels: adds its phases, and marks the labels that they stand for. It needs
-// processes as the evidence. False when memory runs out.
-bool etf_diff_phases(etf_diff *diff, etf_report *const sides[2]);
+// A language model's time to the first token, and its mean time for each further one. It marks the
+// labels that they stand for.
+bool etf_diff_phases(etf_diff *diff, etf_report *const sides[2], uint32_t *const pair_of_group[2]);
+
+bool etf_diff_sizes(etf_diff *diff, etf_report *const sides[2]);
 
 // `pair_of_group` gives each side's groups their places among the diff's labels. False when memory
 // runs out.

@@ -5,12 +5,21 @@
 
 #include <stdlib.h>
 
-static void give_verdict(etf_change *change, bool is_beyond_noise) {
+// A change is unchanged only if the evidence rules out one of this size.
+static const double MOST_UNCHANGED_PERCENT = 10;
+// An interval that reaches further than this factor from its estimate tells a reader nothing.
+static const double WIDEST_FACTOR = 3;
+
+// The ratio of the two times lies between `least` and `most`.
+static void give_verdict(etf_change *change, bool is_beyond_noise, double least, double most) {
+  change->most_percent = isnan(most) ? 0 : 100 * (most - 1); // Both sides may have taken no time.
   change->significant =
       is_beyond_noise && fabs(change->change_us) > change->before_us * ETF_MIN_CHANGE_PERCENT / 100;
-  change->verdict = "unchanged";
   if (change->significant)
     change->verdict = change->change_us > 0 ? "slower" : "faster";
+  else
+    change->verdict =
+        100 * fmax(most - 1, 1 - least) > MOST_UNCHANGED_PERCENT ? "unknown" : "unchanged";
 }
 
 // `before` or `after` is null for what only the other side has.
@@ -21,6 +30,7 @@ void etf_judge_change(etf_change *change, etf_samples *before, etf_samples *afte
   change->change_percent =
       before && after && change->before_us > 0 ? 100 * change->change_us / change->before_us : NAN;
   change->low_percent = change->high_percent = NAN;
+  change->most_percent = INFINITY;
   change->recordings[0] = change->recordings[1] = ETF_ABSENT;
   if (!before || !after) {
     change->significant = true;
@@ -28,7 +38,9 @@ void etf_judge_change(etf_change *change, etf_samples *before, etf_samples *afte
   } else if (before->count < ETF_MIN_COMPARED_RUNS || after->count < ETF_MIN_COMPARED_RUNS) {
     change->verdict = "unknown";
   } else {
-    give_verdict(change, etf_samples_differ(before, after, level));
+    const bool differ = etf_samples_differ(before, after, level);
+    const etf_interval a = etf_interval_of_median(before), b = etf_interval_of_median(after);
+    give_verdict(change, differ, b.low / a.high, b.high / a.low);
   }
 }
 
@@ -95,9 +107,11 @@ static void judge_by_interval(etf_change *change, evidence *all, double level) {
   change->change_us = change->before_us * expm1(ratio.estimate);
   change->after_us = change->before_us + change->change_us;
   change->change_percent = 100 * expm1(ratio.estimate);
-  change->low_percent = 100 * expm1(ratio.low);
-  change->high_percent = 100 * expm1(ratio.high);
-  give_verdict(change, ratio.low > 0 || ratio.high < 0);
+  if (ratio.high - ratio.estimate <= log(WIDEST_FACTOR)) {
+    change->low_percent = 100 * expm1(ratio.low);
+    change->high_percent = 100 * expm1(ratio.high);
+  }
+  give_verdict(change, ratio.low > 0 || ratio.high < 0, exp(ratio.low), exp(ratio.high));
 }
 
 bool etf_judge_recordings(etf_change *change, const etf_timings *const sides[2], bool are_paired,

@@ -6,7 +6,7 @@
 #define FIELD(name) offsetof(etf_run_job, name)
 
 const etf_option etf_run_options[] = {
-    {"--runs", "N", "runs to record (default 50; 1 with --tensors), or generations (4)",
+    {"--runs", "N", "runs to record (default 50; 1 with --tensors), or generations (6)",
      &etf_optional_count_type, FIELD(runs)},
     {"--seconds", "N", "end the runs after this long; without --runs, go on until then",
      &etf_seconds_type, FIELD(seconds), .topic = ETF_TOPIC_RUNNING},
@@ -50,7 +50,7 @@ static uint64_t default_runs(const etf_run_job *job) {
     return 1;
   if (job->seconds > 0)
     return UINT64_MAX;
-  return etf_generates(&job->work) ? 4 : 50;
+  return etf_generates(&job->work) ? 6 : 50;
 }
 
 void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {

@@ -69,13 +69,22 @@ static void add_named_method(etf_run_plan *plan, const char *name) {
 
 static void choose_methods(etf_run_plan *plan, const etf_workload *work) {
   const etf_program *program = &plan->program;
+  const bool has_forward = etf_program_method(program, "forward");
   for (size_t i = 0; i < work->methods.count; i++)
     add_named_method(plan, work->methods.items[i]);
-  for (size_t i = 0; work->takes_all_methods && i < program->methods.count; i++)
+  if (!work->methods.count && !work->takes_all_methods && has_forward) {
+    add_named_method(plan, "forward");
+    plan->methods_with_inputs = 1;
+  }
+  const bool takes_all =
+      work->takes_all_methods || work->adds_other_methods || !plan->methods.count;
+  for (size_t i = 0; takes_all && i < program->methods.count; i++)
     if (program->methods.items[i].instruction_count)
       add_method(plan, &program->methods.items[i]);
   if (!plan->methods.count)
     add_named_method(plan, "forward");
+  if (!plan->methods_with_inputs)
+    plan->methods_with_inputs = plan->methods.count;
 }
 
 // The methods take theirs off the list in turn.
@@ -83,7 +92,7 @@ static etf_paths share_of(const etf_run_plan *plan, const etf_paths *all, const 
                           size_t index) {
   etf_paths own = {0};
   size_t total = 0;
-  for (size_t i = 0; all->count && i < plan->methods.count; i++) {
+  for (size_t i = 0; all->count && i < plan->methods_with_inputs; i++) {
     const size_t count =
         etf_program_method(&plan->program, plan->methods.items[i].name)->input_count;
     if (i == index && total + count <= all->count)
@@ -92,7 +101,7 @@ static etf_paths share_of(const etf_run_plan *plan, const etf_paths *all, const 
   }
   if (total != all->count)
     etf_die("the %s %zu tensor inputs, and %s was given %zu times; '%s' takes %s",
-            plan->methods.count > 1 ? "methods have" : "method has", total, flag, all->count,
+            plan->methods_with_inputs > 1 ? "methods have" : "method has", total, flag, all->count,
             plan->methods.items[index].name,
             describe_inputs(&plan->program,
                             etf_program_method(&plan->program, plan->methods.items[index].name)));
@@ -119,16 +128,17 @@ static void check_shapes(const etf_program *program, const etf_method *method,
 }
 
 static void choose_test_case(etf_method_plan *one, const etf_run_plan *plan,
-                             const etf_workload *work) {
+                             const etf_workload *work, bool takes_inputs) {
   const size_t count =
       plan->program.bundle.data ? etf_bundle_case_count(plan->program.bundle, one->name) : 0;
-  const bool has_own_inputs = work->inputs.count || work->shapes.count || etf_generates(work);
+  const bool has_own_inputs = one->inputs.count || one->shapes.count || etf_generates(work);
+  const uint64_t wanted = takes_inputs ? work->test_case.count : 0;
   if (work->test_case.is_given && has_own_inputs)
     etf_die("--test-case cannot go with other inputs");
-  if (work->test_case.is_given && work->test_case.count >= count)
+  if (work->test_case.is_given && takes_inputs && wanted >= count)
     etf_die("%s has %zu test cases for '%s', counted from 0", plan->path, count, one->name);
   one->bundle = count && !has_own_inputs ? plan->program.bundle : (etf_text){0};
-  one->test_case = (size_t)work->test_case.count;
+  one->test_case = (size_t)wanted;
 }
 
 static int64_t constant_of(const etf_program *program, const char *name) {
@@ -196,7 +206,7 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
     one->inputs = share_of(plan, &work->inputs, "--input", i);
     one->shapes = share_of(plan, &work->shapes, "--shape", i);
     check_shapes(program, method, &one->shapes);
-    choose_test_case(one, plan, work);
+    choose_test_case(one, plan, work, i < plan->methods_with_inputs);
     // Beside a decoder there may be an encoder, which just runs.
     if (etf_generates(work) && is_language_model(program, method))
       plan_generation(one, program, work);

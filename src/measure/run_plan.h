@@ -13,7 +13,8 @@ typedef struct etf_run_plan {
   const char *path;
   etf_program program;
   ETF_ARRAY(etf_method_plan) methods;
-  FILE *unbundled; // The runtime loads a bundled model from this copy.
+  size_t methods_with_inputs; // The first of them, which share out the files and shapes.
+  FILE *unbundled;            // The runtime loads a bundled model from this copy.
   char unbundled_path[32];
 } etf_run_plan;
 

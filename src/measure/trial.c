@@ -11,6 +11,7 @@
 #include "record/tagged.h"
 
 #include <etfast/host.h>
+#include <math.h>
 
 const etf_option etf_trial_options[] = {
     {"--runs", "N", "timed runs of each model in each process (default: by its speed)",
@@ -27,29 +28,49 @@ const etf_command etf_trial_command = {
     .min_operands = 2,
     .max_operands = 2};
 
-typedef struct phase {
-  etf_pass_kind kind;
-  uint64_t warm_up_rounds, least_rounds, most_rounds;
-  double seconds;
-} phase;
-
 static void make_pass(etf_driver drivers[2], size_t side, etf_loaded_model *model,
                       etf_pass_kind kind) {
   drivers[side].next_start_ns = drivers[1 - side].next_start_ns;
   etf_pass(&drivers[side], model, kind);
 }
 
-static void take_turns(etf_driver drivers[2], etf_loaded_model *const models[2], size_t first,
-                       phase limits) {
-  const size_t order[] = {first, 1 - first};
-  for (uint64_t i = 0; i < 2 * limits.warm_up_rounds; i++)
-    make_pass(drivers, order[i % 2], models[order[i % 2]], ETF_PASS_WARM_UP);
-  const uint64_t end_ns = etf_monotonic_ns() + (uint64_t)(limits.seconds * 1e9);
-  for (uint64_t round = 0;
-       round < limits.least_rounds || (round < limits.most_rounds && etf_monotonic_ns() < end_ns);
-       round++)
-    for (size_t i = 0; i < 2; i++)
-      make_pass(drivers, order[i], models[order[i]], limits.kind);
+typedef struct turns {
+  etf_driver *drivers;
+  etf_loaded_model *models[2];
+  size_t first;
+} turns;
+
+// It makes `least` rounds, and then up to `most` for as long as `seconds` last. Returns the time
+// that they took.
+static double take_turns(const turns *both, etf_pass_kind kind, uint64_t least, uint64_t most,
+                         double seconds) {
+  const uint64_t start_ns = etf_monotonic_ns();
+  double elapsed = 0;
+  for (uint64_t round = 0; round < least || (round < most && elapsed < seconds); round++) {
+    for (size_t turn = 0; turn < 2; turn++)
+      make_pass(both->drivers, turn ^ both->first, both->models[turn ^ both->first], kind);
+    elapsed = (double)(etf_monotonic_ns() - start_ns) / 1e9;
+  }
+  return elapsed;
+}
+
+// What differs between processes is most of the noise, so many short ones beat a few long ones. A
+// slow model gets just one round with detail, which also warms it up, and one without.
+static void measure_method(const turns *both, const etf_trial_job *job) {
+  const etf_optional_count warmup = job->work.warmup;
+  const bool generates = both->drivers->method->prompt_tokens;
+  take_turns(both, ETF_PASS_WARM_UP, warmup.is_given && warmup.count, 0, 0);
+  const double round_seconds = take_turns(both, ETF_PASS_DETAILED, 1, 0, 0);
+  const uint64_t affordable = (uint64_t)fmin(0.5 / round_seconds, 1e6);
+  take_turns(both, ETF_PASS_DETAILED, ETF_MIN(generates ? 0 : 2, affordable),
+             ETF_MIN(29, affordable), 0.05);
+  take_turns(both, ETF_PASS_WARM_UP,
+             warmup.is_given ? warmup.count : ETF_MIN(warmup.count, affordable), 0, 0);
+  if (job->runs.is_given)
+    take_turns(both, ETF_PASS_LATENCY_ONLY, job->runs.count, 0, 0);
+  else
+    take_turns(both, ETF_PASS_LATENCY_ONLY, ETF_MIN(generates ? 2 : 7, 1 + 2 * affordable), 500,
+               0.2);
 }
 
 static void measure(const etf_runtime *runtime, const etf_trial_job *job,
@@ -65,30 +86,16 @@ static void measure(const etf_runtime *runtime, const etf_trial_job *job,
     etf_store_run_context(&drivers[side], &plans[side], &(etf_recording){.orders_clock = true});
     etf_set_ordered_clock(drivers[side].recorder, true);
   }
-  // What differs between processes is most of the noise, so many short ones beat a few long ones.
-  phase timed = {.kind = ETF_PASS_LATENCY_ONLY,
-                 .warm_up_rounds = work->warmup.count,
-                 .least_rounds = etf_generates(work) ? 2 : 7,
-                 .most_rounds = 500,
-                 .seconds = 0.2};
-  if (job->runs.is_given)
-    timed.least_rounds = timed.most_rounds = job->runs.count;
-  const phase traced = {.kind = ETF_PASS_DETAILED,
-                        .warm_up_rounds = ETF_MIN(work->warmup.count, 1),
-                        .least_rounds = etf_generates(work) ? 1 : 2,
-                        .most_rounds = 30,
-                        .seconds = 0.05};
   for (size_t i = 0; i < plans->methods.count; i++) {
-    etf_loaded_model *models[2];
+    turns both = {drivers, .first = first};
     for (size_t turn = 0; turn < 2; turn++) {
       const size_t side = turn ^ first;
       drivers[side].method = &plans[side].methods.items[i];
-      models[side] = runtime->load(drivers[side].method, tracers[side]);
+      both.models[side] = runtime->load(drivers[side].method, tracers[side]);
     }
-    take_turns(drivers, models, first, traced);
-    take_turns(drivers, models, first, timed);
-    runtime->unload(models[0]);
-    runtime->unload(models[1]);
+    measure_method(&both, job);
+    runtime->unload(both.models[0]);
+    runtime->unload(both.models[1]);
   }
   for (size_t side = 0; side < 2; side++) {
     etf_log_add_tagged(drivers[side].recorder, ETF_TAG_TRIAL_END, &(uint32_t){first != 0},
@@ -101,6 +108,7 @@ static void measure(const etf_runtime *runtime, const etf_trial_job *job,
 void etf_make_trial(const etf_runtime *runtime, etf_trial_job *job, const char *const *paths,
                     size_t number, char **words) {
   etf_workload_settle(&job->work);
+  job->work.adds_other_methods = !job->work.methods.count && !job->work.takes_all_methods;
   if (job->work.threads.count > 1)
     etf_die("a diff takes one count of threads; `etfast run` compares several");
   if (job->runs.is_given && !job->runs.count)

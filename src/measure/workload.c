@@ -35,8 +35,8 @@ const etf_option_type etf_seconds_type = {"a number above 0, such as 2.5", parse
 #define FIELD(name) offsetof(etf_workload, name)
 
 const etf_option etf_workload_options[] = {
-    {"--method", "NAME", "a method to run (default forward); may be repeated", &etf_texts_type,
-     FIELD(methods)},
+    {"--method", "NAME", "a method to run (default: forward; in a diff, all); may be repeated",
+     &etf_texts_type, FIELD(methods)},
     {"--all-methods", NULL, "run every method that has instructions", &etf_switch_type,
      FIELD(takes_all_methods), .topic = ETF_TOPIC_INPUTS},
     {"--input", "FILE", "the next tensor input, as .npy or raw bytes; give it once for each",

@@ -19,6 +19,7 @@ typedef struct etf_workload {
   etf_thread_counts threads;
   uint64_t interval_ns;
   bool takes_all_methods, is_verbose;
+  bool adds_other_methods; // To `forward`, which alone gets the inputs.
 } etf_workload;
 
 extern const etf_option etf_workload_options[];

@@ -1,6 +1,7 @@
 // The diff, for a terminal and for programs.
 #include "render/views.h"
 
+#include "format/bytes.h"
 #include "read/trace.h"
 #include "stats/intervals.h"
 
@@ -29,8 +30,8 @@ static void print_latency(etf_printer *out, const etf_change *change, bool with_
   }
   etf_printf(out, "%s -> %s", ETF_TIME(change->before_us), ETF_TIME(change->after_us));
   const char *verdict = change->significant ? change->verdict : "within the noise";
-  if (!etf_is_judged(change))
-    verdict = "too few runs to tell from noise";
+  if (strcmp(change->verdict, "unknown") == 0)
+    verdict = etf_is_judged(change) ? "too noisy to tell" : "too few runs to tell from noise";
   if (!isnan(change->low_percent))
     etf_printf(out, "   %+.1f%% (%+.1f%% to %+.1f%%),", change->change_percent, change->low_percent,
                change->high_percent);
@@ -72,26 +73,38 @@ static void print_evidence_json(etf_printer *out, const etf_evidence *evidence) 
   etf_json_close(out, '}');
 }
 
-// A view begins with the group, which one group does not need.
+// A view begins with the group, which one group does not need. Changes stand first, and then the
+// largest estimates of what is not known.
 static void print_changes(etf_printer *out, const etf_diff *diff, const etf_changes *changes,
                           const etf_shown *view, const char *noun) {
-  etf_table table = ETF_TABLE(etf_operator_change_columns, *changes);
-  // Changes stand first. What cannot be judged is shown too, and only the unchanged is not.
-  while (table.row_count && strcmp(changes->items[table.row_count - 1].verdict, "unchanged") == 0)
-    table.row_count--;
-  const size_t changed = table.row_count;
-  // A comment on a pull request has a limit to its size.
-  if (out->markdown && changed > ETF_TABLE_ROWS)
-    table.row_count = ETF_TABLE_ROWS;
-  if (changed) {
-    etf_print(out, "\n");
-    etf_print_table(out, table, view + (diff->labels.count == 1));
+  enum { UNKNOWN_ROWS = 5 };
+  size_t changed = 0, unknown = 0;
+  for (const etf_change *one = changes->items; one != ETF_END_OF(*changes); one++) {
+    changed += one->significant;
+    unknown += strcmp(one->verdict, "unknown") == 0;
   }
+  etf_table table = ETF_TABLE(etf_operator_change_columns, *changes);
+  table.row_count = changed + ETF_MIN(unknown, UNKNOWN_ROWS);
+  // A comment on a pull request has a limit to its size.
+  if (out->markdown)
+    table.row_count = ETF_MIN(table.row_count, ETF_TABLE_ROWS);
+  etf_print_paragraph_table(out, table, view + (diff->labels.count == 1));
   if (table.row_count < changed)
     etf_printf(out, "\nand %s smaller changes\n", ETF_GROUPED(changed - table.row_count));
-  if (changed < changes->count)
+  if (unknown)
+    etf_printf(out, "\n%s unknown, with too little evidence\n", ETF_COUNTED(unknown, noun));
+  if (changed + unknown < changes->count)
     etf_printf(out, "\n%s unchanged, within the noise\n",
-               ETF_COUNTED(changes->count - changed, noun));
+               ETF_COUNTED(changes->count - changed - unknown, noun));
+}
+
+static void print_sizes(etf_printer *out, const etf_diff *diff) {
+  for (const etf_size_change *one = diff->sizes;
+       diff->has_sizes && one != diff->sizes + ETF_SIZE_KINDS; one++) {
+    ETF_PRINT_LINE(out, one->title, "%s -> %s", ETF_SIZED(one->before_bytes),
+                   ETF_SIZED(one->after_bytes));
+    etf_printf(out, isfinite(one->change_percent) ? "   %+.1f%%\n" : "\n", one->change_percent);
+  }
 }
 
 static void print_for_people(etf_printer *out, const etf_diff *diff) {
@@ -111,6 +124,7 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
   for (size_t i = 0; i < diff->phases.count; i++)
     print_latency(out, &diff->phases.items[i], diff->gated.count > 2);
   print_evidence(out, diff);
+  print_sizes(out, diff);
   etf_print_notes(out, &diff->notes, ETF_ABSENT, &(size_t){0});
 
   const bool is_by_layer = etf_is_by_layer(diff->by);
@@ -124,9 +138,17 @@ static void print_json(etf_printer *out, const char *key, const etf_diff *diff) 
   etf_json_row(out, "summary", etf_latency_change_columns, &diff->latency);
   print_evidence_json(out, &diff->evidence);
   etf_print_notes_json(out, &diff->notes);
+  etf_json_open(out, "gate", '{');
+  etf_json_word(out, "outcome", diff->outcome);
+  etf_json_table(out, "reasons", ETF_TABLE(etf_note_columns, diff->reasons.all));
+  etf_json_close(out, '}');
   etf_json_table(out, "labels", ETF_TABLE(etf_latency_change_columns, diff->labels));
   etf_json_table(out, "clusters", ETF_TABLE(etf_latency_change_columns, diff->clusters));
   etf_json_table(out, "phases", ETF_TABLE(etf_latency_change_columns, diff->phases));
+  etf_json_open(out, "memory", '{');
+  for (size_t i = 0; diff->has_sizes && i < ETF_SIZE_KINDS; i++)
+    etf_json_row(out, diff->sizes[i].key, etf_size_change_columns, &diff->sizes[i]);
+  etf_json_close(out, '}');
   etf_print_context_json(out, "before_context", diff->traces[0]);
   etf_print_context_json(out, "after_context", diff->traces[1]);
   etf_json_table(out, "rows", ETF_TABLE(etf_operator_change_columns, diff->rows));

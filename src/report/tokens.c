@@ -26,7 +26,7 @@ static bool is_prefill(const etf_run_row *run) {
 }
 
 static bool goes_on(const etf_run_row *last, const etf_run_row *next) {
-  return next->tokens.count &&
+  return next->tokens.count && next->recording == last->recording &&
          next->tokens.position == last->tokens.position + last->tokens.count &&
          etf_text_same(next->group.label, last->group.label) &&
          (is_prefill(last) || !is_prefill(next));
@@ -48,18 +48,24 @@ static void add_prompt(tally *sums, const etf_run_row *first, const etf_run_row 
 }
 
 static etf_generation generation_of(const etf_run_row *first, const etf_run_row *end) {
-  etf_generation whole = {.group = end[-1].label_index, .recording = first->recording};
+  etf_generation whole = {
+      .group = end[-1].label_index, .recording = first->recording, .first_token_us = {NAN, NAN}};
+  double prompt_us = 0, steps[2] = {0, 0};
+  bool has_detail = false;
   for (const etf_run_row *run = first; run != end; run++) {
-    whole.has_detail |= run->has_detail;
     if (is_prefill(run)) {
       whole.prompt_tokens += run->tokens.count;
-      whole.first_token_us += run->latency_us;
+      prompt_us += run->latency_us;
+      has_detail |= run->has_detail;
     } else {
       whole.steps++;
-      whole.step_us += run->latency_us;
+      steps[run->has_detail]++;
+      whole.step_us[run->has_detail] += run->latency_us;
     }
   }
-  whole.step_us /= ETF_MAX(whole.steps, 1);
+  whole.first_token_us[has_detail] = prompt_us;
+  whole.step_us[0] /= steps[0];
+  whole.step_us[1] /= steps[1];
   return whole;
 }
 
@@ -155,7 +161,10 @@ bool etf_find_generations(etf_report *report) {
     while (end < report->runs.count && goes_on(&runs[end - 1], &runs[end]))
       end++;
     add_generation(by_group, &runs[first], &runs[end]);
-    if (runs[first].tokens.phase && !runs[first].tokens.position)
+    // A program's later prompts may go on from where its last answer ended.
+    const bool is_whole =
+        !runs[first].tokens.position || (!runs[first].tokens.phase && is_prefill(&runs[first]));
+    if (is_whole && runs[first].position != ETF_ABSENT)
       ok = ok && ETF_APPEND(report->generations, generation_of(&runs[first], &runs[end]));
   }
   for (size_t i = 0; i < report->runs.count; i++)

@@ -4,12 +4,13 @@
 
 #include "report/summary.h"
 
-// One whole generation that `etfast run` or `etfast diff` made.
+// One whole generation.
 typedef struct etf_generation {
   uint32_t group; // Of its last run.
   uint32_t recording, prompt_tokens, steps;
-  double first_token_us, step_us; // The second is a mean.
-  bool has_detail;                // In any of its runs.
+  // Without detail and with it; NaN if it has no such runs. A prompt has detail if any of its runs
+  // has, and the second is a mean over the steps of that kind.
+  double first_token_us[2], step_us[2];
 } etf_generation;
 
 // A language model's generations: each is a prompt's runs, and then a run for each further token.

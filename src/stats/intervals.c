@@ -56,3 +56,10 @@ etf_interval etf_interval_of_difference(const etf_samples *a, const etf_samples 
       pow(of_x + of_y, 2) / (of_x * of_x / (x.count - 1) + of_y * of_y / (y.count - 1));
   return around(change, of_x + of_y, fmax(degrees, 1), level);
 }
+
+etf_interval etf_interval_of_median(const etf_samples *sorted) {
+  // Two such intervals together cover the ratio of their medians with about 95% confidence.
+  const double middle = (double)(sorted->count - 1) / 2, ranks = 0.7 * sqrt((double)sorted->count);
+  const size_t low = (size_t)fmax(floor(middle - ranks), 0);
+  return (etf_interval){NAN, sorted->items[low], sorted->items[sorted->count - 1 - low]};
+}

@@ -19,6 +19,9 @@ etf_interval etf_interval_of_mean(const etf_samples *values, double level);
 // Of the second mean less the first, by Welch. One value alone takes the other side's spread.
 etf_interval etf_interval_of_difference(const etf_samples *a, const etf_samples *b, double level);
 
+// By rank, and with no estimate. The samples must be sorted, and at least one.
+etf_interval etf_interval_of_median(const etf_samples *sorted);
+
 // Who looks again and again, and stops when the answer suits, is misled more often than the level
 // says. So each look, counted from 1, gets a part of the level, and all the parts add up to it.
 static inline double etf_level_of_look(size_t look) {

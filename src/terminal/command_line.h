@@ -6,7 +6,7 @@
 
 ETF_BEGIN_DECLS
 
-enum { ETF_EXIT_OK = 0, ETF_EXIT_FINDING = 1, ETF_EXIT_BAD_INPUT = 2 };
+enum { ETF_EXIT_OK = 0, ETF_EXIT_FINDING = 1, ETF_EXIT_BAD_INPUT = 2, ETF_EXIT_UNDECIDED = 3 };
 
 typedef struct etf_given_option {
   const etf_option *option;

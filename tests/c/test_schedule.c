@@ -1,8 +1,9 @@
 // When a diff of two models looks and stops, and what its gate decides, on scripted figures.
 #include "harness.h"
 
-#include "diff/diff.h"
+#include "diff/gate.h"
 #include "diff/schedule.h"
+#include "read/trace.h"
 
 static bool looks(double limit_percent, size_t trials, double seconds) {
   etf_schedule schedule = {limit_percent, 60, trials, .seconds = seconds};
@@ -38,13 +39,15 @@ static etf_change interval(double low_percent, double high_percent) {
                       .change_percent = percent,
                       .low_percent = low_percent,
                       .high_percent = high_percent,
+                      .most_percent = high_percent,
                       .before_calls = 10,
                       .after_calls = 10};
 }
 
 // The second group is the one that fared worst.
 static etf_diff diff_of(etf_change groups[2]) {
-  return (etf_diff){.latency = groups[1], .has_enough_runs = true, .gated = {groups, 2}};
+  static const etf_trace whole;
+  return (etf_diff){.latency = groups[1], .gated = {groups, 2}, .traces = {&whole, &whole}};
 }
 
 static etf_ending ending(etf_schedule schedule, double low_percent, double high_percent) {
@@ -80,7 +83,7 @@ static etf_outcome outcome(double low_percent, double high_percent) {
   etf_change groups[] = {interval(-1, 1), interval(low_percent, high_percent)};
   const etf_diff diff = diff_of(groups);
   etf_notes reasons = {0};
-  const etf_outcome decided = etf_gate_decide(&diff, 5, &reasons);
+  const etf_outcome decided = etf_gate_decide(&diff, (etf_limits){5, NAN}, &reasons);
   CHECK_EQ(reasons.all.count, decided != ETF_PASSED);
   etf_notes_free(&reasons);
   return decided;
@@ -88,7 +91,7 @@ static etf_outcome outcome(double low_percent, double high_percent) {
 
 TEST(a_gate_fails_a_rise_that_is_above_the_limit_and_beyond_the_noise) {
   CHECK_EQ(outcome(3, 4.9), ETF_PASSED);
-  CHECK_EQ(outcome(3, 6.8), ETF_PASSED_IN_DOUBT);
+  CHECK_EQ(outcome(3, 6.8), ETF_UNDECIDED);
   CHECK_EQ(outcome(3, 7.2), ETF_FAILED);
-  CHECK_EQ(outcome(-1, 21), ETF_PASSED_IN_DOUBT);
+  CHECK_EQ(outcome(-1, 21), ETF_UNDECIDED);
 }

@@ -42,11 +42,11 @@ def test_a_shift_between_processes_fails_one_pair_and_not_several(sides):
     single = etfast("diff", *sides(before=[1], after=[1.08]), "--fail-above", 5, status=1).stdout
     assert "With one recording a side" in single
     noisy = sides(before=[1, 1.09, 0.95], after=[1.08, 1.15, 1])
-    result = etfast("diff", *noisy, "--fail-above", 5)
+    result = etfast("diff", *noisy, "--fail-above", 5, status=3)
     assert "3 and 3 recordings" in result.stdout
-    assert "cannot be ruled out. Add recordings" in result.stderr
-    comment = etfast("diff", *noisy, "--fail-above", 5, "--format", "markdown").stdout
-    assert re.match(r"- \*\*gate\*\* passed for lack of evidence, .*\n.*be ruled out", comment)
+    assert "cannot be ruled out for `Execute`. Add recordings" in result.stderr
+    comment = etfast("diff", *noisy, "--fail-above", 5, "--format", "markdown", status=3).stdout
+    assert re.match(r"- \*\*gate\*\* undecided, .*\n.*be ruled out", comment)
     comment = etfast("diff", *noisy, "--fail-above", 90, "--format", "markdown").stdout
     assert comment.startswith("- **gate** passed, with a limit of 90%\n")
 
@@ -100,8 +100,11 @@ def test_two_models_are_measured_and_their_dumps_saved(tmp_path):
     for key in ("before_recordings", "latency_change_percent"):
         assert again["summary"][key] == pytest.approx(diff["summary"][key])
     assert diff["before_context"]["threads"] == "1"
-    (row,) = (row for row in diff["rows"] if row["module"] == "layer4.1.conv2")
-    assert row["change_low_percent"] < row["change_percent"] < row["change_high_percent"]
+    assert "layer4.1.conv2" in [row["module"] for row in diff["rows"]]
+    rows = [row for row in diff["rows"] if row["change_low_percent"] is not None]
+    assert rows
+    for row in rows:
+        assert row["change_low_percent"] <= row["change_percent"] <= row["change_high_percent"]
     for dump, name in zip(dumps, names, strict=True):
         etfast("check", dump)
         report = etfast_json("report", dump, *with_layers(name))

@@ -69,7 +69,7 @@ def test_a_slower_decoder_fails_the_gate_though_the_encoder_ran_once(write):
     before = write("a", speech())
     result = etfast("diff", before, write("b", speech(30)), "--fail-above", 10, status=1)
     assert "+50.0%, slower" in result.stdout
-    assert "did not judge 1 of 3" in etfast("diff", before, before, "--fail-above", 10).stderr
+    assert "at least 3 runs" in etfast("diff", before, before, "--fail-above", 10, status=3).stderr
 
 
 def test_diff_says_which_groups_it_could_not_pair(write):
@@ -90,13 +90,18 @@ def test_changed_methods_are_paired_by_their_operators_in_any_order(write):
     slower = jittered([[("new.out", US)], *[[small], [large, ("c.out", 100 * US)]] * 20])
     etfast("diff", before, write("c", slower), "--fail-above", 10, status=1)
     others = jittered([[small], [("x.out", MS)], [("y.out", MS)]] * 20)
-    result = etfast("diff", before, write("d", others), "--fail-above", 10, status=2)
-    assert "could not be paired" in result.stderr
+    result = etfast("diff", before, write("d", others), "--fail-above", 10, status=3)
+    assert "Only one side has" in result.stderr
 
 
-def test_the_gate_says_that_it_cannot_judge_a_few_slow_runs_without_shapes(write):
-    path = write("a", jittered(([[("mm.out", 20 * MS)]] + [[("mm.out", MS)]] * 128) * 10))
-    assert "did not judge some far slower" in etfast("diff", path, path, "--fail-above", 10).stderr
+def test_the_gate_cannot_pass_a_few_slow_runs_without_shapes_that_have_grown(write):
+    def recording(name, slow):
+        return write(name, jittered(([[("mm.out", slow)]] + [[("mm.out", MS)]] * 128) * 10))
+
+    before = recording("a", 20 * MS)
+    etfast("diff", before, recording("b", 30 * MS), "--fail-above", 10)
+    result = etfast("diff", before, recording("c", 40 * MS), "--fail-above", 10, status=3)
+    assert "far slower" in result.stderr
 
 
 def test_bytes_that_only_look_like_text_are_a_buffer(write, tmp_path):

@@ -72,11 +72,11 @@ def test_an_export_with_the_wheels_kernels_runs_unasked_and_without_noise(tmp_pa
     dump, tokens = tmp_path / "run.etdp", ("--prompt-tokens", 16, "--new-tokens", 9)
     result = etfast("run", model("llm"), *tokens, "-o", dump, env=WITH_PYTORCH)
     assert (result.stderr, "llama::custom_sdpa" in result.stdout) == ("", True)
-    assert steps(dump) == 4 * [(0, 16), *((at, 1) for at in range(16, 24))]
+    assert steps(dump) == 6 * [(0, 16), *((at, 1) for at in range(16, 24))]
     (llm,) = etfast_json("report", dump)["llm"]
     assert not llm["prefill_includes_tracer"]
     assert not llm["decode_includes_tracer"]
-    quick = ("--fail-above", 900, "--runs", 2, "--seconds", 0.01)
+    quick = ("--runs", 2, "--seconds", 0.01)
     diff = etfast_json("diff", model("llm"), model("llm"), *tokens, *quick, env=WITH_PYTORCH)
     assert [group["input_shapes"][0] for group in diff["labels"]] == [[1, 16], [1, 1]]
 
@@ -146,3 +146,17 @@ def test_the_gate_sees_tokens_that_slow_down_only_late(tmp_path):
         step["latency_min_us"] <= diff["summary"]["before_latency_p50_us"] <= step["latency_max_us"]
     )
     assert diff["summary"]["phase"] == "decode"
+
+
+def test_recordings_are_compared_by_generation(tmp_path):
+    def recording(name, model, new_tokens=60):
+        tokens = ("--prompt-tokens", 4, "--new-tokens", new_tokens, "--threads", 1)
+        etfast("run", model, *tokens, "--runs", 16, "-o", tmp_path / name)
+        return tmp_path / name
+
+    flat, late = export(tmp_path / "a.pte", 4, 64), export(tmp_path / "b.pte", 4, 40)
+    before = recording("before", flat)
+    diff = etfast_json("diff", before, recording("after", late), "--fail-above", 50, status=1)
+    assert (diff["summary"]["phase"], diff["summary"]["before_runs"]) == ("decode", 8)
+    shorter = etfast("diff", before, recording("shorter", flat, 30), "--fail-above", 1e6, status=3)
+    assert "Only one side has decode" in shorter.stderr

@@ -58,7 +58,7 @@ def test_a_verdict_takes_three_runs_a_side(count, verdict, write):
 
 
 # By SciPy, the Mann-Whitney test gives these two shifts p-values of 0.0106 and 0.0033.
-@pytest.mark.parametrize(("shift", "verdict"), [(5.25, "unchanged"), (6.25, "slower")])
+@pytest.mark.parametrize(("shift", "verdict"), [(5.25, "unknown"), (6.25, "slower")])
 def test_overlapping_runs_differ_at_a_p_value_of_one_percent(shift, verdict, write):
     before = write(*runs_of(*(MS + 10 * US * i for i in range(20))), name="before")
     after = write(*runs_of(*(MS + 10 * US * (i + shift) for i in range(20))))
@@ -123,7 +123,7 @@ def test_a_finding_takes_two_percent_of_a_run(write, tmp_path):
         assert rules(write(run), "--pte", path) == found
 
 
-@pytest.mark.parametrize(("operators", "verdict"), [(2, "slower"), (4, "unchanged")])
+@pytest.mark.parametrize(("operators", "verdict"), [(2, "slower"), (4, "unknown")])
 def test_the_operators_share_the_chance_of_error(operators, verdict, write):
     def dump(shift, name):
         others = [(f"other{i}.out", MS) for i in range(operators - 1)]

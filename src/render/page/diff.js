@@ -1,13 +1,13 @@
 // What changed from the first dump to the second: latency, and layers or operators side by side.
 
 function verdictOf(value) {
-  const words = { unchanged: "within the noise", unknown: "too few runs to tell" };
+  const words = { unchanged: "within the noise", unknown: "too little evidence" };
   return element("span", words[value] ?? value, value);
 }
 
 function latencyChange(change, name) {
   const [before, after] = [change.before_latency_p50_us, change.after_latency_p50_us].map((us) => duration(us) || "none");
-  const what = change.cluster === null ? "Latency" : `Cluster ${change.cluster + 1}`;
+  const what = { prefill: "First token", decode: "Each new token" }[change.phase] ?? (change.cluster === null ? "Latency" : `Cluster ${change.cluster + 1}`);
   const rise = (value) => signed(value, percent);
   const [low, high] = [change.latency_change_low_percent, change.latency_change_high_percent];
   const interval = low === null ? "" : ` (${rise(low)} to ${rise(high)})`;
@@ -17,11 +17,15 @@ function latencyChange(change, name) {
 }
 
 function showDiff(diffs, described) {
-  const { labels, clusters } = diffs.op;
+  const { labels, clusters, phases, memory } = diffs.op;
   const named = (change) => (labels.length > 1 ? `${visible(change.title)}: ` : "");
   const table = new Table(byId("diff-table"));
   byId("diff").hidden = false;
-  byId("diff-latency").append(...[...labels, ...clusters].map((change) => latencyChange(change, named(change))));
+  byId("diff-latency").append(...[...phases, ...labels, ...clusters].map((change) => latencyChange(change, named(change))));
+  for (const [key, { before_bytes, after_bytes, change_percent }] of Object.entries(memory)) {
+    const title = { planned: "Planned memory", weights: "Weights", file: "File" }[key];
+    byId("diff-latency").append(element("li", `${title} ${size(before_bytes)} → ${size(after_bytes)} ${signed(change_percent, percent)}`));
+  }
   const about = (note) => (note.group === null ? "" : named(labels[note.group]));
   byId("diff-notes").append(...diffs.op.notes.map((note) => itemWithCode(about(note) + note.text)));
   const show = (by) => {
