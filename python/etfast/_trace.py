@@ -152,13 +152,11 @@ class Trace:
         return notes
 
     def layers(self) -> list[dict[str, Any]]:
-        """The report's rows of the modules that hold no others, the slowest first."""
-        rows = self.report(by="module")["rows"]
-        holders = {(row["group"], row["parent"]) for row in rows}
-        layers = [
-            row for row in rows if row["module"] and (row["group"], row["name"]) not in holders
-        ]
-        return sorted(layers, key=lambda row: -row["total_us"])
+        """The rows of the modules that take time of their own, with the most of it first."""
+        report = self.report(by="module")
+        runs = [group["runs"] for group in report["labels"]]
+        layers = [row for row in report["rows"] if row["module"] is not None and row["self_per_run_us"]]
+        return sorted(layers, key=lambda row: -row["self_per_run_us"] * runs[row["group"]])
 
     def memory(self) -> dict[str, Any]:
         """What `etfast memory --format json` prints for the model and this dump."""

@@ -57,8 +57,17 @@ static void print_tracer_cost(etf_printer *out, const etf_summary *summary) {
                    summary->tracer.tax_low_percent, summary->tracer.tax_high_percent);
 }
 
+static void print_slowest_layer(etf_printer *out, const etf_slowest_layer *slowest) {
+  if (!slowest->name.data)
+    return;
+  etf_print_heading(out, "slowest layer");
+  etf_print_text(out, slowest->name);
+  etf_printf(out, ": %s of its own, %.1f%% of a run\n", ETF_TIME(slowest->us), slowest->percent);
+}
+
 void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary) {
   print_latency(out, report, summary);
+  print_slowest_layer(out, &summary->slowest);
   print_split(out, summary);
   print_tracer_cost(out, summary);
 }

@@ -2,6 +2,7 @@
 #include "report/groups.h"
 #include "report/layer_rows.h"
 #include "report/steps.h"
+#include "report/own_times.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -33,6 +34,7 @@ typedef struct collector {
   etf_runs runs;
   etf_grouper grouper;
   etf_layer_rows layer_rows;
+  etf_own_times own_times;
   etf_work_counter counter;
   etf_work work; // Of the current span.
   etf_dictionary rows, allocators, stems, load_rows;
@@ -181,12 +183,23 @@ static bool add_call(collector *c, const etf_row *row, double amount, double own
   return ok;
 }
 
+// A delegate's time outside its events is no layer's.
+static bool is_overhead_of_events(const collector *c, const etf_node *node, etf_row_kind kind) {
+  const etf_node *nodes = c->runs.tree.nodes.items;
+  return kind == ETF_ROW_DELEGATE && node != nodes && node[-1].parent == (uint32_t)(node - nodes) && !node[-1].foreign;
+}
+
+static bool count_own_time(collector *c, const etf_node *node, etf_row_kind kind) {
+  if (!c->runs.model->etrecord || is_overhead_of_events(c, node, kind) || (c->revisits && !c->run.is_untypical))
+    return true;
+  const double us = (double)node->self_ticks * c->runs.us_per_tick;
+  return etf_own_times_add(&c->own_times, (etf_own_time){c->run.label_index, etf_node_layer(&c->runs, node), c->revisits ? -us : us});
+}
+
 // Each span gives its own time to its layer, and to the modules around that.
 static bool count_for_layer(collector *c, const etf_node *node, etf_row_kind kind) {
-  const etf_node *nodes = c->runs.tree.nodes.items;
-  const bool is_overhead = kind == ETF_ROW_DELEGATE && node != nodes &&
-                           node[-1].parent == (uint32_t)(node - nodes) && !node[-1].foreign;
-  const uint32_t own = etf_layer_row(&c->layer_rows, c->report, c->run.label_index,
+const bool is_overhead = is_overhead_of_events(c, node, kind);
+const uint32_t own = etf_layer_row(&c->layer_rows, c->report, c->run.label_index,
                                      etf_node_place(&c->runs, node), is_overhead);
   const double time_us = (double)node->self_ticks * c->runs.us_per_tick;
   if (is_overhead) // The call's events have its work.
@@ -255,7 +268,7 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
   const etf_place place = etf_node_place(&c->runs, node);
   c->run.unplaced_us += place.is_unplaced ? time_us : 0;
   c->report->has_layers |= place.layer != NULL;
-  if (!count_work(c, node, kind, time_us))
+  if (!count_work(c, node, kind, time_us) || !count_own_time(c, node, kind))
     return false;
   return etf_is_by_layer(c->report->options.by)
              ? count_for_layer(c, node, kind)
@@ -447,6 +460,7 @@ etf_status etf_report_collect(etf_report *report, etf_error *error) {
   if (c.runs.status == ETF_OK && !(etf_groups_settle(&c.grouper, report, &c.runs) &&
                                    etf_find_generations(report) && revisit_runs(&c)))
     etf_runs_out_of_memory(&c.runs);
+  etf_own_times_finish(&c.own_times, report);
   etf_grouper_free(&c.grouper);
   etf_dictionary_free(&c.rows);
   etf_dictionary_free(&c.allocators);

@@ -97,7 +97,7 @@ static uint32_t find_row(etf_layer_rows *rows, etf_report *report, uint32_t grou
     return module_row(rows, report, group, layer.module);
   etf_text name = by == ETF_BY_SOURCE ? layer.source : layer.type;
   if (by == ETF_BY_MODULE && layer.module.data)
-    name = etf_text_of("(the model's own code)");
+    name = etf_text_of(ETF_OWN_CODE);
   if (!name.data) {
     name = etf_text_of(is_overhead ? "(delegates' overhead)" : "(not known)");
     layer = (etf_layer){0};

@@ -107,6 +107,8 @@ static void rate_row(const etf_report *report, etf_row *row, const group_rates *
   const double flops = work->flops > 0 ? work->flops : NAN;
   // A layer has no calls of its own, so its figures are a run's.
   const double calls = etf_is_by_layer(report->options.by) ? runs : work->calls;
+  row->work.flops_per_run = flops / runs;
+  row->work.bytes_per_run = work->bytes / runs;
   row->work.flops = flops / calls;
   row->work.bytes = work->bytes / calls;
   if (work->bytes == 0)

@@ -33,6 +33,7 @@ typedef struct etf_row_growth {
 
 typedef struct etf_row_work {
   double flops, bytes; // A call; of a layer, a run.
+  double flops_per_run, bytes_per_run;
   double gflop_per_s, gb_per_s, flops_per_byte, peak_percent;
   const char *bound, *peak_source;
 } etf_row_work;
@@ -48,7 +49,7 @@ typedef struct etf_row {
   int64_t chain, instruction, depth, calls;
   double calls_per_run, total_us, self_us;
   etf_distribution call_us;
-  double per_run_us, share_percent; // In a typical run.
+  double per_run_us, self_per_run_us, share_percent; // In a typical run.
   double stall_us, speedup;         // The first is what the stalled runs spent in it beyond that.
   etf_foreign_event foreign;
   etf_row_amounts amounts;

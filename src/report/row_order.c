@@ -12,7 +12,7 @@ typedef struct entry {
   etf_text name;
 } entry;
 
-enum { WORK, REST, FOREIGN_WORK, FOREIGN_TOTALS };
+enum { WORK, INNER, REST, FOREIGN_WORK, FOREIGN_TOTALS };
 
 static entry entry_of(const etf_row *row, etf_order order) {
   const bool is_foreign = row->kind == ETF_ROW_FOREIGN;
@@ -65,34 +65,61 @@ typedef struct arranger {
   entry *entries;
   uint32_t *first_child; // By row: the entry's place, or 0.
   bool *is_hidden;
+  uint32_t *path_rank; // By row: higher on the path to a slower module, and 0 on none.
 } arranger;
 
-static void hide(arranger *a, const entry *one) {
-  etf_summary *group = &a->report->labels.items[one->label_index];
-  a->is_hidden[one->number] = true;
-  if (one->shelf == WORK)
-    group->hidden_rows++;
-  else
-    group->hidden_foreign_rows++;
+static void hide(arranger *a, const etf_row *row) {
+  etf_summary *group = &a->report->labels.items[row->label_index];
+  a->is_hidden[row->number] = true;
+  group->hidden_rows += row->kind != ETF_ROW_FOREIGN;
+  group->hidden_foreign_rows += row->kind == ETF_ROW_FOREIGN;
 }
 
-// A module takes at least as long as any within it, and was made before them; so the slowest of a
-// tree are a tree.
+// Most of a tree's rows go to the paths that lead to the modules with the most time of their own.
+// They are put before all others; and a module was made before any within it.
+static void open_slowest_paths(arranger *a) {
+  const size_t count = a->unordered.count;
+  for (size_t i = 0; i < count; i++)
+    a->entries[i] = (entry){ETF_NONE, a->unordered.items[i].label_index, (uint32_t)i, .first = -a->unordered.items[i].self_per_run_us};
+  qsort(a->entries, count, sizeof *a->entries, compare_entries);
+  for (size_t i = 0, opened = 0; i < count; i++) {
+    opened = i && a->entries[i].label_index == a->entries[i - 1].label_index ? opened : 0;
+    if (5 * opened >= 3 * a->report->options.top || !(a->entries[i].first < 0))
+      continue;
+    for (uint32_t row = a->entries[i].number; row != ETF_NONE && !a->path_rank[row]; row = a->unordered.items[row].parent, opened++)
+      a->path_rank[row] = (uint32_t)(count - i);
+  }
+}
+
+// A module takes at least as long as any within it, so the slowest of a tree are a tree.
+static entry entry_for_top(const arranger *a, const etf_row *row, etf_order order) {
+  entry one = entry_of(row, row->kind == ETF_ROW_MODULE ? ETF_SORT_TIME : order);
+  one.parent = ETF_NONE;
+  if (row->kind == ETF_ROW_INNER)
+    one.shelf = INNER;
+  if (row->kind == ETF_ROW_MODULE)
+    one.second = (double)row->depth;
+  if (a->path_rank[row->number])
+    one.first = -1e30 * a->path_rank[row->number];
+  return one;
+}
+
+// The rows within delegates and kernels have a top of their own, which all of them share.
 static void hide_past_top(arranger *a, etf_order order) {
   const size_t count = a->unordered.count;
-  for (size_t i = 0; i < count; i++) {
-    const etf_row *row = &a->unordered.items[i];
-    a->entries[i] = entry_of(row, row->kind == ETF_ROW_MODULE ? ETF_SORT_TIME : order);
-    if (row->kind == ETF_ROW_MODULE) {
-      a->entries[i].parent = ETF_NONE;
-      a->entries[i].second = (double)row->depth;
-    }
-  }
+  if (a->report->options.by == ETF_BY_MODULE)
+    open_slowest_paths(a);
+  for (size_t i = 0; i < count; i++)
+    a->entries[i] = entry_for_top(a, &a->unordered.items[i], order);
   qsort(a->entries, count, sizeof *a->entries, compare_entries);
-  for (size_t i = 0, place = 0; i < count && a->entries[i].parent == ETF_NONE; i++, place++) {
-    place = i && compare_shelves(&a->entries[i - 1], &a->entries[i]) ? 0 : place;
-    if (place >= a->report->options.top && a->entries[i].shelf != FOREIGN_TOTALS)
-      hide(a, &a->entries[i]);
+  for (size_t i = 0, place = 0; i < count; i++) {
+    const entry *one = &a->entries[i];
+    const etf_row *row = &a->unordered.items[one->number];
+    place = i && compare_shelves(one - 1, one) ? 0 : place;
+    if (row->kind != ETF_ROW_MODULE && row->parent != ETF_NONE && a->is_hidden[row->parent])
+      continue;
+    if (place++ >= a->report->options.top && one->shelf != FOREIGN_TOTALS && one->shelf != REST)
+      hide(a, row);
   }
 }
 
@@ -123,9 +150,9 @@ bool etf_report_arrange_rows(etf_report *report) {
       report->options.order == ETF_SORT_DEFAULT ? ETF_SORT_TIME : report->options.order;
   const size_t count = report->rows.count;
   arranger a = {report, report->rows, calloc(count + 1, sizeof(entry)),
-                calloc(count + 1, sizeof(uint32_t)), calloc(count + 1, sizeof(bool))};
+                calloc(count + 1, sizeof(uint32_t)), calloc(count + 1, sizeof(bool)), calloc(count + 1, sizeof(uint32_t))};
   report->rows = (etf_rows){0};
-  bool ok = a.entries && a.first_child && a.is_hidden;
+  bool ok = a.entries && a.first_child && a.is_hidden && a.path_rank;
   if (ok) {
     if (report->options.top)
       hide_past_top(&a, order);
@@ -140,5 +167,6 @@ bool etf_report_arrange_rows(etf_report *report) {
   free(a.entries);
   free(a.first_child);
   free(a.is_hidden);
+  free(a.path_rank);
   return ok;
 }

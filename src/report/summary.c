@@ -65,6 +65,8 @@ static void describe_typical_run(etf_summary *summary, totals *sums) {
   const etf_run_row *sum = &sums->typical;
   const double runs = summary->typical.runs ? (double)summary->typical.runs : NAN;
   summary->typical.us = sum->latency_us / runs;
+  summary->slowest.us = summary->slowest.name.data ? summary->slowest.total_us / runs : NAN;
+  summary->slowest.percent = 100 * summary->slowest.us / summary->typical.us;
   summary->typical.unplaced_us = sums->has_places ? sum->unplaced_us / runs : NAN;
   const double xnnpack_runs = sums->has_xnnpack ? runs : NAN;
   summary->typical.xnnpack = (etf_xnnpack_cost){

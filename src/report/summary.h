@@ -62,6 +62,8 @@ typedef enum etf_stall_cause {
 typedef struct etf_stalls {
   int64_t runs, detailed_runs, by_cause[ETF_CAUSE_COUNT];
   int64_t counted_runs;           // Those that did not stall, and have the system's counts.
+  int64_t timed_runs, preempted_runs; // Those whose CPU time is known, and fell far short.
+  double cpu_us, wall_us;             // Of the second.
   double usual[ETF_USAGE_COUNTS]; // Their means.
 } etf_stalls;
 
@@ -70,6 +72,16 @@ typedef struct etf_group_scaling {
   double round_spread_percent; // How far the latencies of its rounds lie apart; NaN with one.
   double speedup;              // Against the same work on the first count of threads.
 } etf_group_scaling;
+
+// The row for what the outermost module does itself.
+#define ETF_OWN_CODE "(the model's own code)"
+
+// The module with the most time of its own.
+typedef struct etf_slowest_layer {
+  etf_text name; // Absent if it is not known.
+  etf_layer layer;
+  double total_us, us, percent; // In all typical runs, and in one.
+} etf_slowest_layer;
 
 typedef struct etf_summary {
   etf_group group;
@@ -81,6 +93,7 @@ typedef struct etf_summary {
   etf_latency latency;
   etf_typical_run typical;
   etf_tracer_cost tracer;
+  etf_slowest_layer slowest;
   etf_stalls stalls;
   etf_group_scaling scaling;
 } etf_summary;

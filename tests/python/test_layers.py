@@ -121,7 +121,7 @@ def test_run_prints_the_tree_and_refuses_a_bad_record_before_it_runs(tmp_path):
         in etfast("run", model("transformer"), "--etrecord", record_of("transformer")).stdout
     )
     flags = ("--etrecord", model("cnn"), "-o", tmp_path / "run")
-    assert "not a whole ETRecord" in etfast("run", model("cnn"), *flags, status=2).stderr
+    assert "not an ETRecord" in etfast("run", model("cnn"), *flags, status=2).stderr
     assert not list(tmp_path.iterdir())
 
 
@@ -238,7 +238,7 @@ def test_names_stay_text_and_the_folder_runs_no_code(dump_of, tmp_path):
 @pytest.mark.parametrize("columns", ["", "60", "125", "200"])
 def test_a_table_never_cuts_what_tells_rows_apart(columns, dump_of):
     arguments = (dump_of("resnet_xnnpack"), "--pte", model("resnet_xnnpack"), "--by", "instruction")
-    text = etfast("report", *arguments, env={"COLUMNS": columns}).stdout
+    text = etfast("report", *arguments, "--top", 0, env={"COLUMNS": columns}).stdout
     lines = [line for line in text.splitlines() if "GEMM #" in line and "Convolutio" in line]
     assert len({line.split("#")[1].split()[0] for line in lines}) == 20
     assert ("…" in text) == (columns == "125")

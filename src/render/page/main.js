@@ -148,7 +148,7 @@ function showGroup() {
   const file = report.context.model ? `, in ${visible(dump.title)}` : "";
   byId("subtitle").textContent = `${counted(summary.runs, "run")}${of}, ${count(summary.detailed_runs)} with operator detail${file}`;
   showNotes("notes", report.notes, group);
-  showSlowest(rows.module, rows.instruction);
+  showSlowest(summary, rows.module, rows.instruction);
   showFindings(own(report.findings), plansOf(dump, summary) && !summary.runs_with_tensors);
   showFigures(report, summary);
   showSplit(summary);

@@ -11,21 +11,19 @@ function showContext(context) {
   byId("context").replaceChildren(...worded.map((fact) => element("li", visible(fact))));
 }
 
-// Of the rows that hold no others. XNNPACK's unattributed time is no layer.
-function showSlowest(modules, instructions) {
-  const holders = new Set(modules.map((row) => row.parent));
-  const layers = modules.filter((row) => row.module && !holders.has(row.operator));
-  const operators = instructions.flatMap((row) => (row.children.length ? row.children : [row]));
-  const rows = layers.length ? layers : operators.filter((row) => row.kind !== "unattributed");
-  const slowest = rows.reduce((a, b) => (b.per_run_us > a.per_run_us ? b : a), { per_run_us: 0 });
+// Without a layer that is sure to be the slowest, it names an operator. XNNPACK's unattributed time is neither.
+function showSlowest(summary, modules, instructions) {
+  const layer = modules.find((row) => row.operator === summary.slowest_layer);
+  const operators = instructions.flatMap((row) => (row.children.length ? row.children : [row])).filter((row) => row.kind !== "unattributed");
+  const slowest = layer ?? operators.reduce((a, b) => (b.per_run_us > a.per_run_us ? b : a), { per_run_us: 0 });
   byId("slowest-layer").replaceChildren();
   if (!slowest.operator) return;
-  const name = visible(layers.length ? slowest.module : slowest.operator);
-  const remark = layers.length ? slowest.module_type && visible(slowest.module_type.split(".").pop()) : placeOf({ ...slowest, operator: null });
+  const remark = layer ? layer.module_type && visible(layer.module_type.split(".").pop()) : placeOf({ ...slowest, operator: null });
+  const [us, share] = layer ? [summary.slowest_layer_us, summary.slowest_layer_percent] : [slowest.per_run_us, slowest.share_percent];
   byId("slowest-layer").append(
-    `The slowest ${layers.length ? "layer" : "operator"} is `,
-    picking.attach(element("button", name, "link"), slowest),
-    `${remark ? ` (${remark})` : ""}: ${duration(slowest.per_run_us)}, ${percent(slowest.share_percent)} of a run.`,
+    `The slowest ${layer ? "layer" : "operator"} is `,
+    picking.attach(element("button", visible(slowest.operator), "link"), slowest),
+    `${remark ? ` (${remark})` : ""}: ${duration(us)}${layer ? " of its own" : ""}, ${percent(share)} of a run.`,
   );
 }
 
