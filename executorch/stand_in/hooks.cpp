@@ -2,6 +2,8 @@
 // have any size, so they are only handed on.
 #include "stand_in/hooks.h"
 
+#include "options/usage.h"
+#include "os/system.h"
 #include "stand_in/added_tracers.hpp"
 #include "stand_in/facts.h"
 #include "stand_in/running.hpp"
@@ -37,6 +39,26 @@ template <auto Hook> auto original() {
 std::atomic<EventTracer *(*)(Method *)> tracer_of;
 std::atomic<size_t> pool_threads;
 
+// To ask what a run has used takes four system calls. Only a run of a millisecond is long enough
+// not to feel them, or to lose its core often; so after a shorter one, many go unasked.
+template <typename Execute> Error execute_counting(etf_recorder &recorder, Execute run) {
+  constexpr uint64_t kLeastNs = 1000000;
+  constexpr uint32_t kUnaskedRuns = 255;
+  static thread_local uint32_t unasked;
+  if (unasked) {
+    unasked--;
+    return run();
+  }
+  const etf_usage before = etf_usage_so_far(RUSAGE_THREAD);
+  const uint64_t start_ns = etf_monotonic_ns();
+  const Error error = run();
+  if (etf_monotonic_ns() - start_ns < kLeastNs)
+    unasked = kUnaskedRuns;
+  else if (error == Error::Ok)
+    etf_store_usage(&recorder, &before);
+  return error;
+}
+
 Error execute(Method *method) {
   EventTracer *tracer = tracer_of.load()(method);
   struct Scope {
@@ -48,7 +70,9 @@ Error execute(Method *method) {
   Session *session = session_of(tracer);
   if (!session || detail::needs_tracer(*method))
     return plainly();
-  return detail::execute_detaching(*tracer, session->recorder, *method, plainly);
+  return execute_counting(session->recorder, [&] {
+    return detail::execute_detaching(*tracer, session->recorder, *method, plainly);
+  });
 }
 
 // Releases add arguments after the tracer.

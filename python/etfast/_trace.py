@@ -155,7 +155,9 @@ class Trace:
         """The rows of the modules that take time of their own, with the most of it first."""
         report = self.report(by="module")
         runs = [group["runs"] for group in report["labels"]]
-        layers = [row for row in report["rows"] if row["module"] is not None and row["self_per_run_us"]]
+        layers = [
+            row for row in report["rows"] if row["module"] is not None and row["self_per_run_us"]
+        ]
         return sorted(layers, key=lambda row: -row["self_per_run_us"] * runs[row["group"]])
 
     def memory(self) -> dict[str, Any]:

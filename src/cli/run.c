@@ -118,6 +118,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   check_outputs(flags);
   etf_source source;
   etf_source_open_model(&source, flags->source, arguments);
+  source.selection.tick_hz = 1e9; // ETDumpGen does not store the runner's rate.
   source.selection.method = only_method(&job->work, source.files.programs);
   const etf_report_options options = etf_settle_report_flags(
       &flags->report, &source, flags->source.etrecords.count ? ETF_BY_MODULE : ETF_BY_OPERATOR);

@@ -8,6 +8,8 @@ static void note_on_side(etf_notes *notes, const etf_report *report, const char 
   etf_notes own = {0};
   etf_note_losses(&own, report->trace);
   etf_note_doubts(&own, report->trace, &report->options.selection);
+  for (size_t i = 0, count = own.all.count; i < report->labels.count && own.all.count == count; i++)
+    etf_note_machine(&own, report, &report->labels.items[i]);
   for (const etf_note *note = own.all.items; note != ETF_END_OF(own.all); note++)
     ETF_NOTE(notes, true, note->id, "%s: %s", side, note->text);
   notes->failed |= own.failed;

@@ -90,7 +90,8 @@ typedef struct ETF_MAY_ALIAS etf_tokens_tag {
   uint32_t position, count, phase;
 } etf_tokens_tag;
 
-// What the system counted for all of the process's threads during a run.
+// What the system counted during a run: for the whole process under `run`, and for the run's own
+// thread under `record`.
 enum {
   ETF_MINOR_FAULTS,
   ETF_MAJOR_FAULTS,
@@ -100,6 +101,7 @@ enum {
 };
 typedef struct ETF_MAY_ALIAS etf_usage_tag {
   uint32_t counts[ETF_USAGE_COUNTS];
+  uint32_t cpu_us; // Of the thread that made the run, rounded up; 0 if it is not known.
 } etf_usage_tag;
 
 // The process's peak resident memory; 0 where it is not known.
@@ -139,7 +141,7 @@ enum { ETF_MAX_CONTEXT_BYTES = 4096 };
 #define ETF_NOT_KNOWN "not known"
 
 _Static_assert(sizeof(etf_run_tag) == 8 && sizeof(etf_tokens_tag) == 12 &&
-                   sizeof(etf_usage_tag) == 16 && sizeof(etf_peak_memory_tag) == 16 &&
+                   sizeof(etf_usage_tag) == 20 && sizeof(etf_peak_memory_tag) == 16 &&
                    sizeof(etf_peaks_tag) == 32 && sizeof(etf_span_cost_tag) == 8,
                "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&

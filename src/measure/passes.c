@@ -4,38 +4,25 @@
 #include "base/printer.h"
 #include "format/tags.h"
 #include "options/context.h"
+#include "options/usage.h"
 #include "os/files.h"
 #include "os/system.h"
 #include "record/run_tag.h"
 #include "record/sampling.h"
-#include "record/tagged.h"
 
 #include <etfast/control.h>
 
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <time.h>
 
 enum { WARM_UP_TOKENS = 3 };
 
-static etf_usage_tag usage_so_far(void) {
-  struct rusage usage = {0};
-  getrusage(RUSAGE_SELF, &usage);
-  return (etf_usage_tag){{[ETF_MINOR_FAULTS] = (uint32_t)usage.ru_minflt,
-                          [ETF_MAJOR_FAULTS] = (uint32_t)usage.ru_majflt,
-                          [ETF_VOLUNTARY_SWITCHES] = (uint32_t)usage.ru_nvcsw,
-                          [ETF_INVOLUNTARY_SWITCHES] = (uint32_t)usage.ru_nivcsw}};
-}
-
 static double run_once(const etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
   if (!driver->recorder || kind == ETF_PASS_WARM_UP)
     return driver->runtime->run(model);
-  const etf_usage_tag before = usage_so_far();
+  const etf_usage before = etf_usage_so_far(RUSAGE_SELF);
   const double latency_us = driver->runtime->run(model);
-  etf_usage_tag used = usage_so_far();
-  for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
-    used.counts[i] -= before.counts[i];
-  etf_log_add_tagged(driver->recorder, ETF_TAG_USAGE, &used, sizeof used);
+  etf_store_usage(driver->recorder, &before);
   if (driver->peak)
     etf_peak_watch_follow(driver->peak);
   return latency_us;

@@ -246,13 +246,6 @@ static void record(session *s) {
   runtime->close_tracer(s->tracer);
 }
 
-static void warn_of_many_threads(const etf_thread_counts *threads) {
-  for (size_t i = 0; i < threads->count; i++)
-    if (threads->items[i] > etf_system_processor_count())
-      etf_warn("%u threads are more than this machine's %zu CPUs, so they wait for each other",
-               (unsigned)threads->items[i], etf_system_processor_count());
-}
-
 static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job *job = parsed;
   etf_run_job_settle(job, arguments);
@@ -261,7 +254,6 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_plan_open(&s.plan, job->path, &job->work);
   etf_load_kernels(runtime, &job->work, &s.plan, 1, all_words);
   etf_run_plan_advise(&s.plan, &job->work);
-  warn_of_many_threads(&job->work.threads);
   s.part_count = s.plan.methods.count * (job->work.threads.count ? job->work.threads.count : 1);
   if (s.part_count > 1 && job->recording.keep_last)
     etf_die("--keep-last would keep only the last method or count of threads; run one at a time");

@@ -11,6 +11,7 @@
 #include <sys/resource.h>
 #include <sys/sysctl.h>
 #include <time.h>
+#include <unistd.h>
 
 uint64_t etf_monotonic_ns(void) {
   return clock_gettime_nsec_np(CLOCK_MONOTONIC_RAW);
@@ -70,6 +71,10 @@ bool etf_system_thread_has_ended(uint64_t thread) {
 void etf_system_processor(char *name, size_t capacity_bytes) {
   if (sysctlbyname("machdep.cpu.brand_string", name, &capacity_bytes, NULL, 0) != 0)
     *name = '\0';
+}
+
+size_t etf_system_processor_count(void) {
+  return (size_t)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 uint64_t etf_system_peak_memory_kib(void) {

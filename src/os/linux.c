@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <link.h>
 #include <malloc.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -114,6 +115,14 @@ void etf_system_processor(char *name, size_t capacity_bytes) {
   value = value ? value + 2 : "";
   snprintf(name, capacity_bytes, "%s%.*s", !line && *value ? "part " : "",
            (int)strcspn(value, "\n"), value);
+}
+
+// A program may have pinned the calling thread, so this asks about the first.
+size_t etf_system_processor_count(void) {
+  cpu_set_t allowed;
+  return sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0
+             ? (size_t)CPU_COUNT(&allowed)
+             : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 // getrusage would count the program that this process was before exec.

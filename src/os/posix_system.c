@@ -16,10 +16,6 @@ void etf_system_describe(char *text, size_t capacity_bytes) {
            system.machine);
 }
 
-size_t etf_system_processor_count(void) {
-  return (size_t)sysconf(_SC_NPROCESSORS_ONLN);
-}
-
 double etf_system_parse_double(const char *text, const char **end) {
   *end = text;
   const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);

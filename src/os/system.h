@@ -40,6 +40,7 @@ void etf_system_processor(char *name, size_t capacity_bytes);
 
 // Its name, release and architecture, such as "Linux 6.1.0 x86_64".
 void etf_system_describe(char *text, size_t capacity_bytes);
+// Those that this process may run on.
 size_t etf_system_processor_count(void);
 
 // For the runner, so not on Windows. The process's peak resident memory, or 0; and a way to have it

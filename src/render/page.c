@@ -69,26 +69,12 @@ static void print_some_keys(etf_printer *out, const char *key, etf_table table,
 
 static etf_status print_rows_by(etf_printer *out, const etf_report *by_operator, etf_grouping by,
                                 const char *key, etf_error *error) {
-  static const etf_shown keys[] = {{"group"},
-                                   {"operator"},
-                                   {"kind"},
-                                   {"parent"},
-                                   {"instruction"},
-                                   {"module"},
-                                   {"module_type"},
-                                   {"source"},
-                                   {"depth"},
-                                   {"shapes"},
-                                   {"calls_per_run"},
-                                   {"per_run_us"},
-{"self_per_run_us"},
-                                   {"share_percent"},
-                                   {"gflop_per_s"},
-                                   {"flops_per_byte"},
-                                   {"bound"},
-                                   {"peak_percent"},
-                                   {"peak_source"},
-                                   {0}};
+  static const etf_shown keys[] = {
+      {"group"},           {"operator"},      {"kind"},          {"parent"},
+      {"instruction"},     {"module"},        {"module_type"},   {"source"},
+      {"depth"},           {"shapes"},        {"calls_per_run"}, {"per_run_us"},
+      {"self_per_run_us"}, {"share_percent"}, {"gflop_per_s"},   {"flops_per_byte"},
+      {"bound"},           {"peak_percent"},  {"peak_source"},   {0}};
   etf_report_options options = by_operator->options;
   if (etf_is_by_layer(by) && !etf_have_etrecords(options.selection.models))
     return ETF_OK;

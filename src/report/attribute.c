@@ -1,8 +1,8 @@
 // Gives every tick of a run to one row, or to the framework.
 #include "report/groups.h"
 #include "report/layer_rows.h"
-#include "report/steps.h"
 #include "report/own_times.h"
+#include "report/steps.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -186,20 +186,24 @@ static bool add_call(collector *c, const etf_row *row, double amount, double own
 // A delegate's time outside its events is no layer's.
 static bool is_overhead_of_events(const collector *c, const etf_node *node, etf_row_kind kind) {
   const etf_node *nodes = c->runs.tree.nodes.items;
-  return kind == ETF_ROW_DELEGATE && node != nodes && node[-1].parent == (uint32_t)(node - nodes) && !node[-1].foreign;
+  return kind == ETF_ROW_DELEGATE && node != nodes && node[-1].parent == (uint32_t)(node - nodes) &&
+         !node[-1].foreign;
 }
 
 static bool count_own_time(collector *c, const etf_node *node, etf_row_kind kind) {
-  if (!c->runs.model->etrecord || is_overhead_of_events(c, node, kind) || (c->revisits && !c->run.is_untypical))
+  if (!c->runs.model->etrecord || is_overhead_of_events(c, node, kind) ||
+      (c->revisits && !c->run.is_untypical))
     return true;
   const double us = (double)node->self_ticks * c->runs.us_per_tick;
-  return etf_own_times_add(&c->own_times, (etf_own_time){c->run.label_index, etf_node_layer(&c->runs, node), c->revisits ? -us : us});
+  return etf_own_times_add(
+      &c->own_times,
+      (etf_own_time){c->run.label_index, etf_node_layer(&c->runs, node), c->revisits ? -us : us});
 }
 
 // Each span gives its own time to its layer, and to the modules around that.
 static bool count_for_layer(collector *c, const etf_node *node, etf_row_kind kind) {
-const bool is_overhead = is_overhead_of_events(c, node, kind);
-const uint32_t own = etf_layer_row(&c->layer_rows, c->report, c->run.label_index,
+  const bool is_overhead = is_overhead_of_events(c, node, kind);
+  const uint32_t own = etf_layer_row(&c->layer_rows, c->report, c->run.label_index,
                                      etf_node_place(&c->runs, node), is_overhead);
   const double time_us = (double)node->self_ticks * c->runs.us_per_tick;
   if (is_overhead) // The call's events have its work.
@@ -264,6 +268,9 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
     c->run.delegates_us += time_us;
   else if (!is_counted_by_parent)
     c->run.kernels_us += time_us;
+  etf_summary *group = &c->report->labels.items[c->run.label_index];
+  group->spans += covers_children;
+  group->empty_spans += covers_children && !etf_node_ticks(node);
   count_span(&c->run.work_spans, node, outer, is_delegated);
   const etf_place place = etf_node_place(&c->runs, node);
   c->run.unplaced_us += place.is_unplaced ? time_us : 0;
@@ -377,6 +384,7 @@ static bool add_run(collector *c) {
       etf_read_block_section(runs->sections, ETF_TAG_USAGE, &usage, sizeof usage);
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
     c->run.usage[i] = has_usage ? usage.counts[i] : ETF_ABSENT;
+  c->run.cpu_us = has_usage ? usage.cpu_us : 0;
   if (c->run.label_index == ETF_NONE)
     return false;
   if (!runs->has_detail)
@@ -409,6 +417,7 @@ static void note_block(etf_report *report, const etf_runs *runs) {
   report->tick_hz = runs->tick_hz;
   report->backwards_spans += (int64_t)runs->tree.backwards_count;
   report->rate_is_guessed |= !has_rate && (runs->block.has_footer || runs->tree.wrapped);
+  report->rate_is_assumed |= !has_rate;
   report->unfinished_runs += runs->run < 0 && !runs->is_load && runs->has_detail;
 }
 

@@ -125,9 +125,9 @@ static const etf_column rows[] = {
     ROW(work.peak_percent, "peak_percent", "peak", ETF_PERCENT, .compose = compose_peak),
     ROW(work.peak_source, "peak_source", NULL, ETF_WORD),
     ROW(group.model, "model", NULL, ETF_TEXT),
-ROW(self_per_run_us, "self_per_run_us", "its own", ETF_DURATION),
-ROW(work.flops_per_run, "flops_per_run", "flops/run", ETF_LARGE_COUNT),
-ROW(work.bytes_per_run, "bytes_per_run", "bytes/run", ETF_MEAN_SIZE)};
+    ROW(self_per_run_us, "self_per_run_us", "its own", ETF_DURATION),
+    ROW(work.flops_per_run, "flops_per_run", "flops/run", ETF_LARGE_COUNT),
+    ROW(work.bytes_per_run, "bytes_per_run", "bytes/run", ETF_MEAN_SIZE)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_rows_by_operator[] = {{"operator"},
@@ -145,14 +145,14 @@ const etf_shown etf_rows_by_instruction[] = {{"instruction"},   {"operator"}, {"
   {"per_run_us"}, {"share_percent"}, {                                                             \
     "share_percent", "", .as_bar = true                                                            \
   }
-const etf_shown etf_rows_by_module[] = {
-    {"operator", "module"}, {"module_type"}, {"gflop_per_s"}, {"self_per_run_us"}, TIME_AND_SHARE, {0}};
+const etf_shown etf_rows_by_module[] = {{"operator", "module"}, {"module_type"}, {"gflop_per_s"},
+                                        {"self_per_run_us"},    TIME_AND_SHARE,  {0}};
 const etf_shown etf_rows_by_source[] = {
     {"operator", "source"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
 const etf_shown etf_rows_by_type[] = {{"operator", "type"}, {"calls_per_run"}, TIME_AND_SHARE, {0}};
 #define WORK                                                                                       \
-  {"share_percent"}, {"flops_per_run"}, {"bytes_per_run"}, {"gflop_per_s"}, {"gb_per_s"}, {"flops_per_byte"},      \
-      {"bound"}, {"peak_percent"}
+  {"share_percent"}, {"flops_per_run"}, {"bytes_per_run"}, {"gflop_per_s"}, {"gb_per_s"},          \
+      {"flops_per_byte"}, {"bound"}, {"peak_percent"}
 const etf_shown etf_work_by_operator[] = {{"operator"}, WORK, {0}};
 const etf_shown etf_work_by_instruction[] = {{"instruction"}, {"operator"}, {"module"}, WORK, {0}};
 const etf_shown etf_work_by_layer[] = {{"operator", "layer"}, WORK, {0}};
@@ -175,7 +175,10 @@ const etf_shown etf_foreign_totals[] = {
     {"foreign_per_run"}, {"foreign_p50"},
     {"foreign_p90"},     {0}};
 const etf_shown etf_modules_on_page[] = {{"operator", "module"},
-                                         {"module_type"}, {"gflop_per_s"}, {"self_per_run_us"}, {"per_run_us"},
+                                         {"module_type"},
+                                         {"gflop_per_s"},
+                                         {"self_per_run_us"},
+                                         {"per_run_us"},
                                          {"share_percent", .as_bar = true},
                                          {0}};
 const etf_shown etf_sources_on_page[] = {{"operator", "source line"},

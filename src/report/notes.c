@@ -1,6 +1,7 @@
 // Every caveat of a report: first those on the whole of it, and then group by group.
 #include "report/steps.h"
 
+#include "read/context.h"
 #include "report/trace_notes.h"
 
 #include <stdlib.h>
@@ -42,6 +43,12 @@ static void note_on_recording(etf_report *report) {
   note_on_layers(report);
   ETF_NOTE(notes, report->rate_is_guessed, "unknown_rate",
            "The clock's rate is not in the dump, so ticks are shown as ns. Pass `--tick-hz`.");
+  ETF_NOTE(notes,
+           report->rate_is_assumed && !report->rate_is_guessed &&
+               !report->trace->is_from_arm_runner,
+           "assumed_rate",
+           "The dump does not give its clock's rate, so a tick is taken as 1 ns, as on Linux, "
+           "Android and Apple's systems. For a board, pass `--tick-hz`.");
   ETF_NOTE(notes,
            report->loads && !report->runs.count && !report->unfinished_runs && !losses->fast_runs &&
                !losses->dropped_runs,
@@ -146,6 +153,33 @@ static void note_on_times(const subject *s) {
        including[group->latency.includes_tracer][typical->includes_tracer]);
 }
 
+// Of a list, it is the first.
+static int64_t count_in_context(const etf_trace *trace, const char *key) {
+  const etf_text value = etf_context_value(trace, etf_text_of(key));
+  return value.data ? strtoll(value.data, NULL, 10) : 0; // A line's end follows it.
+}
+
+void etf_note_machine(etf_notes *notes, const etf_report *report, const etf_summary *group) {
+  const etf_stalls *stalls = &group->stalls;
+  const int64_t number = group->group.number, cores = count_in_context(report->trace, "cpus");
+  const int64_t threads = group->scaling.threads == ETF_ABSENT
+                              ? count_in_context(report->trace, "threads")
+                              : group->scaling.threads;
+  etf_note_on(notes, number, etf_was_preempted(stalls), "preempted",
+              "In %s of %s, other tasks had the core for %.0f%% of the time, so these times are "
+              "too long. Measure again on an idle machine.",
+              ETF_GROUPED(stalls->preempted_runs), ETF_COUNTED(stalls->timed_runs, "run"),
+              100 - 100 * stalls->cpu_us / stalls->wall_us);
+  etf_note_on(notes, number, cores > 0 && threads > cores, "too_many_threads",
+              "The process had %s and %s, so the threads waited for each other. Use fewer threads.",
+              ETF_COUNTED(threads, "thread"), ETF_COUNTED(cores, "core"));
+  etf_note_on(notes, number, group->latency.us.max > 0 && 10 * group->empty_spans > group->spans,
+              "coarse_clock",
+              "The clock's step is too coarse: %.0f%% of the operators' spans took no tick. Only "
+              "their means over many runs are of use.",
+              100 * (double)group->empty_spans / (double)group->spans);
+}
+
 static void note_on_work(const subject *s) {
   NOTE(s, s->has_own_best, "no_peak",
        "A share with ~ is of the best such rate that was seen, which may be far below the peak.");
@@ -177,6 +211,7 @@ bool etf_report_add_notes(etf_report *report) {
     s->notes = &report->notes;
     s->group = &report->labels.items[i];
     note_on_identity(s);
+    etf_note_machine(s->notes, report, s->group);
     note_on_times(s);
     if (report->shows_work && s->group->detailed_runs)
       note_on_work(s);

@@ -3,7 +3,8 @@
 
 bool etf_own_times_add(etf_own_times *times, etf_own_time more) {
   const etf_text module = more.layer.module;
-  const uint32_t key[] = {more.group, module.data ? etf_dictionary_add(&times->modules, module) : ETF_NONE};
+  const uint32_t key[] = {more.group,
+                          module.data ? etf_dictionary_add(&times->modules, module) : ETF_NONE};
   const uint32_t number = etf_dictionary_add(&times->keys, ETF_KEY(key));
   if (number == ETF_NONE || (module.data && key[1] == ETF_NONE))
     return false;
@@ -22,7 +23,9 @@ void etf_own_times_finish(etf_own_times *times, etf_report *report) {
     etf_slowest_layer *slowest = &report->labels.items[one->group].slowest;
     const etf_text module = one->layer.module;
     if (one->us > slowest->total_us)
-      *slowest = (etf_slowest_layer){module.data && !module.size_bytes ? etf_text_of(ETF_OWN_CODE) : module, one->layer, one->us};
+      *slowest = (etf_slowest_layer){module.data && !module.size_bytes ? etf_text_of(ETF_OWN_CODE)
+                                                                       : module,
+                                     one->layer, one->us};
   }
   etf_dictionary_free(&times->modules);
   etf_dictionary_free(&times->keys);

@@ -43,6 +43,7 @@ typedef struct etf_report {
   double load_us; // Of them all.
   double tick_hz;
   bool rate_is_guessed; // The clock is known not to be a host's, and its rate is not known.
+  bool rate_is_assumed; // The dump does not give it.
   bool has_layers;      // Some span has one.
   int64_t unfinished_runs, backwards_spans;
   bool shows_work; // Its tables have the work done in place of the times.
@@ -62,6 +63,8 @@ etf_status etf_report_measure(etf_report *report, const etf_trace *trace,
                               const etf_report_options *options, etf_error *error);
 etf_status etf_report_arrange(etf_report *report, etf_error *error);
 
+// The notes on how the machine has spoilt a group's figures, which a diff has too.
+void etf_note_machine(etf_notes *notes, const etf_report *report, const etf_summary *group);
 void etf_report_free(etf_report *report);
 
 // The row's number must be the next. False when memory runs out.

@@ -50,7 +50,7 @@ typedef struct etf_row {
   double calls_per_run, total_us, self_us;
   etf_distribution call_us;
   double per_run_us, self_per_run_us, share_percent; // In a typical run.
-  double stall_us, speedup;         // The first is what the stalled runs spent in it beyond that.
+  double stall_us, speedup; // The first is what the stalled runs spent in it beyond that.
   etf_foreign_event foreign;
   etf_row_amounts amounts;
   etf_row_growth growth;

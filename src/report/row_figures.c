@@ -46,7 +46,8 @@ static void finish_row(etf_row *row, etf_row_sums *sums, etf_summary *summary) {
   row->total_us = amounts.total * us_per_unit;
   row->self_us = sums->self.all * us_per_unit;
   row->per_run_us = amounts.per_run * us_per_unit;
-  row->self_per_run_us = fmax(sums->self.all - sums->self.untypical, 0) / (double)summary->typical.runs * us_per_unit;
+  row->self_per_run_us =
+      fmax(sums->self.all - sums->self.untypical, 0) / (double)summary->typical.runs * us_per_unit;
   row->stall_us =
       (sums->total.stalled - (double)summary->stalls.detailed_runs * amounts.per_run) * us_per_unit;
   row->call_us = etf_distribution_times(amounts.call, us_per_unit);

@@ -80,13 +80,15 @@ static void hide(arranger *a, const etf_row *row) {
 static void open_slowest_paths(arranger *a) {
   const size_t count = a->unordered.count;
   for (size_t i = 0; i < count; i++)
-    a->entries[i] = (entry){ETF_NONE, a->unordered.items[i].label_index, (uint32_t)i, .first = -a->unordered.items[i].self_per_run_us};
+    a->entries[i] = (entry){ETF_NONE, a->unordered.items[i].label_index, (uint32_t)i,
+                            .first = -a->unordered.items[i].self_per_run_us};
   qsort(a->entries, count, sizeof *a->entries, compare_entries);
   for (size_t i = 0, opened = 0; i < count; i++) {
     opened = i && a->entries[i].label_index == a->entries[i - 1].label_index ? opened : 0;
     if (5 * opened >= 3 * a->report->options.top || !(a->entries[i].first < 0))
       continue;
-    for (uint32_t row = a->entries[i].number; row != ETF_NONE && !a->path_rank[row]; row = a->unordered.items[row].parent, opened++)
+    for (uint32_t row = a->entries[i].number; row != ETF_NONE && !a->path_rank[row];
+         row = a->unordered.items[row].parent, opened++)
       a->path_rank[row] = (uint32_t)(count - i);
   }
 }
@@ -149,8 +151,12 @@ bool etf_report_arrange_rows(etf_report *report) {
   const etf_order order =
       report->options.order == ETF_SORT_DEFAULT ? ETF_SORT_TIME : report->options.order;
   const size_t count = report->rows.count;
-  arranger a = {report, report->rows, calloc(count + 1, sizeof(entry)),
-                calloc(count + 1, sizeof(uint32_t)), calloc(count + 1, sizeof(bool)), calloc(count + 1, sizeof(uint32_t))};
+  arranger a = {report,
+                report->rows,
+                calloc(count + 1, sizeof(entry)),
+                calloc(count + 1, sizeof(uint32_t)),
+                calloc(count + 1, sizeof(bool)),
+                calloc(count + 1, sizeof(uint32_t))};
   report->rows = (etf_rows){0};
   bool ok = a.entries && a.first_child && a.is_hidden && a.path_rank;
   if (ok) {

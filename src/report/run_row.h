@@ -22,6 +22,7 @@ typedef struct etf_run_row {
   float empty_span_us, inside_empty_span_us; // As the recorder measured them; or 0.
   uint32_t label_index, recording;
   int64_t usage[ETF_USAGE_COUNTS];
+  uint32_t cpu_us;
   const char *stall_cause;
   etf_tokens_tag tokens;
   int64_t position;

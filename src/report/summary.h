@@ -61,10 +61,10 @@ typedef enum etf_stall_cause {
 
 typedef struct etf_stalls {
   int64_t runs, detailed_runs, by_cause[ETF_CAUSE_COUNT];
-  int64_t counted_runs;           // Those that did not stall, and have the system's counts.
+  int64_t counted_runs;               // Those that did not stall, and have the system's counts.
   int64_t timed_runs, preempted_runs; // Those whose CPU time is known, and fell far short.
   double cpu_us, wall_us;             // Of the second.
-  double usual[ETF_USAGE_COUNTS]; // Their means.
+  double usual[ETF_USAGE_COUNTS];     // Their means.
 } etf_stalls;
 
 typedef struct etf_group_scaling {
@@ -88,7 +88,8 @@ typedef struct etf_summary {
   etf_text title;
   etf_group_identity identity;
   int64_t runs, detailed_runs, hidden_rows, hidden_foreign_rows;
-  int64_t runs_with_tensors; // Whose times include copying their operators' outputs.
+  int64_t spans, empty_spans; // Of kernels and delegates. The second took no tick of the clock.
+  int64_t runs_with_tensors;  // Whose times include copying their operators' outputs.
   double load_us, peak_gflop_per_s, peak_gb_per_s;
   etf_latency latency;
   etf_typical_run typical;
@@ -97,6 +98,11 @@ typedef struct etf_summary {
   etf_stalls stalls;
   etf_group_scaling scaling;
 } etf_summary;
+
+// Then the median is spoilt too.
+static inline bool etf_was_preempted(const etf_stalls *stalls) {
+  return stalls->preempted_runs && 2 * stalls->preempted_runs >= stalls->timed_runs;
+}
 
 static inline bool etf_is_same_work(const etf_summary *summary) {
   return summary->group.shapes.data && !summary->identity.may_branch;

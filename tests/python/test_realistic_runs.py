@@ -145,7 +145,7 @@ def test_a_stalls_cause_follows_from_its_counts(counts, cause, words, dump):
     last = events[events["name"] == "Method::execute"].iloc[-1]
     end = struct.pack("<Q", last["end_ticks"])
     data = bytearray(dump.read_bytes().replace(end, struct.pack("<Q", last["end_ticks"] + 10**9)))
-    struct.pack_into("<4I", data, data.rindex(struct.pack("<2I", 9, 16)) + 16, *counts)
+    struct.pack_into("<4I", data, data.rindex(struct.pack("<2I", 9, 24)) + 16, *counts)
     dump.write_bytes(data)
     assert etfast_json("report", dump, "--by", "run")["rows"][-1]["stall_cause"] == cause
     assert re.search(f"likely cause .*{words[2:]}", notes("report", dump)["stalls"])

@@ -191,7 +191,7 @@ def test_a_dump_with_detail_in_every_run_says_that_its_figures_include_the_trace
     dump = write(*[block(kernel("op", 10_000, 90_000, 0), execute(0, 120_000))] * 5)
     summary = etfast_json("report", dump)["summary"]
     assert (summary["latency_includes_tracer"], summary["split_includes_tracer"]) == (True, True)
-    assert notes("report", dump) == {
+    assert notes("report", dump, "--tick-hz", "1GHz") == {
         "includes_tracer": "The latency and the framework tax include the tracer's cost."
     }
 
