@@ -2,6 +2,7 @@
 // It is private to the package; python/etfast/_native.py mirrors its structs.
 #include "events/event_rows.h"
 #include "format/bytes.h"
+#include "read/file_kinds.h"
 #include "read/trace.h"
 #include "render/arrays.h"
 #include "render/views.h"
@@ -70,6 +71,14 @@ static etf_status hand_over(etf_printer *out, etf_status status, char **json, et
 ETF_API etf_status etf_python_open(const char *const *paths, size_t count, etf_trace **trace,
                                    etf_error *error) {
   return etf_trace_open_copies(paths, count, trace, error);
+}
+
+ETF_API etf_status etf_python_check_output(const char *path, etf_error *error) {
+  if (!etf_is_model_path(path) && !etf_kind_of_path(path))
+    return ETF_OK;
+  return ETF_FAIL(
+      error, ETF_ERROR_ARGUMENT,
+      "%.300s is a model, a dump or another input, and would be lost; choose another name", path);
 }
 
 ETF_API void etf_python_free(char *json) {

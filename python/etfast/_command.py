@@ -42,8 +42,8 @@ def run(*words: StrPath) -> bytes:
         raise EtfastError(
             f"the model's process died of signal {-result.returncode}. {messages}".strip()
         )
-    # 1 is a finding, such as a gate's.
-    if result.returncode > 1:
+    # A gate that failed, or could not decide, says so in its result.
+    if result.returncode not in (0, 1, 3):
         raise EtfastError(messages)
     if messages:
         warnings.warn(messages, stacklevel=3)

@@ -20,6 +20,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 MAX_MEMBER_BYTES = 1 << 30
+# ExecuTorch does not compress a record, and zip makes a real graph about 40 times smaller.
+MAX_EXPANSION, FREE_BYTES = 150, 4 << 20
 _GRAPH = "edge_dialect_exported_program"
 _LOWERED = "executorch_call_delegate"
 _BATCH_NORM = "_native_batch_norm_legit_no_training"
@@ -42,8 +44,11 @@ class _Node(NamedTuple):
 
 
 def _load(archive: zipfile.ZipFile, name: str) -> Any:
-    if archive.getinfo(name).file_size > MAX_MEMBER_BYTES:
+    size = archive.getinfo(name).file_size
+    if size > MAX_MEMBER_BYTES:
         raise ValueError(f"its {name} is over the limit of 1 GiB")
+    if size > MAX_EXPANSION * os.path.getsize(str(archive.filename)) + FREE_BYTES:
+        raise ValueError(f"its {name} unpacks to over {MAX_EXPANSION} times the file's size")
     return json.loads(archive.read(name))
 
 
@@ -58,12 +63,27 @@ def _stack(stack: str) -> tuple[list[tuple[str, str]], list[str]]:
     return modules, keys
 
 
+def _packages(graph: dict[str, Any]) -> frozenset[str]:
+    stacks = {node["metadata"].get("nn_module_stack", "") for node in graph["nodes"]}
+    return frozenset(kind.partition(".")[0] for one in stacks for _, kind in _stack(one)[0])
+
+
+def _relative(path: str, packages: frozenset[str]) -> str:
+    """From its package on, or else the name alone: folders above that may name the user."""
+    *folders, name = path.split("/")
+    for start in reversed(range(len(folders))):
+        if folders[start].endswith(("site-packages", "dist-packages")):
+            return "/".join([*folders[start + 1 :], name])
+    starts = [i for i, folder in enumerate(folders) if folder in packages]
+    return "/".join([*folders[starts[-1] :], name]) if starts else name
+
+
 @functools.lru_cache(maxsize=256)
-def _source(trace: str) -> str:
+def _source(trace: str, packages: frozenset[str]) -> str:
     """The innermost line that is not PyTorch's own."""
-    for path, line in reversed(_FRAME.findall(trace)):
-        if not _PYTORCH.search(path.replace("\\", "/")):
-            return f"{path}:{line}"
+    for path, line in reversed(_FRAME.findall(trace.replace("\\", "/"))):
+        if not _PYTORCH.search(path):
+            return f"{_relative(path, packages)}:{line}"
     return ""
 
 
@@ -93,7 +113,7 @@ def _absorbs_batch_norm(graph: dict[str, Any]) -> set[str]:
     return {name for node in makers for name in _tensors(node["outputs"]) if uses[name] == 1}
 
 
-def _nodes(graph: dict[str, Any]) -> Iterator[tuple[int, _Node]]:
+def _nodes(graph: dict[str, Any], packages: frozenset[str]) -> Iterator[tuple[int, _Node]]:
     absorbing = _absorbs_batch_norm(graph)
     for node in graph["nodes"]:
         metadata = node["metadata"]
@@ -115,14 +135,14 @@ def _nodes(graph: dict[str, Any]) -> Iterator[tuple[int, _Node]]:
                     operator,
                     modules,
                     calls,
-                    _source(metadata.get("stack_trace", "")),
+                    _source(metadata.get("stack_trace", ""), packages),
                     weights,
                     is_heavy,
                 ),
             )
         for argument in node["inputs"]:
             if branch := argument["arg"].get("as_graph"):
-                yield from _nodes(branch["graph"])
+                yield from _nodes(branch["graph"], packages)
 
 
 def _describe(nodes: list[_Node]) -> tuple[object, ...]:
@@ -191,7 +211,8 @@ def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
     for method, instructions in maps.items():
         yield ("method", 0, method, 0, "", "", "")
         by_handle: dict[int, list[_Node]] = {}
-        for handle, node in _nodes(_graph(archive, method, maps)):
+        graph = _graph(archive, method, maps)
+        for handle, node in _nodes(graph, _packages(graph)):
             by_handle.setdefault(handle, []).append(node)
         yield from _method_rows(by_handle, instructions, delegates.get(method) or {})
 

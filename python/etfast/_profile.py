@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
+import warnings
 import weakref
 from collections.abc import Sequence
 from pathlib import Path
@@ -57,17 +58,28 @@ def _save_tensor(tensor: Any, path: Path) -> None:
     if hasattr(tensor, "detach"):
         tensor = tensor.detach().cpu()
         try:
-            tensor = tensor.numpy()
-        except TypeError:  # NumPy has no such type, as with bfloat16.
+            # Either side of a diff can then take it.
+            tensor = (tensor.float() if str(tensor.dtype) == "torch.bfloat16" else tensor).numpy()
+        except TypeError:  # NumPy has no such type, as with float8.
             raw = tensor.contiguous().flatten().view(_columns.require("torch", "executorch").uint8)
             tensor = raw.numpy().view(f"V{tensor.element_size()}").reshape(tensor.shape)
     with path.open("wb") as file:
         numpy.save(file, tensor, allow_pickle=False)
 
 
+def _is_file(value: Any, is_alone: bool) -> bool:
+    """A method may have a constant string among its arguments."""
+    if isinstance(value, str):
+        return is_alone or value.endswith((".npy", ".npz", ".bin", ".raw")) or os.path.isfile(value)
+    return isinstance(value, os.PathLike)
+
+
 def _input_flags(inputs: Any, folder: Path) -> list[str]:
     flags = []
     for number, value in enumerate(inputs if isinstance(inputs, list | tuple) else [inputs]):
+        if _is_file(value, is_alone=value is inputs):
+            flags += _command.flags(input=os.fspath(value))
+            continue
         # The export has made these constants.
         if value is None or (isinstance(value, int | float | str) and not hasattr(value, "shape")):
             continue
@@ -79,6 +91,18 @@ def _input_flags(inputs: Any, folder: Path) -> list[str]:
         _save_tensor(value, path)
         flags += _command.flags(input=path)
     return flags
+
+
+def _open(dump: StrPath, etrecord: StrPath | None, pte: Path) -> Trace:
+    """The runs are worth keeping, also if the ETRecord is of no use."""
+    try:
+        trace = Trace([dump], etrecord, None, None, pte)
+        if etrecord:
+            trace.notes()
+    except EtfastError as error:
+        trace = Trace([dump], None, None, None, pte)
+        warnings.warn(f"{error}. The trace has no layers.", stacklevel=3)
+    return trace
 
 
 def _remove(folder: Path, owner: int) -> None:
@@ -101,7 +125,7 @@ def profile(
     """Runs a model on this machine, as `etfast run` does, and returns its trace.
 
     `model` is a .pte file, or an exported program, which brings its ETRecord if it has one.
-    `inputs` is an array or tensor, or a tuple of them in the method's order. `output` also saves
+    `inputs` is an array, a tensor or a file, or a tuple of them in the method's order. `output` also saves
     the dump. `flags` are any others of `etfast run`, such as ["--new-tokens", "32"].
     """
     folder = Path(tempfile.mkdtemp(prefix="etfast-"))
@@ -120,7 +144,7 @@ def profile(
             *_input_flags(inputs, folder),
             *flags,
         )
-        trace = Trace([dump], etrecord, None, None, pte)
+        trace = _open(dump, etrecord, pte)
     except BaseException:
         shutil.rmtree(folder)
         raise

@@ -182,6 +182,7 @@ class Trace:
         traces = [self] if before is None else [before, self]
         page = _native.ask(Question.PAGE, *(trace._question(**fields) for trace in traces))
         if path is not None:
+            _native.call("etf_python_check_output", encoded(path))
             Path(path).write_bytes(page)
         return page.decode()
 

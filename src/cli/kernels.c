@@ -37,7 +37,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
     drop_unreached(&kernels);
   etf_printer *out = etf_output_open(flags->source.output);
   if (flags->source.format == FORMAT_YAML)
-    etf_print_kernels_yaml(out, &kernels, arguments->operands[0]);
+    etf_print_kernels_yaml(out, &kernels, etf_file_title(arguments->operands[0]));
   else
     etf_print_kernels(out, &kernels, (etf_format)flags->source.format);
   etf_output_close();

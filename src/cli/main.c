@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 
 #include "format/bytes.h"
-#include "terminal/file_guard.h"
+#include "read/file_kinds.h"
 #include "terminal/help.h"
 
 static const etf_command *const commands[] = {

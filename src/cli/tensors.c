@@ -32,11 +32,6 @@ static void open_recording(recording *opened, const etf_source_flags *flags, con
   etf_source_warn(&opened->source);
   if (etf_debug_buffer_open(&opened->buffer, buffer_path, &error) != ETF_OK)
     etf_die("%s: %s", buffer_path, error.message);
-  const etf_text bytes = etf_input_bytes(&opened->buffer);
-  if (etf_starts_as_model(bytes) || etf_starts_as_dump(bytes))
-    etf_die(
-        "%s is a model or a dump; %s takes the debug buffer, the file of `etfast run --tensors`",
-        buffer_path, buffer_flag);
   if (etf_tensors_list(&opened->tensors, opened->source.trace, &opened->source.selection,
                        &opened->buffer, &error) != ETF_OK)
     etf_die("%s with %s: %s", dump_path, buffer_path, error.message);

@@ -5,6 +5,7 @@
 #include "measure/hand_over.h"
 #include "os/command.h"
 #include "os/system.h"
+#include "read/file_kinds.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -24,6 +25,8 @@ static const char find_paths[] =
     "print(os.path.realpath(list(spec.submodule_search_locations)[0]) if spec else '')\n";
 
 static void load_own_library(const etf_runtime *runtime, const char *path) {
+  etf_error error;
+  etf_require(etf_refuse_other_path(path, ETF_FILE_OTHER, &error), &error);
   char *whole = realpath(path, NULL);
   if (!runtime->load_library(whole ? whole : path))
     etf_die("--load-library: %s", dlerror());

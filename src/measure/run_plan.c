@@ -3,6 +3,7 @@
 
 #include "format/bytes.h"
 #include "model/describe.h"
+#include "read/file_kinds.h"
 
 #include <etfast/values.h>
 
@@ -193,6 +194,8 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
   *plan = (etf_run_plan){.path = path};
   const etf_program *program = &plan->program;
   etf_require(etf_program_open(&plan->program, path, &error), &error);
+  for (size_t i = 0; i < work->data.count; i++)
+    etf_require(etf_refuse_other_path(work->data.items[i], ETF_FILE_WEIGHTS, &error), &error);
   if (program->bundle.data)
     unbundle(plan);
   choose_methods(plan, work);

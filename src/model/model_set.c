@@ -1,6 +1,8 @@
 // Nothing inside an ETRecord names its .pte file, so names and order have to tell.
 #include "model/model_set.h"
 
+#include "read/file_kinds.h"
+
 bool etf_have_programs(etf_models models) {
   return models.count && models.items->program;
 }
@@ -40,6 +42,8 @@ etf_status etf_model_set_add_etrecord(etf_model_set *set, const char *path, etf_
   if (set->etrecord_count == ETF_MAX_MODEL_FILES)
     return refuse_more(path, error);
   set->etrecord_names[set->etrecord_count] = etf_text_of(etf_path_name(path));
+  if (etf_refuse_other_path(path, ETF_FILE_ETRECORD, error) != ETF_OK)
+    return ETF_ERROR_FORMAT;
   const etf_status status =
       etf_etrecord_parse(&set->etrecords[set->etrecord_count++], table, error);
   if (status != ETF_OK)

@@ -4,6 +4,7 @@
 #include "format/bytes.h"
 #include "format/model_hash.h"
 #include "model/program_schema.h"
+#include "read/file_kinds.h"
 
 #include <stdlib.h>
 
@@ -192,14 +193,13 @@ static etf_status find_model(etf_program *program, etf_text file, etf_error *err
   program->bytes = program->bundle.data ? etf_bundle_model(file) : file;
   if (etf_text_has_at(program->bytes, 4, "ET12"))
     return ETF_OK;
-  const char *cause = "is not an ExecuTorch model: a .pte file has the identifier ET12 at byte 4";
-  if (program->bundle.data)
-    cause = "the bundled program is damaged or cut short; export or copy it again";
-  else if (etf_starts_as_native_package(file))
-    cause = "is a .ptn package, which etfast cannot read; export a .pte file, with to_executorch()";
-  else if (etf_text_has_at(file, 4, "FT01"))
-    cause = "is a .ptd file, which holds only weights; name the .pte file, and this with --data";
-  return ETF_FAIL(error, ETF_ERROR_FORMAT, "%s", cause);
+  if (etf_refuse_other_kind(file, ETF_FILE_MODEL, error) != ETF_OK)
+    return ETF_ERROR_FORMAT;
+  return ETF_FAIL(
+      error, ETF_ERROR_FORMAT,
+      program->bundle.data
+          ? "the bundled program is damaged or cut short; export or copy it again"
+          : "is not an ExecuTorch model: a .pte file has the identifier ET12 at byte 4");
 }
 
 etf_status etf_program_parse(etf_program *program, const uint8_t *data, size_t size_bytes,

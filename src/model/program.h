@@ -69,17 +69,6 @@ typedef struct etf_program {
   ETF_ARRAY(etf_text) data_names;    // Of the weights that it holds for its delegates.
 } etf_program;
 
-// A zip file, whose first member's name follows a header of 30 bytes.
-static inline bool etf_starts_as_native_package(etf_text bytes) {
-  return etf_text_has_at(bytes, 0, "PK") && etf_text_has_at(bytes, 30, "program.");
-}
-
-// A .pte file, a bundled program, a .ptn package, or weights that were exported apart.
-static inline bool etf_starts_as_model(etf_text bytes) {
-  return etf_text_has_at(bytes, 4, "ET12") || etf_starts_as_bundle(bytes) ||
-         etf_text_has_at(bytes, 4, "FT01") || etf_starts_as_native_package(bytes);
-}
-
 #define ETF_MODEL_IS_DAMAGED                                                                       \
   "the model is damaged or cut short: it points outside itself; export or copy it again"
 

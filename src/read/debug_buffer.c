@@ -3,6 +3,7 @@
 
 #include "base/base64.h"
 #include "format/bytes.h"
+#include "read/file_kinds.h"
 
 #include <stdlib.h>
 
@@ -66,6 +67,8 @@ static etf_status take_from_capture(etf_input *buffer, etf_error *error) {
 etf_status etf_debug_buffer_open(etf_input *buffer, const char *path, etf_error *error) {
   etf_status status = etf_input_open(buffer, path, error);
   if (status != ETF_OK)
+    return status;
+  if ((status = etf_refuse_other_kind(etf_input_bytes(buffer), ETF_FILE_UNKNOWN, error)) != ETF_OK)
     return status;
   const char *compressor = etf_compressor_of(etf_input_bytes(buffer));
   if (compressor)

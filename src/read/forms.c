@@ -1,4 +1,5 @@
 // The forms that a trace arrives in, and the files that are taken for one by mistake.
+#include "read/file_kinds.h"
 #include "read/finders.h"
 
 #include <stdlib.h>
@@ -8,16 +9,6 @@
 #define TRACING_ADVICE                                                                             \
   "build ExecuTorch with -DEXECUTORCH_ENABLE_EVENT_TRACER=ON, give the tracer to the Module, and " \
   "write the dump after a run"
-
-static const struct {
-  size_t at;
-  const char *mark, *advice;
-} foreign_files[] = {
-    {4, "ET12", "is a model (.pte), not a dump; `etfast run MODEL.pte -o DUMP` makes one"},
-    {0, "PK\3\4",
-     "is a zip archive, such as an ETRecord, not a dump; unpack it or pass the .etdp file"},
-    {0, "version https://git-lfs",
-     "is a Git LFS pointer; fetch the real file with `git lfs pull`"}};
 
 static const struct {
   const char *mark, *name;
@@ -76,10 +67,7 @@ static etf_status refuse_if_foreign(etf_text bytes, etf_error *error) {
     return ETF_FAIL(error, ETF_ERROR_FORMAT,
                     "is compressed with %s; pipe it in: %s -dc FILE | etfast report -", compressor,
                     compressor);
-  for (size_t i = 0; i < ETF_COUNT_OF(foreign_files); i++)
-    if (etf_text_has_at(bytes, foreign_files[i].at, foreign_files[i].mark))
-      return ETF_FAIL(error, ETF_ERROR_FORMAT, "%s", foreign_files[i].advice);
-  return ETF_OK;
+  return etf_refuse_other_kind(bytes, ETF_FILE_DUMP, error);
 }
 
 etf_status etf_read_any_form(etf_trace *trace, etf_text bytes, etf_error *error) {

@@ -1,10 +1,11 @@
 // The lists are global, since signal handlers need them.
 #include "terminal/file_guard.h"
 
+#include "base/array.h"
 #include "host/paths.h"
-#include "model/program.h"
 #include "os/command.h"
-#include "read/finders.h"
+#include "read/file_kinds.h"
+#include "read/trace.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -42,17 +43,6 @@ static bool is_same_place(place a, place b) {
          etf_text_same(etf_text_of(a.name), etf_text_of(b.name));
 }
 
-static bool starts_as(const char *path, bool (*kind)(etf_text bytes)) {
-  char first[64];
-  uint64_t size_bytes;
-  FILE *file = place_of(path, &size_bytes).id.inode ? fopen(path, "rb") : NULL;
-  if (!file)
-    return false;
-  const etf_text bytes = {first, fread(first, 1, sizeof first, file)};
-  fclose(file);
-  return kind(bytes);
-}
-
 static void add_input(input next) {
   if (!ETF_APPEND(inputs, next))
     etf_die("out of memory");
@@ -71,19 +61,16 @@ void etf_guard_trace(const etf_trace *trace) {
       add_input((input){.where.id = trace->inputs.items[i].id});
 }
 
-bool etf_is_model_path(const char *path) {
-  const char *extension = strrchr(path, '.');
-  return (extension && strcmp(extension, ".pte") == 0) || starts_as(path, etf_starts_as_model);
-}
-
 void etf_guard_output(const char *path) {
   uint64_t size_bytes;
   const place output = place_of(path, &size_bytes);
   for (size_t i = 0; i < inputs.count; i++)
     if (is_same_place(output, inputs.items[i].where))
       etf_die("%s is also an input, and would be lost; choose another output", path);
-  if (etf_is_model_path(path))
-    etf_die("%s would be written over, and no command writes a model; name another output", path);
+  if (etf_is_model_path(path) || etf_kind_of_path(path) == ETF_FILE_ETRECORD)
+    etf_die("%s would be written over, and no command writes a model or its ETRecord; name another "
+            "output",
+            path);
 }
 
 static void check_writable(const char *path) {
@@ -177,7 +164,7 @@ static void on_cut_mapping(void) {
 static bool is_kept_by_program(const char *word) {
   uint64_t size_bytes;
   place_of(word, &size_bytes);
-  return size_bytes && !starts_as(word, etf_starts_as_dump);
+  return size_bytes && etf_kind_of_path(word) != ETF_FILE_DUMP;
 }
 
 void etf_guard_arguments(const etf_command *command, const etf_arguments *arguments) {

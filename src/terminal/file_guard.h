@@ -11,9 +11,6 @@ void etf_guard_arguments(const etf_command *command, const etf_arguments *argume
 // Adds the files that a name stood for.
 void etf_guard_trace(const etf_trace *trace);
 
-// By its name, or by how it starts.
-bool etf_is_model_path(const char *path);
-
 // Dies if writing there would replace an input or a model.
 void etf_guard_output(const char *path);
 

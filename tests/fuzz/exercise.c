@@ -3,6 +3,7 @@
 
 #include "events/event_rows.h"
 #include "events/rewrite.h"
+#include "read/file_kinds.h"
 #include "render/views.h"
 
 #include <errno.h>
@@ -208,7 +209,7 @@ bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
     accepted = went_well(out, etf_etrecord_parse(&etrecord, other, &error), &error);
     other = etf_text_from(other, (size_t)(table_end - other.data) + sizeof LAST_ROW);
   }
-  if (accepted && etf_starts_as_model(other)) {
+  if (accepted && etf_kind_of_file(other) == ETF_FILE_MODEL) {
     model.program = &program;
     accepted = went_well(
         out, etf_program_parse(&program, (const uint8_t *)other.data, other.size_bytes, &error),

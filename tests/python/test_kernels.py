@@ -13,10 +13,11 @@ from tests.support.programs import etfast, etfast_json
 @pytest.mark.parametrize(
     "name", ["cnn", "cnn_xnnpack", "transformer", "transformer_xnnpack", "mlp_fp16", "branching"]
 )
-def test_the_yaml_equals_gen_oplists_and_the_code_generator_accepts_it(name, tmp_path):
+def test_the_yaml_equals_gen_oplists_and_the_code_generator_accepts_it(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(model(name).parent)
     ours, theirs = tmp_path / "ours.yaml", tmp_path / "theirs.yaml"
     etfast("kernels", model(name), "--format", "yaml", "-o", ours)
-    gen_oplist(theirs, model_file_path=str(model(name)))
+    gen_oplist(theirs, model_file_path=model(name).name)
     found, expected = (yaml.safe_load(path.read_text()) for path in (ours, theirs))
     for content in (found, expected):
         content["et_kernel_metadata"] = {

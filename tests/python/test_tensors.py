@@ -132,7 +132,7 @@ def test_the_first_nan_has_its_logical_index_and_the_inf_before_it(name, logged)
 def test_a_missing_or_short_buffer_is_an_error(logged):
     command = logged([torch.ones(8)])
     assert "--buffer" in etfast(*command[:2], status=2).stderr
-    assert "or a dump" in etfast(*command[:3], command[1], status=2).stderr
+    assert "is an ETDump" in etfast(*command[:3], command[1], status=2).stderr
     command[3].write_bytes(command[3].read_bytes()[:-1])
     assert "ends at byte 33, and the buffer has 32" in etfast(*command, status=2).stderr
 
