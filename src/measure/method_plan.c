@@ -49,14 +49,13 @@ static void take_bundled(const etf_method_plan *plan, size_t index, etf_model_in
 void etf_method_plan_fill(const etf_method_plan *plan, size_t index, etf_model_input *input) {
   int32_t sizes[ETF_MAX_RANK];
   uint32_t rank;
-  etf_error error;
   if (plan->shapes.count &&
       !(etf_parse_shape(plan->shapes.items[index], sizes, &rank) && shrink(input, sizes, rank)))
     etf_die("--shape %s does not fit its input", plan->shapes.items[index]);
   if (plan->sizes)
     shrink(input, plan->sizes[index], input->rank);
   if (plan->inputs.count)
-    etf_require(etf_model_input_read(input, plan->inputs.items[index], &error), &error);
+    etf_model_input_read(input, plan->inputs.items[index]);
   else if (plan->bundle.data)
     take_bundled(plan, index, input);
 }

@@ -2,7 +2,7 @@
 #ifndef ETF_MEASURE_METHOD_PLAN_H
 #define ETF_MEASURE_METHOD_PLAN_H
 
-#include "model/input_file.h"
+#include "measure/input_file.h"
 #include "options/option.h"
 
 ETF_BEGIN_DECLS
@@ -10,7 +10,8 @@ ETF_BEGIN_DECLS
 // With only a path and a name, the inputs are made up.
 typedef struct etf_method_plan {
   const char *path, *name;
-  etf_paths inputs, shapes; // One for each tensor input, or none.
+  etf_input_files inputs; // One for each tensor input, or none.
+  etf_paths shapes;       // The same.
   etf_paths data;
   etf_text bundle; // Absent unless the inputs come from its test case.
   size_t test_case;

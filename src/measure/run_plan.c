@@ -88,21 +88,24 @@ static void choose_methods(etf_run_plan *plan, const etf_workload *work) {
     plan->methods_with_inputs = plan->methods.count;
 }
 
+typedef struct share {
+  size_t first, count;
+} share;
+
 // The methods take theirs off the list in turn.
-static etf_paths share_of(const etf_run_plan *plan, const etf_paths *all, const char *flag,
-                          size_t index) {
-  etf_paths own = {0};
+static share share_of(const etf_run_plan *plan, size_t given, const char *flag, size_t index) {
+  share own = {0};
   size_t total = 0;
-  for (size_t i = 0; all->count && i < plan->methods_with_inputs; i++) {
+  for (size_t i = 0; given && i < plan->methods_with_inputs; i++) {
     const size_t count =
         etf_program_method(&plan->program, plan->methods.items[i].name)->input_count;
-    if (i == index && total + count <= all->count)
-      own = (etf_paths){all->items + total, count};
+    if (i == index)
+      own = (share){total, count};
     total += count;
   }
-  if (total != all->count)
-    etf_die("the %s %zu tensor inputs, and %s was given %zu times; '%s' takes %s",
-            plan->methods_with_inputs > 1 ? "methods have" : "method has", total, flag, all->count,
+  if (total != given)
+    etf_die("the %s %zu tensor inputs, and %s gave %zu; '%s' takes %s",
+            plan->methods_with_inputs > 1 ? "methods have" : "method has", total, flag, given,
             plan->methods.items[index].name,
             describe_inputs(&plan->program,
                             etf_program_method(&plan->program, plan->methods.items[index].name)));
@@ -206,8 +209,12 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
     if (!work->data.count && needs_data(program, method))
       etf_die("the weights of %s are kept in another file; name it with --data FILE.ptd", path);
     one->data = work->data;
-    one->inputs = share_of(plan, &work->inputs, "--input", i);
-    one->shapes = share_of(plan, &work->shapes, "--shape", i);
+    const share inputs = share_of(plan, work->input_files.count, "--input", i),
+                shapes = share_of(plan, work->shapes.count, "--shape", i);
+    if (inputs.count)
+      one->inputs = (etf_input_files){work->input_files.items + inputs.first, inputs.count};
+    if (shapes.count)
+      one->shapes = (etf_paths){work->shapes.items + shapes.first, shapes.count};
     check_shapes(program, method, &one->shapes);
     choose_test_case(one, plan, work, i < plan->methods_with_inputs);
     // Beside a decoder there may be an encoder, which just runs.

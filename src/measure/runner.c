@@ -249,6 +249,7 @@ static void record(session *s) {
 static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job *job = parsed;
   etf_run_job_settle(job, arguments);
+  job->work.input_files = etf_read_input_files(job->work.inputs);
   runtime->start(job->work.is_verbose);
   session s = {job, .driver = {runtime, &job->work}};
   etf_run_plan_open(&s.plan, job->path, &job->work);

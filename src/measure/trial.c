@@ -113,6 +113,7 @@ void etf_make_trial(const etf_runtime *runtime, etf_trial_job *job, const char *
     etf_die("a diff takes one count of threads; `etfast run` compares several");
   if (job->runs.is_given && !job->runs.count)
     etf_die("--runs takes a whole number from 1 up");
+  job->work.input_files = etf_read_input_files(job->work.inputs);
   runtime->start(job->work.is_verbose);
   etf_run_plan plans[2];
   for (size_t side = 0; side < 2; side++) {

@@ -39,7 +39,7 @@ const etf_option etf_workload_options[] = {
      &etf_texts_type, FIELD(methods)},
     {"--all-methods", NULL, "run every method that has instructions", &etf_switch_type,
      FIELD(takes_all_methods), .topic = ETF_TOPIC_INPUTS},
-    {"--input", "FILE", "the next tensor input, as .npy or raw bytes; give it once for each",
+    {"--input", "FILE", "the next tensor input, as .npy or raw bytes; or the next few, as .npz",
      &etf_input_files_type, FIELD(inputs)},
     {"--shape", "SIZES", "the next tensor input's shape, such as 1,128; give it once for each",
      &etf_texts_type, FIELD(shapes), .topic = ETF_TOPIC_INPUTS},

@@ -2,6 +2,7 @@
 #ifndef ETF_MEASURE_WORKLOAD_H
 #define ETF_MEASURE_WORKLOAD_H
 
+#include "measure/input_file.h"
 #include "terminal/command_line.h"
 
 ETF_BEGIN_DECLS
@@ -15,6 +16,7 @@ typedef struct etf_thread_counts {
 
 typedef struct etf_workload {
   etf_paths methods, inputs, shapes, data, libraries;
+  etf_input_files input_files; // The runner reads them.
   etf_optional_count warmup, test_case, prompt_tokens, new_tokens;
   etf_thread_counts threads;
   uint64_t interval_ns;

@@ -23,7 +23,7 @@ void etf_elements_begin(etf_elements *elements, const etf_stored_tensor *tensor,
   *elements = (etf_elements){.tensor = tensor, .data = data, .count = etf_element_count(tensor)};
 }
 
-size_t etf_elements_next_raw(etf_elements *elements, uint8_t batch[8 * ETF_ELEMENT_BATCH]) {
+size_t etf_elements_next_raw(etf_elements *elements, uint8_t *batch) {
   const etf_stored_tensor *tensor = elements->tensor;
   size_t width = etf_dtype_size(tensor->dtype),
          length = (size_t)ETF_MIN(elements->count - elements->done, ETF_ELEMENT_BATCH);
@@ -80,11 +80,9 @@ static double single(uint32_t bits) {
   }                                                                                                \
   break
 
-size_t etf_elements_next(etf_elements *elements, double batch[ETF_ELEMENT_BATCH]) {
-  uint8_t raw[8 * ETF_ELEMENT_BATCH];
-  size_t length = etf_elements_next_raw(elements, raw);
+static void decode(int32_t dtype, const uint8_t *raw, size_t length, double *batch) {
   // clang-format off
-  switch (elements->tensor->dtype) {
+  switch (dtype) {
   case ETF_INT8: case ETF_QINT8:    DECODE(int8_t, x);
   case ETF_INT16:                   DECODE(int16_t, x);
   case ETF_UINT16: case ETF_BITS16: DECODE(uint16_t, x);
@@ -104,7 +102,50 @@ size_t etf_elements_next(etf_elements *elements, double batch[ETF_ELEMENT_BATCH]
   default:                          DECODE(uint8_t, x);
   }
   // clang-format on
+}
+
+size_t etf_elements_next(etf_elements *elements, double batch[ETF_ELEMENT_BATCH]) {
+  uint8_t raw[8 * ETF_ELEMENT_BATCH];
+  const size_t length = etf_elements_next_raw(elements, raw);
+  decode(elements->tensor->dtype, raw, length, batch);
   return length;
+}
+
+// A float of 16 bits, rounded to the nearest. One that is too large becomes infinite.
+static uint64_t encode_short_float(double value, int mantissa_bits, int bias) {
+  const uint64_t infinity = (uint64_t)(2 * bias + 1) << mantissa_bits,
+                 sign = signbit(value) ? 0x8000 : 0;
+  if (!isfinite(value))
+    return sign | infinity | (isnan(value) ? 1U << (mantissa_bits - 1) : 0);
+  const int exponent = value == 0 ? 1 - bias : ETF_MAX(ilogb(value), 1 - bias);
+  // The leading bit, and any carry out of the mantissa, add to the exponent.
+  const uint64_t bits = ((uint64_t)(exponent + bias - 1) << mantissa_bits) +
+                        (uint64_t)rint(ldexp(fabs(value), mantissa_bits - exponent));
+  return sign | ETF_MIN(bits, infinity);
+}
+
+static uint64_t encode(double value, int32_t dtype) {
+  uint64_t bits = 0;
+  if (dtype == ETF_FLOAT64)
+    memcpy(&bits, &value, sizeof value);
+  else if (dtype == ETF_FLOAT32)
+    memcpy(&bits, &(float){(float)value}, sizeof(float));
+  else if (dtype == ETF_FLOAT16 || dtype == ETF_BFLOAT16)
+    bits = dtype == ETF_FLOAT16 ? encode_short_float(value, 10, 15)
+                                : encode_short_float(value, 7, 127);
+  else if (fabs(value) < 0x1p53)
+    bits = (uint64_t)(int64_t)value;
+  return bits;
+}
+
+bool etf_encode_element(double value, int32_t dtype, uint8_t *to) {
+  const uint64_t bits = encode(value, dtype);
+  memcpy(to, &bits, etf_dtype_size(dtype));
+  double stored;
+  decode(dtype, to, 1, &stored);
+  const bool is_float =
+      dtype == ETF_FLOAT64 || dtype == ETF_FLOAT32 || dtype == ETF_FLOAT16 || dtype == ETF_BFLOAT16;
+  return is_float ? isfinite(stored) || !isfinite(value) : stored == value;
 }
 
 // Adding one to an exponent of all ones carries into the sign's place. That works on every

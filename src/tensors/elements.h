@@ -22,7 +22,10 @@ void etf_elements_begin(etf_elements *elements, const etf_stored_tensor *tensor,
 
 // Each gives the next batch, and returns its length: 0 at the end.
 size_t etf_elements_next(etf_elements *elements, double batch[ETF_ELEMENT_BATCH]);
-size_t etf_elements_next_raw(etf_elements *elements, uint8_t batch[8 * ETF_ELEMENT_BATCH]);
+size_t etf_elements_next_raw(etf_elements *elements, uint8_t *batch);
+
+// Stores a value as that dtype. False if more than rounding would change it.
+bool etf_encode_element(double value, int32_t dtype, uint8_t *to);
 
 // False only if no element can be a NaN or an infinity. It runs at the speed of memory.
 bool etf_may_be_not_finite(int32_t dtype, const uint8_t *data, size_t extent_bytes);

@@ -96,7 +96,7 @@ def test_a_custom_operator_comes_from_its_library(tmp_path):
     options = ("--load-library", tmp_path / "mine.so", "--input", tmp_path / "x.npy")
     assert output_of(path, tmp_path, *options)["mean"] == 18
     etfast("diff", path, path, "--load-library", "mine.so", "--seconds", 0.01, cwd=tmp_path)
-    assert "--load-library: " in etfast("run", path, "--load-library", path, status=2).stderr
+    assert "--load-library: " in etfast("run", path, "--load-library", __file__, status=2).stderr
 
 
 @pytest.mark.parametrize("delegated", [False, True])
@@ -143,7 +143,7 @@ def test_several_methods_or_all_and_their_shapes(tmp_path):
     for shapes, cause in (
         ("4 513,16", "<=[512,16]"),
         ("3 7,16", "only a shape with <= is dynamic"),
-        ("4", "--shape was given 1 times"),
+        ("4", "--shape gave 1"),
         ("4 seven", "takes sizes such as"),
         ("4 -7,16", "takes sizes such as"),
     ):

@@ -32,7 +32,7 @@ def test_inputs_are_repeatable_and_files_give_the_same_in_any_layout(tmp_path):
     assert len(from_files) == 1
     assert tensors() == tensors("--warmup", 0) != from_files.pop()
     for array, cause in (
-        (x.astype("float64"), "is float32"),
+        (x.astype("complex64"), "is float32"),
         (x.T, "shape [8,2]"),
         (x[:1], "has the shape [1,8], and the input has [2,8]"),
     ):
