@@ -39,4 +39,14 @@ std::vector<uint8_t> make_input(int32_t dtype, size_t size_bytes, size_t seed) {
   return bytes;
 }
 
+void make_tokens(uint8_t *bytes, int32_t dtype, uint32_t first, uint32_t count,
+                 uint32_t vocabulary) {
+  const size_t width = dtype == ETF_INT64 || dtype == ETF_INT32 ? etf_dtype_size(dtype) : 0;
+  for (uint32_t i = 0; i < count; i++) {
+    const uint64_t token =
+        ((uint64_t{first} + i + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 32) % vocabulary;
+    std::memcpy(bytes + i * width, &token, width);
+  }
+}
+
 } // namespace etfast::runner

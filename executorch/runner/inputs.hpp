@@ -14,4 +14,9 @@ constexpr size_t kInputSlackBytes = 128;
 // logarithms are defined. Integers are 1, which serves as an index, a mask and a divisor.
 std::vector<uint8_t> make_input(int32_t dtype, size_t size_bytes, size_t seed);
 
+// Varied tokens from `first` on, each of which depends only on its position. Floats stay as they
+// are.
+void make_tokens(uint8_t *bytes, int32_t dtype, uint32_t first, uint32_t count,
+                 uint32_t vocabulary);
+
 } // namespace etfast::runner

@@ -1,7 +1,10 @@
 // The runtime's log and its error codes, put into words.
 #pragma once
 
+#include "measure/method_plan.h"
+
 #include <executorch/runtime/core/error.h>
+#include <executorch/runtime/executor/method.h>
 
 namespace etfast::runner {
 
@@ -15,6 +18,9 @@ bool load_library(const char *path);
 // them.
 void hold_messages();
 void drop_messages();
+
+// Until it is called with null, a failure or a crash is handed over with its instruction.
+void watch_for_failure(const ::executorch::runtime::Method *method, const etf_method_plan *plan);
 
 // Ends the program unless all went well.
 void require(::executorch::runtime::Error error, const char *action);

@@ -14,21 +14,41 @@ namespace etfast::runner {
 using ::executorch::runtime::Error;
 using ::executorch::runtime::TensorShapeDynamism;
 
-Model::Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tracer)
-    : module_(plan.path,
-              std::vector<std::string>(plan.data.items, plan.data.items + plan.data.count)) {
-  require(module_->Module::load(::executorch::runtime::Program::Verification::InternalConsistency),
-          "load the model");
+namespace {
+const ::executorch::runtime::EValue &value_of(const ::executorch::runtime::Method &method,
+                                              size_t index);
+template <auto GetValue> struct ValueReader {
+  friend const ::executorch::runtime::EValue &value_of(const ::executorch::runtime::Method &method,
+                                                       size_t index) {
+    return (method.*GetValue)(index);
+  }
+};
+template struct ValueReader<&::executorch::runtime::Method::get_value>;
+
+std::shared_ptr<OpaqueModule> load_module(const etf_method_plan &plan) {
+  auto loaded = std::make_shared<OpaqueModule>(
+      plan.path, std::vector<std::string>(plan.data.items, plan.data.items + plan.data.count),
+      plan.prefill && plan.has_shared_state);
+  require(
+      (*loaded)->Module::load(::executorch::runtime::Program::Verification::InternalConsistency),
+      "load the model");
+  return loaded;
+}
+} // namespace
+
+Model::Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tracer,
+             std::shared_ptr<OpaqueModule> loaded)
+    : plan_(plan), module_(loaded ? std::move(loaded) : load_module(plan)) {
   if (tracer)
     tracer->set_bundled_input_index(-1);
   hold_messages();
-  require(module_->load_method(plan.name, nullptr, tracer), "load the method");
+  require((*module_)->load_method(plan.name, nullptr, tracer), "load the method");
   if (tracer && plan.bundle.data)
     tracer->set_bundled_input_index(static_cast<int>(plan.test_case));
   // Module::execute would add its own copying to every latency.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-  method_ = module_->method(plan.name).get();
+  method_ = (*module_)->method(plan.name).get();
 #pragma GCC diagnostic pop
 
   for (size_t i = 0; i < method_->inputs_size(); i++) {
@@ -38,6 +58,24 @@ Model::Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tr
       add_tensor_input(inputs_.back().toTensor(), plan);
   }
   takes_every_position_ = plan.prompt_tokens && tensors_[1].sizes[0] > 1;
+  for (size_t i = 0; i < plan.unplanned_state.count; i++)
+    give_memory(value_of(*method_, plan.unplanned_state.items[i]));
+  for (size_t i = 0; i < method_->outputs_size(); i++)
+    give_memory(method_->get_output(i));
+  if (!plan.prefill)
+    return;
+  etf_method_plan prefill = *plan.prefill;
+  prefill.prompt_tokens = plan.prompt_tokens;
+  prefill.vocabulary = plan.vocabulary;
+  prefill_ = std::make_unique<Model>(prefill, tracer, module_);
+}
+
+// An export may leave outputs and state to the program, and the runtime does not check for them.
+void Model::give_memory(const ::executorch::runtime::EValue &value) {
+  if (!value.isTensor() || value.toTensor().const_data_ptr())
+    return;
+  unplanned_.emplace_back(value.toTensor().nbytes() + kInputSlackBytes);
+  value.toTensor().unsafeGetTensorImpl()->set_data(unplanned_.back().data());
 }
 
 void Model::add_tensor_input(const ::executorch::aten::Tensor &planned,
@@ -79,7 +117,15 @@ void Model::apply_sizes(TensorInput &input) {
 }
 
 void Model::feed(uint32_t position, uint32_t token_count) {
+  // A dynamic shape starts at 2, so a prompt's last single token goes to the method that decodes.
+  is_in_prefill_ = prefill_ && token_count > 1;
+  if (is_in_prefill_) {
+    prefill_->feed(position, token_count);
+    return;
+  }
   TensorInput &tokens = tensors_[0], &positions = tensors_[1];
+  make_tokens(tokens.bytes.data(), static_cast<int32_t>(tokens.dtype), position,
+              tokens.sizes.size() == 2 ? token_count : 0, plan_.vocabulary);
   tokens.sizes[1] = static_cast<int32_t>(token_count);
   positions.sizes[0] = takes_every_position_ ? tokens.sizes[1] : 1;
   for (int32_t i = 0; i < positions.sizes[0]; i++) {
@@ -91,14 +137,18 @@ void Model::feed(uint32_t position, uint32_t token_count) {
 }
 
 double Model::run(DeferredETDumpGen *sampler) {
+  if (is_in_prefill_)
+    return prefill_->run(sampler);
   // A run may overwrite its inputs.
   for (TensorInput &tensor : tensors_)
     std::copy_n(tensor.bytes.begin(), tensor.impl->nbytes(), tensor.working_copy.begin());
   require(method_->set_inputs({inputs_.data(), inputs_.size()}), "set the inputs");
+  watch_for_failure(method_, &plan_);
   const auto start = std::chrono::steady_clock::now();
   const Error error = sampler ? execute(*sampler, *method_) : method_->execute();
   const auto end = std::chrono::steady_clock::now();
   require(error, "run the model");
+  watch_for_failure(nullptr, nullptr);
   return std::chrono::duration<double, std::micro>(end - start).count();
 }
 

@@ -22,7 +22,8 @@ inline etf_method_plan plan_for(const char *path) {
 class Model {
 public:
   // The tracer, which may be null, must outlive the model.
-  Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tracer);
+  Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tracer,
+        std::shared_ptr<OpaqueModule> loaded = nullptr);
 
   void feed(uint32_t position, uint32_t token_count);
 
@@ -45,11 +46,16 @@ private:
   void add_tensor_input(const ::executorch::aten::Tensor &planned, const etf_method_plan &plan);
   void apply_sizes(TensorInput &input);
 
-  OpaqueModule module_;
+  void give_memory(const ::executorch::runtime::EValue &value);
+
+  etf_method_plan plan_;
+  std::vector<std::vector<uint8_t>> unplanned_;
+  std::shared_ptr<OpaqueModule> module_;
+  std::unique_ptr<Model> prefill_;
   ::executorch::runtime::Method *method_ = nullptr;
   std::vector<TensorInput> tensors_;
   std::vector<::executorch::runtime::EValue> inputs_;
-  bool takes_every_position_ = false;
+  bool takes_every_position_ = false, is_in_prefill_ = false;
 };
 
 } // namespace etfast::runner

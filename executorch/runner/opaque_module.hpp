@@ -15,9 +15,10 @@ class OpaqueModule {
 public:
   using Module = ::executorch::extension::Module;
 
-  OpaqueModule(const std::string &path, std::vector<std::string> data_paths)
+  OpaqueModule(const std::string &path, std::vector<std::string> data_paths, bool shares_arenas)
       : room_(kRoomBytes / sizeof(std::max_align_t)),
-        module_(new (room_.data()) Module(path, std::move(data_paths))) {}
+        module_(new (room_.data()) Module(path, std::move(data_paths), Module::LoadMode::File,
+                                          nullptr, nullptr, nullptr, shares_arenas)) {}
   OpaqueModule(const OpaqueModule &) = delete;
   OpaqueModule &operator=(const OpaqueModule &) = delete;
   // The destructor is inline, so the library's must be reached through the object's own table.

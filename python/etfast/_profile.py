@@ -125,8 +125,8 @@ def profile(
     """Runs a model on this machine, as `etfast run` does, and returns its trace.
 
     `model` is a .pte file, or an exported program, which brings its ETRecord if it has one.
-    `inputs` is an array, a tensor or a file, or a tuple of them in the method's order. `output` also saves
-    the dump. `flags` are any others of `etfast run`, such as ["--new-tokens", "32"].
+    `inputs` is an array, a tensor or a file, or a tuple of them in the method's order. `output`
+    also saves the dump. `flags` are any others of `etfast run`, such as ["--new-tokens", "32"].
     """
     folder = Path(tempfile.mkdtemp(prefix="etfast-"))
     try:
@@ -140,6 +140,7 @@ def profile(
             "run",
             pte,
             *_command.flags(method=method, runs=runs, threads=threads, peaks=peaks, output=dump),
+            *_command.flags(etrecord=etrecord),
             *(f"--data={path}" for path in folder.glob("*.ptd")),
             *_input_flags(inputs, folder),
             *flags,

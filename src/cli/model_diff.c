@@ -24,7 +24,11 @@ static bool add_trial(etf_comparison *comparison, const etf_arguments *arguments
   char word[24];
   snprintf(word, sizeof word, "%zu", number);
   etf_printer recordings = {0};
-  const bool is_whole = etf_launch_runner(&etf_trial_command, word, arguments, &recordings);
+  const bool is_whole =
+      etf_launch_runner(&etf_trial_command, word, arguments,
+                        (const etf_model *[]){comparison->sources[0].files.models,
+                                              comparison->sources[1].files.models},
+                        &recordings);
   etf_text rest = etf_printed(&recordings);
   etf_error error;
   for (size_t side = 0; is_whole && side < 2; side++)

@@ -41,11 +41,22 @@ etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const 
   return options;
 }
 
-void etf_show_report(const etf_source *source, const etf_report_options *options,
+void etf_show_report(etf_source *source, const etf_report_options *options,
                      const etf_report_flags *flags, const char *output) {
   etf_explained explained;
-  etf_error error;
-  etf_require(etf_explain(&explained, source->trace, *options, fits_screen(flags), &error), &error);
+  etf_error error = {""};
+  etf_status status = etf_explain(&explained, source->trace, *options, fits_screen(flags), &error);
+  const etf_error refusal = error;
+  if (status == ETF_ERROR_ARGUMENT && source->is_just_measured && source->files.models->etrecord) {
+    etf_report_options plain = *options;
+    plain.by = etf_is_by_layer(plain.by) ? ETF_BY_OPERATOR : plain.by;
+    plain.depth = plain.folds = false;
+    plain.refusal = refusal.message;
+    source->files.models->etrecord = NULL;
+    etf_explained_free(&explained);
+    status = etf_explain(&explained, source->trace, plain, fits_screen(flags), &error);
+  }
+  etf_require(status, &error);
   etf_print_report(etf_output_open(output), &explained, etf_text_of(source->title),
                    (etf_format)flags->format);
   etf_output_close();

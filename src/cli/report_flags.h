@@ -19,8 +19,9 @@ extern const etf_option etf_report_flag_options[];
 etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const etf_source *source,
                                            etf_grouping by);
 
-// Builds the report of the source, and prints it to `output`.
-void etf_show_report(const etf_source *source, const etf_report_options *options,
+// Builds the report of the source, and prints it to `output`. If the source has just been measured,
+// an ETRecord that does not fit costs only the layers.
+void etf_show_report(etf_source *source, const etf_report_options *options,
                      const etf_report_flags *flags, const char *output);
 
 #endif

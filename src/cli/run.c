@@ -106,6 +106,7 @@ static void save_and_report(const run_flags *flags, etf_source *source, etf_text
   if (flags->source.output)
     save(source->trace, recording, flags->source.output);
   etf_side_output_keep();
+  source->is_just_measured = true;
   snprintf(source->title, sizeof source->title, "%.255s", etf_file_title(flags->job.path));
   if (!flags->source.output || !etf_is_standard_output(flags->source.output))
     etf_show_report(source, options, &flags->report, NULL);
@@ -125,7 +126,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   redirect_tensors(job, arguments);
   etf_progress_catch_interrupt(true);
   etf_printer recordings = {0};
-  const bool has_run = etf_launch_runner(&etf_run_job_command, "run", arguments, &recordings);
+  const bool has_run = etf_launch_runner(&etf_run_job_command, "run", arguments,
+                                         &source.selection.models.items, &recordings);
   const bool records = job->tracer != ETF_TRACER_NONE;
   etf_text rest = etf_printed(&recordings);
   for (int i = 0; has_run && i < job->compares + !records; i++)

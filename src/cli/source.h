@@ -59,6 +59,7 @@ typedef struct etf_source {
   etf_model_set files;
   etf_printer etrecord_tables[ETF_MAX_MODEL_FILES];
   char title[300];
+  bool is_just_measured;
 } etf_source;
 
 void etf_source_open(etf_source *source, const etf_source_flags *flags, const char *const *paths,

@@ -2,8 +2,10 @@
 #include "launch/runner.h"
 
 #include "format/log.h"
+#include "measure/hand_over.h"
 #include "os/command.h"
 #include "read/finders.h"
+#include "runs/record_match.h"
 #include "terminal/help.h"
 
 #include <errno.h>
@@ -38,6 +40,40 @@ static void print_words(etf_printer *words, const etf_command *command,
     add_word(words, arguments->operands[i]);
 }
 
+static etf_layer layer_of(const etf_model *model, const etf_method *method,
+                          const etf_instruction *instruction) {
+  const etf_layer **layers =
+      (const etf_layer **)calloc(model->program->instructions.count, sizeof *layers);
+  etf_error ignored;
+  const bool fits =
+      layers && model->etrecord &&
+      etf_match_instructions(model->etrecord, model->program, method, layers, &ignored) == ETF_OK;
+  const etf_layer *layer = fits ? layers[instruction - model->program->instructions.items] : NULL;
+  free((void *)layers);
+  return layer ? *layer : (etf_layer){0};
+}
+
+static void tell_of_failure(etf_text output, const etf_model *const *models, size_t count) {
+  etf_failure failure;
+  if (output.size_bytes < sizeof failure)
+    return;
+  memcpy(&failure, output.data + output.size_bytes - sizeof failure, sizeof failure);
+  if (memcmp(failure.mark, ETF_FAILURE_MARK, sizeof failure.mark) != 0 || failure.side >= count)
+    return;
+  const etf_model *model = models[failure.side];
+  const etf_method *method = etf_program_method(model->program, failure.method);
+  const etf_instruction *instruction =
+      etf_program_instruction(model->program, method, 0, (int32_t)failure.instruction);
+  if (!instruction)
+    return;
+  const etf_layer layer = layer_of(model, method, instruction);
+  etf_warn("%.*s failed in method '%s', at instruction %u, %.*s%s%.*s%s%.*s%s%.*s",
+           ETF_SHOW(model->name), failure.method, (unsigned)failure.instruction,
+           ETF_SHOW(instruction->name), instruction->overload.size_bytes ? "." : "",
+           ETF_SHOW(instruction->overload), layer.module.size_bytes ? ", in the layer " : "",
+           ETF_SHOW(layer.module), layer.source.data ? ", at " : "", ETF_SHOW(layer.source));
+}
+
 static void require_success(int status) {
   if (WIFSIGNALED(status))
     etf_die("the process that ran the model died: %s", strsignal(WTERMSIG(status)));
@@ -53,7 +89,8 @@ static void require_success(int status) {
 }
 
 bool etf_launch_runner(const etf_command *runner_command, const char *first_word,
-                       const etf_arguments *arguments, etf_printer *recordings) {
+                       const etf_arguments *arguments, const etf_model *const *models,
+                       etf_printer *recordings) {
   char *runner = etf_installed_file("etfast-run");
   if (!runner)
     etf_die("this etfast was built without ExecuTorch, so it reads dumps but cannot run a "
@@ -75,6 +112,8 @@ bool etf_launch_runner(const etf_command *runner_command, const char *first_word
   free(runner);
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT)
     return false;
+  if (status)
+    tell_of_failure(etf_printed(recordings), models, arguments->operand_count);
   require_success(status);
   if (recordings->error)
     etf_die("out of memory");

@@ -4,12 +4,15 @@
 #define ETF_LAUNCH_RUNNER_H
 
 #include "base/printer.h"
+#include "model/model_set.h"
 #include "terminal/command_line.h"
 
 // The runner gets `first_word`, the options of `arguments` that belong to its command, and the
-// operands. What it has recorded goes into `recordings`. False if Ctrl-C came too early for any.
+// operands. `models` are those of the operands, and serve to say where one has failed. What it has
+// recorded goes into `recordings`. False if Ctrl-C came too early for any.
 bool etf_launch_runner(const etf_command *runner_command, const char *first_word,
-                       const etf_arguments *arguments, etf_printer *recordings);
+                       const etf_arguments *arguments, const etf_model *const *models,
+                       etf_printer *recordings);
 
 // Takes the first raw log off the runner's output; or all of it, if it is a dump.
 etf_text etf_take_recording(etf_text *recordings);

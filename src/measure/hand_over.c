@@ -46,3 +46,11 @@ void etf_hand_over_log(etf_recorder *recorder) {
 void etf_hand_over_dump(const void *dump, size_t size_bytes) {
   require_written(fwrite(dump, 1, size_bytes, channel) == size_bytes);
 }
+
+void etf_hand_over_failure(const etf_method_plan *plan, size_t instruction) {
+  etf_failure failure = {ETF_FAILURE_MARK, .side = plan->side,
+                         .instruction = (uint32_t)instruction};
+  strncpy(failure.method, plan->name, sizeof failure.method - 1);
+  if (channel && write(fileno(channel), &failure, sizeof failure) < 0)
+    return;
+}

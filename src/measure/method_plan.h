@@ -16,7 +16,15 @@ typedef struct etf_method_plan {
   etf_text bundle; // Absent unless the inputs come from its test case.
   size_t test_case;
   int32_t (*sizes)[ETF_MAX_RANK]; // For each tensor input, where another model has set them.
-  uint32_t prompt_tokens, new_tokens, tokens_at_once; // All 0 unless it is to generate.
+  uint32_t side;                  // Of a diff.
+  // The values that hold state, and for which the export has planned no memory.
+  struct {
+    uint32_t *items;
+    size_t count, capacity;
+  } unplanned_state;
+  bool has_shared_state;
+  uint32_t prompt_tokens, new_tokens, tokens_at_once, vocabulary; // All 0 unless it is to generate.
+  struct etf_method_plan *prefill; // Another method, which takes the prompt; or null.
 } etf_method_plan;
 
 // Takes a tensor input at its bounds, and gives it the plan's shape and bytes. Failures end the

@@ -12,6 +12,7 @@
 
 #include <etfast/control.h>
 
+#include <dlfcn.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -90,9 +91,18 @@ double etf_pass(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind)
   return time_us;
 }
 
+// A slow model is warm after one run.
 void etf_warm_up(etf_driver *driver, etf_loaded_model *model) {
-  for (etf_progress loop = {"warm-up", driver->work->warmup.count}; etf_progress_next(&loop);)
-    etf_pass(driver, model, ETF_PASS_WARM_UP);
+  const etf_optional_count warmup = driver->work->warmup;
+  double all_us = 0;
+  driver->warm_up_us.count = 0;
+  for (etf_progress loop = {"warm-up", warmup.count};
+       (warmup.is_given || all_us < 1e6 * etf_default_seconds() / 6) && etf_progress_next(&loop);) {
+    const double time_us = etf_pass(driver, model, ETF_PASS_WARM_UP);
+    all_us += time_us;
+    if (!driver->method->prompt_tokens && !ETF_APPEND(driver->warm_up_us, time_us))
+      etf_die("out of memory");
+  }
 }
 
 void etf_use_threads(const etf_runtime *runtime, uint32_t count) {
@@ -100,6 +110,13 @@ void etf_use_threads(const etf_runtime *runtime, uint32_t count) {
   if (runtime->thread_count() != count)
     etf_die("--threads %u did not take effect: ExecuTorch's pool has %zu", (unsigned)count,
             runtime->thread_count());
+}
+
+// Kernels outside XNNPACK multiply with it. In a Python program, it is PyTorch's.
+static const char *blas_library(void) {
+  Dl_info library;
+  const void *product = dlsym(RTLD_DEFAULT, "sgemm_");
+  return product && dladdr(product, &library) ? etf_path_name(library.dli_fname) : ETF_NOT_KNOWN;
 }
 
 void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
@@ -117,6 +134,8 @@ void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
   for (size_t i = 0; i < ETF_MAX(threads->count, 1); i++)
     etf_printf(&facts, "threads=%zu\n",
                threads->count ? threads->items[i] : runtime->thread_count());
+  if (etf_generates(driver->work))
+    etf_printf(&facts, "blas=%.100s\n", blas_library());
   if (driver->work->interval_ns)
     etf_printf(&facts, "interval=%s\n", ETF_TIME((double)driver->work->interval_ns / 1000));
   if (facts.error)

@@ -6,6 +6,7 @@
 #include "measure/peak_memory.h"
 #include "measure/run_plan.h"
 #include "measure/runtime.h"
+#include "stats/statistics.h"
 #include "terminal/progress.h"
 
 typedef struct etf_driver {
@@ -14,6 +15,7 @@ typedef struct etf_driver {
   const etf_method_plan *method;
   etf_recorder *recorder; // Null under another tracer, or none.
   etf_peak_watch *peak;   // May be null.
+  etf_samples warm_up_us; // Of the last warm-up.
   uint64_t next_start_ns, passes, overruns;
   // A language model's generations are sampled whole, so that their rates hold no tracer's cost.
   etf_detail_turn generations;

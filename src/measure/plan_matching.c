@@ -17,7 +17,9 @@ static void keep_shared_methods(etf_run_plan plans[2], bool advises) {
         const etf_method_plan partner = second[k];
         second[k] = second[kept];
         second[kept] = partner;
-        first[kept++] = first[i];
+        const etf_method_plan own = first[i];
+        first[i] = first[kept];
+        first[kept++] = own;
         break;
       }
   if (!kept)

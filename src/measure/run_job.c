@@ -6,7 +6,7 @@
 #define FIELD(name) offsetof(etf_run_job, name)
 
 const etf_option etf_run_options[] = {
-    {"--runs", "N", "runs to record (default 50; 1 with --tensors), or generations (6)",
+    {"--runs", "N", "runs to record (default: 50 runs or 6 generations, within a minute)",
      &etf_optional_count_type, FIELD(runs)},
     {"--seconds", "N", "end the runs after this long; without --runs, go on until then",
      &etf_seconds_type, FIELD(seconds), .topic = ETF_TOPIC_RUNNING},
@@ -67,6 +67,9 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
     recording->profile_every = needs_every_run ? 1 : 2;
   if (!job->runs.is_given)
     job->runs.count = default_runs(job);
+  job->has_default_time = !job->runs.is_given && job->seconds == 0;
+  if (job->has_default_time)
+    job->seconds = etf_default_seconds();
   if (!job->runs.count)
     etf_die("--runs takes a whole number from 1 up");
   if (recording->skip_runs && etf_generates(&job->work))

@@ -25,6 +25,7 @@ typedef struct etf_run_job {
   const char *tensors_path;
   etf_optional_count runs;
   double seconds; // 0 for no limit.
+  bool has_default_time;
   int tracer;
   bool compares, measures_peaks;
 } etf_run_job;

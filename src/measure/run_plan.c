@@ -2,6 +2,7 @@
 #include "measure/run_plan.h"
 
 #include "format/bytes.h"
+#include "model/dataflow.h"
 #include "model/describe.h"
 #include "read/file_kinds.h"
 
@@ -9,24 +10,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-
-static const etf_tensor_argument *inputs_of(const etf_program *program, const etf_method *method) {
-  return method->input_count ? &program->arguments.items[method->first_input] : NULL;
-}
-
-static int32_t size_at(const etf_tensor_argument *tensor, size_t dim) {
-  return (int32_t)etf_load32(tensor->sizes + 4 * dim);
-}
-
-// For a last message, so it is never freed.
-static const char *describe_inputs(const etf_program *program, const etf_method *method) {
-  static etf_describer describer;
-  const etf_instruction all = {.kind = ETF_INSTRUCTION_KERNEL,
-                               .first_argument = method->first_input,
-                               .argument_count = method->input_count};
-  const etf_text shapes = etf_describe_shapes(&describer, program, &all);
-  return shapes.size_bytes ? shapes.data : "no tensors";
-}
 
 // XNNPACK would crash for want of them.
 static bool needs_data(const etf_program *program, const etf_method *method) {
@@ -104,10 +87,11 @@ static share share_of(const etf_run_plan *plan, size_t given, const char *flag, 
     total += count;
   }
   if (total != given)
-    etf_die("the %s %zu tensor inputs, and %s gave %zu; '%s' takes %s",
-            plan->methods_with_inputs > 1 ? "methods have" : "method has", total, flag, given,
-            plan->methods.items[index].name,
-            describe_inputs(&plan->program,
+    etf_die(
+        "the %s %zu tensor inputs, and %s gave %zu; '%s' takes %s",
+        plan->methods_with_inputs > 1 ? "methods have" : "method has", total, flag, given,
+        plan->methods.items[index].name,
+        etf_describe_inputs(&plan->program,
                             etf_program_method(&plan->program, plan->methods.items[index].name)));
   return own;
 }
@@ -115,19 +99,19 @@ static share share_of(const etf_run_plan *plan, size_t given, const char *flag, 
 static void check_shapes(const etf_program *program, const etf_method *method,
                          const etf_paths *shapes) {
   for (size_t i = 0; i < shapes->count; i++) {
-    const etf_tensor_argument *input = &inputs_of(program, method)[i];
+    const etf_tensor_argument *input = &etf_inputs_of(program, method)[i];
     int32_t sizes[ETF_MAX_RANK];
     uint32_t rank;
     if (!etf_parse_shape(shapes->items[i], sizes, &rank))
       etf_die("--shape takes sizes such as 1,128, not '%s'", shapes->items[i]);
     bool fits = rank == input->rank;
     for (uint32_t dim = 0; fits && dim < rank; dim++)
-      fits =
-          input->is_bound ? sizes[dim] <= size_at(input, dim) : sizes[dim] == size_at(input, dim);
+      fits = input->is_bound ? sizes[dim] <= etf_size_in(input, dim)
+                             : sizes[dim] == etf_size_in(input, dim);
     if (!fits)
       etf_die("--shape %s does not fit input %zu of '%s', which takes %s; only a shape with <= is "
               "dynamic",
-              shapes->items[i], i, method->name.data, describe_inputs(program, method));
+              shapes->items[i], i, method->name.data, etf_describe_inputs(program, method));
   }
 }
 
@@ -145,39 +129,21 @@ static void choose_test_case(etf_method_plan *one, const etf_run_plan *plan,
   one->test_case = (size_t)wanted;
 }
 
-static int64_t constant_of(const etf_program *program, const char *name) {
-  const etf_method *method = etf_program_method(program, name);
-  return method && method->constant > 0 ? method->constant : INT32_MAX;
-}
-
-// Tokens [1, n], and then the first one's position [1] or each one's [n].
-static bool is_language_model(const etf_program *program, const etf_method *method) {
-  const etf_tensor_argument *inputs = inputs_of(program, method);
-  return method->input_count == 2 && inputs[0].rank >= 2 && size_at(&inputs[0], 0) == 1 &&
-         size_at(&inputs[0], 1) > 0 && (inputs[0].is_bound || size_at(&inputs[0], 1) == 1) &&
-         inputs[1].rank == 1 && inputs[1].dtype == ETF_INT64 &&
-         (size_at(&inputs[1], 0) == 1 ||
-          (inputs[1].is_bound && size_at(&inputs[1], 0) >= size_at(&inputs[0], 1)));
-}
-
-static void plan_generation(etf_method_plan *one, const etf_program *program,
-                            const etf_workload *work) {
-  const etf_method *method = etf_program_method(program, one->name);
-  if (!is_language_model(program, method))
-    etf_die("to generate, a method must take tokens [1,n] and an int64 position, as an export with "
-            "a KV cache does; '%s' takes %s",
-            one->name, describe_inputs(program, method));
-  const int64_t at_once = constant_of(program, "get_max_seq_len");
-  int64_t context = constant_of(program, "get_max_context_len");
-  context = ETF_MIN(context == INT32_MAX ? at_once : context, INT32_MAX);
-  if (work->prompt_tokens.count >= (uint64_t)context)
-    etf_die("the model's context holds %lld tokens, which leaves no room after the prompt; lower "
-            "--prompt-tokens",
-            (long long)context);
-  one->prompt_tokens = (uint32_t)work->prompt_tokens.count;
-  one->new_tokens =
-      (uint32_t)ETF_MIN(work->new_tokens.count, (uint64_t)context - one->prompt_tokens);
-  one->tokens_at_once = (uint32_t)ETF_MIN(size_at(inputs_of(program, method), 1), at_once);
+static void find_state(etf_method_plan *one, const etf_program *program) {
+  enum { SHARED_ARENA = 2 }; // As share_mutable_buffers plans it.
+  etf_dataflow flow;
+  etf_error error;
+  const etf_status status =
+      etf_dataflow_build(&flow, program, etf_program_method(program, one->name), &error);
+  for (const etf_buffer *buffer = flow.buffers.items;
+       status == ETF_OK && buffer != ETF_END_OF(flow.buffers); buffer++) {
+    if (buffer->kind != ETF_BUFFER_STATE)
+      continue;
+    one->has_shared_state |= buffer->location.arena == SHARED_ARENA;
+    if (!buffer->location.arena && !ETF_APPEND(one->unplanned_state, buffer->value))
+      etf_die("out of memory");
+  }
+  etf_dataflow_free(&flow);
 }
 
 static void unbundle(etf_run_plan *plan) {
@@ -202,13 +168,13 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
   if (program->bundle.data)
     unbundle(plan);
   choose_methods(plan, work);
-  bool generates = false;
   for (size_t i = 0; i < plan->methods.count; i++) {
     etf_method_plan *one = &plan->methods.items[i];
     const etf_method *method = etf_program_method(program, one->name);
     if (!work->data.count && needs_data(program, method))
       etf_die("the weights of %s are kept in another file; name it with --data FILE.ptd", path);
     one->data = work->data;
+    one->side = work->side;
     const share inputs = share_of(plan, work->input_files.count, "--input", i),
                 shapes = share_of(plan, work->shapes.count, "--shape", i);
     if (inputs.count)
@@ -217,13 +183,10 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
       one->shapes = (etf_paths){work->shapes.items + shapes.first, shapes.count};
     check_shapes(program, method, &one->shapes);
     choose_test_case(one, plan, work, i < plan->methods_with_inputs);
-    // Beside a decoder there may be an encoder, which just runs.
-    if (etf_generates(work) && is_language_model(program, method))
-      plan_generation(one, program, work);
-    generates |= one->prompt_tokens > 0;
+    find_state(one, program);
   }
-  if (etf_generates(work) && !generates)
-    plan_generation(plan->methods.items, program, work);
+  if (etf_generates(work))
+    etf_plan_generation(plan, work);
 }
 
 void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work) {
@@ -233,11 +196,15 @@ void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work) {
     if (one->prompt_tokens && one->new_tokens < work->new_tokens.count)
       etf_warn("the model's context holds %u tokens, so only %u new ones are generated",
                (unsigned)(one->prompt_tokens + one->new_tokens), (unsigned)one->new_tokens);
+    if (one->prompt_tokens > work->prompt_tokens.count)
+      etf_warn("'%s' takes exactly %u tokens, so the prompt has %u", one->prefill->name,
+               (unsigned)one->tokens_at_once, (unsigned)one->prompt_tokens);
     if (one->prompt_tokens || one->bundle.data)
       continue;
-    if (is_language_model(program, etf_program_method(program, one->name)) &&
+    if (etf_is_language_model(program, etf_program_method(program, one->name)) &&
         etf_program_method(program, "get_max_seq_len"))
-      etf_warn("this is a language model; --prompt-tokens N --new-tokens N runs it as one");
+      etf_warn("'%s' is a language model; --prompt-tokens N --new-tokens N runs it as one",
+               one->name);
     else if (program->bundle.data)
       etf_warn("%s has no test case for '%s', so its inputs are made up", plan->path, one->name);
   }
@@ -246,8 +213,13 @@ void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work) {
 void etf_run_plan_close(etf_run_plan *plan) {
   if (plan->unbundled)
     fclose(plan->unbundled);
-  for (size_t i = 0; i < plan->methods.count; i++)
-    free(plan->methods.items[i].sizes);
+  for (etf_method_plan *one = plan->methods.items; one != ETF_END_OF(plan->methods); one++) {
+    if (one->prefill)
+      free(one->prefill->unplanned_state.items);
+    free(one->prefill);
+    free(one->unplanned_state.items);
+    free(one->sizes);
+  }
   free(plan->methods.items);
   etf_program_close(&plan->program);
 }

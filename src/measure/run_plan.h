@@ -18,6 +18,23 @@ typedef struct etf_run_plan {
   char unbundled_path[32];
 } etf_run_plan;
 
+static inline const etf_tensor_argument *etf_inputs_of(const etf_program *program,
+                                                       const etf_method *method) {
+  return method->input_count ? &program->arguments.items[method->first_input] : NULL;
+}
+
+static inline int32_t etf_size_in(const etf_tensor_argument *tensor, size_t dim) {
+  return (int32_t)etf_load32(tensor->sizes + 4 * dim);
+}
+
+// For a last message, so it is never freed.
+const char *etf_describe_inputs(const etf_program *program, const etf_method *method);
+
+// Whether the method takes tokens and their position.
+bool etf_is_language_model(const etf_program *program, const etf_method *method);
+// Makes the language models among the plan's methods generate. An encoder beside them just runs.
+void etf_plan_generation(etf_run_plan *plan, const etf_workload *work);
+
 void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload *work);
 // Warns where the plan may not be what the user meant.
 void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work);

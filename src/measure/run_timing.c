@@ -1,6 +1,7 @@
 // Contenders take turns, so that each meets the machine in the same states.
 #include "measure/run_timing.h"
 
+#include "measure/hand_over.h"
 #include "stats/statistics.h"
 
 #include <etfast/etfast.h>
@@ -36,6 +37,7 @@ static void replay(etf_stopwatch *watch, const char *contender, etf_samples *lat
     etf_run_end(&watch->recorder);
   }
   free(latencies->items);
+  *latencies = (etf_samples){0};
 }
 
 void etf_time_without_tracer(etf_stopwatch *watch) {
@@ -47,6 +49,8 @@ void etf_time_without_tracer(etf_stopwatch *watch) {
   for (etf_progress_limit(&loop, watch->seconds); etf_progress_next(&loop);)
     time_pass(driver, model, &latencies);
   driver->runtime->unload(model);
+  if (!latencies.count)
+    replay(watch, "warm-up", &driver->warm_up_us);
   replay(watch, driver->method->prompt_tokens ? "generation" : "latency", &latencies);
 }
 
@@ -79,4 +83,13 @@ void etf_compare_tracers(etf_stopwatch *watch) {
     runtime->close_tracer(tracers[i]);
     replay(watch, names[i], &latencies[i]);
   }
+}
+
+void etf_hand_over_warm_up(etf_driver *driver) {
+  etf_stopwatch watch = {driver};
+  etf_stopwatch_open(&watch);
+  snprintf(watch.title, sizeof watch.title, "%s", driver->method->name);
+  replay(&watch, "warm-up", &driver->warm_up_us);
+  etf_hand_over_log(&watch.recorder);
+  etf_recorder_close(&watch.recorder);
 }

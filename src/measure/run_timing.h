@@ -18,4 +18,7 @@ void etf_stopwatch_open(etf_stopwatch *watch);
 void etf_time_without_tracer(etf_stopwatch *watch);
 void etf_compare_tracers(etf_stopwatch *watch);
 
+// For Ctrl-C before the first recorded run: the warm-up becomes runs with that label.
+void etf_hand_over_warm_up(etf_driver *driver);
+
 #endif

@@ -231,8 +231,11 @@ static void record(session *s) {
   else
     s->tracer = runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL);
   s->round_count = count_rounds(s->job);
+  const uint64_t end_ns = etf_monotonic_ns() + (uint64_t)(1e9 * s->job->seconds);
   for (size_t i = 0; i < s->part_count * s->round_count && !(i && etf_progress_was_interrupted());
        i++) {
+    if (s->job->has_default_time && i && i % s->part_count == 0 && etf_monotonic_ns() > end_ns)
+      break;
     const char *label = begin_part(s, i % s->part_count);
     s->round = i / s->part_count;
     if (s->driver.recorder)
@@ -243,6 +246,11 @@ static void record(session *s) {
   if (s->tensors.path)
     require_written(&s->tensors, etf_file_sink_close(&s->tensors.file));
   finish_recording(s);
+  if (!s->driver.passes && s->driver.warm_up_us.count && !s->job->recording.drain_path)
+    etf_hand_over_warm_up(&s->driver);
+  if (s->job->has_default_time && !etf_progress_was_interrupted() &&
+      s->driver.passes < s->job->runs.count * s->part_count)
+    etf_warn("the runs ended after %g s; --runs N or --seconds N allows more", s->job->seconds);
   runtime->close_tracer(s->tracer);
 }
 
@@ -269,6 +277,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (s.driver.overruns)
     etf_warn("%s of %s runs took longer than the interval", ETF_GROUPED(s.driver.overruns),
              ETF_GROUPED(s.driver.passes));
+  free(s.driver.warm_up_us.items);
   etf_run_plan_close(&s.plan);
   return ETF_EXIT_OK;
 }

@@ -119,6 +119,7 @@ void etf_make_trial(const etf_runtime *runtime, etf_trial_job *job, const char *
   for (size_t side = 0; side < 2; side++) {
     etf_workload own = job->work;
     own.data = side && job->data_after.count ? job->data_after : own.data;
+    own.side = (uint32_t)side;
     etf_run_plan_open(&plans[side], paths[side], &own);
   }
   etf_load_kernels(runtime, &job->work, plans, 2, words);

@@ -3,6 +3,8 @@
 
 #include "base/numbers.h"
 
+#include <stdlib.h>
+
 enum { MAX_THREADS = 1024 };
 static const double MAX_SECONDS = 1e7;
 
@@ -80,4 +82,9 @@ void etf_workload_settle(etf_workload *work) {
   if (!work->prompt_tokens.count || !work->new_tokens.count ||
       work->prompt_tokens.count > INT32_MAX || work->new_tokens.count > INT32_MAX)
     etf_die("--prompt-tokens and --new-tokens take whole numbers from 1 up");
+}
+
+double etf_default_seconds(void) {
+  const char *for_tests = getenv("ETFAST_TEST_SECONDS");
+  return for_tests ? strtod(for_tests, NULL) : 60;
 }

@@ -20,6 +20,7 @@ typedef struct etf_workload {
   etf_optional_count warmup, test_case, prompt_tokens, new_tokens;
   etf_thread_counts threads;
   uint64_t interval_ns;
+  uint32_t side; // Of a diff.
   bool takes_all_methods, is_verbose;
   bool adds_other_methods; // To `forward`, which alone gets the inputs.
 } etf_workload;
@@ -30,6 +31,9 @@ extern const etf_option_type etf_seconds_type; // A double, above 0.
 static inline bool etf_generates(const etf_workload *work) {
   return work->prompt_tokens.is_given || work->new_tokens.is_given;
 }
+
+// How long `run` measures, unless it is told how long or how often.
+double etf_default_seconds(void);
 
 // Fills in the defaults that depend on other flags, and dies if flags contradict each other.
 void etf_workload_settle(etf_workload *work);

@@ -50,6 +50,7 @@ typedef struct etf_report_options {
   bool explains;                          // Adds the work done, which findings need.
   bool shows_work;                        // In a table.
   double peak_gflop_per_s, peak_gb_per_s; // Of the device; 0 if not given.
+  const char *refusal;                    // Why an ETRecord was left out, if one was.
 } etf_report_options;
 
 #endif
