@@ -18,7 +18,8 @@ static void note_on_layers(etf_report *report) {
     has_lowered_part |= files->etrecord->has_lowered_part;
   }
   if (report->options.refusal)
-    ETF_NOTE(notes, true, "refused_etrecord", "The report has no layers: %s.",
+    ETF_NOTE(notes, true, "refused_etrecord",
+             "The report has no layers, because the ETRecord was refused: %s.",
              etf_note_name(notes, etf_text_of(report->options.refusal)));
   ETF_NOTE(notes, lacks_program, "needs_pte",
            "The layers within XNNPACK's calls need the model too. Pass `--pte`.");

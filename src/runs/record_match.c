@@ -36,6 +36,13 @@ bool etf_origin_has_kernel(const etf_origin *origin, etf_text span_name) {
   return false;
 }
 
+// The exporter adds these after the record is made. They have no handle, or that of a neighbour.
+static bool is_inserted(etf_text short_name) {
+  const etf_text stem = stem_of(short_name);
+  return etf_text_is(stem, "copy") || etf_text_is(stem, "_to_dim_order_copy") ||
+         etf_text_is(stem, "_clone_dim_order");
+}
+
 typedef struct tally {
   size_t agreeing, differing, unknown;
   bool is_refuted;
@@ -53,10 +60,13 @@ static void count_span(tally *sums, const etf_span_tree *tree, const etf_node *n
     sums->is_refuted |= is_odd;
     sums->agreeing += is_delegate;
   } else if (origin && origin->operators.size_bytes) {
-    is_odd = !etf_origin_has_kernel(origin, name);
-    ++*(is_odd ? &sums->differing : &sums->agreeing);
-  } else if (!etf_text_is(stem_of(etf_short_name(name)), "copy")) {
-    // Each mutated buffer adds a copy, which has no handle.
+    const bool agrees = etf_origin_has_kernel(origin, name);
+    is_odd = !agrees && !is_inserted(etf_short_name(name));
+    sums->agreeing += agrees;
+    sums->differing += is_odd;
+  } else if (!is_inserted(etf_short_name(name)) &&
+             !etf_role_in(ETF_ROLE_CONTROL, tree->role_mask)) {
+    // The record leaves out what is within a loop or a branch.
     is_odd = true;
     ++*(node->instruction > method->last_instruction ? &sums->differing : &sums->unknown);
   }
@@ -140,7 +150,8 @@ etf_status etf_match_instructions(const etf_etrecord *record, const etf_program 
                         (is_delegate || !etf_text_starts_with(instruction->name, "aten::") ||
                          etf_origin_has_kernel(origin, without_namespace(instruction->name)));
     agreeing += agrees;
-    differing += origin && origin->operators.size_bytes && !agrees;
+    differing += origin && origin->operators.size_bytes && !agrees &&
+                 !is_inserted(without_namespace(instruction->name));
     layers[instruction - program->instructions.items] = agrees ? &origin->layer : NULL;
   }
   if (!index ||
