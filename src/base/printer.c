@@ -1,6 +1,8 @@
 // The buffer, and numbers. A trace has millions of them, so the common ones avoid printf.
 #include "base/printer.h"
 
+#include "format/bytes.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdlib.h>
@@ -97,7 +99,7 @@ void etf_print_digits(etf_printer *out, double number, int count) {
   char *comma = strchr(digits, ',');
   if (comma)
     *comma = '.';
-  etf_print(out, digits);
+  etf_print_bytes(out, digits, ETF_MIN(strlen(digits), sizeof digits));
 }
 
 void etf_print_number(etf_printer *out, double number) {

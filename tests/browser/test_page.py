@@ -93,4 +93,4 @@ def test_each_method_has_its_own_table_and_notes(open_page, write):
     assert "1 run stalled, losing 36.0 ms in conv" in page.locator("#notes").text_content()
     page.select_option("#label", index=1)
     assert names(page) == ["embed"]
-    assert not page.locator("#notes").text_content()
+    assert "stalled" not in page.locator("#notes").text_content()

@@ -72,7 +72,7 @@ def test_the_python_package_works_without_its_checkout(tmp_path, monkeypatch):
         run("git", *command, cwd=original)
     run("git", "clone", original, checkout)
     log = run(sys.executable, "-m", "build", "-o", tmp_path / "dist", checkout).stdout
-    assert "Building wheel from sdist" in log
+    assert "(sdist)" in log.partition("(wheel)")[0]
     assert not re.search(r"\btorch\b", log)
     requirement = as_manylinux(next((tmp_path / "dist").glob("*.whl")))
     run(sys.executable, "-m", "venv", tmp_path / "env")

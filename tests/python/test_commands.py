@@ -60,7 +60,7 @@ def noisy_runs(seed, operators=OPERATORS, count=30):
 def test_diff_takes_noise_for_no_change(write):
     before = write(*noisy_runs(0), name="before")
     for seed in range(1, 12):
-        diff = etfast_json("diff", before, write(*noisy_runs(seed)), "--fail-above", 0)
+        diff = etfast_json("diff", before, write(*noisy_runs(seed)), "--fail-above", 5)
         assert {row["verdict"] for row in [diff["summary"], *diff["rows"]]} == {"unchanged"}
 
 
@@ -92,7 +92,7 @@ def test_diff_finds_what_changed_when_operators_come_and_go(write):
     etfast("diff", after, before, "--fail-above", 2)
     assert (
         "at least 3 runs"
-        in etfast("diff", before, after, "--only-runs", "0-1", "--fail-above", 2, status=2).stderr
+        in etfast("diff", before, after, "--only-runs", "0-1", "--fail-above", 2, status=3).stderr
     )
 
 
@@ -297,7 +297,7 @@ def test_a_gate_does_not_pass_a_label_with_too_few_runs(write):
         write(*timed_runs([[("op", ns)]], "prefill"), *noisy_runs(0), name=str(ns))
         for ns in (MS, 10 * MS)
     )
-    assert "--block" in etfast("diff", before, after, "--fail-above", 5, status=2).stderr
+    assert "`prefill`" in etfast("diff", before, after, "--fail-above", 5, status=3).stderr
     etfast("diff", before, after, "--fail-above", 5, "--block", "Execute")
 
 

@@ -20,7 +20,7 @@ ENDLESS = (BUILD / "plain_program", DEMO_MODEL, 0)
 MODES = ["-o", "--log", "--drain"]
 POOL = """
 import multiprocessing, sys, torch
-from executorch.extension.pybindings.portable_lib import _load_for_executorch
+from executorch.extension.pybindings._C import _load_for_executorch
 torch.set_num_threads(1)
 module = _load_for_executorch(sys.argv[1], enable_etdump=True)
 

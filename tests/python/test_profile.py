@@ -2,6 +2,7 @@
 
 import gc
 import os
+import shutil
 import sys
 
 import numpy as np
@@ -54,7 +55,7 @@ def test_an_exported_program_brings_its_etrecord_and_its_weights():
     )
     summary = trace.report()["summary"]
     assert (summary["runs"], summary["input_shapes"]) == (6, [[3, 8], []])
-    assert [row["module"] for row in trace.layers()] == ["large", "small"]
+    assert [row["module"] for row in trace.layers()] == ["large", "small", ""]
     assert "constant_work" in [finding["rule"] for finding in trace.findings()]
     assert trace.memory()["summary"]["measured_peak_bytes"] > 1 << 20
 
@@ -87,8 +88,8 @@ def test_bad_models_and_inputs_are_named_and_leave_nothing(tmp_path, monkeypatch
         ((Doubled(),), "cannot run a Doubled: pass a .pte file"),
         (("missing.pte",), "missing.pte"),
         (
-            (DEMO_MODEL, np.ones(4, "float32")),
-            "^input 0 holds '<f4', and the input is int64; convert it$",
+            (DEMO_MODEL, np.full(4, 0.5, "float32")),
+            "^input 0 holds the float32 value 0.5, which the input's int64 cannot hold$",
         ),
         ((DEMO_MODEL, [{"a": 1}]), "input 0 is a dict"),
     ):
@@ -113,7 +114,7 @@ def test_diff_memory_and_html_equal_the_commands(tmp_path):
     )
     flags = (*dumps[:2], *with_layers("cnn"), "--skip", 1)
     assert module.diff(before, after, by="module", skip=1) == etfast_json(
-        "diff", *flags, "--by", "module"
+        "diff", *flags, "--by", "module", "--pte", shutil.copy(pte, tmp_path)
     )
     assert module.diff(dumps[:2], dumps[2:]) == etfast_json(
         "diff", "--before", *dumps[:2], "--after", *dumps[2:]
