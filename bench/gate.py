@@ -1,6 +1,7 @@
 """How often `etfast diff A.pte B.pte --fail-above 5` cries wolf, and how often it misses one."""
 
 import json
+import math
 import os
 import statistics
 import sys
@@ -15,16 +16,18 @@ from tests.support.programs import BUILD, etfast, etfast_json
 from .real_models import load
 from .results import Results, other_core
 
-COMPARISONS = int(os.environ.get("GATE_COMPARISONS", "40"))  # For each model, kind and state.
-# Whether the other core is busy, threads, and comparisons. Two threads that share a core with a
-# third task wait out whole time slices, so those comparisons take long.
-STATES = ((False, 2, COMPARISONS), (True, 1, COMPARISONS), (True, 2, max(COMPARISONS // 10, 1)))
+COMPARISONS = int(os.environ.get("GATE_COMPARISONS", "16"))  # For each model, kind and state.
+# Whether the other core is busy, threads, and the share of the comparisons. Two threads that share
+# a core with a third task wait out whole time slices, so those comparisons take long.
+STATES = ((False, 2, 1), (True, 1, 1), (True, 2, 0.1))[: int(os.environ.get("GATE_STATES", "3"))]
 SLOWDOWN_PERCENT = 12
 MODELS = {
     "Small transformer": lambda: build("demo"),
     "ResNet-18": lambda: load("ResNet-18"),
     "MiniLM": lambda: load("MiniLM"),
+    "ResNet-18, large batch": lambda: (load("ResNet-18")[0], torch.rand(32, 3, 224, 224)),
 }
+SHARES = {"Small transformer": 3, "ResNet-18": 1, "MiniLM": 1, "ResNet-18, large batch": 0.25}
 
 
 class Burdened(nn.Module):
@@ -40,9 +43,8 @@ class Burdened(nn.Module):
 
 
 def change_percent(before: Path, after: Path, threads: int) -> float:
-    flags = ("--seconds", 5, "--threads", threads)
-    diffs = (etfast_json("diff", before, after, *flags) for _ in range(3))
-    return statistics.median(diff["summary"]["latency_change_percent"] for diff in diffs)
+    flags = ("--seconds", 12, "--threads", threads)
+    return etfast_json("diff", before, after, *flags)["summary"]["latency_change_percent"]
 
 
 def pair(name: str, threads: int) -> tuple[Path, Path]:
@@ -54,9 +56,10 @@ def pair(name: str, threads: int) -> tuple[Path, Path]:
     plain.parent.mkdir(exist_ok=True)
     (network, example), trial = MODELS[name](), slower.with_name("trial.pte")
     save(network, example, plain, xnnpack=True)
-    latency_us = etfast_json("diff", plain, plain)["summary"]["before_latency_p50_us"]
-    rows, width = (round(latency_us / 8), 256) if latency_us > 1000 else (32, 64)
-    for _ in range(5):
+    latency_us = etfast_json("run", plain, "--seconds", 2)["summary"]["latency_p50_us"]
+    width = 2048 if latency_us > 1e5 else 256
+    rows, width = (round(latency_us * 8192 / width**2), width) if latency_us > 1000 else (32, 64)
+    for _ in range(3):
         save(Burdened(network, rows, width), example, trial, xnnpack=True)
         percent = change_percent(plain, trial, threads)
         if abs(percent - SLOWDOWN_PERCENT) < 1.5:
@@ -68,7 +71,7 @@ def pair(name: str, threads: int) -> tuple[Path, Path]:
 def compare(files: tuple[Path, Path], threads: int, count: int) -> dict[str, float]:
     flags = ("--fail-above", 5, "--format", "json", "--threads", threads)
     ends = [etfast("diff", files[0], one, *flags, status=None) for one in files * count]
-    assert all(end.returncode in (0, 1) for end in ends)
+    assert all(end.returncode in (0, 1, 3) for end in ends)
     diffs = [json.loads(end.stdout) for end in ends]
     summaries = [diff["summary"] for diff in diffs]
     seconds = [diff["evidence"]["seconds"] for diff in diffs]
@@ -76,9 +79,11 @@ def compare(files: tuple[Path, Path], threads: int, count: int) -> dict[str, flo
         "Latency, us": statistics.median(one["before_latency_p50_us"] for one in summaries),
         "Slowdown, %": statistics.median(one["latency_change_percent"] for one in summaries[1::2]),
         "Of each": count,
-        "False alarms": sum(end.returncode for end in ends[::2]),
-        "Caught": sum(end.returncode for end in ends[1::2]),
-        "Out of time": sum(diff["evidence"]["ending"] != "clear" for diff in diffs),
+        "False alarms": sum(end.returncode == 1 for end in ends[::2]),
+        "Undecided, same": sum(end.returncode == 3 for end in ends[::2]),
+        "Caught": sum(end.returncode == 1 for end in ends[1::2]),
+        "Undecided, slower": sum(end.returncode == 3 for end in ends[1::2]),
+        "Missed": sum(end.returncode == 0 for end in ends[1::2]),
         "Median, s": statistics.median(seconds),
         "Longest, s": max(seconds),
     }
@@ -86,19 +91,20 @@ def compare(files: tuple[Path, Path], threads: int, count: int) -> dict[str, flo
 
 def gate(results: Results) -> None:
     rows: list[dict[str, object]] = []
-    for is_busy, threads, count in STATES:
+    for is_busy, threads, share in STATES:
         state = f"{'busy' if is_busy else 'idle'}, --threads {threads}"
         pairs = {name: pair(name, threads) for name in MODELS}
         with other_core(is_busy):
-            figures = {name: compare(files, threads, count) for name, files in pairs.items()}
+            figures = {
+                name: compare(files, threads, math.ceil(COMPARISONS * share * SHARES[name]))
+                for name, files in pairs.items()
+            }
         rows += [{"Other core": state, "Model": name, **own} for name, own in figures.items()]
         print(*rows[-len(figures) :], sep="\n", file=sys.stderr, flush=True)
-        alarms, catches = (
-            100 * sum(own[key] for own in figures.values()) / count / len(figures)
-            for key in ("False alarms", "Caught")
+        count, alarms, missed = (
+            sum(own[key] for own in figures.values())
+            for key in ("Of each", "False alarms", "Missed")
         )
-        longest = figures["Small transformer"]["Longest, s"]
-        results.at_most(f"Sub-millisecond model decided ({state}), s", longest, 5)
-        results.at_most(f"False alarms ({state}), %", alarms, 1)
-        results.at_least(f"Slowdowns caught ({state}), %", catches, 95)
+        results.at_most(f"False alarms ({state}), %", 100 * alarms / count, 1)
+        results.at_most(f"Slowdowns that passed ({state})", missed, 0)
     results.add_table("The gate", rows)

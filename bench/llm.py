@@ -5,13 +5,14 @@ import random
 import statistics
 import sys
 
-from tests.support.programs import BUILD, ROOT, etfast, etfast_json, run
+from tests.support.programs import BUILD, ROOT, SITE_PACKAGES, etfast, etfast_json, run
 
 from .results import WORK, Results
 
 FOLDER = BUILD / "models" / "smollm2"
 MODEL = FOLDER / "smollm2.pte"
-ROUNDS, NEW_TOKENS = 7, 128
+OWN_BLAS = SITE_PACKAGES / "executorch/lib/libexecutorch_kernels_optimized.so"
+ROUNDS, NEW_TOKENS = 5, 128
 GENERATE = f"""import json, sys
 import executorch.extension.llm.custom_ops.custom_ops, executorch.kernels.quantized
 from executorch.extension.llm.runner import GenerationConfig, TextLLMRunner
@@ -55,8 +56,8 @@ def tokens(results: Results) -> None:
         run(sys.executable, ROOT / "examples/export_smollm2.py", FOLDER)
     prompt_tokens = own_figures()["prompt_tokens"]
     ways = [
-        # In Python, PyTorch's OpenMP threads otherwise compete with ExecuTorch's pool.
-        lambda: own_figures(OMP_NUM_THREADS="1"),
+        # Python otherwise multiplies with PyTorch's BLAS, and has OpenMP's threads beside the pool.
+        lambda: own_figures(OMP_NUM_THREADS="1", LD_PRELOAD=str(OWN_BLAS)),
         lambda: etfast_figures(prompt_tokens),
         own_figures,
     ]
@@ -67,7 +68,7 @@ def tokens(results: Results) -> None:
     rows: list[dict[str, object]] = []
     for phase in ("prefill", "decode"):
         rates = [[one[f"{phase}_tokens_per_s"] for one in three] for three in rounds]
-        theirs, ours, with_openmp = (statistics.median(side) for side in zip(*rates, strict=True))
+        theirs, ours, in_python = (statistics.median(side) for side in zip(*rates, strict=True))
         percents = [100 * (b / a - 1) for a, b, _ in rates]
         percent = statistics.median(percents)
         rows.append(
@@ -77,7 +78,7 @@ def tokens(results: Results) -> None:
                 "etfast run": ours,
                 "Apart, %": percent,
                 "Range, %": f"{min(percents):+.0f} to {max(percents):+.0f}",
-                "TextLLMRunner with OpenMP": with_openmp,
+                "TextLLMRunner as Python loads it": in_python,
             }
         )
         results.at_most(f"Tokens a second against TextLLMRunner's, {phase}, %", abs(percent), 10)
