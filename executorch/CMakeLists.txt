@@ -46,7 +46,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   include(preload/preload.cmake)
 endif()
 
-add_library(etfast_model STATIC runner/model.cpp runner/inputs.cpp runner/messages.cpp)
+add_library(etfast_model STATIC runner/model.cpp runner/inner_values.cpp runner/messages.cpp)
 target_include_directories(etfast_model PUBLIC .)
 target_link_libraries(etfast_model PUBLIC etfast_tools etfast_executorch etfast_sdk::all)
 

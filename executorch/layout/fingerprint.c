@@ -37,13 +37,18 @@ const etf_interface etf_interfaces[] = {
     {"runtime/core/device_allocator.h", "DeviceAllocator", BOTH, .up_to = "device_type"},
     {"runtime/executor/method_meta.h", "MethodMeta", BOTH, "name num_instructions uses_backend"},
     {"runtime/executor/method.h", "Method", BOTH,
-     "execute method_meta inputs_size get_value get_input_index get_event_tracer set_inputs "
+     "execute method_meta inputs_size get_value get_input_index get_event_tracer set_input "
+     "set_inputs "
      "outputs_size get_output",
      true},
     {"runtime/executor/program.h", "Program", BOTH,
      "Verification load load_method method_meta num_methods get_method_name", true},
     {"extension/data_loader/file_data_loader.h", "FileDataLoader", ETF_FOR_STAND_IN, "from", true},
     {"extension/data_loader/mmap_data_loader.h", "MmapDataLoader", ETF_FOR_STAND_IN, "from", true},
+    {"runtime/backend/interface.h", "BackendInterface Backend CompileSpec", ETF_FOR_RUNNER},
+    {"runtime/backend/backend_execution_context.h", "BackendExecutionContext", ETF_FOR_RUNNER,
+     .up_to = "method_name_"},
+    {"runtime/core/freeable_buffer.h", "PointerData", ETF_FOR_RUNNER},
     {"extension/module/module.h", "Module", ETF_FOR_RUNNER, "Module load load_method method",
      true}};
 

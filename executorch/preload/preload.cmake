@@ -2,7 +2,7 @@
 # it may have to divert, under the name that the ExecuTorch at hand gives it.
 set(diverted
   "6etdump9ETDumpGen" "7runtime12runtime_initE" "7runtime7Program(4load|11load_method)E"
-  "7runtime6Method(7execute|16get_event_tracer|D1|D2)E" "9extension14(File|Mmap)DataLoader4fromE"
+  "7runtime6Method(7execute|9set_input|10set_inputs|16get_event_tracer|D1|D2)E" "9extension14(File|Mmap)DataLoader4fromE"
   "9extension10threadpool10ThreadPool(C1Em|24_unsafe_reset_threadpoolEj)")
 list(JOIN diverted "|" pattern)
 

@@ -4,6 +4,7 @@
 #include "layout/package.h"
 #include "measure/runtime.h"
 #include "recording.hpp"
+#include "runner/inner_values.hpp"
 #include "runner/model.hpp"
 #include "runner/threads.hpp"
 
@@ -68,6 +69,7 @@ void start(bool is_verbose) {
   etf_package_version(library.dli_fname, version);
   etf_package_folder(library.dli_fname, folder, sizeof folder);
   etfast::runner::prepare_runtime(is_verbose);
+  etfast::runner::register_inner_values_backend();
 }
 
 etf_tracer *open_tracer(etf_tracer_kind kind, const etf_recording *recording) {
@@ -86,6 +88,7 @@ etf_recorder *recorder_of(etf_tracer *tracer) {
 
 void log_tensors(etf_tracer *tracer, etf_sink *sink) {
   tracer->tensors.target = sink;
+  etfast::runner::tell_of_inner_values(recorder_of(tracer));
   tracer->visit([&](auto &one) {
     one.set_data_sink(&tracer->tensors);
     one.set_event_tracer_debug_level(
@@ -137,6 +140,12 @@ int main(int count, char **words) try {
     model->feed(position, token_count);
   };
   runtime.run = [](etf_loaded_model *model) { return model->run(model->sampler); };
+  runtime.input = [](etf_loaded_model *model, size_t index, etf_tensor_view *view) {
+    return model->describe(false, index, *view);
+  };
+  runtime.output = [](etf_loaded_model *model, size_t index, etf_tensor_view *view) {
+    return model->describe(true, index, *view);
+  };
   runtime.unload = [](etf_loaded_model *model) { delete model; };
   return etf_runner_main(&runtime, count, words);
 } catch (const std::exception &error) {

@@ -1,12 +1,11 @@
 // Loading and running.
 #include "runner/model.hpp"
 
-#include "runner/inputs.hpp"
-
 #include <etfast/executorch_method.hpp>
 
 #include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <cstring>
 
 namespace etfast::runner {
@@ -74,7 +73,7 @@ Model::Model(const etf_method_plan &plan, ::executorch::runtime::EventTracer *tr
 void Model::give_memory(const ::executorch::runtime::EValue &value) {
   if (!value.isTensor() || value.toTensor().const_data_ptr())
     return;
-  unplanned_.emplace_back(value.toTensor().nbytes() + kInputSlackBytes);
+  unplanned_.emplace_back(value.toTensor().nbytes() + kSlackBytes);
   value.toTensor().unsafeGetTensorImpl()->set_data(unplanned_.back().data());
 }
 
@@ -86,17 +85,17 @@ void Model::add_tensor_input(const ::executorch::aten::Tensor &planned,
   input.dtype = planned.scalar_type();
   input.index = inputs_.size() - 1;
   const auto dtype = static_cast<int32_t>(input.dtype);
-  input.bytes = make_input(dtype, planned.nbytes(), tensors_.size());
   etf_model_input described = {dtype,
                                static_cast<uint32_t>(input.sizes.size()),
                                input.sizes.data(),
                                input.dim_order.data(),
-                               input.bytes.data(),
-                               input.bytes.size(),
+                               nullptr,
+                               planned.nbytes(),
                                planned.shape_dynamism() == TensorShapeDynamism::STATIC};
   etf_method_plan_fill(&plan, tensors_.size(), &described);
-  input.bytes.resize(described.size_bytes);
-  input.working_copy.resize(input.bytes.size() + kInputSlackBytes);
+  input.bytes.assign(described.bytes, described.bytes + described.size_bytes);
+  std::free(described.bytes);
+  input.working_copy.resize(input.bytes.size() + kSlackBytes);
   apply_sizes(tensors_.emplace_back(std::move(input)));
 }
 
@@ -124,8 +123,8 @@ void Model::feed(uint32_t position, uint32_t token_count) {
     return;
   }
   TensorInput &tokens = tensors_[0], &positions = tensors_[1];
-  make_tokens(tokens.bytes.data(), static_cast<int32_t>(tokens.dtype), position,
-              tokens.sizes.size() == 2 ? token_count : 0, plan_.vocabulary);
+  etf_make_tokens(tokens.bytes.data(), static_cast<int32_t>(tokens.dtype), position,
+                  tokens.sizes.size() == 2 ? token_count : 0, plan_.vocabulary);
   tokens.sizes[1] = static_cast<int32_t>(token_count);
   positions.sizes[0] = takes_every_position_ ? tokens.sizes[1] : 1;
   for (int32_t i = 0; i < positions.sizes[0]; i++) {
@@ -134,6 +133,18 @@ void Model::feed(uint32_t position, uint32_t token_count) {
   }
   apply_sizes(tokens);
   apply_sizes(positions);
+}
+
+bool Model::describe(bool is_output, size_t index, etf_tensor_view &view) const {
+  const Model &ran = is_in_prefill_ ? *prefill_ : *this;
+  for (size_t i = 0; i < (is_output ? ran.method_->outputs_size() : ran.inputs_.size()); i++) {
+    const auto &value = is_output ? ran.method_->get_output(i) : ran.inputs_[i];
+    if (value.isTensor() && !index--) {
+      view = view_of(value.toTensor());
+      return true;
+    }
+  }
+  return false;
 }
 
 double Model::run(DeferredETDumpGen *sampler) {

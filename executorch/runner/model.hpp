@@ -4,6 +4,7 @@
 #include "measure/method_plan.h"
 #include "runner/messages.hpp"
 #include "runner/opaque_module.hpp"
+#include "runner/tensor_view.hpp"
 
 #include <etfast/executorch.hpp>
 
@@ -30,6 +31,9 @@ public:
   // Returns the wall-clock latency of Method::execute, in microseconds.
   // `sampler` is the model's tracer, if that is etfast's; a run without detail then has no tracer.
   double run(DeferredETDumpGen *sampler = nullptr);
+
+  // Of the last run. `index` counts the tensors, and past the last it returns false.
+  bool describe(bool is_output, size_t index, etf_tensor_view &view) const;
 
   ::executorch::runtime::Method &method() { return *method_; }
   const std::vector<::executorch::runtime::EValue> &inputs() const { return inputs_; }

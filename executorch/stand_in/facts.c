@@ -126,6 +126,13 @@ void etf_facts_threads_used(size_t count) {
   last_count = count;
 }
 
+void etf_facts_wrong_layout(const char *method, size_t input) {
+  char line[128];
+  snprintf(line, sizeof line, "wrong_layout=input %zu of %.*s\n", input,
+           (int)ETF_MIN(strcspn(method, "\n"), 60), method);
+  add(line);
+}
+
 void etf_facts_store(etf_recorder *recorder, const etf_recording *recording, size_t *stored_bytes) {
   static const char room[ROOM_BYTES];
   const bool has_facts = facts_bytes > 0;

@@ -13,6 +13,7 @@ void etf_facts_start(const char *runtime_version);
 void etf_facts_file_opened(const char *path);
 void etf_facts_program_loaded(void);
 void etf_facts_threads_used(size_t count);
+void etf_facts_wrong_layout(const char *method, size_t input);
 
 // Stores a fresh log's context. `*stored_bytes` is then for etf_facts_update, which adds the news.
 void etf_facts_store(etf_recorder *recorder, const etf_recording *recording, size_t *stored_bytes);

@@ -26,6 +26,7 @@ namespace {
 using ::executorch::extension::FileDataLoader;
 using ::executorch::extension::MmapDataLoader;
 using ::executorch::runtime::Error;
+using ::executorch::runtime::EValue;
 using ::executorch::runtime::EventTracer;
 using ::executorch::runtime::Method;
 using ::executorch::runtime::Program;
@@ -73,6 +74,44 @@ Error execute(Method *method) {
   return execute_counting(session->recorder, [&] {
     return detail::execute_detaching(*tracer, session->recorder, *method, plainly);
   });
+}
+
+// Dimensions of one element may stand anywhere.
+bool have_same_layout(const ::executorch::aten::Tensor &given,
+                      const ::executorch::aten::Tensor &planned) {
+  if (given.dim() != planned.dim() || !given.strides().data() || !planned.dim_order().data() ||
+      !given.numel())
+    return true;
+  int64_t stride = 1;
+  for (auto i = static_cast<size_t>(given.dim()); i--;) {
+    const size_t dim = planned.dim_order()[i];
+    if (given.sizes()[dim] > 1 && given.strides()[dim] != stride)
+      return false;
+    stride *= given.sizes()[dim];
+  }
+  return true;
+}
+
+// The runtime takes an input's bytes as they lie, whatever its strides say.
+void check_layout(const Method &method, const EValue &given, size_t index) {
+  const EValue &planned = detail::input_of(method, index);
+  if (given.isTensor() && planned.isTensor() &&
+      !have_same_layout(given.toTensor(), planned.toTensor()))
+    etf_facts_wrong_layout(method.method_meta().name(), index);
+}
+
+Error set_input(Method *method, const EValue &value, size_t index) {
+  const Error error = original<set_input>()(method, value, index);
+  if (error == Error::Ok)
+    check_layout(*method, value, index);
+  return error;
+}
+
+Error set_inputs(Method *method, const ::executorch::aten::ArrayRef<EValue> &values) {
+  const Error error = original<set_inputs>()(method, values);
+  for (size_t i = 0; error == Error::Ok && i < values.size(); i++)
+    check_layout(*method, values[i], i);
+  return error;
 }
 
 // Releases add arguments after the tracer.
@@ -168,6 +207,8 @@ void *find_hook(const char *symbol, void *original) {
   const Hook hooks[] = {
       hook<execute>("6Method7executeE"),
       hook<LoadMethod<decltype(&Program::load_method)>::call>("7Program11load_methodE"),
+      hook<set_input>("6Method9set_inputE"),
+      hook<set_inputs>("6Method10set_inputsE"),
       hook<get_event_tracer>("6Method16get_event_tracerE"),
       hook<destroy>("6MethodD"),
       hook<LoadProgram<decltype(&Program::load)>::call>("7Program4loadE"),

@@ -36,6 +36,7 @@ typedef enum etf_column_type {
   ETF_RATIO,
   ETF_LARGE_COUNT,
   ETF_MEAN_SIZE, // in bytes
+  ETF_DECIBELS,
   ETF_RATE
 } etf_column_type;
 

@@ -30,3 +30,10 @@ etf_words etf_word_scaled(double value, double step, const char *const *units) {
   snprintf(words.text, sizeof words.text, "%.*f%s", decimals, value, units[unit]);
   return words;
 }
+
+etf_words etf_word_decibels(double snr_db) {
+  etf_words words = snr_db > 0 ? (etf_words){"exact"} : (etf_words){"lost"};
+  if (isfinite(snr_db))
+    snprintf(words.text, sizeof words.text, "%.1f dB", snr_db);
+  return words;
+}

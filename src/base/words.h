@@ -11,6 +11,11 @@ typedef struct etf_words {
 etf_words etf_word_count(uint64_t count, const char *noun);
 etf_words etf_word_scaled(double value, double step, const char *const *units);
 
+etf_words etf_word_decibels(double snr_db);
+
+// "31.5 dB"; or "exact", and "lost" where only noise is left.
+#define ETF_IN_DECIBELS(snr_db) (etf_word_decibels(snr_db).text)
+
 // "2,320", and "2,320 runs".
 #define ETF_GROUPED(count) ETF_COUNTED(count, "")
 #define ETF_COUNTED(count, noun) (etf_word_count((uint64_t)(count), noun).text)

@@ -13,6 +13,8 @@ const etf_option etf_gate_options[] = {
     {"--fail-above-memory", "PERCENT",
      "exit with 1 if planned memory, weights or the file grew by more", &etf_percent_type,
      offsetof(etf_gate_flags, limits.memory_percent)},
+    {"--fail-below-snr", "DB", "exit with 1 if an output of the second model has a lower SNR",
+     &etf_number_type, offsetof(etf_gate_flags, limits.snr_db)},
     {"--by", "WHAT", "a row for each op (default), module, source or type",
      ETF_CHOICE_TYPE("op|module|source|type"), offsetof(etf_gate_flags, by)},
     ETF_MODULE_TREE_OPTIONS(etf_gate_flags, ETF_TOPIC_COMMON),

@@ -12,7 +12,7 @@ typedef struct etf_gate_flags {
   etf_report_options options;
 } etf_gate_flags;
 
-#define ETF_NO_LIMITS {NAN, NAN}
+#define ETF_NO_LIMITS {NAN, NAN, NAN}
 
 extern const etf_option etf_gate_options[];
 

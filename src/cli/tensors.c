@@ -1,13 +1,12 @@
 // etfast tensors
 #include "cli/commands.h"
 
+#include "cli/comparison.h"
 #include "read/finders.h"
 #include "render/views.h"
 
 #include <errno.h>
 #include <limits.h>
-
-#define DEFAULT_TOLERANCE 1e-3
 
 typedef struct tensors_flags {
   etf_source_flags source; // First, so that its options need no offset.
@@ -35,13 +34,6 @@ static void open_recording(recording *opened, const etf_source_flags *flags, con
   if (etf_tensors_list(&opened->tensors, opened->source.trace, &opened->source.selection,
                        &opened->buffer, &error) != ETF_OK)
     etf_die("%s with %s: %s", dump_path, buffer_path, error.message);
-  if (opened->tensors.unreadable_count)
-    etf_warn("%s: %s tensors have a dtype that this etfast does not know, and are not looked at",
-             dump_path, ETF_GROUPED(opened->tensors.unreadable_count));
-  uint64_t lost = etf_trace_describe(opened->source.trace)->losses.lost_values;
-  if (lost)
-    etf_warn("%s: %s values could not be stored when it was recorded, and are not looked at",
-             dump_path, ETF_GROUPED(lost));
 }
 
 static void close_recording(recording *opened) {
@@ -50,19 +42,35 @@ static void close_recording(recording *opened) {
   etf_source_close(&opened->source);
 }
 
+// A model that is given once is that of the first dump.
+static etf_source_flags flags_of_side(const tensors_flags *flags, size_t side) {
+  if (!flags->other)
+    return flags->source;
+  etf_source_flags own = etf_flags_of_side(&flags->source, side);
+  own.models.count = side && flags->source.models.count < 2 ? 0 : own.models.count;
+  own.etrecords.count = side && flags->source.etrecords.count < 2 ? 0 : own.etrecords.count;
+  return own;
+}
+
 static int compare(const tensors_flags *flags, etf_tensors *tensors) {
-  double tolerance = isnan(flags->tolerance) ? DEFAULT_TOLERANCE : flags->tolerance;
-  // The model belongs to the first dump.
-  const etf_source_flags without_model = {flags->source.selection};
+  const etf_source_flags own = flags_of_side(flags, 1);
   recording other;
-  open_recording(&other, &without_model, flags->other, flags->other_buffer, "--other-buffer");
-  const etf_pairing pairing = etf_tensors_compare(tensors, &other.tensors, tolerance);
+  etf_pairing pairing;
+  etf_error error;
+  open_recording(&other, &own, flags->other, flags->other_buffer, "--other-buffer");
+  etf_require(etf_tensors_compare(tensors, &other.tensors, flags->tolerance, &pairing, &error),
+              &error);
   if (!tensors->rows.count)
-    etf_die("the two dumps have no tensor with the same operator and shape");
+    etf_die("the two dumps have no tensor with the same layer or operator, and shape");
+  for (const etf_note *note = other.tensors.notes.all.items;
+       note != ETF_END_OF(other.tensors.notes.all); note++)
+    ETF_NOTE(&tensors->notes, true, note->id, "The other: %s", note->text);
   etf_print_tensor_pairs(etf_output_open(flags->source.output), tensors, &pairing,
                          (etf_format)flags->source.format);
   close_recording(&other);
-  return pairing.first_past_tolerance ? ETF_EXIT_FINDING : ETF_EXIT_OK;
+  const bool differs = isnan(flags->tolerance) ? pairing.culprit || pairing.has_poor_output
+                                               : pairing.first_past_tolerance != NULL;
+  return differs ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }
 
 // No name from the dump becomes part of a path.
@@ -92,7 +100,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (!flags->other && (flags->other_buffer || !isnan(flags->tolerance)))
     etf_die("--other-buffer and --tolerance go with --against OTHER");
   recording own;
-  open_recording(&own, &flags->source, arguments->operands[0], flags->buffer, "--buffer");
+  const etf_source_flags first_side = flags_of_side(flags, 0);
+  open_recording(&own, &first_side, arguments->operands[0], flags->buffer, "--buffer");
   if (flags->save_folder)
     save(&own.tensors, flags->save_folder);
   int status = ETF_EXIT_OK;
@@ -103,13 +112,15 @@ static int run(void *parsed, const etf_arguments *arguments) {
     etf_error error;
     etf_require(etf_tensors_first_nan(&own.tensors, &first, &error), &error);
     etf_print_first_nan(etf_output_open(flags->source.output), &own.tensors, &first, format);
-    status = first.has_nan ? ETF_EXIT_FINDING : ETF_EXIT_OK;
+    status = first.has_nan || first.has_overflow ? ETF_EXIT_FINDING : ETF_EXIT_OK;
   } else {
     for (size_t i = 0; i < own.tensors.rows.count; i++)
       etf_tensor_measure(&own.tensors.rows.items[i]);
     etf_print_tensors(etf_output_open(flags->source.output), &own.tensors, format);
   }
   etf_output_close();
+  if (format == ETF_FORMAT_CSV)
+    etf_warn_of(&own.tensors.notes);
   close_recording(&own);
   return status;
 }
@@ -117,14 +128,14 @@ static int run(void *parsed, const etf_arguments *arguments) {
 static const etf_option options[] = {
     {"--buffer", "BIN", "the debug buffer that was recorded with the dump", &etf_input_file_type,
      offsetof(tensors_flags, buffer)},
-    {"--first-nan", NULL, "find the first NaN, and an Inf before it; exit with 1 if there is one",
+    {"--first-nan", NULL, "find the first NaN or overflow; exit with 1 if there is one",
      &etf_switch_type, offsetof(tensors_flags, finds_first_nan)},
     {"--against", "OTHER", "measure OTHER's tensors against these", &etf_input_file_type,
      offsetof(tensors_flags, other)},
     {"--other-buffer", "BIN", "OTHER's debug buffer", &etf_input_file_type,
      offsetof(tensors_flags, other_buffer)},
-    {"--tolerance", "ERROR", "exit with 1 if an element differs by more (default 0.001)",
-     &etf_number_type, offsetof(tensors_flags, tolerance)},
+    {"--tolerance", "ERROR", "exit with 1 if an element differs by more", &etf_number_type,
+     offsetof(tensors_flags, tolerance)},
     {"--save", "FOLDER", "write each tensor there as .npy", &etf_text_type,
      offsetof(tensors_flags, save_folder)},
     ETF_FORMAT_OPTION(etf_source_flags),
@@ -135,9 +146,9 @@ const etf_command etf_tensors_command = {
     .name = "tensors",
     .summary = "Statistics of logged tensors; find a NaN; compare two models",
     .operands = "FILE --buffer BIN",
-    .details = "Minimum, maximum and mean are over the finite elements. --against pairs tensors by "
-               "operator and\n"
-               "shape, in order, so it steps over inserted conversions.",
+    .details = "Minimum, maximum and mean are over the finite elements. --against names the place "
+               "where the\n"
+               "error jumps. To pair by layer, give it --pte and --etrecord once for each dump.",
     .examples = "  etfast run model.pte --tensors model.bin -o model.etdp\n"
                 "  etfast tensors model.etdp --buffer model.bin --first-nan\n"
                 "  etfast tensors fp32.etdp --buffer fp32.bin --against fp16.etdp --other-buffer "

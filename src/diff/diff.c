@@ -219,7 +219,8 @@ etf_status etf_diff_build(etf_diff *diff, etf_report *before, etf_report *after,
                     before->summary.runs ? "second" : "first");
   matcher m = {.sides = {before, after}};
   bool ok = compare_latencies(diff, &m) && etf_diff_rows(diff, m.sides, m.pair_of_group) &&
-            etf_diff_sizes(diff, m.sides) && etf_diff_add_notes(diff, m.sides);
+            etf_diff_sizes(diff, m.sides) && etf_diff_outputs(diff, m.sides, &m.groups) &&
+            etf_diff_add_notes(diff, m.sides);
   free_matcher(&m);
   if (!ok)
     return ETF_NO_MEMORY(error);
@@ -237,6 +238,7 @@ void etf_diff_free(etf_diff *diff) {
   free(diff->clusters.items);
   free(diff->phases.items);
   free(diff->gated.items);
+  free(diff->outputs.items);
   free(diff->rows.items);
   free(diff->foreign_rows.items);
 }

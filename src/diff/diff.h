@@ -62,12 +62,23 @@ typedef struct etf_size_change {
   double change_percent; // Infinite for a rise from nothing.
 } etf_size_change;
 
+// One output of the second model, against the first model's for the same inputs.
+typedef struct etf_output_change {
+  etf_group group;
+  int64_t output, worst_channel, new_nans, new_infs, tops;
+  double snr_db, worst_channel_snr_db, max_error, top_agreement_percent;
+  bool is_comparable, is_identical, has_made_up_inputs;
+} etf_output_change;
+
 typedef struct etf_diff {
   etf_evidence evidence;
   etf_change latency; // Of the group or cluster that fared worst.
   etf_changes labels, clusters, phases;
   etf_changes gated; // Copies of those latencies that a gate goes by.
   etf_changes rows, foreign_rows;
+  ETF_ARRAY(etf_output_change) outputs;
+  etf_text
+      with_new_nan; // The title of a group whose outputs have gained a NaN or an Inf; or absent.
   etf_size_change sizes[ETF_SIZE_KINDS];
   bool has_sizes;           // Each side has its one model.
   bool has_renamed_methods; // Each model has one that the other lacks.
@@ -92,7 +103,7 @@ static inline double etf_rise_percent(const etf_change *change) {
 }
 
 extern const etf_columns etf_latency_change_columns, etf_operator_change_columns,
-    etf_size_change_columns;
+    etf_size_change_columns, etf_output_change_columns;
 extern const etf_shown etf_operator_changes[], etf_layer_changes[], etf_changes_on_page[],
     etf_foreign_changes[];
 

@@ -10,6 +10,22 @@ static const char *title_of(etf_notes *notes, const etf_change *change) {
   return etf_note_words(notes, &words);
 }
 
+// Returns whether every output was compared.
+static bool judge_outputs(const etf_diff *diff, double least_db, etf_notes *reasons) {
+  ETF_NOTE(reasons, diff->with_new_nan.data, "non_finite_output",
+           "An output of %s has a NaN or an Inf that it did not have before.",
+           etf_note_name(reasons, diff->with_new_nan));
+  bool is_whole = diff->outputs.count;
+  for (const etf_output_change *one = diff->outputs.items; one != ETF_END_OF(diff->outputs);
+       one++) {
+    ETF_NOTE(reasons, one->snr_db < least_db, "low_snr",
+             "The SNR of output %lld of %s is below %g dB: %s.", (long long)one->output,
+             etf_note_name(reasons, one->group.method), least_db, ETF_IN_DECIBELS(one->snr_db));
+    is_whole &= one->is_comparable;
+  }
+  return is_whole;
+}
+
 static void find_failures(const etf_diff *diff, etf_limits limits, etf_notes *reasons) {
   const etf_change *worst = &diff->latency;
   const bool is_slower = worst->significant && etf_rise_percent(worst) > limits.latency_percent;
@@ -71,6 +87,7 @@ static void find_doubts(const etf_diff *diff, double limit_percent, etf_notes *r
 }
 
 etf_outcome etf_gate_decide(const etf_diff *diff, etf_limits limits, etf_notes *reasons) {
+  const bool has_outputs = judge_outputs(diff, limits.snr_db, reasons);
   find_failures(diff, limits, reasons);
   if (reasons->all.count)
     return ETF_FAILED;
@@ -78,5 +95,8 @@ etf_outcome etf_gate_decide(const etf_diff *diff, etf_limits limits, etf_notes *
     find_doubts(diff, limits.latency_percent, reasons);
   ETF_NOTE(reasons, !isnan(limits.memory_percent) && !diff->has_sizes, "no_sizes",
            "The gate cannot judge memory without both models. Pass `--pte` once for each.");
+  ETF_NOTE(reasons, !isnan(limits.snr_db) && !has_outputs, "no_outputs",
+           "The gate cannot judge every output. It needs two .pte files whose inputs and outputs "
+           "have the same shapes.");
   return reasons->all.count || reasons->failed ? ETF_UNDECIDED : ETF_PASSED;
 }

@@ -6,11 +6,11 @@
 
 // NaN for a limit that is not set.
 typedef struct etf_limits {
-  double latency_percent, memory_percent;
+  double latency_percent, memory_percent, snr_db;
 } etf_limits;
 
 static inline bool etf_has_limits(etf_limits limits) {
-  return !isnan(limits.latency_percent) || !isnan(limits.memory_percent);
+  return !isnan(limits.latency_percent) || !isnan(limits.memory_percent) || !isnan(limits.snr_db);
 }
 
 typedef enum etf_outcome { ETF_PASSED, ETF_UNDECIDED, ETF_FAILED } etf_outcome;

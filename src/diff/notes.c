@@ -10,6 +10,8 @@ static void note_on_side(etf_notes *notes, const etf_report *report, const char 
   etf_note_doubts(&own, report->trace, &report->options.selection);
   for (size_t i = 0, count = own.all.count; i < report->labels.count && own.all.count == count; i++)
     etf_note_machine(&own, report, &report->labels.items[i]);
+  for (size_t i = 0, count = own.all.count; i < report->labels.count && own.all.count == count; i++)
+    etf_note_outputs(&own, &report->labels.items[i]);
   for (const etf_note *note = own.all.items; note != ETF_END_OF(own.all); note++)
     ETF_NOTE(notes, true, note->id, "%s: %s", side, note->text);
   notes->failed |= own.failed;
@@ -21,12 +23,14 @@ static const char *value_in(etf_notes *notes, etf_text value) {
 }
 
 static void note_contexts(etf_notes *notes, const etf_trace *const traces[2]) {
+  const bool are_of_trials = traces[0]->trial_count && traces[1]->trial_count;
   etf_fact one;
   for (size_t side = 0; side < 2 && traces[0]->context.data && traces[1]->context.data; side++)
     for (etf_text rest = traces[side]->context; etf_take_fact(&rest, &one);) {
       const etf_text before = etf_context_value(traces[0], one.key),
                      after = etf_context_value(traces[1], one.key);
-      const bool is_expected = etf_text_is(one.key, "date") || etf_text_is(one.key, "model_hash");
+      const bool is_expected = etf_text_is(one.key, "date") || etf_text_is(one.key, "model_hash") ||
+                               (are_of_trials && etf_text_is(one.key, "model"));
       ETF_NOTE(notes, !is_expected && (side ? !before.data : !etf_text_same(before, after)),
                "other_context", "The recordings differ in %s: %s before, and %s after.",
                etf_note_name(notes, one.key), value_in(notes, before), value_in(notes, after));
@@ -42,6 +46,12 @@ bool etf_diff_add_notes(etf_diff *diff, etf_report *const sides[2]) {
   note_on_side(notes, sides[0], "Before");
   note_on_side(notes, sides[1], "After");
   note_contexts(notes, diff->traces);
+  bool is_made_up = false;
+  for (const etf_output_change *one = diff->outputs.items; one != ETF_END_OF(diff->outputs); one++)
+    is_made_up |= one->has_made_up_inputs && one->is_comparable;
+  ETF_NOTE(notes, is_made_up, "made_up_inputs",
+           "The outputs were compared on made-up inputs. Real ones, given with `--input`, may show "
+           "more error or less.");
   ETF_NOTE(notes, diff->evidence.unit == ETF_OF_RUNS, "one_recording",
            "With one recording a side, the noise between processes is not known. To measure it, "
            "compare the two .pte files, or give several recordings with `--before` and `--after`.");

@@ -20,6 +20,7 @@ bool etf_pair_groups(etf_report *const reports[2], etf_group_pairs *pairs);
 bool etf_diff_phases(etf_diff *diff, etf_report *const sides[2], uint32_t *const pair_of_group[2]);
 
 bool etf_diff_sizes(etf_diff *diff, etf_report *const sides[2]);
+bool etf_diff_outputs(etf_diff *diff, etf_report *const sides[2], const etf_group_pairs *pairs);
 
 // `pair_of_group` gives each side's groups their places among the diff's labels. False when memory
 // runs out.

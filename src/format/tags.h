@@ -17,7 +17,11 @@ enum {
   ETF_TAG_PEAK_MEMORY = 10,
   ETF_TAG_TRIAL_END = 11,
   ETF_TAG_PEAKS = 12,
-  ETF_TAG_SPAN_COST = 13
+  ETF_TAG_SPAN_COST = 13,
+  ETF_TAG_OUTPUTS = 14,
+  ETF_TAG_OUTPUT_CHANGE = 15,
+  ETF_TAG_DELEGATE_VALUES = 16,
+  ETF_TAG_CHECKSUM = 17
 };
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
@@ -130,6 +134,45 @@ typedef struct ETF_MAY_ALIAS etf_span_cost_tag {
   uint32_t whole_milliticks, inside_milliticks;
 } etf_span_cost_tag;
 
+// What has been wrong with a method's outputs, in this run or an earlier one.
+enum {
+  ETF_NAN_OUTPUT,
+  ETF_INF_OUTPUT,
+  ETF_VARYING_OUTPUT,
+  ETF_UNEXPECTED_OUTPUT,
+  ETF_OUTPUT_FAULTS
+};
+typedef struct ETF_MAY_ALIAS etf_outputs_tag {
+  uint32_t outputs[ETF_OUTPUT_FAULTS]; // The first tensor output with that fault, from 1; or 0.
+  float expected_snr_db;
+  uint32_t has_made_up_inputs;
+} etf_outputs_tag;
+
+// How one output of a diff's second model differs from the first model's.
+enum { ETF_MADE_UP_INPUTS = 1, ETF_NOT_COMPARABLE = 2 };
+typedef struct ETF_MAY_ALIAS etf_output_change_tag {
+  uint64_t first_model; // Its id.
+  uint32_t output, flags;
+  float snr_db, worst_channel_snr_db, max_error;
+  int32_t worst_channel;
+  uint32_t tops, agreeing_tops, new_nans, new_infs;
+} etf_output_change_tag;
+
+// What was logged of one of XNNPACK's calls. An inner value's name ends with the mark and its
+// node's number.
+typedef enum etf_inner_values {
+  ETF_ALL_INNER_VALUES,
+  ETF_SOME_INNER_VALUES,
+  ETF_NO_INNER_VALUES,
+  ETF_OTHER_INNER_VALUES // They are of a copy whose outputs were not quite the same.
+} etf_inner_values;
+typedef struct ETF_MAY_ALIAS etf_delegate_values_tag {
+  uint32_t instruction, input_count, inner_values, reserved;
+} etf_delegate_values_tag;
+#define ETF_NODE_MARK " @"
+
+// ETF_TAG_CHECKSUM holds 64 bits: the sum of the hashes of a block's tensors.
+
 // ETF_TAG_TRIAL_END marks the last block of a process in which two models took turns. It holds 32
 // bits: which side went first.
 
@@ -143,6 +186,9 @@ enum { ETF_MAX_CONTEXT_BYTES = 4096 };
 _Static_assert(sizeof(etf_run_tag) == 8 && sizeof(etf_tokens_tag) == 12 &&
                    sizeof(etf_usage_tag) == 20 && sizeof(etf_peak_memory_tag) == 16 &&
                    sizeof(etf_peaks_tag) == 32 && sizeof(etf_span_cost_tag) == 8,
+               "stored format");
+_Static_assert(sizeof(etf_outputs_tag) == 24 && sizeof(etf_output_change_tag) == 48 &&
+                   sizeof(etf_delegate_values_tag) == 16,
                "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&
                    sizeof(etf_drain_progress) == 144 && sizeof(etf_gaps) == 24,

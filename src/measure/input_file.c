@@ -18,6 +18,11 @@ void etf_model_input_strides(const etf_model_input *input, int32_t *strides) {
   }
 }
 
+void etf_model_input_allocate(etf_model_input *input) {
+  if (!(input->bytes = calloc(input->size_bytes + 1, 1)))
+    etf_die("out of memory");
+}
+
 static const char *shape_of(etf_describer *describer, const etf_model_input *input) {
   int64_t sizes[ETF_MAX_RANK];
   for (uint32_t i = 0; i < input->rank; i++)
@@ -109,6 +114,7 @@ static void take_npy(etf_model_input *input, const etf_npy *npy, const char *nam
   for (uint32_t i = 0; i < input->rank; i++)
     input->sizes[i] = (int32_t)array.sizes[i];
   input->size_bytes = count * etf_dtype_size(input->dtype);
+  etf_model_input_allocate(input);
   uint8_t *data = in_our_byte_order(npy, width);
   convert(input, &array, data, name);
   free(data);
@@ -129,8 +135,11 @@ void etf_model_input_read(etf_model_input *input, etf_input_file file) {
     etf_die("%s has %zu bytes, and the input, %s%s, needs %zu; pass raw bytes or a .npy file",
             file.name, file.bytes.size_bytes, etf_dtype_name(input->dtype),
             shape_of(&describer, input), input->size_bytes);
-  else if (input->size_bytes)
-    memcpy(input->bytes, file.bytes.data, input->size_bytes);
+  if (status != ETF_OK) {
+    etf_model_input_allocate(input);
+    if (input->size_bytes)
+      memcpy(input->bytes, file.bytes.data, input->size_bytes);
+  }
   etf_describer_free(&describer);
 }
 

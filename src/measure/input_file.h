@@ -8,7 +8,7 @@
 
 ETF_BEGIN_DECLS
 
-// The arrays are the caller's.
+// The sizes and the dim order are the caller's. free() releases the bytes, once they are filled in.
 typedef struct etf_model_input {
   int32_t dtype;
   uint32_t rank;
@@ -20,6 +20,19 @@ typedef struct etf_model_input {
 } etf_model_input;
 
 void etf_model_input_strides(const etf_model_input *input, int32_t *strides);
+
+// Gives it `size_bytes` of zeros.
+void etf_model_input_allocate(etf_model_input *input);
+
+// The same values for the same `seed`, whatever the floating-point type and the dim order: in
+// (0, 1), where roots and logarithms are defined. Integers are 1, which serves as an index, a mask
+// and a divisor.
+void etf_model_input_make_up(etf_model_input *input, size_t seed);
+
+// Varied tokens from `first` on, each of which depends only on its position. Floats stay as they
+// are.
+void etf_make_tokens(uint8_t *bytes, int32_t dtype, uint32_t first, uint32_t count,
+                     uint32_t vocabulary);
 
 typedef struct etf_input_file {
   const char *name; // For messages.

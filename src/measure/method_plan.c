@@ -42,6 +42,7 @@ static void take_bundled(const etf_method_plan *plan, size_t index, etf_model_in
     etf_die("input %zu of the bundled test case %zu does not fit method '%s'; bundle it again, or "
             "pass --input",
             index, plan->test_case, plan->name);
+  etf_model_input_allocate(input);
   if (input->size_bytes)
     memcpy(input->bytes, tensor.data.data, input->size_bytes);
 }
@@ -58,4 +59,6 @@ void etf_method_plan_fill(const etf_method_plan *plan, size_t index, etf_model_i
     etf_model_input_read(input, plan->inputs.items[index]);
   else if (plan->bundle.data)
     take_bundled(plan, index, input);
+  else
+    etf_model_input_make_up(input, index);
 }

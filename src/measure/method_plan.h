@@ -22,10 +22,14 @@ typedef struct etf_method_plan {
     uint32_t *items;
     size_t count, capacity;
   } unplanned_state;
-  bool has_shared_state;
+  bool has_state, has_shared_state;
   uint32_t prompt_tokens, new_tokens, tokens_at_once, vocabulary; // All 0 unless it is to generate.
   struct etf_method_plan *prefill; // Another method, which takes the prompt; or null.
 } etf_method_plan;
+
+static inline bool etf_makes_inputs_up(const etf_method_plan *plan) {
+  return !plan->inputs.count && !plan->bundle.data;
+}
 
 // Takes a tensor input at its bounds, and gives it the plan's shape and bytes. Failures end the
 // program.

@@ -9,6 +9,7 @@
 #include "os/system.h"
 #include "record/run_tag.h"
 #include "record/sampling.h"
+#include "record/tagged.h"
 
 #include <etfast/control.h>
 
@@ -18,19 +19,26 @@
 
 enum { WARM_UP_TOKENS = 3 };
 
-static double run_once(const etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
-  if (!driver->recorder || kind == ETF_PASS_WARM_UP)
+static double run_once(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
+  etf_recorder *recorder = driver->recorder;
+  if (!recorder)
     return driver->runtime->run(model);
+  driver->tensor_checksum = 0;
   const etf_usage before = etf_usage_so_far(RUSAGE_SELF);
   const double latency_us = driver->runtime->run(model);
-  etf_store_usage(driver->recorder, &before);
-  if (driver->peak)
+  etf_store_usage(recorder, &before);
+  if (driver->peak && kind != ETF_PASS_WARM_UP)
     etf_peak_watch_follow(driver->peak);
+  if (driver->tensor_checksum)
+    etf_log_add_tagged(recorder, ETF_TAG_CHECKSUM, &driver->tensor_checksum,
+                       sizeof driver->tensor_checksum);
+  if (driver->outputs.method)
+    etf_output_watch_follow(&driver->outputs, driver->runtime, model, recorder);
   return latency_us;
 }
 
 // The prompt's last run gives the first new token, and each further run one more.
-static double generate(const etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
+static double generate(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
   const etf_method_plan *method = driver->method;
   const uint32_t new_tokens =
       kind == ETF_PASS_WARM_UP ? ETF_MIN(method->new_tokens, WARM_UP_TOKENS) : method->new_tokens;

@@ -3,6 +3,7 @@
 #define ETF_MEASURE_PASSES_H
 
 #include "format/tags.h"
+#include "measure/output_watch.h"
 #include "measure/peak_memory.h"
 #include "measure/run_plan.h"
 #include "measure/runtime.h"
@@ -13,9 +14,11 @@ typedef struct etf_driver {
   const etf_runtime *runtime;
   const etf_workload *work;
   const etf_method_plan *method;
-  etf_recorder *recorder; // Null under another tracer, or none.
-  etf_peak_watch *peak;   // May be null.
-  etf_samples warm_up_us; // Of the last warm-up.
+  etf_recorder *recorder;   // Null under another tracer, or none.
+  etf_peak_watch *peak;     // May be null.
+  etf_output_watch outputs; // It looks while it has a method.
+  uint64_t tensor_checksum; // Of those that the last run has logged.
+  etf_samples warm_up_us;   // Of the last warm-up.
   uint64_t next_start_ns, passes, overruns;
   // A language model's generations are sampled whole, so that their rates hold no tracer's cost.
   etf_detail_turn generations;

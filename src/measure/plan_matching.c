@@ -79,9 +79,8 @@ static void match_shapes(etf_run_plan plans[2], size_t index, bool advises) {
     fits = find_common_sizes(
         (planned_input[]){plan_input(&plans[0], ones[0], i), plan_input(&plans[1], ones[1], i)},
         sizes[i], shrinks);
-  for (size_t side = 0; fits && side < 2; side++) {
-    if (!shrinks[side])
-      continue;
+  // If one must leave its bundled inputs, both get made-up ones, which are the same.
+  for (size_t side = 0; fits && (shrinks[0] || shrinks[1]) && side < 2; side++) {
     if (!(ones[side]->sizes = calloc(count + 1, sizeof *sizes)))
       etf_die("out of memory");
     memcpy(ones[side]->sizes, sizes, count * sizeof *sizes);
@@ -103,6 +102,7 @@ void etf_match_plans(etf_run_plan plans[2], bool advises) {
     if (!first->prompt_tokens != !second->prompt_tokens)
       etf_die("'%s' generates tokens in only one of the models", first->name);
     first->new_tokens = second->new_tokens = ETF_MIN(first->new_tokens, second->new_tokens);
+    first->vocabulary = second->vocabulary = ETF_MIN(first->vocabulary, second->vocabulary);
     if (!first->prompt_tokens && !first->inputs.count && !first->shapes.count)
       match_shapes(plans, i, advises);
   }

@@ -56,6 +56,9 @@ static uint64_t default_runs(const etf_run_job *job) {
 void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
   etf_recording *recording = &job->recording;
   job->path = arguments->operands[0];
+  // A model with state is then seen from its first call on.
+  job->work.warmup.is_given |= job->tensors_path != NULL;
+  job->work.shows_inner_values = job->tensors_path != NULL;
   etf_workload_settle(&job->work);
   if (job->tracer != ETF_TRACER_ETFAST)
     refuse_what_the_tracer_lacks(job, arguments);

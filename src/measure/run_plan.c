@@ -2,6 +2,7 @@
 #include "measure/run_plan.h"
 
 #include "format/bytes.h"
+#include "measure/inner_values.h"
 #include "model/dataflow.h"
 #include "model/describe.h"
 #include "read/file_kinds.h"
@@ -29,7 +30,7 @@ static void add_method(etf_run_plan *plan, const etf_method *method) {
   for (size_t i = 0; i < plan->methods.count; i++)
     if (etf_text_is(method->name, plan->methods.items[i].name))
       return;
-  const etf_method_plan one = {.path = plan->unbundled ? plan->unbundled_path : plan->path,
+  const etf_method_plan one = {.path = plan->copy ? plan->copy_path : plan->path,
                                .name = method->name.data};
   if (strlen(one.name) != method->name.size_bytes)
     etf_die("%s is damaged: a method's name holds a zero", plan->path);
@@ -139,6 +140,7 @@ static void find_state(etf_method_plan *one, const etf_program *program) {
        status == ETF_OK && buffer != ETF_END_OF(flow.buffers); buffer++) {
     if (buffer->kind != ETF_BUFFER_STATE)
       continue;
+    one->has_state = true;
     one->has_shared_state |= buffer->location.arena == SHARED_ARENA;
     if (!buffer->location.arena && !ETF_APPEND(one->unplanned_state, buffer->value))
       etf_die("out of memory");
@@ -146,16 +148,30 @@ static void find_state(etf_method_plan *one, const etf_program *program) {
   etf_dataflow_free(&flow);
 }
 
-static void unbundle(etf_run_plan *plan) {
-  const etf_text bytes = plan->program.bytes;
-  plan->unbundled = tmpfile();
-  if (!plan->unbundled ||
-      fwrite(bytes.data, 1, bytes.size_bytes, plan->unbundled) != bytes.size_bytes ||
-      fflush(plan->unbundled) != 0)
-    etf_die("cannot copy the model out of %s, to a temporary file: %s", plan->path,
-            strerror(errno));
-  snprintf(plan->unbundled_path, sizeof plan->unbundled_path, "/dev/fd/%d",
-           fileno(plan->unbundled));
+static bool is_of_xnnpack(const etf_instruction *instruction) {
+  return instruction->kind == ETF_INSTRUCTION_DELEGATE &&
+         etf_text_is(instruction->name, ETF_XNNPACK_BACKEND);
+}
+
+// The runtime loads a copy of a model that is in a bundle, or whose backend is to be renamed.
+static void copy_if_needed(etf_run_plan *plan, bool shows_inner_values) {
+  const etf_program *program = &plan->program;
+  const etf_instruction *first = program->instructions.items,
+                        *end = ETF_END_OF(program->instructions);
+  bool is_needed = program->bundle.data;
+  for (const etf_instruction *one = first; one != end; one++)
+    is_needed |= shows_inner_values && is_of_xnnpack(one);
+  if (!is_needed)
+    return;
+  FILE *copy = plan->copy = tmpfile();
+  bool ok = copy && fwrite(program->bytes.data, program->bytes.size_bytes, 1, copy) == 1;
+  for (const etf_instruction *one = first; ok && shows_inner_values && one != end; one++)
+    if (is_of_xnnpack(one))
+      ok = fseek(copy, one->name.data - program->bytes.data, SEEK_SET) == 0 &&
+           fputs(ETF_INNER_VALUES_BACKEND, copy) >= 0;
+  if (!ok || fflush(copy) != 0)
+    etf_die("cannot copy %s to a temporary file: %s", plan->path, strerror(errno));
+  snprintf(plan->copy_path, sizeof plan->copy_path, "/dev/fd/%d", fileno(copy));
 }
 
 void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload *work) {
@@ -165,8 +181,7 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
   etf_require(etf_program_open(&plan->program, path, &error), &error);
   for (size_t i = 0; i < work->data.count; i++)
     etf_require(etf_refuse_other_path(work->data.items[i], ETF_FILE_WEIGHTS, &error), &error);
-  if (program->bundle.data)
-    unbundle(plan);
+  copy_if_needed(plan, work->shows_inner_values);
   choose_methods(plan, work);
   for (size_t i = 0; i < plan->methods.count; i++) {
     etf_method_plan *one = &plan->methods.items[i];
@@ -211,8 +226,8 @@ void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work) {
 }
 
 void etf_run_plan_close(etf_run_plan *plan) {
-  if (plan->unbundled)
-    fclose(plan->unbundled);
+  if (plan->copy)
+    fclose(plan->copy);
   for (etf_method_plan *one = plan->methods.items; one != ETF_END_OF(plan->methods); one++) {
     if (one->prefill)
       free(one->prefill->unplanned_state.items);

@@ -14,8 +14,8 @@ typedef struct etf_run_plan {
   etf_program program;
   ETF_ARRAY(etf_method_plan) methods;
   size_t methods_with_inputs; // The first of them, which share out the files and shapes.
-  FILE *unbundled;            // The runtime loads a bundled model from this copy.
-  char unbundled_path[32];
+  FILE *copy;                 // If there is one, the runtime loads the model from it.
+  char copy_path[32];
 } etf_run_plan;
 
 static inline const etf_tensor_argument *etf_inputs_of(const etf_program *program,

@@ -23,6 +23,7 @@ typedef struct tensor_file {
   etf_sink sink;
   etf_file_sink file;
   const char *path; // Null if no tensors are logged.
+  uint64_t *checksum;
 } tensor_file;
 
 static void require_written(const tensor_file *tensors, etf_status status) {
@@ -34,6 +35,7 @@ static etf_status write_tensor(etf_sink *sink, const void *data, size_t size_byt
                                uint64_t *offset) {
   tensor_file *tensors = (tensor_file *)sink;
   require_written(tensors, tensors->file.sink.write(&tensors->file.sink, data, size_bytes, offset));
+  *tensors->checksum += etf_hash_bytes(data, size_bytes);
   return ETF_OK;
 }
 
@@ -85,7 +87,9 @@ static void log_tensors(session *s) {
   const etf_run_job *job = s->job;
   if (!job->tensors_path || tensors->path)
     return;
-  *tensors = (tensor_file){.sink.write = write_tensor, .path = job->tensors_path};
+  *tensors = (tensor_file){.sink.write = write_tensor,
+                           .path = job->tensors_path,
+                           .checksum = &s->driver.tensor_checksum};
   require_written(tensors, etf_file_sink_open(&tensors->file, tensors->path));
   runtime->log_tensors(s->tracer, &tensors->sink);
 }
@@ -140,6 +144,7 @@ static void record_part_with_etfast(session *s, const char *label) {
   etf_peak_watch_note(&s->peak, ETF_BEFORE_LOADING);
   etf_loaded_model *model = runtime->load(driver->method, s->tracer);
   etf_peak_watch_note(&s->peak, ETF_AFTER_LOADING);
+  etf_output_watch_restart(&driver->outputs, driver->method);
   etf_warm_up(driver, model);
   log_tensors(s);
   etf_set_skip_runs(driver->recorder, job->recording.skip_runs);
@@ -154,6 +159,7 @@ static void record_part_with_etfast(session *s, const char *label) {
     while (etf_progress_next(&loop))
       etf_pass(driver, model, ETF_PASS_PLAIN);
   etf_peak_watch_note(&s->peak, ETF_AFTER_RUNNING);
+  etf_output_watch_finish(&driver->outputs, runtime, model, driver->recorder);
   runtime->unload(model);
 }
 

@@ -4,6 +4,7 @@
 
 #include "measure/method_plan.h"
 #include "measure/run_job.h"
+#include "tensors/elements.h"
 
 ETF_BEGIN_DECLS
 
@@ -39,6 +40,9 @@ typedef struct etf_runtime {
   void (*feed)(etf_loaded_model *model, uint32_t position, uint32_t token_count);
   // Returns the wall-clock latency of Method::execute, in microseconds.
   double (*run)(etf_loaded_model *model);
+  // Of its last run. `index` counts the tensors, and past the last they return false.
+  bool (*input)(etf_loaded_model *model, size_t index, etf_tensor_view *view);
+  bool (*output)(etf_loaded_model *model, size_t index, etf_tensor_view *view);
   void (*unload)(etf_loaded_model *model);
 } etf_runtime;
 

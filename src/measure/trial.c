@@ -5,6 +5,7 @@
 #include "format/bytes.h"
 #include "format/tags.h"
 #include "measure/hand_over.h"
+#include "measure/output_change.h"
 #include "measure/passes.h"
 #include "measure/run_plan.h"
 #include "os/system.h"
@@ -38,6 +39,7 @@ typedef struct turns {
   etf_driver *drivers;
   etf_loaded_model *models[2];
   size_t first;
+  const etf_program *reference; // The first model, in the one trial that compares the outputs.
 } turns;
 
 // It makes `least` rounds, and then up to `most` for as long as `seconds` last. Returns the time
@@ -61,6 +63,9 @@ static void measure_method(const turns *both, const etf_trial_job *job) {
   const bool generates = both->drivers->method->prompt_tokens;
   take_turns(both, ETF_PASS_WARM_UP, warmup.is_given && warmup.count, 0, 0);
   const double round_seconds = take_turns(both, ETF_PASS_DETAILED, 1, 0, 0);
+  const etf_output_change_tags changes =
+      both->reference ? etf_compare_outputs(both->drivers, both->models, both->reference->id)
+                      : (etf_output_change_tags){0};
   const uint64_t affordable = (uint64_t)fmin(0.5 / round_seconds, 1e6);
   take_turns(both, ETF_PASS_DETAILED, ETF_MIN(generates ? 0 : 2, affordable),
              ETF_MIN(29, affordable), 0.05);
@@ -71,10 +76,15 @@ static void measure_method(const turns *both, const etf_trial_job *job) {
   else
     take_turns(both, ETF_PASS_LATENCY_ONLY, ETF_MIN(generates ? 2 : 7, 1 + 2 * affordable), 500,
                0.2);
+  for (size_t i = 0; i < changes.count; i++)
+    etf_log_add_tagged(both->drivers[1].recorder, ETF_TAG_OUTPUT_CHANGE, &changes.items[i],
+                       sizeof *changes.items);
+  free(changes.items);
 }
 
 static void measure(const etf_runtime *runtime, const etf_trial_job *job,
-                    const etf_run_plan plans[2], size_t first) {
+                    const etf_run_plan plans[2], size_t number) {
+  const size_t first = number % 2;
   const etf_workload *work = &job->work;
   if (work->threads.count)
     etf_use_threads(runtime, work->threads.items[0]);
@@ -87,15 +97,19 @@ static void measure(const etf_runtime *runtime, const etf_trial_job *job,
     etf_set_ordered_clock(drivers[side].recorder, true);
   }
   for (size_t i = 0; i < plans->methods.count; i++) {
-    turns both = {drivers, .first = first};
+    turns both = {drivers, .first = first, .reference = number ? NULL : &plans->program};
     for (size_t turn = 0; turn < 2; turn++) {
       const size_t side = turn ^ first;
       drivers[side].method = &plans[side].methods.items[i];
       both.models[side] = runtime->load(drivers[side].method, tracers[side]);
+      etf_output_watch_restart(&drivers[side].outputs, number ? NULL : drivers[side].method);
     }
     measure_method(&both, job);
-    runtime->unload(both.models[0]);
-    runtime->unload(both.models[1]);
+    for (size_t side = 0; side < 2; side++) {
+      etf_output_watch_finish(&drivers[side].outputs, runtime, both.models[side],
+                              drivers[side].recorder);
+      runtime->unload(both.models[side]);
+    }
   }
   for (size_t side = 0; side < 2; side++) {
     etf_log_add_tagged(drivers[side].recorder, ETF_TAG_TRIAL_END, &(uint32_t){first != 0},
@@ -126,7 +140,7 @@ void etf_make_trial(const etf_runtime *runtime, etf_trial_job *job, const char *
   etf_match_plans(plans, number == 0);
   if (number == 0)
     etf_run_plan_advise(&plans[1], &job->work);
-  measure(runtime, job, plans, number % 2);
+  measure(runtime, job, plans, number);
   etf_run_plan_close(&plans[0]);
   etf_run_plan_close(&plans[1]);
 }

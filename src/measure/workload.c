@@ -57,7 +57,7 @@ const etf_option etf_workload_options[] = {
      &etf_optional_count_type, FIELD(new_tokens), .topic = ETF_TOPIC_INPUTS},
     {"--threads", "N", "threads for kernels and XNNPACK; `run` also takes a list, as 1,2,4",
      &threads_type, FIELD(threads)},
-    {"--warmup", "N", "runs at the start that are not recorded (default 3)",
+    {"--warmup", "N", "runs at the start that are not recorded (default 3; 0 with --tensors)",
      &etf_optional_count_type, FIELD(warmup), .topic = ETF_TOPIC_RUNNING},
     {"--interval", "TIME", "start runs this far apart, such as 33ms", &etf_duration_type,
      FIELD(interval_ns), .topic = ETF_TOPIC_RUNNING},

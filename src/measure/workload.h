@@ -21,7 +21,7 @@ typedef struct etf_workload {
   etf_thread_counts threads;
   uint64_t interval_ns;
   uint32_t side; // Of a diff.
-  bool takes_all_methods, is_verbose;
+  bool takes_all_methods, is_verbose, shows_inner_values;
   bool adds_other_methods; // To `forward`, which alone gets the inputs.
 } etf_workload;
 

@@ -6,7 +6,7 @@
 
 enum { BUNDLE_SUITES = 1, BUNDLE_MODEL = 2 };
 enum { SUITE_METHOD, SUITE_CASES };
-enum { CASE_INPUTS };
+enum { CASE_INPUTS, CASE_OUTPUTS };
 enum { UNION_TAG, UNION_MEMBER, VALUE_TENSOR = 1 };
 enum { TENSOR_DTYPE, TENSOR_SIZES, TENSOR_DATA, TENSOR_DIM_ORDER };
 
@@ -46,18 +46,28 @@ static bool read_tensor(etf_fb *fb, etf_fb_table table, etf_bundled_tensor *tens
   return !fb->damaged && sizes.count <= ETF_MAX_RANK;
 }
 
-bool etf_bundle_input(etf_text bundle, const char *method, size_t test_case, size_t index,
-                      etf_bundled_tensor *tensor) {
+static bool find_tensor(etf_text bundle, const char *method, size_t test_case, uint32_t list,
+                        size_t index, etf_bundled_tensor *tensor) {
   etf_fb fb = buffer_of(bundle);
   const etf_fb_vector cases = cases_of(&fb, method);
   if (test_case >= cases.count)
     return false;
-  const etf_fb_vector inputs =
-      etf_fb_vector_of(&fb, etf_fb_item(&fb, cases.at, test_case), CASE_INPUTS, 4);
-  for (size_t i = 0; i < inputs.count; i++) {
-    const etf_fb_table value = etf_fb_item(&fb, inputs.at, i);
+  const etf_fb_vector values =
+      etf_fb_vector_of(&fb, etf_fb_item(&fb, cases.at, test_case), list, 4);
+  for (size_t i = 0; i < values.count; i++) {
+    const etf_fb_table value = etf_fb_item(&fb, values.at, i);
     if (etf_fb_scalar(&fb, value, UNION_TAG, 1, 0) == VALUE_TENSOR && !index--)
       return read_tensor(&fb, etf_fb_child(&fb, value, UNION_MEMBER), tensor);
   }
   return false;
+}
+
+bool etf_bundle_input(etf_text bundle, const char *method, size_t test_case, size_t index,
+                      etf_bundled_tensor *tensor) {
+  return find_tensor(bundle, method, test_case, CASE_INPUTS, index, tensor);
+}
+
+bool etf_bundle_output(etf_text bundle, const char *method, size_t test_case, size_t index,
+                       etf_bundled_tensor *tensor) {
+  return find_tensor(bundle, method, test_case, CASE_OUTPUTS, index, tensor);
 }

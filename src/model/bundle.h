@@ -24,4 +24,8 @@ typedef struct etf_bundled_tensor {
 bool etf_bundle_input(etf_text bundle, const char *method, size_t test_case, size_t index,
                       etf_bundled_tensor *tensor);
 
+// The same for the outputs that it expects.
+bool etf_bundle_output(etf_text bundle, const char *method, size_t test_case, size_t index,
+                       etf_bundled_tensor *tensor);
+
 #endif

@@ -4,26 +4,21 @@
 #include "base/flatbuffer.h"
 #include "format/bytes.h"
 #include "model/values.h"
+#include "model/xnn_schema.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-// A field's number is its place in its table; a union takes two, its tag first.
-enum { GRAPH_NODES = 1, GRAPH_VALUES = 2, GRAPH_OUTPUTS = 5, GRAPH_CONSTANTS = 8 };
-enum { CONSTANT_SIZE = 1, CONSTANT_NAME = 2 };
-enum { UNION_TAG, UNION_MEMBER, NODE_HANDLE, NODE_RANGE };
-enum { VALUE_QUANTIZED = 2, QUANTIZED_TENSOR = 0, QUANTIZED_TAG, QUANTIZED_PARAMETERS };
-enum { PER_CHANNEL = 1, PER_GROUP = 4, SCALES = 0, CHANNEL_SCALE_COUNT = 3, GROUP_SCALE_COUNT = 5 };
-enum { FLAG_INPUT = 1, FLAG_OUTPUT = 2, TRANSPOSE_PERMUTATION = 1 };
-enum { TENSOR_DTYPE = 0, TENSOR_DIMS = 2, TENSOR_CONSTANT = 3, TENSOR_FLAGS = 5, TENSOR_ID = 6 };
-enum { GRAPH_OFFSET_AT = 10, GRAPH_SIZE_AT = 14, HEADER_BYTES = 18, INSERTED_HANDLE = 65535 };
-
+enum { NONE = -1 };
 static const struct dtype {
   const char *name;
   double size_bytes;
-} dtypes[] = {{"unknown", NAN}, {"float32", 4}, {"float16", 2}, {"qint8", 1},    {"quint8", 1},
-              {"qint32", 4},    {"qcint8", 1},  {"qcint32", 4}, {"qcint4", 0.5}, {"qdint8", 1},
-              {"qbint4", 0.5},  {"qpint8", 1},  {"int32", 4},   {"float32", 4},  {"bfloat16", 2}};
+  int32_t stored_as;
+} dtypes[] = {{"unknown", NAN, NONE}, {"float32", 4, ETF_FLOAT32}, {"float16", 2, ETF_FLOAT16},
+              {"qint8", 1, ETF_INT8}, {"quint8", 1, ETF_UINT8},    {"qint32", 4, NONE},
+              {"qcint8", 1, NONE},    {"qcint32", 4, NONE},        {"qcint4", 0.5, NONE},
+              {"qdint8", 1, NONE},    {"qbint4", 0.5, NONE},       {"qpint8", 1, NONE},
+              {"int32", 4, NONE},     {"float32", 4, NONE},        {"bfloat16", 2, ETF_BFLOAT16}};
 
 // Old blobs have no header, and are the FlatBuffer itself.
 static etf_text flatbuffer_of(etf_text blob) {
@@ -35,8 +30,7 @@ static etf_text flatbuffer_of(etf_text blob) {
                                                 : (etf_text){0};
 }
 
-// It is empty for another format.
-static etf_fb graph_of(etf_text blob) {
+etf_fb etf_xnn_flatbuffer(etf_text blob) {
   const etf_text bytes = flatbuffer_of(blob);
   if (!etf_text_has_at(bytes, 4, "XN00") && !etf_text_has_at(bytes, 4, "XN01"))
     return (etf_fb){0};
@@ -53,6 +47,15 @@ static double scale_bytes(etf_fb *fb, etf_fb_table quantized) {
       fb, parameters, tag == PER_GROUP ? GROUP_SCALE_COUNT : CHANNEL_SCALE_COUNT, 4, 0);
   return (tag == PER_GROUP ? 2 : 4) *
          (double)(count ? count : etf_fb_vector_of(fb, parameters, SCALES, 4).count);
+}
+
+static void read_scale(etf_xnn_value *value, etf_fb *fb, etf_fb_table quantized) {
+  if (etf_fb_scalar(fb, quantized, QUANTIZED_TAG, 1, 0) != PER_TENSOR)
+    return;
+  const etf_fb_table parameters = etf_fb_child(fb, quantized, QUANTIZED_PARAMETERS);
+  const int32_t bits = etf_fb_int(fb, parameters, PER_TENSOR_SCALE, 0);
+  memcpy(&value->scale, &bits, sizeof value->scale);
+  value->zero_point = etf_fb_int(fb, parameters, PER_TENSOR_ZERO_POINT, 0);
 }
 
 // Ids count from 0 without gaps, in whatever order.
@@ -74,21 +77,28 @@ static void parse_value(etf_xnn_graph *graph, etf_fb *fb, etf_fb_table value) {
       .dtype = dtype->name,
       .dims = fb->data + dims.at,
       .rank = dims.count,
+      .stored_as = dtype->stored_as,
+      .argument = (uint32_t)etf_fb_scalar(fb, tensor, TENSOR_EXTERNAL_ID, 4, 0),
+      .pointer_at = tag == VALUE_QUANTIZED ? etf_fb_field(fb, member, QUANTIZED_TENSOR, 4)
+                                           : etf_fb_field(fb, value, UNION_MEMBER, 4),
       .is_constant = etf_fb_scalar(fb, tensor, TENSOR_CONSTANT, 4, 0) != 0,
       .is_input = flags & FLAG_INPUT,
       .is_output = flags & FLAG_OUTPUT,
       .size_bytes = dtype->size_bytes * (double)etf_count_elements(fb->data + dims.at, dims.count)};
+  if (tag == VALUE_QUANTIZED)
+    read_scale(&graph->values.items[id], fb, member);
   // A bias's scales follow from the others.
   if (tag == VALUE_QUANTIZED && dtype->size_bytes <= 1)
     graph->values.items[id].size_bytes += scale_bytes(fb, member);
 }
 
-static bool moves_channels(etf_fb *fb, etf_fb_table transpose) {
+// Such as 231 for (0, 2, 3, 1); 0 unless it has four dimensions.
+static uint32_t digits_of(etf_fb *fb, etf_fb_table transpose) {
   const etf_fb_vector order = etf_fb_vector_of(fb, transpose, TRANSPOSE_PERMUTATION, 4);
   uint32_t digits = 0;
   for (size_t i = 0; order.count == 4 && i < 4; i++)
     digits = 10 * digits + etf_load32(fb->data + order.at + 4 * i);
-  return digits == 231 || digits == 312;
+  return digits;
 }
 
 static uint32_t value_at(const etf_xnn_graph *graph, etf_fb *fb, etf_fb_table fields,
@@ -112,13 +122,15 @@ static etf_xnn_node parse_node(const etf_xnn_graph *graph, etf_fb *fb, etf_fb_ta
   const bool has_bias =
       type && type->traits & ETF_XNN_HEAVY && type->output == type->first_input + 3;
   node.bias = has_bias ? value_at(graph, fb, fields, type->output - 1U) : ETF_NONE;
-  node.moves_channels = type && type->traits & ETF_XNN_PERMUTES && moves_channels(fb, fields);
+  const uint32_t order = type && type->traits & ETF_XNN_PERMUTES ? digits_of(fb, fields) : 0;
+  node.moves_channels = order == 231 || order == 312;
+  node.puts_channels_last = order == 231;
   return node;
 }
 
-static bool parse_graph(etf_xnn_graph *graph, etf_text blob) {
+bool etf_parse_xnn_graph(etf_xnn_graph *graph, etf_text blob) {
   *graph = (etf_xnn_graph){0};
-  etf_fb fb = graph_of(blob);
+  etf_fb fb = etf_xnn_flatbuffer(blob);
   const etf_fb_table root = etf_fb_root(&fb);
   const etf_fb_vector nodes = etf_fb_vector_of(&fb, root, GRAPH_NODES, 4),
                       values = etf_fb_vector_of(&fb, root, GRAPH_VALUES, 4);
@@ -137,7 +149,7 @@ static bool parse_graph(etf_xnn_graph *graph, etf_text blob) {
 bool etf_read_xnn_graph(etf_xnn_graph *graph, const etf_program *program,
                         const etf_instruction *call, size_t *items_so_far) {
   const bool may_read = *items_so_far <= program->input.size_bytes / 4 + 1000000;
-  const bool ok = parse_graph(graph, may_read ? call->blob : (etf_text){0});
+  const bool ok = etf_parse_xnn_graph(graph, may_read ? call->blob : (etf_text){0});
   *items_so_far += graph->nodes.capacity + graph->values.count;
   return ok;
 }
@@ -148,12 +160,12 @@ void etf_xnn_graph_free(etf_xnn_graph *graph) {
 }
 
 uint32_t etf_xnn_output_count(etf_text blob) {
-  etf_fb fb = graph_of(blob);
+  etf_fb fb = etf_xnn_flatbuffer(blob);
   return etf_fb_vector_of(&fb, etf_fb_root(&fb), GRAPH_OUTPUTS, 4).count;
 }
 
 bool etf_xnn_weight_at(etf_text blob, size_t index, etf_xnn_weight *weight) {
-  etf_fb fb = graph_of(blob);
+  etf_fb fb = etf_xnn_flatbuffer(blob);
   const etf_fb_vector constants = etf_fb_vector_of(&fb, etf_fb_root(&fb), GRAPH_CONSTANTS, 4);
   if (index >= constants.count)
     return false;

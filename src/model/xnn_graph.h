@@ -13,7 +13,12 @@ typedef struct etf_xnn_value {
   const uint8_t *dims; // 32-bit, at any alignment. Images are NHWC.
   uint32_t rank;
   bool is_constant, is_input, is_output;
-  double size_bytes; // As it is packed, with its scales. NaN for a dtype of a later schema.
+  int32_t stored_as; // An etf_dtype; -1 if its bytes alone do not give its values.
+  float scale;       // 0 unless it has one for the whole tensor.
+  int32_t zero_point;
+  uint32_t argument;   // Of the call, for an input or an output.
+  uint32_t pointer_at; // Of the offset to its table, in the FlatBuffer.
+  double size_bytes;   // As it is packed, with its scales. NaN for a dtype of a later schema.
 } etf_xnn_value;
 
 enum { ETF_XNN_MAX_INPUTS = 4 };
@@ -25,6 +30,7 @@ typedef struct etf_xnn_node {
   uint32_t inputs[ETF_XNN_MAX_INPUTS], bias, output;
   bool has_range;
   bool moves_channels; // A transpose from NCHW to NHWC, or back.
+  bool puts_channels_last;
 } etf_xnn_node;
 
 typedef struct etf_xnn_graph {
@@ -38,6 +44,7 @@ typedef struct etf_xnn_graph {
 // `*items_so_far` counts what was read, and past a limit there are no nodes.
 bool etf_read_xnn_graph(etf_xnn_graph *graph, const etf_program *program,
                         const etf_instruction *call, size_t *items_so_far);
+bool etf_parse_xnn_graph(etf_xnn_graph *graph, etf_text blob); // The same, with no limit.
 void etf_xnn_graph_free(etf_xnn_graph *graph);
 
 // 0 for a blob of another format.

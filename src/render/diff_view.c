@@ -107,6 +107,49 @@ static void print_sizes(etf_printer *out, const etf_diff *diff) {
   }
 }
 
+static void print_output(etf_printer *out, const etf_output_change *one, bool names_method) {
+  char heading[32];
+  snprintf(heading, sizeof heading, "output %lld", (long long)one->output);
+  etf_print_heading(out, heading);
+  if (names_method) {
+    etf_print_text(out, one->group.method);
+    etf_print(out, ": ");
+  }
+  if (!one->is_comparable || one->is_identical) {
+    etf_print(out, one->is_identical ? "identical\n"
+                                     : "not compared, as the inputs or outputs differ in kind\n");
+    return;
+  }
+  if (one->new_nans || one->new_infs) {
+    etf_printf(out, "WRONG, with %s new NaN and %s new Inf\n", ETF_GROUPED(one->new_nans),
+               ETF_GROUPED(one->new_infs));
+    return;
+  }
+  etf_printf(out, "SNR %s", ETF_IN_DECIBELS(one->snr_db));
+  if (one->worst_channel != ETF_ABSENT)
+    etf_printf(out, ", channel %lld %s", (long long)one->worst_channel,
+               ETF_IN_DECIBELS(one->worst_channel_snr_db));
+  if (one->tops)
+    etf_printf(out, ", same top in %.0f%% of %s", floor(one->top_agreement_percent),
+               ETF_GROUPED(one->tops));
+  etf_print(out, "\n");
+}
+
+// Of many, only the worst is shown.
+static void print_outputs(etf_printer *out, const etf_diff *diff) {
+  enum { MOST_SHOWN = 4 };
+  const etf_output_change *first = diff->outputs.items, *worst = first;
+  for (const etf_output_change *one = first; one != ETF_END_OF(diff->outputs); one++) {
+    worst = one->snr_db < worst->snr_db || !worst->is_comparable ? one : worst;
+    if (diff->outputs.count <= MOST_SHOWN)
+      print_output(out, one, diff->labels.count > 1);
+  }
+  if (diff->outputs.count <= MOST_SHOWN)
+    return;
+  print_output(out, worst, diff->labels.count > 1);
+  ETF_PRINT_LINE(out, "", "That is the worst of %zu outputs.\n", diff->outputs.count);
+}
+
 static void print_for_people(etf_printer *out, const etf_diff *diff) {
   const etf_change *clusters = diff->clusters.items;
   size_t note = 0;
@@ -123,6 +166,7 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
   }
   for (size_t i = 0; i < diff->phases.count; i++)
     print_latency(out, &diff->phases.items[i], diff->gated.count > 2);
+  print_outputs(out, diff);
   print_evidence(out, diff);
   print_sizes(out, diff);
   etf_print_notes(out, &diff->notes, ETF_ABSENT, &(size_t){0});
@@ -145,6 +189,7 @@ static void print_json(etf_printer *out, const char *key, const etf_diff *diff) 
   etf_json_table(out, "labels", ETF_TABLE(etf_latency_change_columns, diff->labels));
   etf_json_table(out, "clusters", ETF_TABLE(etf_latency_change_columns, diff->clusters));
   etf_json_table(out, "phases", ETF_TABLE(etf_latency_change_columns, diff->phases));
+  etf_json_table(out, "outputs", ETF_TABLE(etf_output_change_columns, diff->outputs));
   etf_json_open(out, "memory", '{');
   for (size_t i = 0; diff->has_sizes && i < ETF_SIZE_KINDS; i++)
     etf_json_row(out, diff->sizes[i].key, etf_size_change_columns, &diff->sizes[i]);

@@ -39,6 +39,8 @@ static void print_bar(etf_printer *out, double percent) {
 static void print_real(etf_printer *out, etf_column_type type, double number) {
   if (type == ETF_PERCENT || type == ETF_PERCENT_CHANGE)
     etf_printf(out, type == ETF_PERCENT ? "%.1f%%" : "%+.1f%%", number);
+  else if (type == ETF_DECIBELS)
+    etf_print(out, ETF_IN_DECIBELS(number));
   else if (type == ETF_RATIO)
     etf_printf(out, "%.2fx", number);
   else if (type == ETF_LARGE_COUNT)

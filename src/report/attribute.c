@@ -387,6 +387,7 @@ static bool add_run(collector *c) {
   c->run.cpu_us = has_usage ? usage.cpu_us : 0;
   if (c->run.label_index == ETF_NONE)
     return false;
+  etf_add_output_faults(&report->labels.items[c->run.label_index], runs);
   if (!runs->has_detail)
     c->run.kernels_us = c->run.delegates_us = c->run.framework_us = NAN;
   else if (!attribute_run(c))

@@ -214,6 +214,7 @@ bool etf_report_add_notes(etf_report *report) {
     subject *s = &subjects[i];
     s->notes = &report->notes;
     s->group = &report->labels.items[i];
+    etf_note_outputs(s->notes, s->group);
     note_on_identity(s);
     etf_note_machine(s->notes, report, s->group);
     note_on_times(s);

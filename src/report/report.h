@@ -65,6 +65,8 @@ etf_status etf_report_arrange(etf_report *report, etf_error *error);
 
 // The notes on how the machine has spoilt a group's figures, which a diff has too.
 void etf_note_machine(etf_notes *notes, const etf_report *report, const etf_summary *group);
+// And those on its outputs.
+void etf_note_outputs(etf_notes *notes, const etf_summary *group);
 void etf_report_free(etf_report *report);
 
 // The row's number must be the next. False when memory runs out.

@@ -5,6 +5,7 @@
 #include "report/report.h"
 
 etf_status etf_report_collect(etf_report *report, etf_error *error);
+void etf_add_output_faults(etf_summary *group, const etf_runs *runs); // Within that, for each run.
 bool etf_find_generations(etf_report *report); // Within that, once the runs have their groups.
 bool etf_report_summarise(etf_report *report);
 bool etf_report_finish_rows(etf_report *report);

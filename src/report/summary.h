@@ -2,6 +2,7 @@
 #ifndef ETF_REPORT_SUMMARY_H
 #define ETF_REPORT_SUMMARY_H
 
+#include "format/tags.h"
 #include "runs/xnnpack.h"
 #include "stats/clusters.h"
 
@@ -96,6 +97,7 @@ typedef struct etf_summary {
   etf_tracer_cost tracer;
   etf_slowest_layer slowest;
   etf_stalls stalls;
+  etf_outputs_tag output_faults;
   etf_group_scaling scaling;
 } etf_summary;
 

@@ -1,6 +1,7 @@
 // A loss's id is its key in JSON.
 #include "report/trace_notes.h"
 
+#include "read/context.h"
 #include "runs/model_match.h"
 
 static void note_crash(etf_notes *notes, const etf_trace_info *info) {
@@ -58,6 +59,12 @@ void etf_note_losses(etf_notes *notes, const etf_trace *trace) {
 
 void etf_note_doubts(etf_notes *notes, const etf_trace *trace, const etf_selection *selection) {
   const etf_models models = selection->models;
+  const etf_text misread = etf_context_value(trace, etf_text_of("wrong_layout"));
+  ETF_NOTE(
+      notes, misread.data, "wrong_layout",
+      "The program passed %s in another memory layout than the method was exported for, so the "
+      "results are wrong. Give it the layout of the export's example, as with `.contiguous()`.",
+      etf_note_name(notes, misread));
   for (size_t i = 0; i < models.count; i++)
     if (models.items[i].program && etf_is_of_another_model(trace, models.items[i].program))
       ETF_NOTE(

@@ -93,16 +93,37 @@ static bool is_aligned(const etf_places *places, const etf_xnn_call *call,
   return is_same;
 }
 
-static etf_status place_events(etf_places *places, const etf_model_view *model,
-                               const etf_span_tree *tree, const etf_instruction *instruction,
-                               etf_error *error) {
+static etf_status find_call(etf_places *places, const etf_model_view *model,
+                            const etf_instruction *instruction, etf_xnn_call **call,
+                            etf_error *error) {
   const void *const key[] = {instruction, model->recorded_method};
   const uint32_t number = etf_dictionary_add(&places->call_numbers, ETF_KEY(key));
   const bool is_new = number == places->calls.count;
   if (number == ETF_NONE || (is_new && !ETF_APPEND(places->calls, (etf_xnn_call){0})))
     return ETF_NO_MEMORY(error);
-  etf_xnn_call *call = &places->calls.items[number];
-  const etf_status status = is_new ? open_call(places, call, model, instruction, error) : ETF_OK;
+  *call = &places->calls.items[number];
+  return is_new ? open_call(places, *call, model, instruction, error) : ETF_OK;
+}
+
+etf_status etf_place_inner_value(etf_places *places, const etf_model_view *model,
+                                 const etf_instruction *instruction, size_t node,
+                                 etf_inner_place *place, etf_error *error) {
+  etf_xnn_call *call;
+  const etf_status status = find_call(places, model, instruction, &call, error);
+  *place = (etf_inner_place){0};
+  if (status == ETF_OK && node < call->graph.nodes.count &&
+      call->graph.nodes.items[node].output != ETF_NONE)
+    *place = (etf_inner_place){&call->graph.nodes.items[node],
+                               &call->graph.values.items[call->graph.nodes.items[node].output],
+                               call->layers[node]};
+  return status;
+}
+
+static etf_status place_events(etf_places *places, const etf_model_view *model,
+                               const etf_span_tree *tree, const etf_instruction *instruction,
+                               etf_error *error) {
+  etf_xnn_call *call;
+  const etf_status status = find_call(places, model, instruction, &call, error);
   if (status != ETF_OK)
     return status;
   if (!is_aligned(places, call, tree) &&

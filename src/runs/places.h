@@ -48,6 +48,16 @@ typedef struct etf_places {
 
 etf_status etf_places_fill(etf_places *places, const etf_model_view *model,
                            const etf_span_tree *tree, etf_error *error);
+// A node of the graph of one of XNNPACK's calls. Its members last as long as the places.
+typedef struct etf_inner_place {
+  const etf_xnn_node *node; // Null if the graph has no such node.
+  const etf_xnn_value *output;
+  const etf_layer *layer;
+} etf_inner_place;
+
+etf_status etf_place_inner_value(etf_places *places, const etf_model_view *model,
+                                 const etf_instruction *instruction, size_t node,
+                                 etf_inner_place *place, etf_error *error);
 void etf_places_free(etf_places *places);
 
 // The first and the last node that an event may come from; ETF_NONE if it may come from none.

@@ -18,6 +18,19 @@ uint64_t etf_element_count(const etf_stored_tensor *tensor) {
   return overflow ? UINT64_MAX : count;
 }
 
+bool etf_have_same_sizes(const etf_stored_tensor *a, const etf_stored_tensor *b) {
+  return a->rank == b->rank && memcmp(a->sizes, b->sizes, a->rank * sizeof *a->sizes) == 0;
+}
+
+void etf_set_strides(etf_stored_tensor *tensor, const uint8_t *dim_order) {
+  uint64_t stride = 1;
+  for (uint32_t i = tensor->rank; i--;) {
+    const uint32_t dim = dim_order ? dim_order[i] : i;
+    tensor->strides[dim] = (int64_t)stride;
+    stride *= (uint64_t)tensor->sizes[dim];
+  }
+}
+
 void etf_elements_begin(etf_elements *elements, const etf_stored_tensor *tensor,
                         const uint8_t *data) {
   *elements = (etf_elements){.tensor = tensor, .data = data, .count = etf_element_count(tensor)};
@@ -143,9 +156,7 @@ bool etf_encode_element(double value, int32_t dtype, uint8_t *to) {
   memcpy(to, &bits, etf_dtype_size(dtype));
   double stored;
   decode(dtype, to, 1, &stored);
-  const bool is_float =
-      dtype == ETF_FLOAT64 || dtype == ETF_FLOAT32 || dtype == ETF_FLOAT16 || dtype == ETF_BFLOAT16;
-  return is_float ? isfinite(stored) || !isfinite(value) : stored == value;
+  return etf_is_wide_float(dtype) ? isfinite(stored) || !isfinite(value) : stored == value;
 }
 
 // Adding one to an exponent of all ones carries into the sign's place. That works on every
@@ -181,4 +192,13 @@ bool etf_may_be_not_finite(int32_t dtype, const uint8_t *data, size_t extent_byt
   default:
     return false;
   }
+}
+
+uint64_t etf_hash_bytes(const uint8_t *data, size_t size_bytes) {
+  uint64_t hash = size_bytes;
+  for (size_t at = 0; at < size_bytes; at += 8) {
+    hash ^= at + 8 <= size_bytes ? etf_load(data + at, 8) : etf_load(data + at, size_bytes - at);
+    hash = (hash << 29 | hash >> 35) * UINT64_C(0x9e3779b97f4a7c15);
+  }
+  return hash;
 }

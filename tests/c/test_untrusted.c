@@ -147,7 +147,7 @@ TEST(lack_of_memory_in_any_analysis_or_rendering_is_reported_and_leaks_nothing) 
   collected seeds[FORMS] = {{0}};
   make_seeds(seeds);
   fail_each_allocation((etf_text){(char *)seeds[TEXT].data, seeds[TEXT].size_bytes},
-                       (etf_text){(char *)seeds[DUMP].data, seeds[DUMP].size_bytes}, "SNR dB");
+                       (etf_text){(char *)seeds[DUMP].data, seeds[DUMP].size_bytes}, "max error");
   for (size_t form = 0; form < FORMS; form++)
     free(seeds[form].data);
   const collected pair = make_dump_and_model();
@@ -227,5 +227,17 @@ TEST(xnnpacks_graph_and_the_layers_survive_mutation_and_lack_of_memory) {
   fail_each_allocation(dump, etf_text_from(all, dump.size_bytes), "conv2");
   const int accepted = mutate(seed.data, seed.size_bytes, seed.size_bytes, 1500, exercise_pair);
   CHECK(accepted > 100 && accepted < 1500);
+  etf_input_close(&seed);
+}
+
+TEST(the_patchers_seeds_are_accepted_and_their_mutants_are_patched_safely) {
+  etf_input seed;
+  CHECK_OK(etf_input_read(&seed, LAYERS_SEED, &(etf_error){""}));
+  const uint8_t *blob = (const uint8_t *)memmem(seed.data, seed.size_bytes, "XH00", 4) - 4;
+  const size_t size_bytes = etf_load32(blob + 18);
+  const int accepted = mutate(blob, size_bytes, size_bytes, 3000, exercise_blob);
+  CHECK(accepted > 300 && accepted < 2700);
+  accept_and_save("blob", (collected){memcpy(malloc(size_bytes), blob, size_bytes), size_bytes},
+                  exercise_blob);
   etf_input_close(&seed);
 }

@@ -80,3 +80,15 @@ def test_xnnpacks_events_are_placed_where_it_picks_other_kernels(cpu, aarch64, t
         assert placed(f"{name}_xnnpack", export.build(name.removesuffix("_int8"))[0]) == 1
     for seed in range(export.RANDOM_NETWORKS):
         placed("random_networks", networks.random_network(seed), "--method", f"seed{seed}")
+
+
+def test_the_values_inside_xnnpack_are_those_of_this_machine(aarch64, tmp_path):
+    def means(name):
+        rows = etfast_json("tensors", tmp_path / name, "--buffer", tmp_path / f"{name}.bin")["rows"]
+        return {row["name"]: row["mean"] for row in rows if row["role"] == "inner"}
+
+    pte = model("cnn_int8_xnnpack")
+    run_on_aarch64(tmp_path / "arm", pte, "--tensors", tmp_path / "arm.bin")
+    etfast("run", pte, "--tensors", tmp_path / "own.bin", "-o", tmp_path / "own")
+    assert len(means("own")) > 3
+    assert means("arm") == pytest.approx(means("own"), abs=0.01)

@@ -3,6 +3,7 @@
 
 #include "events/event_rows.h"
 #include "events/rewrite.h"
+#include "model/xnn_patch.h"
 #include "read/file_kinds.h"
 #include "render/views.h"
 
@@ -87,8 +88,9 @@ static void exercise_tensors(etf_printer *out, const etf_trace *const traces[2],
       etf_print_first_nan(out, &sides[0], &first, ETF_FORMAT_TABLE);
     etf_tensor_measure(sides[0].rows.items);
     etf_print_npy(out, sides[0].rows.items);
-    const etf_pairing pairing = etf_tensors_compare(&sides[0], &sides[1], 0.001);
-    etf_print_tensor_pairs(out, &sides[0], &pairing, ETF_FORMAT_TABLE);
+    etf_pairing pairing;
+    if (went_well(out, etf_tensors_compare(&sides[0], &sides[1], 0.001, &pairing, &error), &error))
+      etf_print_tensor_pairs(out, &sides[0], &pairing, ETF_FORMAT_TABLE);
   }
   etf_tensors_free(&sides[0]);
   etf_tensors_free(&sides[1]);
@@ -148,11 +150,33 @@ static void exercise_memory(etf_printer *out, const etf_trace *trace,
   etf_memory_free(&memory);
 }
 
+static void exercise_patch(etf_printer *out, etf_text blob) {
+  etf_xnn_patch patch;
+  if (!etf_xnn_patch_blob(&patch, blob))
+    out->error = ENOMEM;
+  bool *layouts = calloc(patch.graph.values.count + 1, sizeof *layouts);
+  if (patch.blob.count && layouts)
+    etf_xnn_follow_layouts(&patch.graph, layouts);
+  etf_printf(out, "%zu", patch.blob.count);
+  free(layouts);
+  etf_xnn_patch_free(&patch);
+}
+
+bool exercise_blob(const uint8_t *data, size_t size_bytes) {
+  etf_printer out = {0};
+  exercise_patch(&out, (etf_text){(const char *)data, size_bytes});
+  const bool is_patched = !etf_text_is(etf_printed(&out), "0");
+  free(out.bytes.items);
+  return is_patched;
+}
+
 // What the runner reads of a model.
 static void exercise_inputs(etf_printer *out, const etf_program *program) {
   etf_bundled_tensor tensor;
   if (program->bundle.data && etf_bundle_input(program->bundle, "forward", 0, 0, &tensor))
     etf_print_hex(out, tensor.data);
+  if (program->instructions.count)
+    exercise_patch(out, program->instructions.items->blob);
   if (program->instructions.count)
     etf_printf(
         out, "%d",

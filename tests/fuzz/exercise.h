@@ -8,6 +8,7 @@
 // Each is true if the input was accepted.
 bool exercise_trace(const uint8_t *data, size_t size_bytes);
 bool exercise_model(const uint8_t *data, size_t size_bytes);
+bool exercise_blob(const uint8_t *data, size_t size_bytes); // XNNPACK's, through the patcher.
 // A dump with its size prefix, and then a model to match it with or a dump to compare it to. An
 // ETRecord's table may stand before the model.
 bool exercise_pair(const uint8_t *data, size_t size_bytes);

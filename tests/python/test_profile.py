@@ -112,9 +112,9 @@ def test_diff_memory_and_html_equal_the_commands(tmp_path):
     before, after, *_ = (
         module.profile(pte, etrecord=record, runs=8, output=dump) for dump in dumps
     )
-    flags = (*dumps[:2], *with_layers("cnn"), "--skip", 1)
+    flags = (*dumps[:2], *with_layers("cnn"), "--skip", 1, "--pte", shutil.copy(pte, tmp_path))
     assert module.diff(before, after, by="module", skip=1) == etfast_json(
-        "diff", *flags, "--by", "module", "--pte", shutil.copy(pte, tmp_path)
+        "diff", *flags, "--by", "module"
     )
     assert module.diff(dumps[:2], dumps[2:]) == etfast_json(
         "diff", "--before", *dumps[:2], "--after", *dumps[2:]

@@ -217,5 +217,5 @@ def test_a_tensor_of_an_unknown_dtype_is_not_taken_for_clean(write, tmp_path):
     (tmp_path / "buffer").write_bytes(bytes(16))
     dump = write(block(tensor(0, 40, [4], [1], 0), tensor(0, "FLOAT", [4], [1], 0), execute(0, 1)))
     result = etfast("tensors", dump, "--buffer", tmp_path / "buffer", "--first-nan")
-    assert "no NaN in 1 tensors" in result.stdout
-    assert "does not know" in result.stderr
+    assert "no overflow in 1 tensor" in result.stdout
+    assert "does not know" in result.stdout

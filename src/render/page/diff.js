@@ -26,6 +26,10 @@ function showDiff(diffs, described) {
     const title = { planned: "Planned memory", weights: "Weights", file: "File" }[key];
     byId("diff-latency").append(element("li", `${title} ${size(before_bytes)} → ${size(after_bytes)} ${signed(change_percent, percent)}`));
   }
+  for (const one of diffs.op.outputs.filter((output) => output.comparable)) {
+    const verdict = one.identical ? "identical" : one.snr_db === null ? "wrong" : `SNR ${decibels(one.snr_db)}`;
+    byId("diff-latency").append(element("li", `Output ${one.output} of ${visible(one.method ?? "")}: ${verdict}`));
+  }
   const about = (note) => (note.group === null ? "" : named(labels[note.group]));
   byId("diff-notes").append(...diffs.op.notes.map((note) => itemWithCode(about(note) + note.text)));
   const show = (by) => {

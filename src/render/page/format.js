@@ -17,6 +17,7 @@ function duration(us) {
 }
 
 const percent = (value) => (value === null ? "" : `${value.toFixed(1)}%`);
+const decibels = (value) => (value === null ? "" : `${value.toFixed(1)} dB`);
 const count = (value) => value.toLocaleString("en-US", { maximumFractionDigits: 2 });
 const rate = (value) => (value === null ? "" : value.toLocaleString("en-US", value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 }));
 const counted = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
