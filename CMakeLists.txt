@@ -73,12 +73,12 @@ if(has_os AND ETFAST_TOOLS)
     set_target_properties(etfast_shared PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
   endif()
 
-  file(GLOB embedded_files CONFIGURE_DEPENDS src/render/page/* python/etfast/_etrecord.py)
+  file(GLOB embedded_files CONFIGURE_DEPENDS src/render/page/* python/etfast/_*.py)
   add_custom_command(OUTPUT embedded_files.c DEPENDS ${embedded_files} cmake/embed.cmake VERBATIM
     COMMAND "${CMAKE_COMMAND}" -DOUTPUT=embedded_files.c -P "${PROJECT_SOURCE_DIR}/cmake/embed.cmake")
 
   # All that the command, the runner and the Python package share.
-  set(tool_folders model runs options stats report findings diff tensors plan events render
+  set(tool_folders model runs options stats report findings diff tensors accuracy plan events render
       terminal measure launch cli)
   list(TRANSFORM tool_folders REPLACE ".+" "src/\\0/*.c")
   file(GLOB tool_sources CONFIGURE_DEPENDS ${tool_folders})

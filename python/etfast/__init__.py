@@ -1,5 +1,6 @@
 """Profile ExecuTorch models, and read their profiles (ETDumps), without importing torch."""
 
+from ._accuracy import accuracy
 from ._fleet import FleetResult, to_parquet
 from ._label import set_label
 from ._native import EtfastError, install_prefix
@@ -11,6 +12,7 @@ __all__ = [
     "EtfastError",
     "FleetResult",
     "Trace",
+    "accuracy",
     "diff",
     "install_prefix",
     "memory",

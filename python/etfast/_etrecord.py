@@ -43,7 +43,7 @@ class _Node(NamedTuple):
     is_heavy: bool  # XNNPACK makes a convolution or a matrix product of it.
 
 
-def _load(archive: zipfile.ZipFile, name: str) -> Any:
+def load_member(archive: zipfile.ZipFile, name: str) -> Any:
     size = archive.getinfo(name).file_size
     if size > MAX_MEMBER_BYTES:
         raise ValueError(f"its {name} is over the limit of 1 GiB")
@@ -53,7 +53,7 @@ def _load(archive: zipfile.ZipFile, name: str) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
-def _stack(stack: str) -> tuple[list[tuple[str, str]], list[str]]:
+def module_stack(stack: str) -> tuple[list[tuple[str, str]], list[str]]:
     """An entry is "key,path,type". The key repeats the path, which may hold any separator."""
     modules, keys = [], []
     for names, kind in _ENTRY.findall(stack):
@@ -63,9 +63,9 @@ def _stack(stack: str) -> tuple[list[tuple[str, str]], list[str]]:
     return modules, keys
 
 
-def _packages(graph: dict[str, Any]) -> frozenset[str]:
+def packages_of(graph: dict[str, Any]) -> frozenset[str]:
     stacks = {node["metadata"].get("nn_module_stack", "") for node in graph["nodes"]}
-    return frozenset(kind.partition(".")[0] for one in stacks for _, kind in _stack(one)[0])
+    return frozenset(kind.partition(".")[0] for one in stacks for _, kind in module_stack(one)[0])
 
 
 def _relative(path: str, packages: frozenset[str]) -> str:
@@ -79,7 +79,7 @@ def _relative(path: str, packages: frozenset[str]) -> str:
 
 
 @functools.lru_cache(maxsize=256)
-def _source(trace: str, packages: frozenset[str]) -> str:
+def source_line(trace: str, packages: frozenset[str]) -> str:
     """The innermost line that is not PyTorch's own."""
     for path, line in reversed(_FRAME.findall(trace.replace("\\", "/"))):
         if not _PYTORCH.search(path):
@@ -125,7 +125,7 @@ def _nodes(graph: dict[str, Any], packages: frozenset[str]) -> Iterator[tuple[in
                 and absorbing.intersection(_tensors([node["inputs"][0]["arg"]]))
             )
             weights = _weights(node, _WEIGHTS[operator], graph) if is_heavy else 0
-            modules, calls = _stack(metadata.get("nn_module_stack", ""))
+            modules, calls = module_stack(metadata.get("nn_module_stack", ""))
             # Quantization adds nodes between the layers, and calls them the whole model's.
             if ("quantize" in operator or "qparams" in operator) and len(modules) < 2:
                 modules = []
@@ -135,7 +135,7 @@ def _nodes(graph: dict[str, Any], packages: frozenset[str]) -> Iterator[tuple[in
                     operator,
                     modules,
                     calls,
-                    _source(metadata.get("stack_trace", ""), packages),
+                    source_line(metadata.get("stack_trace", ""), packages),
                     weights,
                     is_heavy,
                 ),
@@ -163,16 +163,13 @@ def _describe(nodes: list[_Node]) -> tuple[object, ...]:
     )
 
 
-def _graph(archive: zipfile.ZipFile, method: str, maps: dict[str, Any]) -> Any:
+def graph_member(archive: zipfile.ZipFile, method: str, maps: dict[str, Any]) -> str | None:
     # Passes of the user's change the graph.
     names = [f"edge_after_transform/{method}", f"{_GRAPH}/{method}"]
     # A lone method is saved as "forward" whatever its name, and before 1.2 under no name.
     if method == "forward" or [name for name in maps if maps[name]] == [method]:
         names += ["edge_after_transform/forward", f"{_GRAPH}/forward", _GRAPH]
-    for name in names:
-        if name in archive.namelist():
-            return _load(archive, name)["graph_module"]["graph"]
-    return {"nodes": []}
+    return next((name for name in names if name in archive.namelist()), None)
 
 
 def _method_rows(
@@ -206,13 +203,14 @@ def _method_rows(
 
 
 def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
-    delegates = _load(archive, "delegate_map") if "delegate_map" in archive.namelist() else {}
-    maps = _load(archive, "debug_handle_map")
+    delegates = load_member(archive, "delegate_map") if "delegate_map" in archive.namelist() else {}
+    maps = load_member(archive, "debug_handle_map")
     for method, instructions in maps.items():
         yield ("method", 0, method, 0, "", "", "")
         by_handle: dict[int, list[_Node]] = {}
-        graph = _graph(archive, method, maps)
-        for handle, node in _nodes(graph, _packages(graph)):
+        member = graph_member(archive, method, maps)
+        graph = load_member(archive, member)["graph_module"]["graph"] if member else {"nodes": []}
+        for handle, node in _nodes(graph, packages_of(graph)):
             by_handle.setdefault(handle, []).append(node)
         yield from _method_rows(by_handle, instructions, delegates.get(method) or {})
 

@@ -26,7 +26,7 @@ class Program(Protocol):
     def get_etrecord(self) -> Any: ...
 
 
-def _save_program(program: Program, folder: Path) -> tuple[Path, Path | None]:
+def save_program(program: Program, folder: Path) -> tuple[Path, Path | None]:
     if not hasattr(program, "write_to_file"):
         raise EtfastError(
             f"cannot run a {type(program).__name__}: pass a .pte file, or what "
@@ -74,7 +74,7 @@ def _is_file(value: Any, is_alone: bool) -> bool:
     return isinstance(value, os.PathLike)
 
 
-def _input_flags(inputs: Any, folder: Path) -> list[str]:
+def input_flags(inputs: Any, folder: Path) -> list[str]:
     flags = []
     for number, value in enumerate(inputs if isinstance(inputs, list | tuple) else [inputs]):
         if _is_file(value, is_alone=value is inputs):
@@ -133,7 +133,7 @@ def profile(
         if isinstance(model, str | os.PathLike):
             pte = _copy_model(model, folder)
         else:
-            pte, own_etrecord = _save_program(model, folder)
+            pte, own_etrecord = save_program(model, folder)
             etrecord = etrecord or own_etrecord
         dump = folder / "profile.etdp" if output is None else output
         _command.run(
@@ -142,7 +142,7 @@ def profile(
             *_command.flags(method=method, runs=runs, threads=threads, peaks=peaks, output=dump),
             *_command.flags(etrecord=etrecord),
             *(f"--data={path}" for path in folder.glob("*.ptd")),
-            *_input_flags(inputs, folder),
+            *input_flags(inputs, folder),
             *flags,
         )
         trace = _open(dump, etrecord, pte)

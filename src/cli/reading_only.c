@@ -22,3 +22,5 @@ const etf_command etf_model_diff_command =
     REFUSING("diff", "BEFORE.pte AFTER.pte", "Measure two models (on Linux or macOS)");
 const etf_command etf_record_command =
     REFUSING("record", "-- COMMAND...", "Profile a program, unchanged (on Linux)");
+const etf_command etf_accuracy_command =
+    REFUSING("accuracy", "MODEL.pte", "Find the layer that spoils the outputs (on Linux or macOS)");

@@ -158,22 +158,31 @@ static const char unpack[] =
     "except Exception:\n"
     "    pass\n";
 
-static void add_file(etf_input_files *files, etf_input_file file) {
-  if (!ETF_APPEND(*files, file))
+static etf_input_files all_files;
+static etf_inputs all_bytes;
+
+static void keep(etf_input bytes) {
+  if (!ETF_APPEND(all_bytes, bytes))
     etf_die("out of memory");
 }
 
-static void add_members(etf_input_files *files, const char *path) {
+static void add_file(etf_input_file file) {
+  if (!ETF_APPEND(all_files, file))
+    etf_die("out of memory");
+}
+
+static void add_members(const char *path) {
   etf_printer members = {0};
   etf_command_set_variable("ETFAST_NPZ_PATH", path);
   etf_command_capture_python(unpack, etf_printer_stream(&members));
   const size_t size_bytes = members.bytes.count;
   etf_print_bytes(&members, "\0", 2);
+  keep((etf_input){(uint8_t *)members.bytes.items, members.bytes.count});
   size_t at = 0;
   while (!members.error && at < size_bytes && members.bytes.items[at]) {
     char *name = members.bytes.items + at, *data;
     const size_t data_bytes = strtoull(name + strlen(name) + 1, &data, 10);
-    add_file(files, (etf_input_file){name, {data + 1, data_bytes}});
+    add_file((etf_input_file){name, {data + 1, data_bytes}});
     at = (size_t)(data + 1 - members.bytes.items) + data_bytes;
   }
   if (at + 1 != size_bytes)
@@ -183,16 +192,23 @@ static void add_members(etf_input_files *files, const char *path) {
 }
 
 etf_input_files etf_read_input_files(etf_paths paths) {
-  static etf_input_files files;
   for (size_t i = 0; i < paths.count; i++) {
     etf_input file;
     etf_error error;
-    if (etf_kind_of_path(paths.items[i]) == ETF_FILE_NPZ)
-      add_members(&files, paths.items[i]);
-    else if (etf_input_open(&file, paths.items[i], &error) == ETF_OK)
-      add_file(&files, (etf_input_file){etf_path_name(paths.items[i]), etf_input_bytes(&file)});
-    else
+    if (etf_kind_of_path(paths.items[i]) == ETF_FILE_NPZ) {
+      add_members(paths.items[i]);
+      continue;
+    }
+    if (etf_input_open(&file, paths.items[i], &error) != ETF_OK)
       etf_die("%s: %s", paths.items[i], error.message);
+    keep(file);
+    add_file((etf_input_file){etf_path_name(paths.items[i]), etf_input_bytes(&file)});
   }
-  return files;
+  return all_files;
+}
+
+void etf_forget_input_files(void) {
+  while (all_bytes.count)
+    etf_input_close(&all_bytes.items[--all_bytes.count]);
+  all_files.count = 0;
 }

@@ -44,9 +44,11 @@ typedef struct etf_input_files {
   size_t count, capacity;
 } etf_input_files;
 
-// One for each file, or for each array of a .npz file. They last as long as the process. Here and
-// below, failures end the program.
+// One for each file, or for each array of a .npz file. Those that were read earlier stand before
+// them. Here and below, failures end the program.
 etf_input_files etf_read_input_files(etf_paths paths);
+// Releases all that were read so far.
+void etf_forget_input_files(void);
 
 // Fills in `bytes`, in the input's dtype and dim order. An array may be smaller than a dynamic
 // input's bounds, and then lowers `sizes` and `size_bytes`.

@@ -3,6 +3,7 @@
 #define ETF_OS_COMMAND_H
 
 #include <etfast/types.h>
+#include <stdio.h>
 
 // The standard streams then carry bytes as they are, and text is UTF-8 whatever the user's locale.
 void etf_command_prepare_streams(void);
@@ -23,6 +24,18 @@ void etf_command_interrupt_child(void);
 
 // The same for a script, which the user's Python runs without the current folder's modules.
 void etf_command_capture_python(const char *script, etf_stream output);
+
+// A program that this one talks to through its standard streams. Windows does not have these three.
+typedef struct etf_dialogue {
+  FILE *to, *from;
+  int process;
+} etf_dialogue;
+
+// False, with errno set, if it cannot be started.
+bool etf_dialogue_start(etf_dialogue *dialogue, const char *const *words);
+// Closes the streams that are not null, and returns the wait status.
+int etf_dialogue_end(etf_dialogue *dialogue);
+const char *etf_command_python(void);
 
 // A closed pipe or a limit on file sizes then comes back as an error of the write.
 void etf_command_survive_failed_writes(void);

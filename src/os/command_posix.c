@@ -37,27 +37,33 @@ void etf_command_set_variable(const char *name, const char *value) {
 extern char **environ;
 static volatile pid_t child;
 
-static int spawn(const char *const *words, const int ends[2]) {
+// `input` is -1 for this program's own. It returns an errno.
+static int spawn(const char *const *words, int input, int output, pid_t *started) {
   posix_spawn_file_actions_t actions;
-  pid_t started = 0;
   int cause = posix_spawn_file_actions_init(&actions);
   if (cause)
     return cause;
-  fcntl(ends[0], F_SETFD, FD_CLOEXEC);
-  fcntl(ends[1], F_SETFD, FD_CLOEXEC);
   signal(SIGCHLD, SIG_DFL); // While it is ignored, the system discards the exit status.
-  if (!(cause = posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO)))
-    cause = posix_spawnp(&started, words[0], &actions, NULL, (char *const *)words, environ);
+  if (input >= 0)
+    cause = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+  if (!cause && !(cause = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO)))
+    cause = posix_spawnp(started, words[0], &actions, NULL, (char *const *)words, environ);
   posix_spawn_file_actions_destroy(&actions);
-  child = started;
   return cause;
+}
+
+static bool open_pipe(int ends[2]) {
+  return pipe(ends) == 0 && fcntl(ends[0], F_SETFD, FD_CLOEXEC) == 0 &&
+         fcntl(ends[1], F_SETFD, FD_CLOEXEC) == 0;
 }
 
 int etf_command_capture(const char *const *words, etf_stream output) {
   int ends[2], status = -1;
-  if (pipe(ends) != 0)
+  pid_t started = 0;
+  if (!open_pipe(ends))
     return -1;
-  const int cause = spawn(words, ends);
+  const int cause = spawn(words, -1, ends[1], &started);
+  child = started;
   close(ends[1]);
   char bytes[1 << 16];
   for (ssize_t count; (count = read(ends[0], bytes, sizeof bytes)) > 0;)
@@ -70,17 +76,43 @@ int etf_command_capture(const char *const *words, etf_stream output) {
   return status;
 }
 
+bool etf_dialogue_start(etf_dialogue *dialogue, const char *const *words) {
+  int input[2], output[2];
+  pid_t started = 0;
+  if (!open_pipe(input) || !open_pipe(output))
+    return false;
+  const int cause = spawn(words, input[0], output[1], &started);
+  close(input[0]);
+  close(output[1]);
+  *dialogue = (etf_dialogue){fdopen(input[1], "wb"), fdopen(output[0], "rb"), started};
+  errno = cause ? cause : errno;
+  return !cause && dialogue->to && dialogue->from;
+}
+
+int etf_dialogue_end(etf_dialogue *dialogue) {
+  int status = -1;
+  if (dialogue->to)
+    fclose(dialogue->to);
+  if (dialogue->from)
+    fclose(dialogue->from);
+  waitpid(dialogue->process, &status, 0);
+  return status;
+}
+
 void etf_command_interrupt_child(void) {
   if (child > 0)
     kill(child, SIGINT);
 }
 
-// The Python package's command names its own Python.
-void etf_command_capture_python(const char *script, etf_stream output) {
+// The Python package's command names its own.
+const char *etf_command_python(void) {
   const char *python = getenv("ETFAST_PYTHON");
-  etf_command_capture(
-      (const char *[]){python && *python ? python : "python3", "-I", "-S", "-c", script, NULL},
-      output);
+  return python && *python ? python : "python3";
+}
+
+void etf_command_capture_python(const char *script, etf_stream output) {
+  etf_command_capture((const char *[]){etf_command_python(), "-I", "-S", "-c", script, NULL},
+                      output);
 }
 
 void etf_command_survive_failed_writes(void) {

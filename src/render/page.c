@@ -20,6 +20,8 @@ static const char *format_of(const etf_shown_column *shown) {
     return "durationChange";
   case ETF_PERCENT:
     return "percent";
+  case ETF_DECIBELS:
+    return "decibels";
   case ETF_RATE:
     return "rate";
   case ETF_PERCENT_CHANGE:
@@ -51,6 +53,7 @@ static void print_tables(etf_printer *out) {
   print_columns(out, "source", etf_row_columns, etf_sources_on_page);
   print_columns(out, "foreign", etf_row_columns, etf_foreign_rows_on_page);
   print_columns(out, "allocators", etf_allocator_columns, NULL);
+  print_columns(out, "accuracy", etf_accuracy_columns, NULL);
   print_columns(out, "diff", etf_operator_change_columns, etf_changes_on_page);
   etf_json_close(out, '}');
 }
@@ -165,6 +168,8 @@ static etf_status print_data(etf_printer *out, const etf_page *page, etf_error *
   etf_json_open(out, NULL, '{');
   etf_json_word(out, "version", ETF_VERSION);
   print_tables(out);
+  if (page->accuracy)
+    etf_print_accuracy_json(out, "accuracy", page->accuracy);
   etf_json_open(out, "diff", '{');
   if (sides[1].trace)
     status =

@@ -2,6 +2,7 @@
 #ifndef ETF_RENDER_VIEWS_H
 #define ETF_RENDER_VIEWS_H
 
+#include "accuracy/accuracy.h"
 #include "base/printer.h"
 #include "diff/comparison.h"
 #include "events/check.h"
@@ -60,6 +61,11 @@ void etf_print_first_nan(etf_printer *out, const etf_tensors *tensors, const etf
 void etf_print_tensor_pairs(etf_printer *out, const etf_tensors *tensors,
                             const etf_pairing *pairing, etf_format format);
 
+// `top` is the rows of a table for people; 0 for all.
+void etf_print_accuracy(etf_printer *out, const etf_accuracy *accuracy, etf_text title,
+                        uint64_t top, etf_format format);
+void etf_print_accuracy_json(etf_printer *out, const char *key, const etf_accuracy *accuracy);
+
 // Parts of a report that other commands show too.
 
 // A group's latency and its split of time; and the peaks that its work is set against.
@@ -106,6 +112,7 @@ etf_status etf_print_timeline(etf_printer *out, const etf_trace *trace,
 typedef struct etf_page {
   etf_side sides[2];                      // Without a second trace, there is no diff.
   double peak_gflop_per_s, peak_gb_per_s; // As in etf_report_options.
+  const etf_accuracy *accuracy;           // May be null.
 } etf_page;
 
 etf_status etf_print_page(etf_printer *out, const etf_page *page, etf_error *error);

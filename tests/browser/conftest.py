@@ -19,9 +19,9 @@ def browser():
 def open_page(browser, tmp_path):
     context, problems = browser.new_context(viewport={"width": 1200, "height": 1000}), []
 
-    def opened(*dumps):
+    def opened(*dumps, command=("html", "-o"), status=0):
         path = tmp_path / "report.html"
-        etfast("html", *dumps, "-o", path)
+        etfast(*command, path, *dumps, status=status)
         page = context.new_page()
         page.on("console", lambda message: problems.append(message.text))
         page.on("pageerror", lambda error: problems.append(str(error)))

@@ -1,6 +1,8 @@
 """The HTML report, in Chromium."""
 
 from tests.support.dumps import MS, block, execute, odd_names_block, timed_runs
+from tests.support.exports import with_record
+from tests.support.models import model
 
 
 def names(page, table="operators"):
@@ -94,3 +96,10 @@ def test_each_method_has_its_own_table_and_notes(open_page, write):
     page.select_option("#label", index=1)
     assert names(page) == ["embed"]
     assert "stalled" not in page.locator("#notes").text_content()
+
+
+def test_the_accuracy_page_names_the_culprit_and_shows_error_beside_time(open_page):
+    page = open_page(*with_record(model("mlp_poisoned")), command=("accuracy", "--html"), status=1)
+    assert "The culprit is" in page.locator("#accuracy-verdict").text_content()
+    assert {"Own SNR", "Time"} <= set(page.locator("#accuracy-table th").all_text_contents())
+    assert "sqrt" in page.locator("#accuracy-table tbody").text_content()

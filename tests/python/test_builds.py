@@ -99,7 +99,17 @@ def test_the_shared_library_exports_the_headers_functions_and_no_others():
 
 def test_dependencies_point_one_way():
     layers = ["format", "record", "write", "os", "host", "base", "read", "model", "runs"]
-    layers += ["options", "stats", "report", "findings", "tensors", "plan", "diff", "events"]
+    layers += [
+        "options",
+        "stats",
+        "report",
+        "findings",
+        "tensors",
+        "accuracy",
+        "plan",
+        "diff",
+        "events",
+    ]
     layers += ["render", "terminal", "measure", "launch", "cli"]
     for path in (ROOT / "src").glob("*/*.[ch]"):
         for used in re.findall(r'#include "(\w+)/', path.read_text()):

@@ -1,6 +1,7 @@
 """Small models that a test exports for itself."""
 
 import itertools
+import struct
 
 import torch
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
@@ -64,3 +65,13 @@ def save(path, graphs, **options):
 
 def with_record(path):
     return path, "--etrecord", path.with_suffix(".etrecord")
+
+
+def without_headers(path):
+    """Gives XNNPACK's blobs the old form, which the runtime takes and the patcher does not."""
+    data = bytearray(path.read_bytes())
+    while (at := data.find(b"XH00") - 4) >= 0:
+        offset, size = struct.unpack_from("<2I", data, at + 10)
+        data[at : at + size] = data[at + offset : at + offset + size]
+    path.write_bytes(data)
+    return path

@@ -215,5 +215,6 @@ picking.onChange = () => {
 };
 addEventListener("resize", redraw);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", redraw);
+if (data.accuracy) showAccuracy(data.accuracy, data.tables.accuracy);
 if (data.diff.op) showDiff(data.diff, data.tables.diff);
 showDump();

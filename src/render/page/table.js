@@ -89,6 +89,7 @@ function shareCell(value, row) {
 const formats = {
   text: visible,
   count,
+  decibels,
   duration,
   percent,
   rate: (value) => (value < 99.95 ? value.toPrecision(3) : rate(value)),
