@@ -21,6 +21,8 @@ SECTIONS = {
     "explaining": ("flops", "peaks", "advice", "large_model"),
     "defaults": ("budget", "true_latency", "tax", "host_memory"),
     "gate": ("gate",),
+    "accuracy": ("culprits", "ranking"),
+    "tuning": ("tune", "tune_others"),
     "llm": ("tokens",),
 }
 
@@ -44,4 +46,5 @@ def main() -> None:
     print("\nThe same figures are in build/bench.json.")
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -25,9 +25,9 @@ MODELS = {
     "Small transformer": lambda: build("demo"),
     "ResNet-18": lambda: load("ResNet-18"),
     "MiniLM": lambda: load("MiniLM"),
-    "ResNet-18, large batch": lambda: (load("ResNet-18")[0], torch.rand(32, 3, 224, 224)),
+    "ResNet-18, large batch": lambda: (load("ResNet-18")[0], torch.rand(72, 3, 224, 224)),
 }
-SHARES = {"Small transformer": 3, "ResNet-18": 1, "MiniLM": 1, "ResNet-18, large batch": 0.25}
+SHARES = {"Small transformer": 4, "ResNet-18": 1, "MiniLM": 1, "ResNet-18, large batch": 0.25}
 
 
 class Burdened(nn.Module):
