@@ -146,6 +146,9 @@ int main(int count, char **words) try {
   runtime.output = [](etf_loaded_model *model, size_t index, etf_tensor_view *view) {
     return model->describe(true, index, *view);
   };
+  runtime.dynamic_value = [](etf_loaded_model *model, size_t index, etf_tensor_view *view) {
+    return model->describe_dynamic(index, *view);
+  };
   runtime.unload = [](etf_loaded_model *model) { delete model; };
   return etf_runner_main(&runtime, count, words);
 } catch (const std::exception &error) {

@@ -147,6 +147,15 @@ bool Model::describe(bool is_output, size_t index, etf_tensor_view &view) const 
   return false;
 }
 
+uint32_t Model::describe_dynamic(size_t index, etf_tensor_view &view) const {
+  const Model &ran = is_in_prefill_ ? *prefill_ : *this;
+  if (index >= ran.plan_.dynamic_values.count)
+    return 0;
+  const uint32_t place = ran.plan_.dynamic_values.items[index];
+  view = view_of(value_of(*ran.method_, place).toTensor());
+  return place + 1;
+}
+
 double Model::run(DeferredETDumpGen *sampler) {
   if (is_in_prefill_)
     return prefill_->run(sampler);

@@ -34,6 +34,7 @@ public:
 
   // Of the last run. `index` counts the tensors, and past the last it returns false.
   bool describe(bool is_output, size_t index, etf_tensor_view &view) const;
+  uint32_t describe_dynamic(size_t index, etf_tensor_view &view) const;
 
   ::executorch::runtime::Method &method() { return *method_; }
   const std::vector<::executorch::runtime::EValue> &inputs() const { return inputs_; }

@@ -39,6 +39,7 @@ class _Node(NamedTuple):
     modules: list[tuple[str, str]]  # Paths and types, from the outermost in.
     calls: list[str]  # Of those modules: another call of one has another key.
     source: str
+    origin: str
     weights: int
     is_heavy: bool  # XNNPACK makes a convolution or a matrix product of it.
 
@@ -85,6 +86,11 @@ def source_line(trace: str, packages: frozenset[str]) -> str:
         if not _PYTORCH.search(path):
             return f"{_relative(path, packages)}:{line}"
     return ""
+
+
+def _origin(function: str) -> str:
+    """From "conv2d_1;builtin_function_or_method.conv2d", or "add_1;OpOverload.add.Tensor"."""
+    return ("", *function.partition(";")[2].split(".")[1:2])[-1].strip("_")
 
 
 def _weights(node: dict[str, Any], name: str | None, graph: dict[str, Any]) -> int:
@@ -136,6 +142,7 @@ def _nodes(graph: dict[str, Any], packages: frozenset[str]) -> Iterator[tuple[in
                     modules,
                     calls,
                     source_line(metadata.get("stack_trace", ""), packages),
+                    _origin(metadata.get("torch_fn", "")),
                     weights,
                     is_heavy,
                 ),
@@ -154,12 +161,14 @@ def _describe(nodes: list[_Node]) -> tuple[object, ...]:
             break
         shared = level[0]
     sources = {node.source for node in placed}
+    origins = {node.origin for node in placed or nodes}
     weights = [node.weights for node in nodes if node.weights]
     return (
         " ".join(dict.fromkeys(node.operator for node in nodes)),
         weights[0] if len(weights) == 1 else 0,
         *shared,
         sources.pop() if len(sources) == 1 else "",
+        origins.pop() if len(origins) == 1 else "",
     )
 
 
@@ -180,12 +189,12 @@ def _method_rows(
         for module, call in zip(node.modules, node.calls):  # noqa: B905
             calls.setdefault(module, set()).add(call)
     for module in sorted(calls):
-        yield ("module", len(calls[module]), "", 0, *module, "")
+        yield ("module", len(calls[module]), "", 0, *module)
     # A part that was lowered beforehand counts its handles anew, and nothing says which call it is.
     lowered = [node for nodes in by_handle.values() for node in nodes if node.operator == _LOWERED]
     of_call = dict(zip(delegates, lowered)) if len(delegates) == len(lowered) else {}  # noqa: B905
     if lowered:
-        yield ("lowered", 0, "", 0, "", "", "")
+        yield ("lowered",)
     for handle, nodes in by_handle.items():
         yield ("handle", handle, *_describe(nodes))
     for instruction, handles in instructions.items() if by_handle else ():
@@ -206,7 +215,7 @@ def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
     delegates = load_member(archive, "delegate_map") if "delegate_map" in archive.namelist() else {}
     maps = load_member(archive, "debug_handle_map")
     for method, instructions in maps.items():
-        yield ("method", 0, method, 0, "", "", "")
+        yield ("method", 0, method)
         by_handle: dict[int, list[_Node]] = {}
         member = graph_member(archive, method, maps)
         graph = load_member(archive, member)["graph_module"]["graph"] if member else {"nodes": []}
@@ -216,15 +225,15 @@ def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
 
 
 def _encode(rows: Iterator[tuple[object, ...]] | list[tuple[object, ...]]) -> bytes:
-    fields = (str(field).replace("\0", "") for row in rows for field in row)
+    fields = (str(field).replace("\0", "") for row in rows for field in (*row, *[""] * 8)[:8])
     return "".join(f"{field}\0" for field in fields).encode(errors="replace")
 
 
 def read_table(path: str | os.PathLike[str]) -> bytes:
-    """Rows of seven fields, each ended by a zero. A failure is one row, of the kind "error"."""
+    """Rows of eight fields, each ended by a zero. A failure is one row, of the kind "error"."""
     try:
         with zipfile.ZipFile(path) as archive:
-            return _encode([*_rows(archive), ("end", 0, "", 0, "", "", "")])
+            return _encode([*_rows(archive), ("end",)])
     except OSError as error:
         cause = f"cannot open it: {error.strerror}"
     except (
@@ -238,7 +247,7 @@ def read_table(path: str | os.PathLike[str]) -> bytes:
         EOFError,
     ) as error:
         cause = f"is not a whole ETRecord: {error}"
-    return _encode([("error", 0, cause, 0, "", "", "")])
+    return _encode([("error", 0, cause)])
 
 
 if __name__ == "__main__":

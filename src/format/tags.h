@@ -21,7 +21,8 @@ enum {
   ETF_TAG_OUTPUTS = 14,
   ETF_TAG_OUTPUT_CHANGE = 15,
   ETF_TAG_DELEGATE_VALUES = 16,
-  ETF_TAG_CHECKSUM = 17
+  ETF_TAG_CHECKSUM = 17,
+  ETF_TAG_SIZES = 18
 };
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
@@ -170,6 +171,9 @@ typedef struct ETF_MAY_ALIAS etf_delegate_values_tag {
   uint32_t instruction, input_count, inner_values, reserved;
 } etf_delegate_values_tag;
 #define ETF_NODE_MARK " @"
+
+// ETF_TAG_SIZES holds 32-bit words: for each tensor with a dynamic shape, its place among the
+// method's values counted from 1, its rank and its sizes. It holds for all runs on those inputs.
 
 // ETF_TAG_CHECKSUM holds 64 bits: the sum of the hashes of a block's tensors.
 

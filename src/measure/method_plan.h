@@ -7,6 +7,11 @@
 
 ETF_BEGIN_DECLS
 
+typedef struct etf_value_list {
+  uint32_t *items;
+  size_t count, capacity;
+} etf_value_list;
+
 // With only a path and a name, the inputs are made up.
 typedef struct etf_method_plan {
   const char *path, *name;
@@ -18,10 +23,8 @@ typedef struct etf_method_plan {
   int32_t (*sizes)[ETF_MAX_RANK]; // For each tensor input, where another model has set them.
   uint32_t side;                  // Of a diff.
   // The values that hold state, and for which the export has planned no memory.
-  struct {
-    uint32_t *items;
-    size_t count, capacity;
-  } unplanned_state;
+  etf_value_list unplanned_state;
+  etf_value_list dynamic_values;
   bool has_state, has_shared_state;
   uint32_t prompt_tokens, new_tokens, tokens_at_once, vocabulary; // All 0 unless it is to generate.
   struct etf_method_plan *prefill; // Another method, which takes the prompt; or null.

@@ -19,6 +19,31 @@
 
 enum { WARM_UP_TOKENS = 3 };
 
+// A generation has up to three shapes: whole pieces of the prompt, its rest, and single tokens.
+static void store_sizes_once(etf_driver *driver, etf_loaded_model *model) {
+  uint32_t *known = driver->tokens_with_sizes,
+           *end = known + ETF_COUNT_OF(driver->tokens_with_sizes);
+  while (known != end && *known && *known != driver->tokens_fed + 1)
+    known++;
+  if (known == end || *known || !etf_run_has_detail(driver->recorder))
+    return;
+  *known = driver->tokens_fed + 1;
+  etf_printer words = {0};
+  etf_tensor_view view;
+  for (uint32_t i = 0, place; (place = driver->runtime->dynamic_value(model, i, &view)); i++) {
+    etf_print_bytes(&words, (const char *)(uint32_t[]){place, view.shape.rank},
+                    2 * sizeof(uint32_t));
+    for (uint32_t dim = 0; dim < view.shape.rank; dim++)
+      etf_print_bytes(&words, (const char *)&(uint32_t){(uint32_t)view.shape.sizes[dim]},
+                      sizeof(uint32_t));
+  }
+  // In a small log, they could push the run out.
+  if (words.bytes.count && !words.error && !driver->has_small_log)
+    etf_log_add_tagged(driver->recorder, ETF_TAG_SIZES, words.bytes.items,
+                       (uint32_t)words.bytes.count);
+  free(words.bytes.items);
+}
+
 static double run_once(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind) {
   etf_recorder *recorder = driver->recorder;
   if (!recorder)
@@ -29,6 +54,8 @@ static double run_once(etf_driver *driver, etf_loaded_model *model, etf_pass_kin
   etf_store_usage(recorder, &before);
   if (driver->peak && kind != ETF_PASS_WARM_UP)
     etf_peak_watch_follow(driver->peak);
+  if (kind != ETF_PASS_WARM_UP)
+    store_sizes_once(driver, model);
   if (driver->tensor_checksum)
     etf_log_add_tagged(recorder, ETF_TAG_CHECKSUM, &driver->tensor_checksum,
                        sizeof driver->tensor_checksum);
@@ -51,6 +78,7 @@ static double generate(etf_driver *driver, etf_loaded_model *model, etf_pass_kin
     if (driver->recorder)
       etf_set_token_phase(driver->recorder, is_prompt ? ETF_PHASE_PREFILL : ETF_PHASE_DECODE);
     driver->runtime->feed(model, position, count);
+    driver->tokens_fed = count;
     time_us += run_once(driver, model, kind);
   }
   if (driver->recorder)

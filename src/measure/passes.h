@@ -18,7 +18,10 @@ typedef struct etf_driver {
   etf_peak_watch *peak;     // May be null.
   etf_output_watch outputs; // It looks while it has a method.
   uint64_t tensor_checksum; // Of those that the last run has logged.
-  etf_samples warm_up_us;   // Of the last warm-up.
+  uint32_t tokens_fed,
+      tokens_with_sizes[3]; // The second: counts for which the sizes are stored, plus 1.
+  bool has_small_log;
+  etf_samples warm_up_us; // Of the last warm-up.
   uint64_t next_start_ns, passes, overruns;
   // A language model's generations are sampled whole, so that their rates hold no tracer's cost.
   etf_detail_turn generations;
@@ -33,6 +36,12 @@ typedef enum etf_pass_kind {
 
 // Returns the time within Method::execute, in microseconds.
 double etf_pass(etf_driver *driver, etf_loaded_model *model, etf_pass_kind kind);
+
+// For a model that has just been loaded.
+static inline void etf_forget_sizes(etf_driver *driver) {
+  driver->tokens_fed = 0;
+  memset(driver->tokens_with_sizes, 0, sizeof driver->tokens_with_sizes);
+}
 
 void etf_warm_up(etf_driver *driver, etf_loaded_model *model);
 

@@ -130,7 +130,7 @@ static void choose_test_case(etf_method_plan *one, const etf_run_plan *plan,
   one->test_case = (size_t)wanted;
 }
 
-static void find_state(etf_method_plan *one, const etf_program *program) {
+static void survey_values(etf_method_plan *one, const etf_program *program) {
   enum { SHARED_ARENA = 2 }; // As share_mutable_buffers plans it.
   etf_dataflow flow;
   etf_error error;
@@ -145,6 +145,9 @@ static void find_state(etf_method_plan *one, const etf_program *program) {
     if (!buffer->location.arena && !ETF_APPEND(one->unplanned_state, buffer->value))
       etf_die("out of memory");
   }
+  for (uint32_t i = 0; status == ETF_OK && i < flow.values.count; i++)
+    if (flow.values.items[i].tensor.is_bound && !ETF_APPEND(one->dynamic_values, i))
+      etf_die("out of memory");
   etf_dataflow_free(&flow);
 }
 
@@ -198,7 +201,7 @@ void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload 
       one->shapes = (etf_paths){work->shapes.items + shapes.first, shapes.count};
     check_shapes(program, method, &one->shapes);
     choose_test_case(one, plan, work, i < plan->methods_with_inputs);
-    find_state(one, program);
+    survey_values(one, program);
   }
   if (etf_generates(work))
     etf_plan_generation(plan, work);
@@ -225,15 +228,20 @@ void etf_run_plan_advise(const etf_run_plan *plan, const etf_workload *work) {
   }
 }
 
+static void free_lists(const etf_method_plan *one) {
+  free(one->unplanned_state.items);
+  free(one->dynamic_values.items);
+  free(one->sizes);
+}
+
 void etf_run_plan_close(etf_run_plan *plan) {
   if (plan->copy)
     fclose(plan->copy);
   for (etf_method_plan *one = plan->methods.items; one != ETF_END_OF(plan->methods); one++) {
     if (one->prefill)
-      free(one->prefill->unplanned_state.items);
+      free_lists(one->prefill);
     free(one->prefill);
-    free(one->unplanned_state.items);
-    free(one->sizes);
+    free_lists(one);
   }
   free(plan->methods.items);
   etf_program_close(&plan->program);

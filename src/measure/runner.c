@@ -144,6 +144,9 @@ static void record_part_with_etfast(session *s, const char *label) {
   etf_peak_watch_note(&s->peak, ETF_BEFORE_LOADING);
   etf_loaded_model *model = runtime->load(driver->method, s->tracer);
   etf_peak_watch_note(&s->peak, ETF_AFTER_LOADING);
+  etf_forget_sizes(driver);
+  driver->has_small_log =
+      job->recording.memory_limit_bytes && job->recording.memory_limit_bytes < 1 << 20;
   etf_output_watch_restart(&driver->outputs, driver->method);
   etf_warm_up(driver, model);
   log_tensors(s);

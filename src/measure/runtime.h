@@ -43,6 +43,9 @@ typedef struct etf_runtime {
   // Of its last run. `index` counts the tensors, and past the last they return false.
   bool (*input)(etf_loaded_model *model, size_t index, etf_tensor_view *view);
   bool (*output)(etf_loaded_model *model, size_t index, etf_tensor_view *view);
+  // The same for its tensors with dynamic shapes. It gives their place among the values, from 1; or
+  // 0.
+  uint32_t (*dynamic_value)(etf_loaded_model *model, size_t index, etf_tensor_view *view);
   void (*unload)(etf_loaded_model *model);
 } etf_runtime;
 

@@ -102,6 +102,7 @@ static void measure(const etf_runtime *runtime, const etf_trial_job *job,
       const size_t side = turn ^ first;
       drivers[side].method = &plans[side].methods.items[i];
       both.models[side] = runtime->load(drivers[side].method, tracers[side]);
+      etf_forget_sizes(&drivers[side]);
       etf_output_watch_restart(&drivers[side].outputs, number ? NULL : drivers[side].method);
     }
     measure_method(&both, job);

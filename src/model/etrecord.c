@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { KIND, NUMBER, TEXT, WEIGHTS, MODULE, TYPE, SOURCE, FIELD_COUNT };
+enum { KIND, NUMBER, TEXT, WEIGHTS, MODULE, TYPE, SOURCE, ORIGIN, FIELD_COUNT };
 
 enum { OF_INSTRUCTION, OF_HANDLE, OF_MODULE };
 
@@ -53,6 +53,8 @@ static bool add_origin(etf_etrecord *record, const etf_text fields[FIELD_COUNT])
     origin.layer = (etf_layer){fields[MODULE], fields[TYPE]};
   if (fields[SOURCE].size_bytes)
     origin.layer.source = fields[SOURCE];
+  if (fields[ORIGIN].size_bytes)
+    origin.layer.origin = fields[ORIGIN];
   const origin_key key = {(uint32_t)record->methods.count - 1,
                           etf_text_is(fields[KIND], "handle") ? OF_HANDLE : OF_INSTRUCTION,
                           (uint32_t)number};
@@ -139,5 +141,5 @@ static etf_text if_same(etf_text a, etf_text b) {
 
 etf_layer etf_layers_share(etf_layer a, etf_layer b) {
   return (etf_layer){if_same(a.module, b.module), if_same(a.type, b.type),
-                     if_same(a.source, b.source)};
+                     if_same(a.source, b.source), if_same(a.origin, b.origin)};
 }

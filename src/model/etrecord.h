@@ -8,6 +8,7 @@
 // Each may be absent. The module is a path such as "blocks.0.mlp", and "" for the model itself.
 typedef struct etf_layer {
   etf_text module, type, source;
+  etf_text origin; // The PyTorch function that was called, such as "conv2d".
 } etf_layer;
 
 // Of one instruction, of a module, or of the graph's nodes with one debug handle.

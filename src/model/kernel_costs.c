@@ -140,6 +140,11 @@ static void add_heavy(const kernel *k, etf_cost *cost) {
   cost->flops = NAN;
   if (!left || !right || !k->out)
     return;
+  cost->columns = size_of(k->out, -1);
+  cost->rows = (double)k->out->elements / cost->columns;
+  cost->depth = size_of(left, -1);
+  cost->is_convolution =
+      k->rule.formula != ETF_FORMULA_PRODUCT && k->rule.formula != ETF_FORMULA_ATTENTION;
   cost->arithmetic =
       arithmetic_of(left) == arithmetic_of(right) ? arithmetic_of(left) : ETF_IN_OTHER;
   if (k->rule.formula == ETF_FORMULA_ATTENTION)
@@ -188,6 +193,9 @@ etf_cost etf_kernel_cost(const etf_dataflow *flow, const etf_step *step) {
     cost.kind = conversion_of(&k);
   else if (k.rule.right)
     add_heavy(&k, &cost);
+  cost.copies_as_is = etf_text_is(step->instruction->name, "aten::expand_copy") && k.first &&
+                      k.out && k.first->elements == k.out->elements &&
+                      k.first->tensor.rank == k.out->tensor.rank;
   cost.most_flops = cost.flops;
   if (k.has_bounds) {
     cost.bytes = NAN;

@@ -64,6 +64,7 @@ static etf_cost node_cost(const etf_xnn_graph *graph, const etf_xnn_node *node) 
     return ETF_UNKNOWN_COST;
   etf_cost cost = {.bytes = bytes_of(graph, node->output),
                    .kind = kind_of(graph, node),
+                   .constancy = value_at(graph, node->output)->is_fixed ? ETF_FOLDABLE : ETF_VARIES,
                    .writes_output = value_at(graph, node->output)->is_output};
   for (size_t i = 0; i < node->type->input_count; i++) {
     cost.reads_input |= value_at(graph, node->inputs[i])->is_input;
@@ -76,6 +77,10 @@ static etf_cost node_cost(const etf_xnn_graph *graph, const etf_xnn_node *node) 
     return cost;
   const etf_xnn_value *weight = value_at(graph, node->inputs[1]);
   cost.flops = flops_of(graph, node);
+  cost.is_convolution = node->type->traits & ETF_XNN_CONVOLUTION;
+  cost.columns = size_of(value_at(graph, node->output), -1);
+  cost.rows = elements_of(graph, node->output) / cost.columns;
+  cost.depth = size_of(value_at(graph, node->inputs[0]), -1);
   cost.bytes += value_at(graph, node->bias)->size_bytes;
   cost.arithmetic = arithmetic_of(value_at(graph, node->inputs[0]), weight);
   cost.weight_bytes = weight->is_constant ? weight->size_bytes : 0;
@@ -99,27 +104,28 @@ static bool is_view(etf_text name) {
          etf_text_starts_with(name, "Fuse Dims") || etf_text_starts_with(name, "Split Dims");
 }
 
-static double bytes_of_one_copy(const etf_xnn_graph *graph, etf_xnn_part part) {
-  return part.count == part.node->type->input_count
-             ? 2 * bytes_of(graph, part.node->inputs[part.ordinal])
-             : NAN;
+static double bytes_of_one_copy(const etf_xnn_graph *graph, const etf_xnn_node *node,
+                                etf_xnn_part part) {
+  return part.count == node->type->input_count ? 2 * bytes_of(graph, node->inputs[part.ordinal])
+                                               : NAN;
 }
 
 etf_cost etf_xnn_event_cost(const etf_xnn_graph *graph, etf_xnn_part part, bool is_dynamic) {
+  const etf_xnn_node *node = part.node < graph->nodes.count ? &graph->nodes.items[part.node] : NULL;
   const bool is_heavy = etf_xnn_is_heavy_event(part.name);
-  if (!part.node || !part.node->type)
+  if (!node || !node->type)
     return is_heavy ? ETF_UNKNOWN_COST
                     : (etf_cost){.bytes = NAN, .most_bytes = NAN, .kind = ETF_WORK_LIGHT};
-  const unsigned traits = part.node->type->traits;
-  etf_cost cost = node_cost(graph, part.node);
+  const unsigned traits = node->type->traits;
+  etf_cost cost = node_cost(graph, node);
   // A view of the caller's memory is a copy. What packs a product's input counts with the product.
   if ((is_view(part.name) && !cost.reads_input && !cost.writes_output) ||
       (traits & ETF_XNN_HEAVY && !is_heavy))
     return (etf_cost){.kind = ETF_WORK_LIGHT};
   if (traits & ETF_XNN_COPIES_INPUTS && part.count > 1)
-    cost.bytes = bytes_of_one_copy(graph, part);
+    cost.bytes = bytes_of_one_copy(graph, node, part);
   else if (traits & ETF_XNN_ELEMENTWISE && part.ordinal) // The Clamp of its range.
-    cost.bytes = 2 * bytes_of(graph, part.node->output);
+    cost.bytes = 2 * bytes_of(graph, node->output);
   return at_run_time(cost, is_dynamic);
 }
 

@@ -107,6 +107,28 @@ static uint32_t value_at(const etf_xnn_graph *graph, etf_fb *fb, etf_fb_table fi
   return id < graph->values.count && graph->values.items[id].dtype ? (uint32_t)id : ETF_NONE;
 }
 
+// Both kinds of node start with these fields.
+static void read_window(etf_xnn_node *node, etf_fb *fb, etf_fb_table fields) {
+  enum {
+    TOP,
+    RIGHT,
+    BOTTOM,
+    LEFT,
+    KERNEL,
+    STRIDE = KERNEL + 2,
+    DILATION = STRIDE + 2,
+    COUNT = DILATION + 2
+  };
+  uint32_t numbers[COUNT];
+  for (uint32_t i = 0; i < COUNT; i++)
+    numbers[i] = (uint32_t)etf_fb_scalar(fb, fields, i, 4, 0);
+  for (size_t i = 0; i < 2; i++) {
+    node->window[i].padding = i ? numbers[LEFT] + numbers[RIGHT] : numbers[TOP] + numbers[BOTTOM];
+    node->window[i].span = (numbers[KERNEL + i] - 1) * ETF_MAX(numbers[DILATION + i], 1) + 1;
+    node->window[i].stride = numbers[STRIDE + i];
+  }
+}
+
 static etf_xnn_node parse_node(const etf_xnn_graph *graph, etf_fb *fb, etf_fb_table table) {
   const etf_xnn_type *type = etf_xnn_type_of((uint32_t)etf_fb_scalar(fb, table, UNION_TAG, 1, 0));
   const uint32_t handle = (uint32_t)etf_fb_scalar(fb, table, NODE_HANDLE, 4, 0);
@@ -125,6 +147,14 @@ static etf_xnn_node parse_node(const etf_xnn_graph *graph, etf_fb *fb, etf_fb_ta
   const uint32_t order = type && type->traits & ETF_XNN_PERMUTES ? digits_of(fb, fields) : 0;
   node.moves_channels = order == 231 || order == 312;
   node.puts_channels_last = order == 231;
+  if (type && type->traits & (ETF_XNN_PERMUTES | ETF_XNN_RESHAPES)) {
+    const etf_fb_vector list = etf_fb_vector_of(fb, fields, TRANSPOSE_PERMUTATION, 4);
+    node.order = fb->data + list.at;
+    node.order_count = list.count;
+  }
+  if (type && type->traits & (ETF_XNN_CONVOLUTION | ETF_XNN_POOLS) &&
+      !(type->traits & ETF_XNN_TRANSPOSED))
+    read_window(&node, fb, fields);
   return node;
 }
 
@@ -157,6 +187,7 @@ bool etf_read_xnn_graph(etf_xnn_graph *graph, const etf_program *program,
 void etf_xnn_graph_free(etf_xnn_graph *graph) {
   free(graph->nodes.items);
   free(graph->values.items);
+  free((void *)graph->resized);
 }
 
 uint32_t etf_xnn_output_count(etf_text blob) {

@@ -13,6 +13,7 @@ typedef struct etf_xnn_value {
   const uint8_t *dims; // 32-bit, at any alignment. Images are NHWC.
   uint32_t rank;
   bool is_constant, is_input, is_output;
+  bool is_fixed;     // It follows from constants alone; etf_xnn_follow_constants says.
   int32_t stored_as; // An etf_dtype; -1 if its bytes alone do not give its values.
   float scale;       // 0 unless it has one for the whole tensor.
   int32_t zero_point;
@@ -21,7 +22,7 @@ typedef struct etf_xnn_value {
   double size_bytes;   // As it is packed, with its scales. NaN for a dtype of a later schema.
 } etf_xnn_value;
 
-enum { ETF_XNN_MAX_INPUTS = 4 };
+enum { ETF_XNN_MAX_INPUTS = 4, ETF_XNN_MAX_RANK = 6 };
 
 // Values are indices, or ETF_NONE. The second input of a heavy node is its weight.
 typedef struct etf_xnn_node {
@@ -29,6 +30,12 @@ typedef struct etf_xnn_node {
   uint32_t handle;          // In the ETRecord; ETF_NONE for a node that lowering inserted.
   uint32_t inputs[ETF_XNN_MAX_INPUTS], bias, output;
   bool has_range;
+  const uint8_t
+      *order; // 32-bit: a transpose's, or the sizes of a reshape with 0 for the one that follows.
+  uint32_t order_count;
+  struct {
+    uint32_t padding, span, stride;
+  } window[2];         // Of a convolution or pooling, for the height and width.
   bool moves_channels; // A transpose from NCHW to NHWC, or back.
   bool puts_channels_last;
 } etf_xnn_node;
@@ -36,6 +43,7 @@ typedef struct etf_xnn_node {
 typedef struct etf_xnn_graph {
   ETF_ARRAY(etf_xnn_node) nodes;
   ETF_ARRAY(etf_xnn_value) values;
+  uint32_t (*resized)[ETF_XNN_MAX_RANK]; // By value, once it has a run's sizes.
 } etf_xnn_graph;
 
 // A blob that is damaged, or of another format, gives no nodes. False when memory runs out. Free
@@ -46,6 +54,15 @@ bool etf_read_xnn_graph(etf_xnn_graph *graph, const etf_program *program,
                         const etf_instruction *call, size_t *items_so_far);
 bool etf_parse_xnn_graph(etf_xnn_graph *graph, etf_text blob); // The same, with no limit.
 void etf_xnn_graph_free(etf_xnn_graph *graph);
+
+// The inputs that follow from constants are marked already.
+void etf_xnn_follow_constants(etf_xnn_graph *graph);
+
+// Takes the sizes that a run gave the call's arguments, in the order in which they lie in memory,
+// and gives them to every value. ETF_SKIPPED leaves the graph at its bounds, if they cannot be
+// followed.
+etf_status etf_xnn_resize(etf_xnn_graph *graph, const uint32_t (*arguments)[ETF_XNN_MAX_RANK],
+                          size_t count);
 
 // 0 for a blob of another format.
 uint32_t etf_xnn_output_count(etf_text blob);

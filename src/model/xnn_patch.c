@@ -5,14 +5,14 @@
 #include "format/bytes.h"
 #include "model/xnn_schema.h"
 
-enum { MOST_ARGUMENTS = 4096, MOST_RANK = 6, CONSTANTS_ALIGNMENT = 128 };
+enum { MOST_ARGUMENTS = 4096, CONSTANTS_ALIGNMENT = 128 };
 
 // A vtable, its XNNTensorValue and that one's dims.
 typedef struct new_value {
   uint16_t vtable_bytes, table_bytes, offsets[TENSOR_FIELDS], padding;
   int32_t back_to_vtable;
   uint32_t dtype, rank, to_dims, argument, flags, id;
-  uint32_t dim_count, dims[MOST_RANK];
+  uint32_t dim_count, dims[ETF_XNN_MAX_RANK];
 } new_value;
 
 #define IN_TABLE(field) (offsetof(new_value, field) - offsetof(new_value, back_to_vtable))
@@ -38,8 +38,9 @@ bool etf_xnn_node_is_shown(const etf_xnn_graph *graph, const etf_xnn_node *node)
   const etf_xnn_value *value = &graph->values.items[node->output];
   const bool dequantizes = node->type->traits & ETF_XNN_CONVERTS && node->inputs[0] != ETF_NONE &&
                            graph->values.items[node->inputs[0]].scale > 0 && !(value->scale > 0);
-  return !dequantizes && !value->is_constant && !value->is_input && value->rank <= MOST_RANK &&
-         value->stored_as >= 0 && value->size_bytes < INT32_MAX &&
+  return !dequantizes && !value->is_constant && !value->is_input &&
+         value->rank <= ETF_XNN_MAX_RANK && value->stored_as >= 0 &&
+         value->size_bytes < INT32_MAX &&
          (etf_dtype_size(value->stored_as) > 1 || value->scale > 0);
 }
 

@@ -11,7 +11,7 @@
 #define BINARY(names) {"|" names "|", ETF_XNN_ELEMENTWISE, 0, 2, 2}
 #define OTHER(names, traits, input) {"|" names "|", traits, input, 1, (input) + 1}
 #define FUNCTION(names, words) {"|" names "|", ETF_XNN_ELEMENTWISE, 0, 1, 1, words}
-#define POOLING(names, words) {"|" names "|", 0, 10, 1, 11, words}
+#define POOLING(names, words) {"|" names "|", ETF_XNN_POOLS, 10, 1, 11, words}
 #define PRODUCT(names, output) {"|" names "|", ETF_XNN_HEAVY, 0, 2, output, "linear mm matmul attention"}
 // A batch norm that stands alone is run as one too.
 #define CONVOLUTION(names, traits) {"|" names "|", ETF_XNN_HEAVY | ETF_XNN_CONVOLUTION | (traits), 15, 2, 18, "conv batch_norm"}
@@ -37,7 +37,7 @@ static const etf_xnn_type types[] = {
     [17] = UNARY("Floor"),
     [18] = OTHER("Convert", ETF_XNN_MAY_VANISH | ETF_XNN_CONVERTS, 0),
     [19] = OTHER("Mean|Mean Squared", 0, 0),
-    [20] = OTHER(VIEWS, ETF_XNN_MAY_VANISH, 2),
+    [20] = OTHER(VIEWS, ETF_XNN_MAY_VANISH | ETF_XNN_RESHAPES, 2),
     [21] = OTHER("ArgMax Pooling", 0, 6),
     [22] = UNARY("Square Root"),
     [23] = UNARY("Ceiling"),

@@ -14,7 +14,9 @@ enum {
   ETF_XNN_ATTENTION = 64,
   ETF_XNN_CONVERTS = 128,
   ETF_XNN_SLICES = 256,
-  ETF_XNN_PERMUTES = 512
+  ETF_XNN_PERMUTES = 512,
+  ETF_XNN_RESHAPES = 1024,
+  ETF_XNN_POOLS = 2048
 };
 
 typedef struct etf_xnn_type {

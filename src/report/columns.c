@@ -127,7 +127,8 @@ static const etf_column rows[] = {
     ROW(group.model, "model", NULL, ETF_TEXT),
     ROW(self_per_run_us, "self_per_run_us", "its own", ETF_DURATION),
     ROW(work.flops_per_run, "flops_per_run", "flops/run", ETF_LARGE_COUNT),
-    ROW(work.bytes_per_run, "bytes_per_run", "bytes/run", ETF_MEAN_SIZE)};
+    ROW(work.bytes_per_run, "bytes_per_run", "bytes/run", ETF_MEAN_SIZE),
+    ROW(layer.origin, "origin", NULL, ETF_TEXT)};
 const etf_columns etf_row_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_rows_by_operator[] = {{"operator"},

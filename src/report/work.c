@@ -12,12 +12,42 @@ static const etf_instruction *instruction_of(const etf_runs *runs, etf_counted_s
   return etf_node_instruction(runs, span.node);
 }
 
+// Some run on the same inputs has stored them, which may not be among those selected.
+static etf_text find_sizes(const etf_runs *runs) {
+  const etf_trace *trace = runs->trace;
+  for (const etf_block_section *one = trace->block_sections.items;
+       !runs->identity.rare_shapes && one != ETF_END_OF(trace->block_sections); one++) {
+    const etf_identity *other =
+        one->tag == ETF_TAG_SIZES
+            ? etf_recorded_identity(&runs->identities, etf_trace_sections(trace, one->block))
+            : NULL;
+    if (other && other->model_number == runs->identity.model_number &&
+        etf_text_same(other->method, runs->identity.method) &&
+        etf_text_same(other->shape_words, runs->identity.shape_words))
+      return one->payload;
+  }
+  return (etf_text){0};
+}
+
+static etf_costs *costs_of(etf_work_counter *counter, const etf_runs *runs, uint32_t group) {
+  const uint32_t place = etf_dictionary_add(&counter->groups, ETF_KEY(group));
+  if (place == ETF_NONE || (place == counter->sizes_of_group.count &&
+                            !ETF_APPEND(counter->sizes_of_group, find_sizes(runs))))
+    return NULL;
+  const etf_text sizes = counter->sizes_of_group.items[place];
+  const void *const key[] = {runs->model->program, sizes.data};
+  const uint32_t number = etf_dictionary_add(&counter->cost_keys, ETF_KEY(key));
+  if (number == ETF_NONE || (number == counter->costs.count &&
+                             !ETF_APPEND(counter->costs, (etf_costs){runs->model->program, sizes})))
+    return NULL;
+  return &counter->costs.items[number];
+}
+
 static bool add_site(etf_work_counter *counter, const etf_runs *runs, etf_counted_span span,
                      etf_sites *sites, etf_describer *describer) {
   const etf_instruction *instruction = instruction_of(runs, span);
-  etf_costs *costs = &counter->costs[runs->model - runs->selection.models.items];
-  costs->program = runs->model->program;
-  const etf_cost *cost = etf_instruction_cost(costs, runs->method, instruction);
+  etf_costs *costs = costs_of(counter, runs, span.group);
+  const etf_cost *cost = costs ? etf_instruction_cost(costs, runs->method, instruction) : NULL;
   if (!cost)
     return false;
   etf_site site = {.group = span.group,
@@ -29,8 +59,8 @@ static bool add_site(etf_work_counter *counter, const etf_runs *runs, etf_counte
                    .index = span.node->instruction,
                    .is_event = span.is_event};
   if (span.is_event) {
-    const etf_cost *own = etf_node_place(runs, span.node).cost;
-    site.cost = own ? *own : ETF_UNKNOWN_COST;
+    const etf_xnn_part *part = etf_node_place(runs, span.node).part;
+    site.cost = part ? etf_part_cost(costs, instruction, *part) : ETF_UNKNOWN_COST;
     site.title = etf_dictionary_keep(&describer->texts, etf_node_name(&runs->tree, span.node));
   } else {
     site.title = etf_describe_operator(describer, instruction->name, instruction->overload);
@@ -63,7 +93,11 @@ bool etf_count_work(etf_work_counter *counter, const etf_runs *runs, etf_counted
 }
 
 void etf_work_counter_free(etf_work_counter *counter) {
-  for (size_t i = 0; i < ETF_COUNT_OF(counter->costs); i++)
-    etf_costs_free(&counter->costs[i]);
+  for (size_t i = 0; i < counter->costs.count; i++)
+    etf_costs_free(&counter->costs.items[i]);
+  free(counter->costs.items);
+  free(counter->sizes_of_group.items);
+  etf_dictionary_free(&counter->cost_keys);
+  etf_dictionary_free(&counter->groups);
   etf_dictionary_free(&counter->site_numbers);
 }

@@ -39,7 +39,9 @@ typedef struct etf_counted_span {
 
 // A zeroed one is empty.
 typedef struct etf_work_counter {
-  etf_costs costs[ETF_MAX_MODEL_FILES]; // By the selection's models.
+  ETF_ARRAY(etf_costs) costs; // By their keys: a model, and the sizes that ran.
+  etf_dictionary cost_keys, groups;
+  ETF_ARRAY(etf_text) sizes_of_group;
   etf_dictionary site_numbers;
 } etf_work_counter;
 

@@ -11,7 +11,7 @@ struct etf_xnn_call {
   const etf_layer **layers;    // By node.
   ETF_ARRAY(uint32_t) names;   // Of the events that were aligned last,
   ETF_ARRAY(etf_place) places; // and what came of that.
-  ETF_ARRAY(etf_cost) costs;
+  ETF_ARRAY(etf_xnn_part) parts;
 };
 
 static etf_status open_call(etf_places *places, etf_xnn_call *call, const etf_model_view *model,
@@ -46,18 +46,16 @@ static etf_place place_of(etf_places *places, const etf_xnn_call *call, etf_xnn_
   return place;
 }
 
-static void add_costs(etf_xnn_call *call, const etf_text *names, const etf_xnn_match *matches,
-                      size_t count, bool is_dynamic) {
+static void add_parts(etf_xnn_call *call, const etf_text *names, const etf_xnn_match *matches,
+                      size_t count) {
   for (size_t first = 0, end = 0; first < count; first = end) {
     const etf_xnn_match match = matches[first];
     while (end < count && matches[end].first == match.first && matches[end].last == match.last)
       end++;
-    const bool is_sure = match.first != ETF_NONE && match.first == match.last;
-    const etf_xnn_node *node = is_sure ? &call->graph.nodes.items[match.first] : NULL;
     for (size_t i = first; i < end; i++) {
-      call->costs.items[i] = etf_xnn_event_cost(
-          &call->graph, (etf_xnn_part){names[i], node, i - first, end - first}, is_dynamic);
-      call->places.items[i].cost = &call->costs.items[i];
+      call->parts.items[i] = (etf_xnn_part){
+          names[i], match.first == match.last ? match.first : ETF_NONE, i - first, end - first};
+      call->places.items[i].part = &call->parts.items[i];
     }
   }
 }
@@ -68,7 +66,7 @@ static bool align_call(etf_places *places, etf_xnn_call *call, const etf_span_tr
   etf_text *names = calloc(count, sizeof *names);
   etf_xnn_match *matches = calloc(count, sizeof *matches);
   bool ok = names && matches && ETF_RESERVE(call->names, count) &&
-            ETF_RESERVE(call->places, count) && ETF_RESERVE(call->costs, count);
+            ETF_RESERVE(call->places, count) && ETF_RESERVE(call->parts, count);
   for (size_t i = 0; ok && i < count; i++) {
     const etf_node *node = &tree->nodes.items[places->events.items[i]];
     call->names.items[i] = node->name;
@@ -78,7 +76,7 @@ static bool align_call(etf_places *places, etf_xnn_call *call, const etf_span_tr
   for (size_t i = 0; ok && i < count; i++)
     call->places.items[i] = place_of(places, call, matches[i], is_dynamic);
   if (ok)
-    add_costs(call, names, matches, count, is_dynamic);
+    add_parts(call, names, matches, count);
   call->names.count = ok ? count : 0;
   free(names);
   free(matches);
@@ -209,7 +207,7 @@ void etf_places_free(etf_places *places) {
     free((void *)call->layers);
     free(call->names.items);
     free(call->places.items);
-    free(call->costs.items);
+    free(call->parts.items);
   }
   free(places->calls.items);
   free(places->of_node.items);

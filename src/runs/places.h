@@ -9,11 +9,11 @@
 #include "runs/span_tree.h"
 
 typedef struct etf_place {
-  const etf_layer *layer; // The innermost that is sure to hold it; or null.
-  etf_text shapes;        // Only of an event of XNNPACK's. It lasts as long as the places.
-  const etf_cost *cost;   // Likewise, until the next block.
-  bool is_unplaced;       // An event of XNNPACK's whose node is not known, although the model is.
-  bool is_from_call;      // The layer is that of the whole delegate call.
+  const etf_layer *layer;   // The innermost that is sure to hold it; or null.
+  etf_text shapes;          // Only of an event of XNNPACK's. It lasts as long as the places.
+  const etf_xnn_part *part; // Likewise, until the next block.
+  bool is_unplaced;         // An event of XNNPACK's whose node is not known, although the model is.
+  bool is_from_call;        // The layer is that of the whole delegate call.
 } etf_place;
 
 static inline etf_layer etf_layer_of(etf_place place) {

@@ -211,10 +211,7 @@ static void exercise_commands(etf_printer *out, const etf_trace *const traces[2]
   }
 }
 
-#define LAST_ROW                                                                                   \
-  "end\0"                                                                                          \
-  "0\0\0"                                                                                          \
-  "0\0\0\0"
+#define LAST_ROW "end\0\0\0\0\0\0\0"
 
 bool exercise_files(etf_printer *out, etf_text dump, etf_text other) {
   etf_error error;

@@ -11,5 +11,5 @@ from etfast._etrecord import read_table
 
 path = model("cnn_xnnpack")
 dump = etfast("run", path, "--runs", 2, "--tracer", "etdumpgen", "-o", "-", text=False).stdout
-table = read_table(path.with_suffix(".etrecord")).replace(bytes(ROOT) + b"/", b"")
+table = read_table(path.with_suffix(".etrecord"))
 (ROOT / "tests/fuzz/layers.seed").write_bytes(dump + table + path.read_bytes())

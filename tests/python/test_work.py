@@ -11,6 +11,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from tests.models.export import build
 from tests.python.test_language_models import WITH_PYTORCH
 from tests.support.dumps import timed_runs
+from tests.support.exports import Net, graph, save
 from tests.support.faults import Function, lower
 from tests.support.flops import etfasts_flops, pytorchs_flops
 from tests.support.models import model, with_layers
@@ -130,16 +131,13 @@ def test_a_model_for_cortex_m_has_its_work_and_memory(tmp_path, write):
     assert max(step["live_bytes"] for step in steps) == 4 * 9 * 9 + 6 * 7 * 7
 
 
-def test_work_is_null_where_shapes_are_bounds_or_the_model_is_not_given(tmp_path):
+def test_work_is_null_where_it_depends_on_values_or_the_model_is_not_given(tmp_path):
     dump = tmp_path / "run.etdp"
     options = ("--prompt-tokens", 4, "--new-tokens", 2, "--runs", 2, "-o", dump)
     etfast("run", model("llm"), *options, env=WITH_PYTORCH)
     rows = rows_of(dump, model("llm"))
-    heavy = [row for row in rows if "Fully Connected" in row["name"] or "sdpa" in row["operator"]]
-    assert len(heavy) >= 4
-    assert {row[key] for row in heavy for key in ("flops", "bytes", "gflop_per_s", "bound")} == {
-        None
-    }
+    assert {row["flops"] for row in rows if "sdpa" in row["operator"]} == {None}
+    assert min(row["flops"] for row in rows if "Fully Connected" in row["name"]) > 0
     assert {row["bytes"] for row in etfast_json("report", dump)["rows"]} == {None}
     assert "pass the model" in etfast("report", dump, "--work", status=2).stderr
 
@@ -202,3 +200,19 @@ def test_measured_peaks_stay_with_their_count_of_threads(two_products, tmp_path)
         "needs --tracer etfast"
         in etfast("run", DEMO_MODEL, "--peaks", "--tracer", "none", status=2).stderr
     )
+
+
+@pytest.mark.parametrize("xnnpack", [False, True])
+def test_dynamic_shapes_get_the_flops_of_the_sizes_that_ran(xnnpack, tmp_path):
+    def forward(self, x):
+        hidden = self.first(self.convolution(x).flatten(2).transpose(1, 2))
+        return (hidden @ hidden.transpose(1, 2)).softmax(-1) @ self.last(hidden)
+
+    layers = {"first": nn.Linear(8, 16), "last": nn.Linear(16, 4)}
+    module = Net(forward, convolution=nn.Conv2d(3, 8, 3, padding=1), **layers)
+    height = ({2: torch.export.Dim("height", min=2, max=64)},)
+    program = graph(module, torch.rand(1, 3, 8, 4), dynamic=height)
+    path, dump = save(tmp_path / "model.pte", program, xnnpack=xnnpack), tmp_path / "run.etdp"
+    for rows in (5, 12):
+        wanted = pytorchs_flops(module, torch.rand(1, 3, rows, 4))
+        assert etfasts_flops(path, dump, "--shape", f"1,3,{rows},4") == wanted

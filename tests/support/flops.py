@@ -27,7 +27,7 @@ def pytorchs_flops(module, example):
     return sorted(counter.flops)
 
 
-def etfasts_flops(path, dump):
-    etfast("run", path, "--runs", 1, "--warmup", 0, "-o", dump)
+def etfasts_flops(path, dump, *options):
+    etfast("run", path, "--runs", 1, "--warmup", 0, "-o", dump, *options)
     rows = etfast_json("report", dump, "--pte", path, "--by", "instruction")["rows"]
     return sorted(row["flops"] for row in rows if row["flops"] and row["kind"] != "delegate")
