@@ -191,7 +191,7 @@ def static_int8(
     """
     samples = [inputs] if isinstance(inputs, tuple | torch.Tensor) else list(inputs)
     if not samples:
-        raise EtfastError("static_int8 needs at least one input to calibrate with")
+        raise EtfastError("there is no input to calibrate with")
     return _quantize(program, samples, keep_float, is_dynamic=False)
 
 

@@ -16,5 +16,8 @@ static const etf_column findings[] = {FINDING(rule, "rule", ETF_WORD),
                                       FINDING(group.number, "group", ETF_INDEX),
                                       FINDING(group.model, "model", ETF_TEXT),
                                       FINDING(group.method, "method", ETF_TEXT),
-                                      FINDING(group.shapes, "input_shapes", ETF_LITERAL)};
+                                      FINDING(group.shapes, "input_shapes", ETF_LITERAL),
+                                      FINDING(remedy, "remedy", ETF_WORD),
+                                      FINDING(layer.origin, "origin", ETF_TEXT),
+                                      FINDING(gain_bytes, "max_gain_bytes", ETF_SIZE)};
 const etf_columns etf_finding_columns = ETF_COLUMNS(findings);

@@ -1,5 +1,6 @@
 // Applies the rules to each group. An operator's time counts for the first finding that claims it.
 #include "findings/rules.h"
+#include "read/trace.h"
 
 #include <stdlib.h>
 
@@ -8,11 +9,15 @@ static const struct {
   const char *name;
   void (*find)(etf_case *c);
 } rules[] = {{"constant_work", etf_find_constant_work},
+             {"whole_cache", etf_find_whole_cache},
+             {"all_logits", etf_find_all_logits},
              {"split_delegate", etf_find_split_delegate},
              {"conversions", etf_find_conversions},
              {"framework_bound", etf_find_framework_bound},
              {"not_delegated", etf_find_not_delegated},
              {"weight_bound", etf_find_weight_bound},
+             {"compute_bound", etf_find_compute_bound},
+             {"oversized_bound", etf_find_oversized_bound},
              {"unstable", etf_find_unstable}};
 
 static void measure_run(etf_case *c) {
@@ -24,6 +29,16 @@ static void measure_run(etf_case *c) {
     instructions += c->sites[i].is_event ? 0 : c->sites[i].calls;
   c->whole_us = group->typical.us - tracer_us - fmax(group->typical.xnnpack.bookkeeping_us, 0);
   c->dispatch_us = fmax(group->typical.traced_framework_us - tracer_us, 0) / fmax(instructions, 1);
+}
+
+// A host's clock counts nanoseconds, and a board's its own cycles.
+static void find_target(etf_case *c) {
+  const etf_report *report = c->report;
+  c->uses_xnnpack = etf_has_site(c, ETF_XNNPACK_BACKEND);
+  c->is_on_a_board = report->trace->is_from_arm_runner || report->rate_is_guessed ||
+                     (report->tick_hz < 1e9 && !report->trace->context.data) ||
+                     etf_has_site(c, "cortex_m::") || etf_has_site(c, "EthosU");
+  c->is_on_a_board &= !c->uses_xnnpack;
 }
 
 static int compare_sites(const void *left, const void *right) {
@@ -63,6 +78,7 @@ static bool apply_rules(etf_report *report, etf_findings *findings, const etf_ru
     if (c.group->runs_with_tensors) // The copying would pass for the framework's time.
       continue;
     measure_run(&c);
+    find_target(&c);
     for (size_t k = 0; k < ETF_COUNT_OF(rules); k++) {
       c.rule = rules[k].name;
       rules[k].find(&c);

@@ -8,8 +8,10 @@
 typedef struct etf_finding {
   etf_group group;
   const char *rule, *evidence, *advice; // Our own words, with code between backticks.
-  double gain_us, gain_percent;         // At most.
-  etf_text title;                       // Of the slowest operator that it is about, if any.
+  const char *remedy; // A function in etfast.remedies; null if the user must change the model.
+  int64_t gain_bytes;
+  double gain_us, gain_percent; // At most.
+  etf_text title;               // Of the slowest operator that it is about, if any.
   int64_t instruction;
   etf_layer layer;
   size_t number;

@@ -14,8 +14,9 @@ void etf_find_framework_bound(etf_case *c) {
     return;
   etf_add_finding(
       c,
-      (etf_suspicion){tally.us, tally.slowest, is_tiny,
-                      "Use fewer and larger operators. The export unrolls a Python loop over "
-                      "rows, heads or steps: write it as one operator on the whole tensor."},
+      (etf_suspicion){
+          tally.us, tally.slowest, is_tiny,
+          ETF_BY_HAND("Use fewer and larger operators. The export unrolls a Python loop over "
+                      "rows, heads or steps: write it as one operator on the whole tensor.")},
       "A run calls %.0f operators that each touch 1 KiB or less.", ceil(tally.calls));
 }

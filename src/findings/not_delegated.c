@@ -16,15 +16,29 @@ static bool goes_with_it(const etf_site *site) {
                             (site->cost.reads_input || site->cost.writes_output));
 }
 
-static const char *advice_for(const etf_site *slowest, bool has_delegates) {
+static bool is_in_bfloat16(const etf_case *c, const etf_instruction *kernel) {
+  return kernel->argument_count &&
+         c->group->identity.files->program->arguments.items[kernel->first_argument].dtype ==
+             ETF_BFLOAT16;
+}
+
+static etf_advice advice_for(const etf_case *c, const etf_site *slowest) {
+  if (c->is_on_a_board)
+    return ETF_BY_HAND(
+        "On a microcontroller, they are fast only in int8 and on the board's own backend, such as "
+        "ExecuTorch's Cortex-M kernels or Ethos-U. etfast has no remedy for that.");
   if (slowest->cost.arithmetic == ETF_IN_OTHER)
-    return "XNNPACK does not take their dtype. Compute them in float32, as with `model.float()`, "
-           "and lower the model with `partitioner=[XnnpackPartitioner()]`.";
-  if (has_delegates)
-    return "Add a plain `XnnpackPartitioner()` at the end of `partitioner=[...]`. If it is there, "
-           "`verbose=True` logs why it refuses them.";
-  return "Lower the model to a backend; for the CPU of a phone or a computer, "
-         "`to_edge_transform_and_lower(program, partitioner=[XnnpackPartitioner()])`.";
+    return ETF_BY_HAND(
+        "XNNPACK does not take their dtype. Compute them in float32, as with `model.float()`, and "
+        "lower the model with `partitioner=[XnnpackPartitioner()]`.");
+  if (is_in_bfloat16(c, slowest->instruction))
+    return ETF_REMEDY("XNNPACK takes bfloat16 only with `enable_bf16=True`:", "lower_to_xnnpack",
+                      "program", "");
+  if (c->group->identity.has_delegates)
+    return ETF_BY_HAND("Add a plain `XnnpackPartitioner()` at the end of `partitioner=[...]`. If "
+                       "it is there already, it has refused them, and no general cure is known.");
+  return ETF_REMEDY("For the CPU of a phone or a computer, lower the model to XNNPACK:",
+                    "lower_to_xnnpack", "program", "");
 }
 
 void etf_find_not_delegated(etf_case *c) {
@@ -32,7 +46,7 @@ void etf_find_not_delegated(etf_case *c) {
   if (!etf_matters(c, heavy.us))
     return;
   const bool has_delegates = c->group->identity.has_delegates;
-  const char *advice = advice_for(heavy.slowest, has_delegates);
+  const etf_advice advice = advice_for(c, heavy.slowest);
   etf_add_finding(
       c, (etf_suspicion){etf_tally_of(c, goes_with_it).us, heavy.slowest, goes_with_it, advice},
       "Convolutions and matrix products take %.0f%% in %.0f CPU kernel%s, %s.",

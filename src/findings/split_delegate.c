@@ -67,7 +67,34 @@ static void name_slowest_cuts(const etf_case *c, char *words, size_t capacity_by
   }
 }
 
+static bool is_idle_copy(const etf_site *site) {
+  return etf_is_kernel_site(site) && site->cost.copies_as_is && site->cost.precedes_delegate;
+}
+
+static bool is_cube(const etf_site *site) {
+  return is_cut(site) && etf_text_is(site->instruction->name, "aten::pow");
+}
+
+// These two have a cure, so they are taken out first.
+static void find_known_cuts(etf_case *c) {
+  if (etf_mark_attention_guards(c)) {
+    const etf_tally guards = etf_tally_of(c, etf_is_marked);
+    etf_add_finding(
+        c,
+        (etf_suspicion){
+            guards.us, guards.slowest, etf_is_marked,
+            ETF_REMEDY("Use a form that XNNPACK takes whole:", "plain_attention", "program", "")},
+        "PyTorch's form of `scaled_dot_product_attention` leaves the delegate, in %.0f operator%s.",
+        ETF_SO_MANY(guards.calls));
+  }
+  etf_blame_operators(
+      c, is_idle_copy, "Tensors leave the delegate only to be copied",
+      ETF_REMEDY("Let XNNPACK's passes drop the copies:", "xnnpack_passes", "program", ""));
+}
+
 void etf_find_split_delegate(etf_case *c) {
+  if (c->uses_xnnpack)
+    find_known_cuts(c);
   const etf_tally calls = etf_tally_of(c, etf_is_call_site), cuts = etf_tally_of(c, is_cut),
                   continued = etf_tally_of(c, continues), lost = etf_tally_of(c, is_lost);
   if (!cuts.slowest && !continued.slowest)
@@ -80,16 +107,19 @@ void etf_find_split_delegate(etf_case *c) {
     snprintf(copies, sizeof copies, " Copies at the cuts take %.0f%%.", copies_percent);
   if (!cuts.slowest || continued.calls > calls.calls / 2) {
     suspicion.place = lost.slowest ? lost.slowest : continued.slowest;
-    suspicion.advice = "Let one partitioner take them together: leave out `per_op_mode=True`, and "
-                       "any partitioner that takes only some of them.";
+    suspicion.advice =
+        ETF_BY_HAND("Let one partitioner take them together: leave out `per_op_mode=True`, and any "
+                    "partitioner that takes only some of them.");
     etf_add_finding(c, suspicion, "%.0f of %.0f delegate calls only go on with the one before.%s",
                     ceil(continued.calls), ceil(calls.calls), copies);
     return;
   }
   suspicion.place = cuts.slowest;
   suspicion.advice =
-      "If you can, write those with operators that the backend takes, or move them out "
-      "from between. `XnnpackPartitioner(verbose=True)` logs why it refuses one that it knows.";
+      c->uses_xnnpack && is_cube(cuts.slowest)
+          ? ETF_BY_HAND("If the power is a whole number, multiply instead, as in `x * x * x`.")
+          : ETF_BY_HAND("The backend does not take these operators, and no cure is known. To write "
+                        "them with others is usually slower.");
   name_slowest_cuts(c, names, sizeof names);
   etf_add_finding(c, suspicion,
                   "The model makes %.0f delegate calls, with %.0f cheap operator%s between them; "

@@ -32,7 +32,7 @@ static bool find_stalls(etf_case *c) {
   etf_add_finding(
       c,
       (etf_suspicion){lost_us / (double)c->run_count,
-                      .advice =
+                      .advice.text =
                           "Measure again on an idle machine, with no more threads than free cores. "
                           "If the stalls stay, `--by run` and `etfast trace` show where they are."},
       "%s of %s runs stalled, which cost %.0f%% of all the time.%s",
@@ -61,7 +61,8 @@ static void judge_drift(etf_case *c, etf_samples *latencies) {
                                "does, as with `etfast run --interval 33ms`."
                              : "The device may have been cold or busy at first. Leave the first "
                                "runs out, with `--skip`.";
-  etf_add_finding(c, (etf_suspicion){c->whole_us - fmin(first.p50, last.p50), .advice = advice},
+  etf_add_finding(c,
+                  (etf_suspicion){c->whole_us - fmin(first.p50, last.p50), .advice.text = advice},
                   "The last third of the runs took %.0f%% %s than the first.%s",
                   100 * fabs(last.p50 / first.p50 - 1), slows ? "longer" : "less", doubt(c));
 }

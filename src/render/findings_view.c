@@ -17,13 +17,22 @@ static void print_place(etf_printer *out, const etf_finding *finding) {
   }
   etf_printf(out, "instruction %lld, ", (long long)finding->instruction);
   etf_print_text(out, finding->title);
+  if (finding->layer.origin.data) {
+    etf_print(out, ", from ");
+    etf_print_text(out, finding->layer.origin);
+  }
   etf_print(out, "\n");
 }
 
 static void print_finding(etf_printer *out, const etf_report *report, const etf_finding *finding) {
   etf_print(out, "\n");
-  ETF_PRINT_LINE(out, "finding", "%s: up to %.0f%% to gain", finding->rule, finding->gain_percent);
-  if (!isnan(finding->gain_us))
+  if (finding->gain_bytes != ETF_ABSENT)
+    ETF_PRINT_LINE(out, "finding", "%s: up to %s to gain", finding->rule,
+                   ETF_SIZED(finding->gain_bytes));
+  else
+    ETF_PRINT_LINE(out, "finding", "%s: up to %.0f%% to gain", finding->rule,
+                   finding->gain_percent);
+  if (finding->gain_us > 0)
     etf_printf(out, " (%s a run)", ETF_TIME(finding->gain_us));
   if (report->labels.count > 1) {
     etf_print(out, " in ");

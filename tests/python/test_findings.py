@@ -1,5 +1,7 @@
 """Each rule finds its fault, and its advice cures that."""
 
+import re
+
 import pytest
 import torch
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
@@ -8,32 +10,111 @@ from torch import nn
 from tests.models.export import save_programs
 from tests.python.test_language_models import WITH_PYTORCH
 from tests.support.dumps import MS, block, delegate, execute, kernel, span, timed_runs, value
-from tests.support.faults import FAULTS, Function, export_pair, lower
+from tests.support.exports import Net, graph, save, with_record
+from tests.support.faults import (
+    FAULTS,
+    Function,
+    export_pair,
+    image,
+    lower,
+    pointwise,
+    whole_attention,
+)
 from tests.support.models import model, with_layers
 from tests.support.programs import DEMO_MODEL, etfast, etfast_json, notes
 
 
 def findings_of(path, dump, *options):
     """Without `unstable`, which is about this machine."""
-    etfast("run", path, "-o", dump, *options)
+    etfast("run", path, "-o", dump, *options, env=WITH_PYTORCH)
     findings = etfast_json("report", dump, "--pte", path)["findings"]
     return [one for one in findings if one["rule"] != "unstable"]
 
 
+def found_with_layers(folder, module, *inputs, dynamic=None, options=(), xnnpack=True):
+    program = graph(module.eval(), *inputs, dynamic=dynamic)
+    path = save(folder / "model.pte", program, record=True, xnnpack=xnnpack)
+    findings = etfast_json("run", *with_record(path), "--runs", 20, *options)["findings"]
+    return {one["rule"]: one for one in reversed(findings)}
+
+
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_fault_is_found_and_the_advice_cures_it(name, tmp_path):
-    fault = FAULTS[name]
+    fault, paths = FAULTS[name], export_pair(name, tmp_path)
     before, after = (
         [
             one
-            for one in findings_of(path, tmp_path / "run.etdp", "--threads", 1)
+            for one in findings_of(path, tmp_path / "run.etdp", "--threads", 1, "--runs", 30)
             if one["rule"] == fault.rule and fault.advice in one["advice"]
         ]
-        for path in export_pair(name, tmp_path)
+        for path in paths
     )
     assert (len(before), after) == (1, [])
     assert 2 <= before[0]["max_gain_percent"] <= 100
     assert before[0]["instruction"] is not None
+    remedy = re.match(r"`etfast.remedies.(\w+)", fault.advice)
+    assert before[0]["remedy"] == (remedy and remedy[1])
+    if fault.least_db:
+        limits = ("--fail-below-snr", fault.least_db, "--runs", 1, "--seconds", 0.01)
+        assert etfast_json("diff", *paths, *limits, env=WITH_PYTORCH)["outputs"]
+
+
+def test_a_finding_and_its_rows_name_the_pytorch_call(tmp_path):
+    found = found_with_layers(tmp_path, *whole_attention())["split_delegate"]
+    assert found["origin"] == "scaled_dot_product_attention"
+    report = etfast_json("run", *with_record(tmp_path / "model.pte"), "--by", "instruction")
+    origins = {row["origin"] for row in report["rows"] if "where" in row["name"]}
+    assert origins == {"scaled_dot_product_attention"}
+
+
+def test_a_product_with_a_parameter_is_told_to_become_a_linear_layer(tmp_path):
+    weight, x = torch.rand(512, 512), torch.rand(1, 512)
+    found = found_with_layers(tmp_path, Net(lambda self, x: x @ self.weight, weight=weight), x)
+    assert "Write it with `torch.nn.Linear`" in found["weight_bound"]["advice"]
+    assert found["weight_bound"]["remedy"] is None
+    found = found_with_layers(tmp_path, nn.Linear(512, 512), x)
+    assert found["weight_bound"]["remedy"] == "dynamic_int8"
+
+
+def test_a_recurrent_layer_has_no_known_cure_with_or_without_its_etrecord(tmp_path):
+    found = found_with_layers(tmp_path, nn.LSTM(16, 128, batch_first=True), torch.rand(1, 4, 16))
+    bare = findings_of(tmp_path / "model.pte", tmp_path / "run.etdp")
+    for one in (found["weight_bound"], *(one for one in bare if one["rule"] == "weight_bound")):
+        assert (one["remedy"], "No cure is known" in one["advice"]) == (None, True)
+
+
+def test_grey_images_are_not_told_to_become_channels_last(tmp_path):
+    assert "conversions" not in found_with_layers(tmp_path, nn.Conv2d(1, 16, 1), image()[:, :1])
+
+
+def test_a_bound_far_above_the_inputs_is_found_and_a_lower_one_saves_memory(tmp_path):
+    def with_bound(most):
+        rows = ({0: torch.export.Dim("rows", max=most)},)
+        example, options = torch.rand(4, 64), ("--shape", "16,64")
+        found = found_with_layers(
+            tmp_path, Net(lambda _, x: x.tanh()), example, dynamic=rows, options=options
+        )
+        return found.get("oversized_bound")
+
+    found = with_bound(8192)
+    assert (found["max_gain_bytes"], found["remedy"]) == (
+        pytest.approx(2 * 8192 * 64 * 4, abs=256),
+        None,
+    )
+    assert "lower `max` in `torch.export.Dim`" in found["advice"]
+    assert with_bound(32) is None
+
+
+def test_a_microcontroller_is_not_told_to_use_xnnpack(tmp_path, write):
+    path = tmp_path / "model.pte"
+    path.write_bytes(lower(pointwise(), image()))
+    dump = write(*timed_runs([[("convolution.out", 900)]] * 3))
+    on_a_host, on_a_board = (
+        etfast_json("report", dump, "--pte", path, *clock)["findings"][0]
+        for clock in ((), ("--tick-hz", 25_000_000))
+    )
+    assert (on_a_host["remedy"], on_a_board["remedy"]) == ("lower_to_xnnpack", None)
+    assert "XNNPACK" not in on_a_board["advice"]
 
 
 def test_dynamic_layers_are_weight_bound_on_few_rows_only(tmp_path):
@@ -47,7 +128,7 @@ def test_dynamic_layers_are_weight_bound_on_few_rows_only(tmp_path):
 
 def test_a_good_model_gets_none(tmp_path):
     module = nn.Sequential(nn.Linear(256, 256), nn.ReLU(), nn.Linear(256, 256))
-    (tmp_path / "good.pte").write_bytes(lower(module, torch.rand(128, 256), XnnpackPartitioner()))
+    (tmp_path / "good.pte").write_bytes(lower(module, torch.rand(32, 256), XnnpackPartitioner()))
     assert findings_of(tmp_path / "good.pte", tmp_path / "run.etdp") == []
 
 

@@ -29,7 +29,8 @@ function showSlowest(summary, modules, instructions) {
 
 function findingItem(finding) {
   const [item, title, facts] = [element("li"), element("h3"), element("dl")];
-  const gain = `up to ${finding.max_gain_percent.toFixed(0)}% to gain (${duration(finding.max_gain_us)} a run)`;
+  const inTime = `${finding.max_gain_percent.toFixed(0)}% to gain (${duration(finding.max_gain_us)} a run)`;
+  const gain = `up to ${finding.max_gain_bytes === null ? inTime : `${size(finding.max_gain_bytes)} to gain`}`;
   title.append(element("code", finding.rule), ` ${gain}`);
   const add = (name, ...parts) => {
     facts.append(element("dt", name));
