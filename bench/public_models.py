@@ -71,3 +71,22 @@ def resnet50() -> Public:
 def minilm() -> Public:
     name = "sentence-transformers/all-MiniLM-L6-v2"
     return Public(FirstOutput(transformers.AutoModel.from_pretrained(name)), sentences(name, 64))
+
+
+def distilbert() -> Public:
+    name = "distilbert/distilbert-base-uncased"
+    model = transformers.AutoModel.from_pretrained(name, n_layers=2)
+    return Public(FirstOutput(model), sentences(name, 64))
+
+
+def wav2vec2() -> Public:
+    model = transformers.AutoModelForCTC.from_pretrained(
+        "facebook/wav2vec2-base-960h", num_hidden_layers=2
+    )
+    return Public(FirstOutput(model), lambda: torch.randn(1, 16000))
+
+
+def distilgpt2() -> Public:
+    name = "distilbert/distilgpt2"
+    model = transformers.AutoModelForCausalLM.from_pretrained(name, n_layer=2, use_cache=False)
+    return Public(FirstOutput(model), sentences(name, 32))
