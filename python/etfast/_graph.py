@@ -237,7 +237,8 @@ class Graph:
         else:
             result = node.call(values)
         is_spread = isinstance(result, (tuple, list)) and len(result) >= len(node.outputs)
-        for name, one in zip(node.outputs, result if is_spread else [result]):  # noqa: B905
+        results: Any = result if is_spread else [result]
+        for name, one in zip(node.outputs, results):  # noqa: B905
             dtype = self.dtype_of(name)
             values[name] = one.to(dtype).float() if dtype in _SHORT_FLOATS and not in_float else one
 

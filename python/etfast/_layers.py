@@ -30,7 +30,17 @@ _MADE_OF = {
 }
 _NAMED = {name for names in _MADE_OF.values() for name in names}
 # These only move values, so an error before them belongs to the next layer.
-_MOVES = ("view", "permute", "expand", "slice", "select", "squeeze", "unsqueeze", "clone", "split")
+_MOVES: tuple[str, ...] = (
+    "view",
+    "permute",
+    "expand",
+    "slice",
+    "select",
+    "squeeze",
+    "unsqueeze",
+    "clone",
+    "split",
+)
 _MOVES += ("alias", "t_copy", "transpose", "_clone", "getitem", "quantize", "dequantize", "choose")
 
 

@@ -86,14 +86,17 @@ def _attention(
 
 def plain_attention(program: ExportedProgram) -> ExportedProgram:
     """Makes two products and a softmax of `scaled_dot_product_attention`, which XNNPACK takes."""
-    return program.run_decompositions({_aten.scaled_dot_product_attention.default: _attention})
+    table: Any = {_aten.scaled_dot_product_attention.default: _attention}
+    plain: ExportedProgram = program.run_decompositions(table)
+    return plain
 
 
 def _export_again(
     module: torch.nn.Module, program: ExportedProgram, example: Any
 ) -> ExportedProgram:
     """With the same dynamic shapes."""
-    shapes, dims = torch.export.ShapesCollection(), {}  # type: ignore[no-untyped-call]
+    dims = {}
+    shapes: Any = torch.export.ShapesCollection()  # type: ignore[no-untyped-call]
     for symbol, bounds in program.range_constraints.items():
         most = int(bounds.upper) if bounds.upper.is_Integer else None
         if symbol.is_Symbol and bounds.lower.is_Integer:

@@ -83,7 +83,7 @@ static etf_outcome outcome(double low_percent, double high_percent) {
   etf_change groups[] = {interval(-1, 1), interval(low_percent, high_percent)};
   const etf_diff diff = diff_of(groups);
   etf_notes reasons = {0};
-  const etf_outcome decided = etf_gate_decide(&diff, (etf_limits){5, NAN}, &reasons);
+  const etf_outcome decided = etf_gate_decide(&diff, (etf_limits){5, NAN, NAN}, &reasons);
   CHECK_EQ(reasons.all.count, decided != ETF_PASSED);
   etf_notes_free(&reasons);
   return decided;
