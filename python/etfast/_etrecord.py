@@ -221,7 +221,13 @@ def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
         graph = load_member(archive, member)["graph_module"]["graph"] if member else {"nodes": []}
         for handle, node in _nodes(graph, packages_of(graph)):
             by_handle.setdefault(handle, []).append(node)
-        yield from _method_rows(by_handle, instructions, delegates.get(method) or {})
+        calls = delegates.get(method) or {}
+        yield from _method_rows(by_handle, instructions, calls)
+        # QNN's events have the names of nodes, where others have handles.
+        if any(call.get("name") == "QnnBackend" for call in calls.values()):
+            for node in (node for node in graph["nodes"] if "debug_handle" in node["metadata"]):
+                for name in {node.get("name"), *_tensors(node["outputs"])[:1]} - {None}:
+                    yield ("node", node["metadata"]["debug_handle"], name)
 
 
 def _encode(rows: Iterator[tuple[object, ...]] | list[tuple[object, ...]]) -> bytes:

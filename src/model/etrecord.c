@@ -7,7 +7,7 @@
 
 enum { KIND, NUMBER, TEXT, WEIGHTS, MODULE, TYPE, SOURCE, ORIGIN, FIELD_COUNT };
 
-enum { OF_INSTRUCTION, OF_HANDLE, OF_MODULE };
+enum { OF_INSTRUCTION, OF_HANDLE, OF_MODULE, OF_NODE };
 
 typedef struct origin_key {
   uint32_t method, kind, number;
@@ -64,6 +64,18 @@ static bool add_origin(etf_etrecord *record, const etf_text fields[FIELD_COUNT])
   return keep_origin(record, key, origin);
 }
 
+static bool add_node(etf_etrecord *record, const etf_text fields[FIELD_COUNT]) {
+  uint64_t handle;
+  if (!record->methods.count || !etf_parse_count(fields[NUMBER].data, &handle))
+    return true;
+  const uint32_t method = (uint32_t)record->methods.count - 1;
+  const etf_origin *origin =
+      etf_origin_of_handle(record, &record->methods.items[method], (uint32_t)handle);
+  const uint32_t number = etf_dictionary_add(&record->node_names, fields[TEXT]);
+  return number != ETF_NONE &&
+         (!origin || keep_origin(record, (origin_key){method, OF_NODE, number}, *origin));
+}
+
 etf_status etf_etrecord_parse(etf_etrecord *record, etf_text table, etf_error *error) {
   *record = (etf_etrecord){0};
   for (etf_text fields[FIELD_COUNT]; take_row(&table, fields);) {
@@ -79,6 +91,8 @@ etf_status etf_etrecord_parse(etf_etrecord *record, etf_text table, etf_error *e
           true;
     else if (etf_text_is(fields[KIND], "module"))
       ok = add_module(record, fields);
+    else if (etf_text_is(fields[KIND], "node"))
+      ok = add_node(record, fields);
     else
       ok = add_origin(record, fields);
     if (!ok)
@@ -94,6 +108,7 @@ void etf_etrecord_close(etf_etrecord *record) {
   free(record->module_types.items);
   etf_dictionary_free(&record->keys);
   etf_dictionary_free(&record->modules);
+  etf_dictionary_free(&record->node_names);
   *record = (etf_etrecord){0};
 }
 
@@ -121,6 +136,13 @@ const etf_origin *etf_origin_of_instruction(const etf_etrecord *record,
 const etf_origin *etf_origin_of_handle(const etf_etrecord *record,
                                        const etf_recorded_method *method, uint32_t handle) {
   return find_origin(record, method, OF_HANDLE, handle);
+}
+
+const etf_origin *etf_origin_of_node(const etf_etrecord *record, const etf_recorded_method *method,
+                                     etf_text name) {
+  return method
+             ? find_origin(record, method, OF_NODE, etf_dictionary_find(&record->node_names, name))
+             : NULL;
 }
 
 etf_text etf_etrecord_module_type(const etf_etrecord *record, etf_text module) {

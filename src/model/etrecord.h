@@ -30,7 +30,7 @@ typedef struct etf_recorded_method {
 typedef struct etf_etrecord {
   ETF_ARRAY(etf_recorded_method) methods;
   ETF_ARRAY(etf_origin) origins;
-  etf_dictionary keys, modules;
+  etf_dictionary keys, modules, node_names;
   ETF_ARRAY(etf_text) module_types;
   bool has_lowered_part;
 } etf_etrecord;
@@ -45,6 +45,9 @@ const etf_origin *etf_origin_of_instruction(const etf_etrecord *record,
                                             const etf_recorded_method *method, int32_t index);
 const etf_origin *etf_origin_of_handle(const etf_etrecord *record,
                                        const etf_recorded_method *method, uint32_t handle);
+// Only a record with a QNN delegate names its nodes.
+const etf_origin *etf_origin_of_node(const etf_etrecord *record, const etf_recorded_method *method,
+                                     etf_text name);
 etf_text etf_etrecord_module_type(const etf_etrecord *record, etf_text module);
 
 // How often the method calls it. A container that is never called itself counts once.

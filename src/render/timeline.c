@@ -6,16 +6,18 @@
 #include "model/describe.h"
 #include "read/trace.h"
 #include "render/json.h"
+#include "runs/foreign.h"
 #include "runs/module_spans.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { SPANS, DELEGATES, FOREIGN, MODULES, TRACK_KINDS, LANES = 32 };
+enum { SPANS, DELEGATES, FOREIGN, MODULES, TOTALS, TRACK_KINDS, LANES = 32 };
 
 typedef struct slice {
   uint64_t start_ns, end_ns;
   uint32_t node;
+  bool is_total;
 } slice;
 
 typedef struct lane {
@@ -74,7 +76,8 @@ static void print_name(timeline *t, const char *what, size_t kind, size_t lane_i
 
 static void name_track(timeline *t, size_t kind, size_t lane_index) {
   static const char *const suffixes[] = {
-      "", ": delegates", ": foreign clock (not time; 1 unit is drawn as 1 ns)", ": modules"};
+      "", ": delegates", ": foreign clock (a unit that is not time is drawn as 1 ns)", ": modules",
+      ": foreign totals"};
   etf_printer name = {0};
   if (t->runs.block.thread_name.data)
     etf_print_bytes(&name, t->runs.block.thread_name.data, t->runs.block.thread_name.size_bytes);
@@ -181,7 +184,7 @@ static bool print_modules(timeline *t) {
 
 static bool print_slice(timeline *t, const slice *next) {
   const etf_node *node = &t->runs.tree.nodes.items[next->node];
-  size_t kind = track_of(node), index = 0;
+  size_t kind = next->is_total ? TOTALS : track_of(node), index = 0;
   lane *lanes = t->current.lanes[kind];
   while (!fits(&lanes[index], next) && index + 1 < LANES)
     index++;
@@ -236,17 +239,24 @@ static void choose_process(timeline *t, uint64_t start_ns) {
   print_name(t, "process_name", SPANS, 0, etf_text_of("etfast"));
 }
 
-// Foreign events have a length but no place on our clock; they go end to end from their call.
+// Foreign events have a length but no place on our clock, so they go end to end from their call.
+// Totals contain other events and each other, so each starts at its call, on a track of their own.
 static bool print_foreign_events(timeline *t, uint64_t block_start_ns) {
   const etf_node *nodes = t->runs.tree.nodes.items;
   for (uint32_t i = 0; i < t->runs.tree.nodes.count; i++) {
     if (!nodes[i].foreign)
       continue;
+    const etf_foreign_event event = etf_foreign_event_of(&t->runs, &nodes[i]);
+    const double ns_per_unit = isnan(event.us_per_unit) ? 1 : 1000 * event.us_per_unit;
     uint64_t start_ns =
         nodes[i].parent == ETF_NONE ? block_start_ns : to_ns(t, nodes[nodes[i].parent].start);
-    start_ns = ETF_MAX(start_ns, t->current.foreign_end_ns);
-    t->current.foreign_end_ns = start_ns + ETF_MIN(etf_node_ticks(&nodes[i]), UINT64_C(1) << 40);
-    if (!print_slice(t, &(slice){start_ns, t->current.foreign_end_ns, i}))
+    if (!event.is_total)
+      start_ns = ETF_MAX(start_ns, t->current.foreign_end_ns);
+    const uint64_t end_ns =
+        start_ns + (uint64_t)fmin((double)etf_node_ticks(&nodes[i]) * ns_per_unit + 0.5, 1e12);
+    if (!event.is_total)
+      t->current.foreign_end_ns = end_ns;
+    if (!print_slice(t, &(slice){start_ns, end_ns, i, event.is_total}))
       return false;
   }
   return true;

@@ -65,7 +65,7 @@ typedef struct subject {
   const etf_summary *group;
   double most_stall_us;
   etf_text stalled_in;
-  bool has_own_best, is_above_peak, has_work;
+  bool has_own_best, is_above_peak, has_work, has_foreign_events;
 } subject;
 
 #define NOTE(s, ...) etf_note_on((s)->notes, (s)->group->group.number, __VA_ARGS__)
@@ -77,6 +77,7 @@ static void add_row(subject *s, const etf_rows *rows, const etf_row *row) {
   }
   s->has_own_best |= row->work.peak_source && strcmp(row->work.peak_source, "run") == 0;
   s->is_above_peak |= row->work.peak_percent > 110;
+  s->has_foreign_events |= row->kind == ETF_ROW_FOREIGN && !row->foreign.is_total;
   s->has_work |= row->work.bytes > 0;
 }
 
@@ -218,6 +219,9 @@ bool etf_report_add_notes(etf_report *report) {
     note_on_identity(s);
     etf_note_machine(s->notes, report, s->group);
     note_on_times(s);
+    NOTE(s, s->group->identity.has_qnn && !s->has_foreign_events, "no_qnn_events",
+         "QNN logged no layers. To get each layer's cycles, export with `profile_level=2` in "
+         "`generate_qnn_executorch_compiler_spec`.");
     if (report->shows_work && s->group->detailed_runs)
       note_on_work(s);
     if (report->labels.count > 1 && s->group->scaling.threads != ETF_ABSENT)

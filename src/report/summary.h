@@ -22,7 +22,7 @@ typedef struct etf_group_identity {
   uint64_t operator_bits; // A bit for the name of each of its rows.
   bool is_unplaced;       // Its runs have no detail, and nothing tells which method they are of.
   bool is_recorded, shares_its_name; // The second: with a method of another model.
-  bool is_after_warm_up, may_branch, has_delegates;
+  bool is_after_warm_up, may_branch, has_delegates, has_qnn;
 } etf_group_identity;
 
 // From the runs without detail, if there are any.

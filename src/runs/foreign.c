@@ -53,6 +53,15 @@ static bool take_core_ml(etf_foreign_event *found, etf_text backend, etf_text me
   return true;
 }
 
+etf_text etf_qnn_node_name(etf_text event_name) {
+  const char *id = event_name.size_bytes
+                       ? memmem(event_name.data, event_name.size_bytes, "OpId_", strlen("OpId_"))
+                       : NULL;
+  return id && id - event_name.data > 1
+             ? (etf_text){event_name.data, (size_t)(id - event_name.data - 1)}
+             : (etf_text){0};
+}
+
 // It logs amounts from 0. The graph's own rows are phrases, and a node's has its id.
 static bool take_qnn(etf_foreign_event *found, etf_text backend, const etf_event *event) {
   static const char *const endings[] = {" (us)", " (cycles)", " (bytes)", " (count)"};
@@ -70,6 +79,8 @@ static bool take_qnn(etf_foreign_event *found, etf_text backend, const etf_event
     return false;
   found->is_total =
       event->start_ticks == 0 && etf_text_holds(stem, " ") && !etf_text_holds(stem, "OpId_");
+  if (etf_qnn_node_name(stem).data)
+    found->title = etf_qnn_node_name(stem);
   return true;
 }
 

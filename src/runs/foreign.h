@@ -14,6 +14,10 @@ typedef struct etf_foreign_event {
   bool is_numbered; // Its name means nothing outside its own call.
 } etf_foreign_event;
 
+// From "aten_relu_default:OpId_26 (cycles)", without the number, which changes between exports.
+// Absent for any other name.
+etf_text etf_qnn_node_name(etf_text event_name);
+
 etf_foreign_event etf_foreign_event_of(const etf_runs *runs, const etf_node *node);
 
 #endif

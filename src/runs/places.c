@@ -2,6 +2,7 @@
 #include "runs/places.h"
 
 #include "format/bytes.h"
+#include "runs/foreign.h"
 #include "runs/record_match.h"
 
 #include <stdlib.h>
@@ -176,6 +177,11 @@ static void place_instructions(etf_places *places, const etf_model_view *model,
         node->chain == 0 && !etf_role_in(node->role, ETF_METHOD_ROLES)
             ? etf_origin_of_instruction(model->record, model->recorded_method, node->instruction)
             : NULL;
+    const etf_origin *of_node =
+        node->foreign ? etf_origin_of_node(model->record, model->recorded_method,
+                                           etf_qnn_node_name(etf_node_name(tree, node)))
+                      : NULL;
+    origin = of_node ? of_node : origin;
     const bool differs = origin && !origin->is_delegate && node->role == ETF_ROLE_KERNEL &&
                          !etf_origin_has_kernel(origin, etf_node_name(tree, node));
     places->of_node.items[i] = (etf_place){origin && !differs ? &origin->layer : NULL,

@@ -1,11 +1,15 @@
 """Events in a GPU's or an NPU's own clock, in the form that each backend logs them."""
 
 import json
+import zipfile
 
 import pytest
+import torch
+from torch import nn
 
 from tests.support.dumps import MS, block, delegate, execute, span
-from tests.support.programs import etfast, etfast_json
+from tests.support.exports import graph, save
+from tests.support.programs import etfast, etfast_json, notes
 
 GPU_EPOCH = 9 * 10**14
 
@@ -35,11 +39,12 @@ def vulkan(linear_ns=400_000):
 
 
 def qnn(convolution=600_000):
+    """A node's number changes between exports."""
     amounts = {
         "Number of HVX threads used (count)": 4,
         "RPC (execute) time (us)": 1600,
         "Accelerator (execute) time (cycles)": convolution + 400_000,
-        "aten_convolution_default:OpId_17 (cycles)": convolution,
+        f"aten_convolution_default:OpId_{convolution // 10_000} (cycles)": convolution,
         "aten_convolution_default_1:OpId_25 (cycles)": 300_000,
         "aten_relu_default:OpId_31 (cycles)": 100_000,
     }
@@ -146,7 +151,7 @@ def test_an_unknown_unit_gets_no_time_and_no_share(write):
     ("before", "after", "name", "percent", "change_us"),
     [
         (vulkan(), vulkan(600_000), "linear_vec_half", 50, pytest.approx(2400)),
-        (qnn(), qnn(1_200_000), "aten_convolution_default:OpId_17 (cycles)", 100, None),
+        (qnn(), qnn(1_200_000), "aten_convolution_default", 100, None),
     ],
     ids=["vulkan", "qnn"],
 )
@@ -161,3 +166,30 @@ def test_diff_compares_them(before, after, name, percent, change_us, write):
         name
     ]
     assert name in etfast(*command).stdout
+
+
+def test_qnns_nodes_lead_to_layers_and_a_silent_export_gets_a_note(write, tmp_path):
+    """The record is of a real export, whose delegate is renamed."""
+    module = nn.Sequential(nn.Conv2d(3, 4, 3), nn.ReLU(), nn.Conv2d(4, 4, 3))
+    pte = save(tmp_path / "m.pte", graph(module, torch.rand(1, 3, 8, 8)), record=True)
+    pte.write_bytes(
+        pte.read_bytes().replace(b"\x0e\0\0\0XnnpackBackend", b"\x0a\0\0\0QnnBackend\0\0\0\0")
+    )
+    record = tmp_path / "qnn.etrecord"
+    with zipfile.ZipFile(pte.with_suffix(".etrecord")) as old, zipfile.ZipFile(record, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'"XnnpackBackend"', b'"QnnBackend"'))
+    flags = ("--pte", pte, "--etrecord", record, "--by", "module")
+    rows = foreign("report", write(*qnn()), *flags)
+    cycles = {name: row["foreign_per_run"] for name, row in rows.items() if not row["is_total"]}
+    assert cycles == {"0": 600_000, "2": 300_000, "1": 100_000}
+    assert "no_qnn_events" not in notes("report", write(*qnn()), *flags)
+    assert "profile_level=2" in notes("report", write(*runs(lambda _: [])), *flags)["no_qnn_events"]
+
+
+def test_the_timeline_draws_qnns_totals_apart_and_in_their_own_unit(write):
+    events = json.loads(etfast("trace", write(qnn()[0])).stdout)["traceEvents"]
+    slices = {one["name"].split(":")[0]: one for one in events if one["ph"] == "X"}
+    total, node = slices["RPC (execute) time (us)"], slices["aten_convolution_default"]
+    assert (total["dur"], total["tid"] != node["tid"]) == (1600, True)
+    assert total["ts"] == node["ts"] == slices["DELEGATE_CALL"]["ts"]
