@@ -79,7 +79,7 @@ if(has_os AND ETFAST_TOOLS)
 
   # All that the command, the runner and the Python package share.
   set(tool_folders model runs options stats report findings diff tensors accuracy plan events render
-      terminal measure launch cli)
+      terminal device measure launch cli)
   list(TRANSFORM tool_folders REPLACE ".+" "src/\\0/*.c")
   file(GLOB tool_sources CONFIGURE_DEPENDS ${tool_folders})
   list(FILTER tool_sources EXCLUDE REGEX "/src/(cli/main|${tools_left_out})\\.c$")

@@ -17,7 +17,7 @@ CONFIGURE := $(CMAKE) -S . -G Ninja --log-level=WARNING -DETFAST_DEVELOPER=ON -D
 SDK = $(ETFAST_EXECUTORCH_DIR)
 ALL_SDKS := $(patsubst %,.venv/sdk/%.ready,$(EXECUTORCH_RUNS) $(EXECUTORCH_COMPILES))
 
-.PHONY: build demo install test test-sanitize test-verifier test-cross test-browser test-package \
+.PHONY: build bundle test-devices test-qnn demo install test test-sanitize test-verifier test-cross test-browser test-package \
         test-programs cross-tools other-tools fuzz size bench lint format clean
 .NOTPARALLEL:
 
@@ -27,6 +27,14 @@ build: .venv/build.ready $(if $(filter file,$(origin ETFAST_EXECUTORCH_DIR)),.ve
 
 demo: build
 	build/etfast run "$(MODEL)" --compare --runs 200 -o build/demo.etdp
+
+# The runner for --device: for AArch64, which needs g++-aarch64-linux-gnu, and for this machine.
+bundle: build .venv/sdk/aarch64.ready
+	$(CMAKE) --build build --target bundle
+	$(CONFIGURE) -B build/aarch64 -DCMAKE_SYSTEM_NAME=Linux -DETFAST_BUNDLE_FOLDER="$(CURDIR)/build" \
+	  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
+	  -DETFAST_EXECUTORCH_DIR="$(CURDIR)/.venv/sdk/aarch64/executorch" >/dev/null
+	$(CMAKE) --build build/aarch64 --target bundle
 
 install: build
 	$(CMAKE) --install build --prefix "$(PREFIX)"
@@ -65,7 +73,17 @@ test-browser: .venv/browser.ready
 test-verifier test-cross test-browser: test-%: test-programs
 	$(PYTEST) tests/$*
 
-other-tools: cross-tools $(patsubst %,.venv/%.ready,lint browser package)
+test-devices: test-programs bundle .venv/devices.ready .venv/devices/bin/busybox
+	$(PYTEST) tests/devices
+
+.venv/devices/bin/busybox:
+	tests/devices/fetch_tools.sh .venv/devices
+
+# Not in CI, since Qualcomm's simulator has its own licence.
+test-qnn: test-programs .venv/qnn.ready
+	$(PYTEST) tests/qnn
+
+other-tools: .venv/devices.ready cross-tools $(patsubst %,.venv/%.ready,lint browser package)
 
 test-package: build .venv/test.ready .venv/package.ready
 	$(PYTEST) tests/package
@@ -79,7 +97,7 @@ fuzz: build
 size:
 	@$(MAKE) --no-print-directory -s -C examples/cortex-m size
 
-bench: build .venv/bench.ready
+bench: build bundle .venv/bench.ready .venv/devices/bin/busybox
 	$(CMAKE) --build build --target bench_programs
 	.venv/bin/python -m bench $(BENCH)
 

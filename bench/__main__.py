@@ -23,6 +23,7 @@ SECTIONS = {
     "gate": ("gate",),
     "accuracy": ("culprits", "ranking"),
     "tuning": ("tune", "tune_others"),
+    "devices": ("device",),
     "llm": ("tokens",),
 }
 

@@ -12,6 +12,9 @@ foreach(target IN ITEMS etfast_cli etfast_run etfast_preload etfast_python)
     install(TARGETS ${target} LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
   endif()
 endforeach()
+# `make bundle` has left these, for devices.
+install(CODE "file(GLOB bundles \"${PROJECT_SOURCE_DIR}/build/etfast-${PROJECT_VERSION}-*.tar.gz\")
+  file(INSTALL \${bundles} DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${CMAKE_INSTALL_LIBDIR}\")")
 install(DIRECTORY include/etfast TYPE INCLUDE)
 install(EXPORT etfast-targets NAMESPACE etfast:: DESTINATION "${package_folder}")
 

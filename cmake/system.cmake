@@ -15,7 +15,7 @@ if(MINGW)
   list(APPEND library_sources ${windows_sources})
   set(command_sources src/os/command_windows.c)
   set(program_resources "${PROJECT_SOURCE_DIR}/src/os/command_windows.rc")
-  set(tools_left_out "options/usage|measure/.*|launch/.*|terminal/progress|cli/(run|model_diff|record|accuracy)")
+  set(tools_left_out "options/usage|device/.*|measure/.*|launch/.*|terminal/progress|cli/(run|model_diff|record|accuracy|clean)")
   add_compile_definitions(_POSIX_THREAD_SAFE_FUNCTIONS __USE_MINGW_ANSI_STDIO)
   # MinGW checks formats for another printf than the one in use, and its isnan converts to float.
   add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wno-format;-Wno-float-conversion;-include;os/windows_libc.h>")

@@ -55,3 +55,7 @@ set_target_properties(etfast_run PROPERTIES OUTPUT_NAME etfast-run)
 target_link_libraries(etfast_run PRIVATE etfast_model etfast_layout)
 # A function that a release lacks then shows at the start, and not in the middle of a run.
 target_link_options(etfast_run PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:-z,now>)
+
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  include(../cmake/bundle.cmake)
+endif()

@@ -14,6 +14,7 @@
 #include <executorch/runtime/kernel/operator_registry.h>
 
 #include <dlfcn.h>
+#include <executorch/runtime/backend/interface.h>
 #include <memory>
 
 namespace {
@@ -125,6 +126,9 @@ int main(int count, char **words) try {
     const bool is_there = executorch::runtime::registry_has_op_function(name);
     etfast::runner::drop_messages();
     return is_there;
+  };
+  runtime.has_backend = [](const char *id) {
+    return executorch::runtime::get_backend_class(id) != nullptr;
   };
   runtime.load_library = etfast::runner::load_library;
   runtime.thread_count = etfast::runner::thread_count;

@@ -94,8 +94,8 @@ std::string missing_operators() {
 const char *explain(Error error) {
   switch (error) {
   case Error::NotFound:
-    return "a backend or a weight is missing; this runner has XNNPACK only, and takes weights with "
-           "--data";
+    return "a backend or a weight is missing; name a backend's library with --load-library, and "
+           "weights with --data";
   case Error::InvalidExternalData:
     return "its weights are not those in the file of --data";
   case Error::InvalidProgram:

@@ -20,6 +20,7 @@ def accuracy(
     *,
     etrecord: StrPath | None = None,
     method: str | None = None,
+    device: str | None = None,
     html: StrPath | None = None,
     flags: Sequence[str] = (),
 ) -> dict[str, Any]:
@@ -35,7 +36,9 @@ def accuracy(
             etrecord = etrecord or own_etrecord
         if not etrecord:
             raise EtfastError("pass etrecord=, or a program exported with generate_etrecord=True")
-        words = _command.flags(format="json", etrecord=etrecord, method=method, html=html)
+        words = _command.flags(
+            format="json", etrecord=etrecord, method=method, html=html, device=device
+        )
         words += [f"--data={path}" for path in folder.glob("*.ptd")]
         for number, sample in enumerate(inputs if isinstance(inputs, list) else [inputs]):
             (folder / str(number)).mkdir()

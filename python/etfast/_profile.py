@@ -118,11 +118,12 @@ def profile(
     method: str | None = None,
     runs: int | None = None,
     threads: int | None = None,
+    device: str | None = None,
     peaks: bool = False,
     output: StrPath | None = None,
     flags: Sequence[str] = (),
 ) -> Trace:
-    """Runs a model on this machine, as `etfast run` does, and returns its trace.
+    """Runs a model here or on a `device`, as `etfast run` does, and returns its trace.
 
     `model` is a .pte file, or an exported program, which brings its ETRecord if it has one.
     `inputs` is an array, a tensor or a file, or a tuple of them in the method's order. `output`
@@ -140,7 +141,7 @@ def profile(
             "run",
             pte,
             *_command.flags(method=method, runs=runs, threads=threads, peaks=peaks, output=dump),
-            *_command.flags(etrecord=etrecord),
+            *_command.flags(etrecord=etrecord, device=device),
             *(f"--data={path}" for path in folder.glob("*.ptd")),
             *input_flags(inputs, folder),
             *flags,

@@ -28,6 +28,7 @@ def diff(
     skip: int = 0,
     depth: int = 0,
     fold: bool = False,
+    device: str | None = None,
     flags: Sequence[str] = (),
 ) -> dict[str, Any]:
     """What `etfast diff --format json` prints.
@@ -40,13 +41,13 @@ def diff(
         raise EtfastError("give two recordings or two models, not one of each")
     if _is_model(before):
         own = _command.flags(
-            format="json", by=by, depth=depth or None, fold=fold, skip=skip or None
+            format="json", by=by, depth=depth or None, fold=fold, skip=skip or None, device=device
         )
         models = (os.path.abspath(str(side)) for side in (before, after))
         result: dict[str, Any] = json.loads(_command.run("diff", *models, *own, *flags))
         return result
-    if flags:
-        raise EtfastError("flags go with two models")
+    if flags or device:
+        raise EtfastError("flags and a device go with two models")
     traces = [side if isinstance(side, Trace) else read(side) for side in (before, after)]
     fields = layout(by, skip=skip, depth=depth)
     return _native.ask_for_json(

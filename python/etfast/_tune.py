@@ -25,6 +25,7 @@ Metric = Callable[[list[list[Any]], list[list[Any]]], bool]
 
 # Sums in another order stay above these.
 _ROUNDING_DB, _ROUNDING_DB_IN_16_BITS = 80, 35
+_OF_FLOAT_LAYERS = ("weight_bound", "compute_bound", "all_logits")
 _MOST_ROUNDS, _MOST_CHECKS, _DIFF_SECONDS = 5, 8, 8
 
 
@@ -60,6 +61,7 @@ class _Search:
     samples: list[Any]
     folder: Path
     threads: int
+    device: str | None
     end: float
     least_db: float
     metric: Metric | None
@@ -75,12 +77,17 @@ class _Search:
             self.checks.append(input_flags(sample, self.folder / f"input{number}"))
         self.plain = self.best = self.export(Recipe())
         report = self.ask("run", self.plain.pte, *self.checks[0], "--runs=10", "--seconds=2")
-        machine = f"{report['context']['cpu']}, on {self.threads} thread{'s' * (self.threads > 1)}"
+        cpu, model = report["context"]["cpu"], report["context"]["device"]
+        name = f"{model} ({cpu})" if self.device and model != "not known" else cpu
+        machine = f"{name}, on {self.threads} thread{'s' * (self.threads > 1)}"
         script, latency_us = Recipe().script(0), report["summary"]["latency_p50_us"]
         self.result = Tuning(self.plain.program, script, machine, latency_us)
 
+    def flags(self) -> list[str]:
+        return _command.flags(threads=self.threads, device=self.device)
+
     def ask(self, *words: Any) -> Any:
-        return json.loads(_command.run(*words, f"--threads={self.threads}", "--format=json"))
+        return json.loads(_command.run(*words, *self.flags(), "--format=json"))
 
     def export(self, recipe: Recipe) -> _Export:
         """An export cannot be stopped, so none starts that would end too late."""
@@ -95,8 +102,10 @@ class _Search:
     def named_remedies(self) -> list[str]:
         """Those that leave the outputs alone come first."""
         flags = (f"--etrecord={self.best.etrecord}", *self.checks[0], "--runs=30", "--seconds=3")
-        names = [one["remedy"] for one in self.ask("run", self.best.pte, *flags)["findings"]]
-        if set(names).intersection(QUANTIZERS):
+        findings = self.ask("run", self.best.pte, *flags)["findings"]
+        names = [one["remedy"] for one in findings]
+        # Also where the best cure is a change to the model, which only the user can make.
+        if any(one["rule"] in _OF_FLOAT_LAYERS for one in findings):
             names += QUANTIZERS
         return sorted(
             (name for name in names if name in self.remedies), key=QUANTIZERS.__contains__
@@ -176,7 +185,7 @@ class _Search:
                 export.pte,
                 (self.calibration or self.samples)[:2],
                 etrecord=export.etrecord,
-                flags=[f"--threads={self.threads}"],
+                flags=self.flags(),
             )["rows"]
             missing_db = min(self.least_db - snr_db + 1, 20) if snr_db < self.least_db else 6
             kept = tuple(dict.fromkeys([*recipe.keep_float, *_worst_layers(rows, missing_db)]))
@@ -216,6 +225,7 @@ def tune(
     metric: Metric | None = None,
     channels_last: bool = False,
     threads: int = 1,
+    device: str | None = None,
     seconds: float = 600,
     progress: bool = True,
 ) -> Tuning:
@@ -225,7 +235,7 @@ def tune(
     checks the outputs, and the rest calibrates. By default the outputs stay as they are, up to
     float rounding. `min_snr_db` or `metric` allows quantization: `metric(expected, found)` gets a
     list of outputs for each checked input, and returns whether they are good enough.
-    `channels_last` allows a model that takes its images as NHWC.
+    `channels_last` allows a model that takes its images as NHWC. `device` is where to measure.
     """
     torch, end = _columns.require("torch", "executorch"), time.monotonic() + seconds
     listed = inputs if isinstance(inputs, list) else [inputs]
@@ -251,7 +261,7 @@ def tune(
         )
         least_db = -math.inf if min_snr_db is None else min_snr_db
         search = _Search(
-            exported, samples, Path(folder), threads, end, least_db, metric, remedies, say
+            exported, samples, Path(folder), threads, device, end, least_db, metric, remedies, say
         )
         try:
             search.run()

@@ -34,7 +34,7 @@ static void time_layers(session *s, const etf_sample *sample, etf_report *report
 // Each sample gets a fresh process, so a model with state always makes its first call.
 static void check_sample(session *s, const etf_sample *sample) {
   etf_scratch_file values;
-  etf_scratch_file_open(&values);
+  etf_scratch_file_of(&values, (etf_text){0});
   etf_trace *trace =
       etf_run_sample(sample, s->arguments, (const char *[]){"--tensors", values.path, NULL},
                      s->source.files.models);
@@ -125,6 +125,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   s.reference = etf_reference_start(flags->source.etrecords.items[0], s.plan.methods.items->name);
   etf_reference_take_answers(&s.reference, &s.accuracy);
   etf_report times = {0};
+  if (flags->work.device)
+    etf_progress_catch_interrupt(true);
   take_samples(&s, flags->work.inputs, &times);
   etf_dialogue_end(&s.reference);
   if (!etf_accuracy_measure(&s.accuracy))
@@ -162,6 +164,8 @@ static const etf_option options[] = {
      FIELD(work.data), .topic = ETF_TOPIC_INPUTS},
     {"--load-library", "FILE", "a shared library that registers operators; may be repeated",
      &etf_input_files_type, FIELD(work.libraries), .topic = ETF_TOPIC_INPUTS},
+    {"--device", "ADDRESS", "run on ssh://[USER@]HOST[:PORT], adb or adb:SERIAL", &etf_device_type,
+     FIELD(work.device), .topic = ETF_TOPIC_INPUTS},
     {"--threads", "N", "threads for kernels and XNNPACK", &etf_count_type, FIELD(threads),
      .topic = ETF_TOPIC_INPUTS},
     {0}};

@@ -3,6 +3,7 @@
 
 #include "cli/gate.h"
 #include "diff/schedule.h"
+#include "launch/remote.h"
 #include "launch/runner.h"
 #include "measure/trial.h"
 #include "os/system.h"
@@ -19,24 +20,24 @@ typedef struct model_diff_flags {
   double seconds;
 } model_diff_flags;
 
-// False if Ctrl-C ended it.
-static bool add_trial(etf_comparison *comparison, const etf_arguments *arguments, size_t number) {
+static etf_runner_end add_trial(etf_comparison *comparison, const etf_arguments *arguments,
+                                size_t number) {
   char word[24];
   snprintf(word, sizeof word, "%zu", number);
   etf_printer recordings = {0};
-  const bool is_whole =
+  const etf_runner_end end =
       etf_launch_runner(&etf_trial_command, word, arguments,
                         (const etf_model *[]){comparison->sources[0].files.models,
                                               comparison->sources[1].files.models},
                         &recordings);
   etf_text rest = etf_printed(&recordings);
   etf_error error;
-  for (size_t side = 0; is_whole && side < 2; side++)
+  for (size_t side = 0; end == ETF_RUNNER_FINISHED && side < 2; side++)
     etf_require(
         etf_trace_add_recording(comparison->sources[side].trace, etf_take_recording(&rest), &error),
         &error);
   free(recordings.bytes.items);
-  return is_whole;
+  return end;
 }
 
 static void show_progress(const etf_comparison *comparison, size_t begun) {
@@ -50,15 +51,22 @@ static void show_progress(const etf_comparison *comparison, size_t begun) {
   etf_progress_show(text);
 }
 
-static void measure(etf_comparison *comparison, const model_diff_flags *flags,
+// False if the device has failed. The processes that were finished still count.
+static bool measure(etf_comparison *comparison, const model_diff_flags *flags,
                     const etf_arguments *arguments) {
   const etf_report_options options = etf_gate_report_options(&flags->gate);
-  const uint64_t start_ns = etf_monotonic_ns();
+  uint64_t start_ns = etf_monotonic_ns();
+  etf_runner_end end = ETF_RUNNER_FINISHED;
   etf_schedule schedule = {flags->gate.limits.latency_percent, flags->seconds};
   while (!comparison->diff.evidence.ending && !schedule.is_interrupted) {
     for (size_t i = 0; i < 2 && !schedule.is_interrupted; i++) {
+      const uint64_t before_ns = etf_monotonic_ns();
+      etf_progress_cool_down(schedule.trials ? flags->trial.work.cool_down_ns : 0);
+      start_ns += etf_monotonic_ns() - before_ns;
       show_progress(comparison, schedule.trials + 1);
-      const bool is_whole = add_trial(comparison, arguments, schedule.trials);
+      end = etf_progress_was_interrupted() ? ETF_RUNNER_INTERRUPTED
+                                           : add_trial(comparison, arguments, schedule.trials);
+      const bool is_whole = end == ETF_RUNNER_FINISHED;
       schedule.trials += is_whole;
       schedule.is_interrupted = !is_whole || etf_progress_was_interrupted();
     }
@@ -71,6 +79,7 @@ static void measure(etf_comparison *comparison, const model_diff_flags *flags,
     etf_comparison_build(comparison, &options, evidence);
     comparison->diff.evidence.ending = etf_schedule_ending(&schedule, &comparison->diff);
   }
+  return end != ETF_RUNNER_FAILED;
 }
 
 static int run(void *parsed, const etf_arguments *arguments) {
@@ -89,7 +98,10 @@ static int run(void *parsed, const etf_arguments *arguments) {
       etf_die("out of memory");
   }
   etf_progress_catch_interrupt(true);
-  measure(&comparison, flags, arguments);
+  // The time that it takes to send the models is not time spent measuring.
+  for (size_t side = 0; flags->trial.work.device && side < 2; side++)
+    etf_remote_path(flags->trial.work.device, arguments->operands[side]);
+  const bool has_failed = !measure(&comparison, flags, arguments);
   const bool has_diff = comparison.diff.evidence.ending;
   etf_error error;
   for (size_t side = 0; has_diff && side < 2; side++)
@@ -99,6 +111,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
                   &error);
   const int status = has_diff ? etf_gate_judge(&flags->gate, &comparison.diff) : ETF_EXIT_OK;
   etf_comparison_close(&comparison);
+  if (has_failed)
+    return ETF_EXIT_BAD_INPUT;
   return !has_diff || etf_progress_was_interrupted() ? 128 + SIGINT : status;
 }
 

@@ -24,3 +24,5 @@ const etf_command etf_record_command =
     REFUSING("record", "-- COMMAND...", "Profile a program, unchanged (on Linux)");
 const etf_command etf_accuracy_command =
     REFUSING("accuracy", "MODEL.pte", "Find the layer that spoils the outputs (on Linux or macOS)");
+const etf_command etf_clean_command = REFUSING(
+    "clean", "--device ADDRESS", "Remove etfast's folder from a device (on Linux or macOS)");

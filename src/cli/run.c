@@ -126,16 +126,21 @@ static int run(void *parsed, const etf_arguments *arguments) {
   redirect_tensors(job, arguments);
   etf_progress_catch_interrupt(true);
   etf_printer recordings = {0};
-  const bool has_run = etf_launch_runner(&etf_run_job_command, "run", arguments,
-                                         &source.selection.models.items, &recordings);
-  const bool records = job->tracer != ETF_TRACER_NONE;
+  const etf_runner_end end = etf_launch_runner(&etf_run_job_command, "run", arguments,
+                                               &source.selection.models.items, &recordings);
+  const bool records = job->tracer != ETF_TRACER_NONE, has_run = end == ETF_RUNNER_FINISHED;
+  const bool has_some_runs = end == ETF_RUNNER_FAILED && recordings.bytes.count;
   etf_text rest = etf_printed(&recordings);
   for (int i = 0; has_run && i < job->compares + !records; i++)
     show_latencies(etf_take_recording(&rest), flags);
-  if (has_run && records)
+  if (has_some_runs)
+    etf_warn("the report has the runs that were finished by then");
+  if ((has_run && records) || has_some_runs)
     save_and_report(flags, &source, rest, &options);
   etf_source_close(&source);
   free(recordings.bytes.items);
+  if (end == ETF_RUNNER_FAILED)
+    return ETF_EXIT_BAD_INPUT;
   return !has_run || (records && etf_progress_was_interrupted()) ? 128 + SIGINT : ETF_EXIT_OK;
 }
 
@@ -148,7 +153,7 @@ static const etf_option options[] = {
 
 const etf_command etf_run_command = {
     .name = "run",
-    .summary = "Profile a model on this machine",
+    .summary = "Profile a model, on this machine or on a device",
     .operands = "MODEL.pte",
     .details =
         "Runs the model on ExecuTorch's CPU kernels and XNNPACK, and prints the report. Without\n"

@@ -14,7 +14,8 @@ static bool is_late(const etf_schedule *schedule) {
 bool etf_schedule_look(etf_schedule *schedule, etf_evidence *evidence) {
   // A gate needs its answer soon. Without one, the operators matter, and they take more trials.
   const size_t first_look = isnan(schedule->limit_percent) ? 8 : 4;
-  if (schedule->trials < first_look && (schedule->is_interrupted || !is_late(schedule)))
+  if (schedule->is_interrupted ? schedule->trials < 2
+                               : schedule->trials < first_look && !is_late(schedule))
     return false;
   *evidence = (etf_evidence){ETF_OF_PROCESSES, etf_level_of_look(++schedule->looks),
                              .seconds = schedule->seconds};

@@ -78,8 +78,59 @@ static void find_drift(etf_case *c) {
   free(latencies.items);
 }
 
+static bool is_slowed(const etf_run_row *run, double usual_mhz) {
+  return run->clock_mhz * LEAST_DRIFT <= usual_mhz;
+}
+
+// The first run from which nine of ten have a slower clock than most runs before it; or 0.
+static size_t find_slowed_runs(const etf_case *c, double usual_mhz) {
+  size_t from = 0, slowed = 0, earlier = 0;
+  for (size_t i = 0; i < c->run_count; i++)
+    earlier += is_slowed(c->runs[i], usual_mhz);
+  for (size_t i = c->run_count; i-- > LEAST_RUNS_A_THIRD;) {
+    const bool is_slow = is_slowed(c->runs[i], usual_mhz);
+    slowed += is_slow;
+    if (is_slow && slowed >= LEAST_RUNS_A_THIRD && 10 * slowed >= 9 * (c->run_count - i) &&
+        2 * (earlier - slowed) < i)
+      from = i;
+  }
+  return from;
+}
+
+static bool find_throttling(etf_case *c) {
+  double first_mhz[LEAST_RUNS_A_THIRD], all_us = 0, lost_us = 0;
+  for (size_t i = 0; i < LEAST_RUNS_A_THIRD; i++)
+    if (i == c->run_count || isnan(first_mhz[i] = c->runs[i]->clock_mhz))
+      return false;
+  const double usual_mhz = etf_distribution_of(&(etf_samples){first_mhz, LEAST_RUNS_A_THIRD}).p50;
+  const size_t from = find_slowed_runs(c, usual_mhz);
+  if (!from)
+    return false;
+  for (size_t i = 0; i < c->run_count; i++) {
+    const etf_run_row *run = c->runs[i];
+    all_us += run->latency_us;
+    if (i >= from && is_slowed(run, usual_mhz))
+      lost_us += run->latency_us * (1 - run->clock_mhz / usual_mhz);
+  }
+  const etf_run_row *first = c->runs[from];
+  const bool has_moved = first->top_clock_mhz < c->runs[from - 1]->top_clock_mhz;
+  char heat[32] = "";
+  if (!isnan(first->temperature_c))
+    snprintf(heat, sizeof heat, ", at %.0f °C", first->temperature_c);
+  c->whole_us = all_us / (double)c->run_count;
+  const char *advice = has_moved
+                           ? "Keep the model on the same cores, with `--cores big`."
+                           : "Let the device cool between rounds, as with `--cool-down 30s`. "
+                             "To see what your app will get, pace the runs with `--interval`.";
+  etf_add_finding(c, (etf_suspicion){lost_us / (double)c->run_count, .advice.text = advice},
+                  "The %s from run %lld: the clock fell from %.0f to %.0f MHz%s.",
+                  has_moved ? "model ran on a slower core" : "device was throttled",
+                  (long long)first->run, usual_mhz, first->clock_mhz, heat);
+  return true;
+}
+
 void etf_find_unstable(etf_case *c) {
   // A language model slows down as its context grows.
-  if (is_steady_work(c) && !find_stalls(c) && !c->runs[0]->tokens.count)
+  if (!find_throttling(c) && is_steady_work(c) && !find_stalls(c) && !c->runs[0]->tokens.count)
     find_drift(c);
 }

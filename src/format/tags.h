@@ -22,7 +22,8 @@ enum {
   ETF_TAG_OUTPUT_CHANGE = 15,
   ETF_TAG_DELEGATE_VALUES = 16,
   ETF_TAG_CHECKSUM = 17,
-  ETF_TAG_SIZES = 18
+  ETF_TAG_SIZES = 18,
+  ETF_TAG_CONDITIONS = 19
 };
 
 // Tracers and processes that are given one name write "app.log", "app-1.log" and so on. Each is a
@@ -109,6 +110,13 @@ typedef struct ETF_MAY_ALIAS etf_usage_tag {
   uint32_t cpu_us; // Of the thread that made the run, rounded up; 0 if it is not known.
 } etf_usage_tag;
 
+// The core that the calling thread was on just after a run, its clock, and the CPU's temperature.
+// What is not known is 0; but for the core, UINT32_MAX.
+typedef struct ETF_MAY_ALIAS etf_conditions_tag {
+  uint32_t core, khz, top_khz;
+  int32_t millidegrees;
+} etf_conditions_tag;
+
 // The process's peak resident memory; 0 where it is not known.
 enum { ETF_BEFORE_LOADING, ETF_AFTER_LOADING, ETF_AFTER_RUNNING, ETF_PEAK_COUNT };
 typedef struct ETF_MAY_ALIAS etf_peak_memory_tag {
@@ -192,7 +200,7 @@ _Static_assert(sizeof(etf_run_tag) == 8 && sizeof(etf_tokens_tag) == 12 &&
                    sizeof(etf_peaks_tag) == 32 && sizeof(etf_span_cost_tag) == 8,
                "stored format");
 _Static_assert(sizeof(etf_outputs_tag) == 24 && sizeof(etf_output_change_tag) == 48 &&
-                   sizeof(etf_delegate_values_tag) == 16,
+                   sizeof(etf_delegate_values_tag) == 16 && sizeof(etf_conditions_tag) == 16,
                "stored format");
 _Static_assert(sizeof(etf_member_tag) == 16 && sizeof(etf_drain_tag) == 16 &&
                    sizeof(etf_drain_progress) == 144 && sizeof(etf_gaps) == 24,

@@ -4,15 +4,9 @@
 #include "measure/run_job.h"
 #include "read/trace.h"
 #include "terminal/help.h"
+#include "terminal/progress.h"
 
-#include <errno.h>
 #include <signal.h>
-
-void etf_scratch_file_open(etf_scratch_file *scratch) {
-  if (!(scratch->file = tmpfile()))
-    etf_die("cannot make a temporary file: %s", strerror(errno));
-  snprintf(scratch->path, sizeof scratch->path, "/dev/fd/%d", fileno(scratch->file));
-}
 
 static etf_sample_input make_input(const etf_tensor_argument *tensor, const etf_method_plan *method,
                                    size_t index) {
@@ -39,10 +33,7 @@ static etf_sample_input make_input(const etf_tensor_argument *tensor, const etf_
     used += (size_t)snprintf(made.shape + used, sizeof made.shape - used, "%d,", (int)sizes[dim]);
   }
   etf_set_strides(&made.view.shape, order);
-  etf_scratch_file_open(&made.raw);
-  if (fwrite(input.bytes, 1, input.size_bytes, made.raw.file) != input.size_bytes ||
-      fflush(made.raw.file) != 0)
-    etf_die("cannot write a temporary file: %s", strerror(errno));
+  etf_scratch_file_of(&made.raw, (etf_text){(const char *)input.bytes, input.size_bytes});
   return made;
 }
 
@@ -91,10 +82,11 @@ etf_trace *etf_run_sample(const etf_sample *sample, const etf_arguments *argumen
     add_option(&all, "--shape", sample->items[i].shape, NULL);
   }
   etf_printer recording = {0};
-  if (!etf_launch_runner(&etf_run_job_command, "run",
-                         &(etf_arguments){arguments->operands, all.items, 1, all.count}, &model,
-                         &recording))
-    exit(128 + SIGINT);
+  const etf_runner_end end = etf_launch_runner(
+      &etf_run_job_command, "run", &(etf_arguments){arguments->operands, all.items, 1, all.count},
+      &model, &recording);
+  if (end != ETF_RUNNER_FINISHED || etf_progress_was_interrupted())
+    exit(end == ETF_RUNNER_FAILED ? ETF_EXIT_BAD_INPUT : 128 + SIGINT);
   etf_trace *trace = calloc(1, sizeof *trace);
   etf_error error = {"out of memory"};
   etf_require(trace ? etf_trace_add_recording(trace, etf_printed(&recording), &error)

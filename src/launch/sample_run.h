@@ -5,16 +5,9 @@
 
 #include "base/array.h"
 #include "launch/runner.h"
+#include "launch/scratch_file.h"
 #include "measure/run_plan.h"
 #include "tensors/elements.h"
-
-// The runner reads it by `path`, and it goes with this process.
-typedef struct etf_scratch_file {
-  FILE *file;
-  char path[32];
-} etf_scratch_file;
-
-void etf_scratch_file_open(etf_scratch_file *scratch);
 
 typedef struct etf_sample_input {
   etf_tensor_view view;

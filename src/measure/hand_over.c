@@ -1,6 +1,7 @@
 // A raw log is a third of a dump's size, and has no limit of 2 GiB.
 #include "measure/hand_over.h"
 
+#include "measure/checkpoints.h"
 #include "terminal/command_line.h"
 
 #include <etfast/etfast.h>
@@ -51,6 +52,7 @@ void etf_hand_over_failure(const etf_method_plan *plan, size_t instruction) {
   etf_failure failure = {ETF_FAILURE_MARK, .side = plan->side,
                          .instruction = (uint32_t)instruction};
   strncpy(failure.method, plan->name, sizeof failure.method - 1);
+  etf_checkpoint_now();
   if (channel && write(fileno(channel), &failure, sizeof failure) < 0)
     return;
 }

@@ -2,6 +2,7 @@
 #include "measure/passes.h"
 
 #include "base/printer.h"
+#include "device/protocol.h"
 #include "measure/hand_over.h"
 #include "os/command.h"
 #include "os/system.h"
@@ -46,8 +47,7 @@ static const char *missing_llm_kernel(const etf_runtime *runtime, const etf_prog
   return NULL;
 }
 
-// Null if there is none; free() releases it.
-static char *find_library(const char *folder, const char *inner, const char *name) {
+char *etf_find_library(const char *folder, const char *inner, const char *name) {
   char path[2 * PATH_MAX];
   static const char *const endings[] = {"so", "dylib"};
   char *found = NULL;
@@ -59,7 +59,8 @@ static char *find_library(const char *folder, const char *inner, const char *nam
 }
 
 static void restart_on(const char *package, char **words) {
-  char *runtime = find_library(package, "lib", "libexecutorch"), *self = etf_system_program_path();
+  char *runtime = etf_find_library(package, "lib", "libexecutorch"),
+       *self = etf_system_program_path();
   if (runtime && self) {
     const char *variable = strstr(runtime, ".dylib") ? "DYLD_LIBRARY_PATH" : "LD_LIBRARY_PATH";
     const char *others = getenv(variable);
@@ -86,7 +87,7 @@ static void load_llm_kernels(const etf_runtime *runtime, const char *kernel, cha
   free(paths.bytes.items);
   const bool has_python = *python && dlopen(python, RTLD_LAZY | RTLD_GLOBAL);
   char *library =
-      find_library(runtime->folder, "extension/llm/custom_ops", "libcustom_ops_aot_lib");
+      etf_find_library(runtime->folder, "extension/llm/custom_ops", "libcustom_ops_aot_lib");
   const bool is_loaded = library && runtime->load_library(library);
   if (library && !is_loaded)
     snprintf(cause, sizeof cause, "%s", dlerror());
@@ -109,6 +110,13 @@ void etf_load_kernels(const etf_runtime *runtime, const etf_workload *work,
     load_own_library(runtime, work->libraries.items[i]);
   for (size_t i = 0; i < plan_count; i++) {
     const char *kernel = missing_llm_kernel(runtime, &plans[i].program);
+    etf_load_backends(runtime, &plans[i]);
+    if (kernel && getenv(ETF_CHECKPOINTS_VARIABLE))
+      etf_die(
+          "the model calls %s. The wheel's kernel for that needs PyTorch, so it cannot run with "
+          "--device. Export the model without `use_sdpa_with_kv_cache`, or name a library that "
+          "was built for the device with --load-library",
+          kernel);
     if (kernel)
       load_llm_kernels(runtime, kernel, words);
   }

@@ -3,6 +3,8 @@
 
 #include "base/printer.h"
 #include "format/tags.h"
+#include "measure/checkpoints.h"
+#include "measure/cores.h"
 #include "options/context.h"
 #include "options/usage.h"
 #include "os/files.h"
@@ -52,6 +54,10 @@ static double run_once(etf_driver *driver, etf_loaded_model *model, etf_pass_kin
   const etf_usage before = etf_usage_so_far(RUSAGE_SELF);
   const double latency_us = driver->runtime->run(model);
   etf_store_usage(recorder, &before);
+  if (kind != ETF_PASS_WARM_UP && !driver->has_small_log) {
+    const etf_conditions_tag conditions = etf_read_conditions();
+    etf_log_add_tagged(recorder, ETF_TAG_CONDITIONS, &conditions, sizeof conditions);
+  }
   if (driver->peak && kind != ETF_PASS_WARM_UP)
     etf_peak_watch_follow(driver->peak);
   if (kind != ETF_PASS_WARM_UP)
@@ -61,6 +67,8 @@ static double run_once(etf_driver *driver, etf_loaded_model *model, etf_pass_kin
                        sizeof driver->tensor_checksum);
   if (driver->outputs.method)
     etf_output_watch_follow(&driver->outputs, driver->runtime, model, recorder);
+  if (kind != ETF_PASS_WARM_UP)
+    etf_checkpoint_if_due();
   return latency_us;
 }
 
@@ -170,6 +178,7 @@ void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
   for (size_t i = 0; i < ETF_MAX(threads->count, 1); i++)
     etf_printf(&facts, "threads=%zu\n",
                threads->count ? threads->items[i] : runtime->thread_count());
+  etf_describe_cores(&facts);
   if (etf_generates(driver->work))
     etf_printf(&facts, "blas=%.100s\n", blas_library());
   if (driver->work->interval_ns)

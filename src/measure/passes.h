@@ -56,6 +56,11 @@ void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
 void etf_load_kernels(const etf_runtime *runtime, const etf_workload *work,
                       const etf_run_plan *plans, size_t plan_count, char **words);
 
+void etf_load_backends(const etf_runtime *runtime, const etf_run_plan *plan);
+
+// In that folder of a package. Null if there is none; free() releases it.
+char *etf_find_library(const char *folder, const char *inner, const char *name);
+
 // Takes about a third of a second, and 128 MiB.
 etf_peaks_tag etf_measure_peaks(uint32_t threads);
 

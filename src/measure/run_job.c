@@ -75,6 +75,8 @@ void etf_run_job_settle(etf_run_job *job, const etf_arguments *arguments) {
     job->seconds = etf_default_seconds();
   if (!job->runs.count)
     etf_die("--runs takes a whole number from 1 up");
+  if (job->work.device && (recording->log_path || recording->drain_path))
+    etf_die("--log and --drain cannot go with --device, which sends the runs here as they finish");
   if (recording->skip_runs && etf_generates(&job->work))
     etf_die("--skip would cut a generation; use --warmup");
   if (job->work.threads.count > 1 && job->tracer == ETF_TRACER_ETDUMPGEN)

@@ -1,6 +1,7 @@
 // All that can be checked from the .pte file is checked before the runtime sees it.
 #include "measure/run_plan.h"
 
+#include "device/protocol.h"
 #include "format/bytes.h"
 #include "measure/inner_values.h"
 #include "model/dataflow.h"
@@ -166,7 +167,11 @@ static void copy_if_needed(etf_run_plan *plan, bool shows_inner_values) {
     is_needed |= shows_inner_values && is_of_xnnpack(one);
   if (!is_needed)
     return;
-  FILE *copy = plan->copy = tmpfile();
+  // A device may have no /tmp and no /dev/fd, but the current folder there is the job's own.
+  const bool is_on_device = getenv(ETF_CHECKPOINTS_VARIABLE);
+  static unsigned count;
+  snprintf(plan->copy_path, sizeof plan->copy_path, ".copy-%u", count++);
+  FILE *copy = plan->copy = is_on_device ? fopen(plan->copy_path, "wbe") : tmpfile();
   bool ok = copy && fwrite(program->bytes.data, program->bytes.size_bytes, 1, copy) == 1;
   for (const etf_instruction *one = first; ok && shows_inner_values && one != end; one++)
     if (is_of_xnnpack(one))
@@ -174,7 +179,8 @@ static void copy_if_needed(etf_run_plan *plan, bool shows_inner_values) {
            fputs(ETF_INNER_VALUES_BACKEND, copy) >= 0;
   if (!ok || fflush(copy) != 0)
     etf_die("cannot copy %s to a temporary file: %s", plan->path, strerror(errno));
-  snprintf(plan->copy_path, sizeof plan->copy_path, "/dev/fd/%d", fileno(copy));
+  if (!is_on_device)
+    snprintf(plan->copy_path, sizeof plan->copy_path, "/dev/fd/%d", fileno(copy));
 }
 
 void etf_run_plan_open(etf_run_plan *plan, const char *path, const etf_workload *work) {

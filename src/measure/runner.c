@@ -1,6 +1,9 @@
 // Which runs `etfast run` makes, and under which tracer.
 #include "measure/runtime.h"
 
+#include "device/agent.h"
+#include "measure/checkpoints.h"
+#include "measure/cores.h"
 #include "measure/hand_over.h"
 #include "measure/passes.h"
 #include "measure/run_timing.h"
@@ -71,6 +74,7 @@ static void time_parts(session *s, void (*time_one)(etf_stopwatch *)) {
   etf_stopwatch watch = {&s->driver, s->job->runs.count, s->part_seconds};
   etf_stopwatch_open(&watch);
   for (size_t i = 0; i < s->part_count && !etf_progress_was_interrupted(); i++) {
+    etf_progress_cool_down(i ? s->job->work.cool_down_ns : 0);
     const char *label = begin_part(s, i);
     if (s->part_count > 1)
       snprintf(watch.title, sizeof watch.title, "%.120s%s%.120s", label, *label ? ", " : "",
@@ -117,8 +121,8 @@ static uint32_t window_runs(const etf_run_job *job) {
 // Each round loads the model again.
 static uint64_t count_rounds(const etf_run_job *job) {
   enum { MAX_ROUNDS = 5 };
-  if (job->work.threads.count < 2 || job->tensors_path || job->recording.skip_runs ||
-      !job->work.warmup.count)
+  if ((job->work.threads.count < 2 && !job->work.cool_down_ns) || job->tensors_path ||
+      job->recording.skip_runs || !job->work.warmup.count)
     return 1;
   return ETF_MAX(ETF_MIN(job->runs.count / window_runs(job), MAX_ROUNDS), 1);
 }
@@ -206,6 +210,8 @@ static void open_etfast(session *s) {
     etf_peak_watch_open(&s->peak, recorder, s->job->compares || s->job->measures_peaks);
     s->driver.peak = &s->peak;
     status = etf_recording_apply(recording, recorder, 1e9);
+    etf_checkpoints_begin(s->job->tensors_path ? NULL : recorder,
+                          !recording->keep_last && !recording->slower_than_ns);
   }
   if (status != ETF_OK) {
     etf_error error;
@@ -240,11 +246,14 @@ static void record(session *s) {
   else
     s->tracer = runtime->open_tracer(ETF_TRACER_ETDUMPGEN, NULL);
   s->round_count = count_rounds(s->job);
-  const uint64_t end_ns = etf_monotonic_ns() + (uint64_t)(1e9 * s->job->seconds);
+  uint64_t end_ns = etf_monotonic_ns() + (uint64_t)(1e9 * s->job->seconds);
   for (size_t i = 0; i < s->part_count * s->round_count && !(i && etf_progress_was_interrupted());
        i++) {
     if (s->job->has_default_time && i && i % s->part_count == 0 && etf_monotonic_ns() > end_ns)
       break;
+    const uint64_t wait_ns = i ? s->job->work.cool_down_ns : 0;
+    etf_progress_cool_down(wait_ns);
+    end_ns += wait_ns;
     const char *label = begin_part(s, i % s->part_count);
     s->round = i / s->part_count;
     if (s->driver.recorder)
@@ -254,6 +263,7 @@ static void record(session *s) {
   }
   if (s->tensors.path)
     require_written(&s->tensors, etf_file_sink_close(&s->tensors.file));
+  etf_checkpoints_begin(NULL, false);
   finish_recording(s);
   if (!s->driver.passes && s->driver.warm_up_us.count && !s->job->recording.drain_path)
     etf_hand_over_warm_up(&s->driver);
@@ -267,6 +277,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job *job = parsed;
   etf_run_job_settle(job, arguments);
   job->work.input_files = etf_read_input_files(job->work.inputs);
+  etf_pin_threads(&job->work);
   runtime->start(job->work.is_verbose);
   session s = {job, .driver = {runtime, &job->work}};
   etf_run_plan_open(&s.plan, job->path, &job->work);
@@ -299,6 +310,8 @@ static int run_trial(void *parsed, const etf_arguments *arguments) {
 int etf_runner_main(const etf_runtime *given_runtime, int count, char **words) {
   if (count < 2)
     etf_die("etfast-run is started by `etfast run` and `etfast diff`");
+  if (count == 3 && strcmp(words[1], "serve") == 0)
+    return etf_serve(words[2]);
   const bool is_trial = strcmp(words[1], "run") != 0;
   etf_command command = is_trial ? etf_trial_command : etf_run_job_command;
   command.run = is_trial ? run_trial : run;

@@ -19,6 +19,7 @@ typedef struct etf_runtime {
   // ExecuTorch's version, and the folder of its package.
   const char *version, *folder;
   bool (*has_operator)(const char *name);
+  bool (*has_backend)(const char *id);
   bool (*load_library)(const char *path); // On a failure, dlerror() says why.
 
   // How many threads its kernels and delegates share. It may change only while no model is loaded.
@@ -49,7 +50,7 @@ typedef struct etf_runtime {
   void (*unload)(etf_loaded_model *model);
 } etf_runtime;
 
-// Its first argument is "run", or else a trial's number.
+// Its first argument is "run", "serve", or else a trial's number.
 int etf_runner_main(const etf_runtime *runtime, int count, char **words);
 
 ETF_END_DECLS

@@ -4,6 +4,7 @@
 
 #include "format/bytes.h"
 #include "format/tags.h"
+#include "measure/cores.h"
 #include "measure/hand_over.h"
 #include "measure/output_change.h"
 #include "measure/passes.h"
@@ -129,6 +130,7 @@ void etf_make_trial(const etf_runtime *runtime, etf_trial_job *job, const char *
   if (job->runs.is_given && !job->runs.count)
     etf_die("--runs takes a whole number from 1 up");
   job->work.input_files = etf_read_input_files(job->work.inputs);
+  etf_pin_threads(&job->work);
   runtime->start(job->work.is_verbose);
   etf_run_plan plans[2];
   for (size_t side = 0; side < 2; side++) {

@@ -1,7 +1,9 @@
-// Those flags, their defaults, and which go together.
+// Flags that say how to run a model.
 #include "measure/workload.h"
 
 #include "base/numbers.h"
+#include "base/text.h"
+#include "os/system.h"
 
 #include <stdlib.h>
 
@@ -30,6 +32,34 @@ static etf_status parse_seconds(const char *text, void *field) {
                       *seconds <= MAX_SECONDS);
 }
 
+static etf_status parse_device(const char *text, void *field) {
+  *(const char **)field = text;
+  const etf_text address = etf_text_of(text);
+  return etf_valid_if(etf_text_is(address, "adb") ||
+                      (etf_text_starts_with(address, "adb:") && text[strlen("adb:")]) ||
+                      (etf_text_starts_with(address, "ssh://") && text[strlen("ssh://")]));
+}
+
+bool etf_parse_cores(const char *text, bool *cores) {
+  for (uint64_t first, last; etf_parse_range(&text, &first, &last) && last < ETF_MAX_CORES;
+       text++) {
+    while (first <= last)
+      cores[first++] = true;
+    if (!*text)
+      return true;
+  }
+  return false;
+}
+
+static etf_status parse_cores(const char *text, void *field) {
+  *(const char **)field = text;
+  return etf_valid_if(strcmp(text, "big") == 0 || strcmp(text, "little") == 0 ||
+                      etf_parse_cores(text, (bool[ETF_MAX_CORES]){0}));
+}
+
+const etf_option_type etf_device_type = {"ssh://[USER@]HOST[:PORT], adb or adb:SERIAL",
+                                         parse_device};
+static const etf_option_type cores_type = {"big, little or a list such as 0,4-7", parse_cores};
 static const etf_option_type threads_type = {
     "up to 8 different counts from 1 to 1024, such as 1,2,4", parse_threads, .repeats = true};
 const etf_option_type etf_seconds_type = {"a number above 0, such as 2.5", parse_seconds};
@@ -57,6 +87,12 @@ const etf_option etf_workload_options[] = {
      &etf_optional_count_type, FIELD(new_tokens), .topic = ETF_TOPIC_INPUTS},
     {"--threads", "N", "threads for kernels and XNNPACK; `run` also takes a list, as 1,2,4",
      &threads_type, FIELD(threads)},
+    {"--device", "ADDRESS", "run on ssh://[USER@]HOST[:PORT], adb or adb:SERIAL", &etf_device_type,
+     FIELD(device)},
+    {"--cores", "CORES", "pin the threads to the big cores, the little ones, or a list such as 4-7",
+     &cores_type, FIELD(cores), .topic = ETF_TOPIC_RUNNING},
+    {"--cool-down", "TIME", "wait this long between rounds of runs, such as 10s",
+     &etf_duration_type, FIELD(cool_down_ns), .topic = ETF_TOPIC_RUNNING},
     {"--warmup", "N", "runs at the start that are not recorded (default 3; 0 with --tensors)",
      &etf_optional_count_type, FIELD(warmup), .topic = ETF_TOPIC_RUNNING},
     {"--interval", "TIME", "start runs this far apart, such as 33ms", &etf_duration_type,

@@ -19,7 +19,8 @@ typedef struct etf_workload {
   etf_input_files input_files; // The runner reads them.
   etf_optional_count warmup, test_case, prompt_tokens, new_tokens;
   etf_thread_counts threads;
-  uint64_t interval_ns;
+  uint64_t interval_ns, cool_down_ns;
+  const char *device, *cores;
   uint32_t side; // Of a diff.
   bool takes_all_methods, is_verbose, shows_inner_values;
   bool adds_other_methods; // To `forward`, which alone gets the inputs.
@@ -27,6 +28,10 @@ typedef struct etf_workload {
 
 extern const etf_option etf_workload_options[];
 extern const etf_option_type etf_seconds_type; // A double, above 0.
+extern const etf_option_type etf_device_type;  // const char *
+
+// Marks those of a list such as "0,4-7", among ETF_MAX_CORES. False if the text is no list.
+bool etf_parse_cores(const char *text, bool *cores);
 
 static inline bool etf_generates(const etf_workload *work) {
   return work->prompt_tokens.is_given || work->new_tokens.is_given;

@@ -6,7 +6,7 @@
 
 ETF_BEGIN_DECLS
 
-// `facts` are the caller's own lines of KEY=VALUE, or zeros as room for them: 1 KiB at most. The
+// `facts` are the caller's own lines of KEY=VALUE, or zeros as room for them: 2 KiB at most. The
 // log must be fresh; a small one gets nothing.
 void etf_context_store(etf_recorder *recorder, const etf_recording *recording, etf_text facts);
 

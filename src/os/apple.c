@@ -90,3 +90,17 @@ void etf_system_rename_process(const char *name, const char *first_kept_argument
   (void)name;
   (void)first_kept_argument;
 }
+
+bool etf_system_pin(const bool cores[ETF_MAX_CORES]) {
+  (void)cores;
+  return false;
+}
+
+void etf_system_allowed_cores(bool cores[ETF_MAX_CORES]) {
+  for (size_t i = 0; i < ETF_MAX_CORES; i++)
+    cores[i] = false;
+}
+
+uint32_t etf_system_core(void) {
+  return UINT32_MAX;
+}

@@ -101,20 +101,21 @@ bool etf_system_thread_has_ended(uint64_t thread) {
   return syscall(SYS_tgkill, getpid(), (pid_t)thread, 0) != 0 && errno == ESRCH;
 }
 
+// Arm's kernels give only a number, which differs between the clusters.
 void etf_system_processor(char *name, size_t capacity_bytes) {
-  char text[1024] = "";
-  const int file = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
-  if (file >= 0) {
-    const ssize_t got = read(file, text, sizeof text - 1);
-    text[got > 0 ? got : 0] = '\0';
-    close(file);
+  FILE *file = fopen("/proc/cpuinfo", "re");
+  *name = '\0';
+  for (char line[256], value[128]; file && fgets(line, sizeof line, file);) {
+    const size_t used = strlen(name);
+    if (sscanf(line, "model name : %127[^\n]", value) == 1) {
+      snprintf(name, capacity_bytes, "%s", value);
+      break;
+    }
+    if (sscanf(line, "CPU part : %15s", value) == 1 && !strstr(name, value))
+      snprintf(name + used, capacity_bytes - used, "%s%s", used ? " and " : "part ", value);
   }
-  // Arm's kernels give only a number.
-  const char *line = strstr(text, "model name"), *part = strstr(text, "CPU part");
-  const char *found = line ? line : part, *value = found ? strstr(found, ": ") : NULL;
-  value = value ? value + 2 : "";
-  snprintf(name, capacity_bytes, "%s%.*s", !line && *value ? "part " : "",
-           (int)strcspn(value, "\n"), value);
+  if (file)
+    fclose(file);
 }
 
 // A program may have pinned the calling thread, so this asks about the first.
@@ -123,6 +124,25 @@ size_t etf_system_processor_count(void) {
   return sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0
              ? (size_t)CPU_COUNT(&allowed)
              : (size_t)sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+bool etf_system_pin(const bool cores[ETF_MAX_CORES]) {
+  cpu_set_t set = {0};
+  for (size_t i = 0; i < ETF_MAX_CORES; i++)
+    if (cores[i])
+      CPU_SET(i, &set);
+  return sched_setaffinity(0, sizeof set, &set) == 0;
+}
+
+void etf_system_allowed_cores(bool cores[ETF_MAX_CORES]) {
+  cpu_set_t set = {0};
+  sched_getaffinity(0, sizeof set, &set);
+  for (size_t i = 0; i < ETF_MAX_CORES; i++)
+    cores[i] = CPU_ISSET(i, &set);
+}
+
+uint32_t etf_system_core(void) {
+  return (uint32_t)sched_getcpu();
 }
 
 // getrusage would count the program that this process was before exec.

@@ -43,6 +43,13 @@ void etf_system_describe(char *text, size_t capacity_bytes);
 // Those that this process may run on.
 size_t etf_system_processor_count(void);
 
+// The cores of the calling thread, and of those that it starts. A system that has no such notion
+// refuses to pin, allows none, and gives UINT32_MAX. Windows does not have these three.
+enum { ETF_MAX_CORES = 1024 };
+bool etf_system_pin(const bool cores[ETF_MAX_CORES]);
+void etf_system_allowed_cores(bool cores[ETF_MAX_CORES]);
+uint32_t etf_system_core(void);
+
 // For the runner, so not on Windows. The process's peak resident memory, or 0; and a way to have it
 // count anew from here, which is false where the system has none.
 uint64_t etf_system_peak_memory_kib(void);

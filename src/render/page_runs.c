@@ -132,6 +132,10 @@ etf_status etf_print_page_runs(etf_printer *out, const etf_report *report, etf_e
     etf_json_count(out, "label", run->label_index);
     etf_json_flag(out, "detailed", run->has_detail);
     etf_json_number(out, "us", run->latency_us);
+    if (!isnan(run->clock_mhz))
+      etf_json_number(out, "mhz", run->clock_mhz);
+    if (!isnan(run->temperature_c))
+      etf_json_number(out, "celsius", run->temperature_c);
     if (presences[index] == WITH_FLAME && !print_flame(out, &runs, &names))
       etf_runs_out_of_memory(&runs);
     etf_json_close(out, '}');

@@ -282,11 +282,24 @@ static bool count_call(collector *c, const etf_node *node, etf_row_kind kind, sc
              : count_for_operator(c, node, kind, outer, time_us, inner);
 }
 
+// What a report by layer calls the event's row; absent if the event has no layer of its own.
+static etf_text layer_title(const collector *c, const etf_node *node) {
+  const etf_place place = etf_node_place(&c->runs, node);
+  const etf_grouping by = c->report->options.by;
+  if (!place.layer || place.is_from_call || by == ETF_BY_OPERATOR || by == ETF_BY_INSTRUCTION)
+    return (etf_text){0};
+  return by == ETF_BY_MODULE ? place.layer->module
+         : by == ETF_BY_TYPE ? place.layer->type
+                             : place.layer->source;
+}
+
 static bool count_foreign(collector *c, const etf_node *node) {
   etf_describer *describer = &c->report->describer;
   etf_foreign_event event = etf_foreign_event_of(&c->runs, node);
   row_key key = key_for(c, node, ETF_ROW_FOREIGN, ETF_NONE);
   const bool is_grouped = c->report->options.by != ETF_BY_INSTRUCTION;
+  if (layer_title(c, node).size_bytes)
+    event.title = layer_title(c, node);
   if (is_grouped)
     key.name = etf_dictionary_add(&c->stems, event.title);
   if (event.is_numbered) {
@@ -313,6 +326,11 @@ static bool count_foreign(collector *c, const etf_node *node) {
   return add_call(c, row, (double)etf_node_ticks(node), (double)etf_node_ticks(node));
 }
 
+static bool is_call_of_qnn(const collector *c, const etf_node *node) {
+  const etf_instruction *instruction = etf_node_instruction(&c->runs, node);
+  return instruction && etf_text_is(instruction->name, "QnnBackend");
+}
+
 static bool attribute(collector *c, const etf_node *node, scope outer, scope *inner) {
   *inner = outer;
   if (node->role == ETF_ROLE_LOAD && outer.kind == FRAMEWORK)
@@ -329,6 +347,7 @@ static bool attribute(collector *c, const etf_node *node, scope outer, scope *in
     inner->kind = CALL;
     return node->has_span_child || count_call(c, node, ETF_ROW_OPERATOR, outer, inner);
   case ETF_ROLE_DELEGATE_CALL:
+    c->report->labels.items[c->run.label_index].identity.has_qnn |= is_call_of_qnn(c, node);
     return count_call(c, node, ETF_ROW_DELEGATE, outer, inner);
   case ETF_ROLE_KERNEL:
     return count_call(c, node, ETF_ROW_KERNEL, outer, inner);
@@ -384,6 +403,12 @@ static bool add_run(collector *c) {
       etf_read_block_section(runs->sections, ETF_TAG_USAGE, &usage, sizeof usage);
   for (size_t i = 0; i < ETF_USAGE_COUNTS; i++)
     c->run.usage[i] = has_usage ? usage.counts[i] : ETF_ABSENT;
+  etf_conditions_tag state = {.core = UINT32_MAX};
+  etf_read_block_section(runs->sections, ETF_TAG_CONDITIONS, &state, sizeof state);
+  c->run.core = state.core == UINT32_MAX ? ETF_ABSENT : (int64_t)state.core;
+  c->run.clock_mhz = state.khz ? state.khz / 1e3 : NAN;
+  c->run.top_clock_mhz = state.top_khz ? state.top_khz / 1e3 : NAN;
+  c->run.temperature_c = state.millidegrees ? state.millidegrees / 1e3 : NAN;
   c->run.cpu_us = has_usage ? usage.cpu_us : 0;
   if (c->run.label_index == ETF_NONE)
     return false;

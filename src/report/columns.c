@@ -229,6 +229,9 @@ static const etf_column runs[] = {
     RUN(usage[ETF_MAJOR_FAULTS], "major_faults", NULL, ETF_COUNT),
     RUN(usage[ETF_VOLUNTARY_SWITCHES], "voluntary_switches", NULL, ETF_COUNT),
     RUN(usage[ETF_INVOLUNTARY_SWITCHES], "involuntary_switches", NULL, ETF_COUNT),
+    RUN(core, "core", NULL, ETF_COUNT),
+    RUN(clock_mhz, "clock_mhz", NULL, ETF_NUMBER),
+    RUN(temperature_c, "temperature_c", NULL, ETF_NUMBER),
     RUN(stall_cause, "stall_cause", "stall's likely cause", ETF_WORD),
     RUN(group.model, "model", "model", ETF_TEXT)};
 const etf_columns etf_run_columns = ETF_COLUMNS(runs);

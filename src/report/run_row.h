@@ -23,6 +23,8 @@ typedef struct etf_run_row {
   uint32_t label_index, recording;
   int64_t usage[ETF_USAGE_COUNTS];
   uint32_t cpu_us;
+  int64_t core;
+  double clock_mhz, top_clock_mhz, temperature_c;
   const char *stall_cause;
   etf_tokens_tag tokens;
   int64_t position;

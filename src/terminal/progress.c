@@ -6,6 +6,8 @@
 
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { UPDATE_NS = 200000000 };
@@ -23,7 +25,7 @@ static void stop_early(int signal_number) {
 }
 
 void etf_progress_catch_interrupt(bool second_one_ends) {
-  on_terminal = isatty(STDERR_FILENO);
+  on_terminal = isatty(STDERR_FILENO) || getenv(ETF_PROGRESS_VARIABLE);
   void (*const before)(int) = signal(SIGINT, stop_early);
   next_handler = second_one_ends ? before : stop_early;
 }
@@ -35,6 +37,18 @@ bool etf_progress_was_interrupted(void) {
 void etf_progress_show(const char *text) {
   if (on_terminal)
     fprintf(stderr, CLEAR_LINE "%s", text);
+}
+
+void etf_progress_cool_down(uint64_t wait_ns) {
+  const uint64_t end_ns = etf_monotonic_ns() + wait_ns;
+  if (!wait_ns)
+    return;
+  etf_progress_show("cooling down");
+  for (uint64_t now_ns; !interrupted && (now_ns = etf_monotonic_ns()) < end_ns;)
+    nanosleep(
+        &(struct timespec){0, end_ns - now_ns < UPDATE_NS ? (long)(end_ns - now_ns) : UPDATE_NS},
+        NULL);
+  etf_progress_show("");
 }
 
 void etf_progress_limit(etf_progress *loop, double seconds) {

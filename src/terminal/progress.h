@@ -25,4 +25,10 @@ bool etf_progress_is_over(const etf_progress *loop);
 // Writes over the line; "" clears it.
 void etf_progress_show(const char *text);
 
+// Set on a device, whose standard error leads to a terminal at the other end of the connection.
+#define ETF_PROGRESS_VARIABLE "ETFAST_PROGRESS"
+
+// Waits, unless Ctrl-C comes.
+void etf_progress_cool_down(uint64_t wait_ns);
+
 #endif

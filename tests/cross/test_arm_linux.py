@@ -88,7 +88,7 @@ def test_the_values_inside_xnnpack_are_those_of_this_machine(aarch64, tmp_path):
         return {row["name"]: row["mean"] for row in rows if row["role"] == "inner"}
 
     pte = model("cnn_int8_xnnpack")
-    run_on_aarch64(tmp_path / "arm", pte, "--tensors", tmp_path / "arm.bin")
+    run_on_aarch64(tmp_path / "arm", pte, "--tensors", tmp_path / "arm.bin", cpu="cortex-a53")
     etfast("run", pte, "--tensors", tmp_path / "own.bin", "-o", tmp_path / "own")
     assert len(means("own")) > 3
     assert means("arm") == pytest.approx(means("own"), abs=0.01)

@@ -50,6 +50,23 @@ class LatencyPlot {
     return this.runs.reduce((best, run, i) => (distance(run) < distance(this.runs[best]) ? i : best), 0);
   }
 
+  // The clock and the temperature each have their own scale, from 0 to their largest value.
+  drawCondition(pen, key, unit, colour, place) {
+    const { HEIGHT, MARGIN } = LatencyPlot;
+    const known = this.runs.filter((run) => key in run);
+    if (!known.length) return;
+    const values = known.map((run) => run[key]);
+    const [least, most] = [Math.min(...values), Math.max(...values)];
+    Object.assign(pen, { strokeStyle: colour, fillStyle: colour, lineWidth: 1.5, textAlign: "left" });
+    pen.beginPath();
+    for (const run of known) {
+      pen.lineTo(this.x(run.run), MARGIN.top + (1 - run[key] / most) * (HEIGHT - MARGIN.top - MARGIN.bottom));
+    }
+    pen.stroke();
+    const range = `${count(Math.round(least))} to ${count(Math.round(most))} ${unit}`;
+    pen.fillText(range, MARGIN.left + 6, HEIGHT - MARGIN.bottom - 10 - 15 * place);
+  }
+
   draw() {
     if (!this.runs.length) return;
     const { HEIGHT, MARGIN } = LatencyPlot;
@@ -70,6 +87,9 @@ class LatencyPlot {
     for (const run of ticks(first, last, width / 110).filter(Number.isInteger)) {
       pen.fillText(count(run), this.x(run), HEIGHT - 8);
     }
+
+    this.drawCondition(pen, "mhz", "MHz", colour("delegate"), 0);
+    this.drawCondition(pen, "celsius", "°C", colour("bad"), 1);
 
     const radius = clamp(width / this.runs.length / 2, 1.2, 4);
     const colours = [colour("plain-run"), colour("kernel")];
