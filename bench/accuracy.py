@@ -2,7 +2,7 @@
 
 import multiprocessing
 import os
-import subprocess
+import sys
 import time
 
 import numpy
@@ -11,11 +11,14 @@ import torch
 import etfast
 from etfast import remedies
 from tests.support import planted
-from tests.support.programs import ETFAST
+from tests.support.programs import ETFAST, run
 
 from . import public_models
 from .results import WORK, Results
 
+PEAK_OF_CHILD = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 MODELS = int(os.environ.get("PLANTED_MODELS", "100"))
 
 
@@ -69,9 +72,9 @@ def cost(program: object, samples: list[torch.Tensor]) -> tuple[float, float]:
         *paths,
     ]
     start = time.monotonic()
-    process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
-    usage = os.wait4(process.pid, 0)[2]
-    return time.monotonic() - start, usage.ru_maxrss / 1024
+    # A child inherits its parent's peak, so a small process stands between.
+    peak_kib = run(sys.executable, "-c", PEAK_OF_CHILD, *words).stdout
+    return time.monotonic() - start, int(peak_kib) / 1024
 
 
 def ranking(results: Results) -> None:
