@@ -33,10 +33,10 @@ $(LIBRARY): $(patsubst $(ROOT)/src/%.c,$(OUT)/%.o,$(SOURCES))
 	@rm -f $@
 	@$(TOOLS)ar rcs $@ $^
 
-$(OUT)/%.o: $(ROOT)/src/%.c $(HEADERS) Makefile
+$(OUT)/%.o: $(ROOT)/src/%.c $(HEADERS) any_float_abi.h Makefile
 	@command -v $(TOOLS)gcc >/dev/null || { echo "$(TOOLS)gcc is missing; install it" >&2; exit 1; }
 	@mkdir -p $(@D)
-	@$(TOOLS)gcc $(FLAGS) -I$(ROOT)/src -c $< -o $@
+	@$(TOOLS)gcc $(FLAGS) -I$(ROOT)/src -include any_float_abi.h -c $< -o $@
 
 $(FIRMWARE): $(MAIN) board_mps2.c board.h mps2.ld $(LIBRARY)
 	@$(TOOLS)gcc $(FLAGS) $(LINK) -I. -T mps2.ld $(MAIN) board_mps2.c $(LIBRARY) -lgcc -o $@

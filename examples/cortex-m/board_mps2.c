@@ -13,8 +13,9 @@ typedef struct uart {
 #define COUNTER (*(volatile uint32_t *)0x40028018)
 #endif
 #define SCB_CCR (*(volatile uint32_t *)0xe000ed14)
+#define SCB_CPACR (*(volatile uint32_t *)0xe000ed88)
 
-enum { UART_TX_FULL = 1, ENABLE = 1, TRAP_UNALIGNED = 1 << 3 };
+enum { UART_TX_FULL = 1, ENABLE = 1, TRAP_UNALIGNED = 1 << 3, FPU_ACCESS = 15 << 20 };
 
 extern uint32_t board_data_load[], board_data_begin[], board_data_end[], board_bss_end[],
     board_stack_top[];
@@ -55,6 +56,9 @@ void board_reset(void) {
   const uint32_t *initial = board_data_load;
   for (uint32_t *word = board_data_begin; word != board_bss_end; word++)
     *word = (uintptr_t)word < (uintptr_t)board_data_end ? *initial++ : 0;
+#ifdef __ARM_FP
+  SCB_CPACR |= FPU_ACCESS;
+#endif
   SCB_CCR |= TRAP_UNALIGNED;
   UART0->baud_divider = BOARD_CLOCK_HZ / 115200;
   UART0->control = ENABLE;

@@ -72,7 +72,8 @@ Error execute(Method *method) {
   if (!session || detail::needs_tracer(*method))
     return plainly();
   return execute_counting(session->recorder, [&] {
-    return detail::execute_detaching(*tracer, session->recorder, *method, plainly);
+    return detail::execute_detaching(*tracer, session->recorder, session->recorder.host, *method,
+                                     plainly);
   });
 }
 

@@ -23,6 +23,10 @@ public:
   DeferredETDumpGen() : core_(Options()) {}
   // Records into `buffer`, at any alignment, and allocates nothing. Implicit, as ETDumpGen's is.
   DeferredETDumpGen(Span<uint8_t> buffer) : core_(buffer) {}
+  // The same for a board, whose PAL does not know its clock's rate and width. It links less code
+  // than the Options do.
+  DeferredETDumpGen(Span<uint8_t> buffer, uint64_t tick_hz, uint32_t clock_bits)
+      : core_(buffer, tick_hz, clock_bits) {}
   // Takes an etfast::Options. As a template, it leaves `{pointer, size}` to the Span.
   template <typename T, typename = std::enable_if_t<std::is_same_v<T, Options>>>
   explicit DeferredETDumpGen(const T &options) : core_(options) {}
@@ -47,12 +51,14 @@ public:
 
   void set_enabled(bool enabled) { etf_set_enabled(recorder(), enabled); }
   etf_status set_label(const char *label) { return etf_set_label(recorder(), label); }
-#if ETF_HAS_OS
+#if !ETF_HAS_OS
+  etf_status set_method(const char *name) { return core_.name_method(name); }
+#else
+  etf_status set_method(const char *name) { return etf_set_method(recorder(), name); }
   void set_ordered_clock(bool is_ordered) { etf_set_ordered_clock(recorder(), is_ordered); }
   etf_status set_overhead(double percent) { return etf_set_overhead(recorder(), percent); }
   etf_status set_model(const char *name) { return etf_set_model(recorder(), name); }
-  // <etfast/executorch_method.hpp> takes all three from a Method.
-  etf_status set_method(const char *name) { return etf_set_method(recorder(), name); }
+  // <etfast/executorch_method.hpp> takes these two and the method's name from a Method.
   etf_status add_input_shape(const int32_t *sizes, size_t rank) {
     return etf_add_input_shape(recorder(), sizes, rank);
   }
@@ -90,6 +96,12 @@ public:
     core_.set_profiling_level(*this, level);
   }
   detail::ProfilingLevel event_tracer_profiling_level() { return core_.profiling_level(*this); }
+
+  // On a board, the code that logs values is linked only with this, a debug buffer or a sink.
+  void set_event_tracer_debug_level(::executorch::runtime::EventTracerDebugLogLevel level) {
+    core_.expect_values();
+    EventTracer::set_event_tracer_debug_level(level);
+  }
 
   // NOLINTEND(*-shadowing-base-method)
 
@@ -167,6 +179,13 @@ public:
       ::executorch::runtime::EventTracerFilterBase *filter) override {
     core_.set_filter(filter);
   }
+
+  // Not API: etfast::execute's state.
+#if ETF_HAS_OS
+  auto &detaching() { return core_.recorder.host; }
+#else
+  auto &detaching() { return core_.detaching; }
+#endif
 
 private:
   detail::TracerCore core_;

@@ -1,4 +1,4 @@
-// Runs a Method so that its latency is true, and tells a recorder which run comes next. For hosts.
+// Runs a Method so that its latency is true, and tells a recorder which run comes next.
 #pragma once
 
 #include <etfast/executorch.hpp>
@@ -39,27 +39,27 @@ template struct TracerFinder<&runtime::Method::event_tracer_>;
 // A delegate profiles itself whenever its Method has a tracer, at any level. So a run without
 // detail is made with the tracer taken out, and is timed from here. `execute` calls
 // Method::execute.
-template <typename Execute>
-runtime::Error execute_detaching(EventTracer &tracer, etf_recorder &recorder,
+template <typename State, typename Execute>
+runtime::Error execute_detaching(EventTracer &tracer, etf_recorder &recorder, State &state,
                                  runtime::Method &method, Execute execute) {
   EventTracer *&attached = tracer_in(method);
   // The first test also fails for a release of ExecuTorch that has moved the member.
   if (attached != &tracer ||
       tracer.event_tracer_debug_level() != runtime::EventTracerDebugLogLevel::kNoLogging)
     return execute();
-  recorder.host.detaches = true;
+  state.detaches = true;
   tracer.create_event_block("Execute");
   // A kernel may throw.
   struct Restore {
     EventTracer *&attached, *tracer;
-    etf_detail_host &host;
+    State &state;
     ~Restore() {
       attached = tracer;
-      host.detaches = host.block_is_opened = false;
+      state.detaches = state.block_is_opened = false;
     }
-  } const restore{attached, &tracer, recorder.host};
+  } const restore{attached, &tracer, state};
   if (recorder.sampled) {
-    recorder.host.block_is_opened = true;
+    state.block_is_opened = true;
     return execute();
   }
   attached = nullptr;
@@ -75,6 +75,7 @@ inline bool needs_tracer(const runtime::Method &method) {
   return method.method_meta().uses_backend("EthosUBackend");
 }
 
+#if ETF_HAS_OS
 // To fetch a tensor from an accelerator would slow the run. Before 1.4, tensors do not know theirs.
 template <typename T, typename Device = decltype(std::declval<T>().device_type())>
 const void *data_if_on_host(const T &tensor, bool /*the better match*/) {
@@ -102,9 +103,11 @@ inline void set_tokens(etf_recorder *recorder, const ::executorch::runtime::Meth
   if (first >= 0 && first <= INT32_MAX)
     etf_set_tokens(recorder, static_cast<uint32_t>(first), static_cast<uint32_t>(tokens.size(1)));
 }
+#endif
 
 } // namespace detail
 
+#if ETF_HAS_OS
 // Call it once the inputs are set, and before execute().
 inline etf_status set_method(etf_recorder *recorder, const ::executorch::runtime::Method &method) {
   etf_status status = etf_set_method(recorder, method.method_meta().name());
@@ -121,17 +124,23 @@ inline etf_status set_method(etf_recorder *recorder, const ::executorch::runtime
   detail::set_tokens(recorder, method);
   return status;
 }
+#endif
 
 // Use it in place of method.execute(), for a method that was loaded with `tracer`. It calls
 // set_method, and takes the tracer out of the method for a run that gets no detail, so that run has
 // its true latency. The tracer stays in while it logs values, and for the Ethos-U backend.
 inline ::executorch::runtime::Error execute(DeferredETDumpGen &tracer,
                                             ::executorch::runtime::Method &method) {
+#if ETF_HAS_OS
   set_method(tracer.recorder(), method);
+#else
+  tracer.set_method(method.method_meta().name());
+#endif
   const auto plainly = [&] { return method.execute(); };
   return detail::needs_tracer(method)
              ? plainly()
-             : detail::execute_detaching(tracer, *tracer.recorder(), method, plainly);
+             : detail::execute_detaching(tracer, *tracer.recorder(), tracer.detaching(), method,
+                                         plainly);
 }
 
 } // namespace etfast

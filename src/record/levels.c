@@ -11,6 +11,9 @@ typedef union known_text {
   word words[4];
 } known_text;
 
+static const known_text call = {ETF_DETAIL_CALL_NAME}, kernel = {ETF_KERNEL_PREFIX};
+_Static_assert((sizeof ETF_KERNEL_PREFIX - 1) % 4 == 0, "a prefix is whole words");
+
 // By words, since names are aligned and padded with zeros.
 ETF_INLINE bool starts_with(const etf_name_entry *name, const known_text *known, size_t length) {
   const word *words = (const word *)(const void *)name->text;
@@ -23,8 +26,6 @@ ETF_INLINE bool starts_with(const etf_name_entry *name, const known_text *known,
 // Spans end from the inside out, so a kernel's own is the last to end before its call.
 static bool is_call_around_kernel(etf_recorder *recorder, uint32_t name, uint32_t instruction,
                                   uint32_t start) {
-  static const known_text call = {ETF_DETAIL_CALL_NAME}, kernel = {ETF_KERNEL_PREFIX};
-  _Static_assert((sizeof ETF_KERNEL_PREFIX - 1) % 4 == 0, "a prefix is whole words");
   etf_detail_ended_span *last = &recorder->last_ended;
   const bool holds_kernel =
       last->is_kernel && last->instruction == instruction && (int32_t)(last->start - start) >= 0;
@@ -44,5 +45,12 @@ void etf_set_profiling_level(etf_recorder *recorder, etf_profiling_level level) 
 #if ETF_HAS_OS
 void etf_detail_lose_call(etf_recorder *recorder) {
   etf_log_lose(recorder, ETF_LOSS(bad_calls), ETF_ERROR_ARGUMENT);
+}
+#else
+uint32_t etf_kind_of_name(const etf_name_entry *name);
+uint32_t etf_kind_of_name(const etf_name_entry *name) {
+  if (starts_with(name, &kernel, sizeof ETF_KERNEL_PREFIX - 1))
+    return ETF_DETAIL_KERNEL_KIND;
+  return starts_with(name, &call, sizeof ETF_DETAIL_CALL_NAME - 1) ? ETF_DETAIL_CALL_KIND : 0;
 }
 #endif

@@ -82,8 +82,10 @@ static etf_detail_turn *turn_of_run(etf_recorder *recorder, const char *name) {
 #if ETF_HAS_OS
   if (recorder->host.run_tag_bytes)
     return turn_of_shapes(recorder, label ^ recorder->host.method_hash ^ recorder->host.model_hash);
-#endif
   return turn_of(recorder->sampler.turns, label);
+#else
+  return turn_of(recorder->sampler.turns, label + recorder->method * GOLDEN_RATIO);
+#endif
 }
 
 bool etf_take_turn(etf_recorder *recorder, const char *name) {

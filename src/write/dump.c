@@ -8,6 +8,9 @@
 enum { STREAM_BUFFER_BYTES = ETF_FAVOUR_SPEED ? 8192 : 32 };
 enum { BLOCK_FIXED_BYTES = 32, ALLOCATOR_TABLE_BYTES = 8 };
 
+// Only a host merges recorders, so elsewhere the loops over views fold away.
+#define VIEW_COUNT(plan) (ETF_HAS_OS ? (plan)->view_count : 1)
+
 typedef struct root_table {
   uint32_t vtable, version, blocks;
 } root_table;
@@ -52,7 +55,7 @@ etf_status etf_dump_lay_out(etf_dump_plan *plan, const etf_view *views, size_t v
   plan->views = views;
   plan->view_count = view_count;
   plan->block_count = plan->has_values = 0;
-  for (const etf_view *view = views; view != views + view_count; view++) {
+  for (const etf_view *view = views; view != views + VIEW_COUNT(plan); view++) {
     etf_walk walk;
     etf_walk_begin(&walk, &view->header, view->log);
     for (const etf_block_record *block; (block = etf_walk_block(&walk));)
@@ -139,7 +142,7 @@ static void put_block(etf_output *out, const etf_block_record *block, etf_walk *
 static void put_blocks(etf_output *out, const etf_dump_plan *plan, bool offsets) {
   uint32_t position = plan->blocks;
   out->names_end = plan->names;
-  for (out->view = plan->views; out->view != plan->views + plan->view_count; out->view++) {
+  for (out->view = plan->views; out->view != plan->views + VIEW_COUNT(plan); out->view++) {
     out->names_end += ETF_ALIGN(out->view->header.names_bytes, 8);
     etf_walk walk;
     etf_walk_begin(&walk, &out->view->header, out->view->log);
@@ -153,8 +156,10 @@ static void put_blocks(etf_output *out, const etf_dump_plan *plan, bool offsets)
   }
 }
 
-static void put_names_and_footer(etf_output *out, const etf_dump_plan *plan) {
-  const etf_view *end = plan->views + plan->view_count;
+// Kept out of line, so that its variables take no stack while the blocks are written.
+__attribute__((noinline)) static void put_names_and_footer(etf_output *out,
+                                                           const etf_dump_plan *plan) {
+  const etf_view *end = plan->views + VIEW_COUNT(plan);
   for (const etf_view *view = plan->views; view != end; view++) {
     uint32_t names_bytes = view->header.names_bytes;
     if (names_bytes % 8)
@@ -166,11 +171,14 @@ static void put_names_and_footer(etf_output *out, const etf_dump_plan *plan) {
     names_end += ETF_ALIGN(view->header.names_bytes, 8);
     uint32_t names_back = out->position - names_end;
     etf_put_words(out, &view->header.facts, sizeof view->header.facts);
-    etf_put64(out, names_back | (uint64_t)etf_section_bytes(view) << 32);
+    etf_put32(out, names_back);
+    const uint32_t section_bytes = etf_section_bytes(view);
+    etf_put32(out, section_bytes);
     etf_put_words(out, view->log + sizeof(etf_log_header), open_spans_bytes(view));
-    etf_put_sections(out, view);
+    if (section_bytes)
+      etf_put_sections(out, view);
   }
-  etf_put32(out, (uint32_t)plan->view_count);
+  etf_put32(out, (uint32_t)VIEW_COUNT(plan));
   etf_put32(out, plan->size_bytes - plan->footer);
   etf_put32(out, ETF_FOOTER_VERSION);
   etf_put32(out, ETF_FOOTER_MAGIC);

@@ -4,7 +4,6 @@
 #include "format/etdump.h"
 
 #if ETF_HAS_OS
-
 static const etf_record *preamble_record(const etf_view *view, uint32_t at) {
   return (const etf_record *)(view->log + ETF_PREAMBLE_BEGIN + at);
 }
@@ -22,6 +21,11 @@ uint32_t etf_whole_part_section_bytes(const etf_view *view) {
 }
 
 uint32_t etf_section_bytes(const etf_view *view) {
+#else
+const char etf_sections_anchor = 0;
+
+uint32_t etf_board_section_bytes(const etf_view *view) {
+#endif
   uint32_t total = etf_whole_part_section_bytes(view);
   if (view->header.version == 1)
     return total;
@@ -43,9 +47,11 @@ static uint32_t put_section(etf_output *out, const etf_record *record, uint32_t 
 }
 
 void etf_put_sections(etf_output *out, const etf_view *view) {
+#if ETF_HAS_OS
   for (uint32_t at = 0; at < etf_preamble_bytes(&view->header);
        at += etf_record_bytes(preamble_record(view, at)))
     put_section(out, preamble_record(view, at), ETF_WHOLE_PART);
+#endif
   etf_walk walk;
   etf_walk_begin(&walk, &view->header, view->log);
   for (const etf_block_record *block; (block = etf_walk_block(&walk));) {
@@ -54,9 +60,9 @@ void etf_put_sections(etf_output *out, const etf_view *view) {
       if (etf_record_kind(record) == ETF_RECORD_TAGGED)
         bytes_left -= put_section(out, record, walk.blocks_seen - 1);
   }
+#if ETF_HAS_OS
   for (size_t i = 0; i < ETF_COUNT_OF(view->extra_records); i++)
     if (view->extra_records[i])
       put_section(out, (const etf_record *)view->extra_records[i], ETF_WHOLE_PART);
-}
-
 #endif
+}

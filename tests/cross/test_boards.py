@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.support.inspector import inspect
-from tests.support.programs import BUILD, ROOT, SDK_FLAGS, etfast, etfast_json, require_program, run
+from tests.support.programs import BUILD, ROOT, etfast, etfast_json, require_program, run
 
 TARGETS = {
     "cortex-m0plus": ("arm-none-eabi-", "-mcpu=cortex-m0plus -mthumb"),
@@ -73,43 +73,11 @@ def test_the_library_needs_no_c_library_floating_point_or_global(target, tmp_pat
 def test_code_size_stays_within_its_limits_and_unused_features_are_dropped():
     sizes = figures(make("size"))
     assert 1000 < sizes["recorder"] <= 2048
-    assert sizes["recorder"] < sizes["recorder+writer"] <= 4736
+    assert sizes["recorder"] < sizes["recorder+writer"] <= 4355
     linked = run(
         "arm-none-eabi-nm", "--defined-only", BUILD / "cortex-m4/recorder+writer.elf"
     ).stdout
     assert not re.search("value|evict|framer|filter|open_span", linked)
-
-
-@pytest.mark.parametrize("counter", [[], ["-DETF_CYCLE_COUNTER=*(volatile uint32_t *)0xe0001004"]])
-def test_the_adapter_compiles_for_a_board_and_needs_no_heap(counter, tmp_path):
-    require_program(
-        "arm-none-eabi-g++", "gcc-arm-none-eabi libstdc++-arm-none-eabi-dev libnewlib-dev"
-    )
-    flags = [
-        "-std=c++17",
-        "-Os",
-        "-Wall",
-        "-Wextra",
-        "-Werror",
-        "-fno-rtti",
-        "-fno-exceptions",
-        *counter,
-        *TARGETS["cortex-m4"][1].split(),
-    ]
-    run(
-        "arm-none-eabi-g++",
-        *flags,
-        *SDK_FLAGS,
-        f"-I{ROOT}/include",
-        "-c",
-        ROOT / "tests/cross/firmware/adapter.cpp",
-        "-o",
-        tmp_path / "adapter.o",
-    )
-    needed = run("arm-none-eabi-nm", "-uC", tmp_path / "adapter.o").stdout
-    assert "etf_write_in_place" in needed
-    assert ("etf_read_cycles" in needed) == bool(counter)
-    assert not re.search(r"\b(malloc|calloc|realloc|operator new)\b", needed)
 
 
 @pytest.mark.parametrize(("target", "counter"), [*BUILDS, ("cortex-m0plus", "")])

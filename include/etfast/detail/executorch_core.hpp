@@ -12,6 +12,8 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <etfast/detail/executorch_board.hpp>
+#include <new>
 
 namespace etfast {
 
@@ -33,6 +35,11 @@ struct Options {
   const char *log_path = nullptr;
   const char *drain_path = nullptr;
   uint64_t drain_file_bytes = 0;
+
+  // Memory that never changes, such as flash. Names in it are then recognised by address alone.
+  struct {
+    const void *begin = nullptr, *end = nullptr;
+  } constant_range = {};
 };
 
 namespace detail {
@@ -43,26 +50,28 @@ using ProfilingLevel = runtime::EventTracerProfilingLevel;
 class TracerCore {
 public:
   // The recorder is set up in the body. NOLINTBEGIN(*-member-init)
-  explicit TracerCore(runtime::Span<uint8_t> buffer) {
+  explicit TracerCore(runtime::Span<uint8_t> buffer, uint64_t tick_hz = 0,
+                      uint32_t clock_bits = 0) {
     Options options;
+    options.tick_hz = tick_hz;
+    options.clock_bits = clock_bits;
     options.buffer = buffer;
     open(options, buffer.data(), buffer.size());
   }
 
   explicit TracerCore(const Options &options) {
+    void *memory = options.buffer.data();
+    size_t size_bytes = memory ? options.buffer.size() : options.memory_limit_bytes;
 #if !ETF_HAS_OS
-    if (!options.buffer.data()) {
+    if (!memory) {
       // Only here, so that firmware that passes a Span links no malloc.
-      const size_t size_bytes = options.memory_limit_bytes ? options.memory_limit_bytes : 64 << 10;
-      allocate_ = std::malloc;
+      size_bytes = size_bytes ? size_bytes : 64 << 10;
+      write_to_heap_ = write_to_heap;
       release_ = std::free;
-      heap_log_ = std::malloc(size_bytes);
-      open(options, heap_log_, size_bytes);
-      return;
+      memory = heap_log_ = std::malloc(size_bytes);
     }
 #endif
-    open(options, options.buffer.data(),
-         options.buffer.data() ? options.buffer.size() : options.memory_limit_bytes);
+    open(options, memory, size_bytes);
   }
   // NOLINTEND(*-member-init)
 
@@ -79,7 +88,10 @@ public:
   }
 
   void create_block(EventTracer &tracer, const char *name) {
-#if ETF_HAS_OS
+#if !ETF_HAS_OS
+    if (detaching.block_is_opened)
+      return;
+#else
     if (recorder.host.block_is_opened)
       return;
     recorder.host.nest_spans = nest_spans;
@@ -93,7 +105,7 @@ public:
     if (level_lowered_)
       tracer.set_event_tracer_profiling_level(ProfilingLevel::kProfileAllEvents);
     etf_set_bundled_input_index(&recorder, tracer.bundled_input_index());
-    const bool loads_model = name && std::strcmp(name, "Default") == 0;
+    const bool loads_model = name && is_text(name, "Default");
     etf_block_begin(&recorder, name, loads_model ? ETF_BLOCK_SETUP : ETF_BLOCK_RUN);
     follow_method(loads_model);
     level_lowered_ = !etf_run_has_detail(&recorder) &&
@@ -131,8 +143,23 @@ public:
         return begin_entry(recorder.call_name | uint64_t{recorder.call_name ^ recorder.token} << 32,
                            tracer);
     }
+#elif !ETF_HAS_OS
+    if (ETF_NEARLY_ALWAYS(chain == runtime::kUnsetChainId &&
+                          board_.takes(tracer.current_chain_id()))) {
+#if ETF_HAS_CYCLE_COUNTER
+      const etf_detail_known_name *known = board_.find(name);
+      return ETF_NEARLY_ALWAYS(!known->needs) ? BoardSpans::begin(recorder, known->event_id, tracer)
+                                              : start_and_check(tracer, name);
+#else
+      return board_.start(recorder, name, tracer);
 #endif
+    }
+    etf_set_instruction(&recorder, chain, handle);
+    return start_elsewhere(tracer, name);
+#endif
+#if ETF_HAS_OS
     return start_slowly(tracer, name, chain, handle);
+#endif
   }
 
   __attribute__((always_inline)) void end(const EventTracerEntry &entry) {
@@ -143,19 +170,25 @@ public:
   __attribute__((always_inline)) bool try_end([[maybe_unused]] const EventTracerEntry &entry) {
 #if ETF_HAS_COUNTER
     return try_end_entry(&recorder, entry);
+#elif !ETF_HAS_OS
+    return board_.try_end(recorder, entry);
 #else
     return false;
 #endif
   }
 
+#if ETF_HAS_OS
   ETF_SLOW_PATH void end_slowly(EventTracerEntry entry) {
     const etf_span span = to_span(entry);
-    [[maybe_unused]] const etf_status status = etf_span_end(&recorder, span);
-#if ETF_HAS_OS
+    const etf_status status = etf_span_end(&recorder, span);
     if (recorder.now.leaves_out)
       learn_from_end(entry, span, status);
-#endif
   }
+#else
+  ETF_SLOW_PATH void end_slowly(const EventTracerEntry &entry) {
+    board_.end_slowly(recorder, entry);
+  }
+#endif
 
   EventTracerEntry start_delegate(EventTracer &tracer, const char *name, int32_t id) {
     return to_entry(etf_delegate_begin(at(tracer), name, id),
@@ -183,18 +216,20 @@ public:
                                   runtime::LoggedEValueType type) {
     const etf_value_role role =
         type == runtime::LoggedEValueType::kProgramOutput ? ETF_PROGRAM_OUTPUT : ETF_INTERMEDIATE;
-    const etf_status status = etf_detail_admit_value(at(tracer), role);
-    return to_result(status == ETF_OK ? append_value(from, nullptr, ETF_NO_ID, role) : status);
+    return log(tracer, {&from, kEValue, role});
   }
 
   template <typename Value>
   runtime::Result<bool> log_delegate_value(EventTracer &tracer, const char *name, int32_t id,
                                            const Value &from) {
-    filter_error_ = runtime::Error::Ok;
-    const etf_status status = etf_detail_admit_delegate_value(at(tracer), name, id);
-    if (filter_error_ != runtime::Error::Ok)
-      return filter_error_;
-    return to_result(status == ETF_OK ? append_value(from, name, id, ETF_INTERMEDIATE) : status);
+    return log(tracer, {&from, kind_of(from), ETF_INTERMEDIATE, name, id});
+  }
+
+  // A board links the code that logs values only if something calls this.
+  void expect_values() {
+#if !ETF_HAS_OS
+    log_offered_ = log_offered;
+#endif
   }
 
   void set_filter(runtime::EventTracerFilterBase *filter) {
@@ -205,14 +240,18 @@ public:
   runtime::Result<bool> set_debug_buffer(runtime::Span<uint8_t> buffer) {
     if (!buffer.data() && !buffer.empty())
       return runtime::Error::InvalidArgument;
-    etf_buffer_sink_init(&debug_buffer_.buffer, buffer.data(), buffer.size(), 0);
-    set_data_sink(&debug_buffer_);
+    debug_buffer_ = new (debug_buffer_room_) DebugBuffer;
+    etf_buffer_sink_init(&debug_buffer_->buffer, buffer.data(), buffer.size(), 0);
+    set_data_sink(debug_buffer_);
     return true;
   }
 
   void set_data_sink(DataSinkBase *sink) {
+    expect_values();
+    foreign_sink_.sink.write = ForeignSink::write;
     foreign_sink_.target = sink;
-    etf_sink *wrapped = sink == &debug_buffer_ ? &debug_buffer_.buffer.sink : &foreign_sink_.sink;
+    const bool is_own = debug_buffer_ && sink == debug_buffer_;
+    etf_sink *wrapped = is_own ? &debug_buffer_->buffer.sink : &foreign_sink_.sink;
     etf_set_sink(&recorder, sink ? wrapped : nullptr);
   }
 
@@ -222,8 +261,8 @@ public:
     ETDumpResult dump = {nullptr, 0};
     if (!started_)
       return dump;
-    dump_status_ =
-        is_static_ ? etf_write_in_place(&recorder, &dump.buf, &dump.size) : write_to_heap(dump);
+    dump_status_ = is_static_ ? etf_write_in_place(&recorder, &dump.buf, &dump.size)
+                              : write_to_heap_(recorder, dump);
     // A dump that failed keeps its log, so that it can be written elsewhere.
     dumped_ = dump_status_ == ETF_OK;
     return dump;
@@ -249,7 +288,17 @@ public:
 
   etf_recorder recorder;
 
-#if ETF_HAS_OS
+#if !ETF_HAS_OS
+  // As in etf_detail_host.
+  struct {
+    bool detaches, block_is_opened;
+  } detaching = {};
+
+  etf_status name_method(const char *name) {
+    tag_run_ = etf_detail_tag_run;
+    return etf_detail_name_method(&recorder, name, &method_);
+  }
+#else
 protected:
   // For a subclass that opens the recorder itself, and calls start_anew each time that it has.
   TracerCore() { etf_recorder_init(&recorder, nullptr); } // NOLINT(*-member-init)
@@ -272,9 +321,11 @@ protected:
 #endif
 
 private:
-  __attribute__((noinline)) EventTracerEntry start_slowly(EventTracer &tracer, const char *name,
-                                                          runtime::ChainID chain,
-                                                          runtime::DebugHandle handle) {
+#if ETF_HAS_OS
+  __attribute__((noinline))
+#endif
+  EventTracerEntry start_slowly(EventTracer &tracer, const char *name, runtime::ChainID chain,
+                                runtime::DebugHandle handle) {
     if (chain == runtime::kUnsetChainId) {
       chain = tracer.current_chain_id();
       handle = tracer.current_debug_handle();
@@ -293,13 +344,57 @@ private:
                     runtime::DelegateDebugIdType::kNone);
   }
 
-  // Describing a tensor on a device copies it to the host.
-  template <typename Value>
-  etf_status append_value(const Value &from, const char *name, int32_t id, etf_value_role role) {
+  enum Kind : uint8_t { kEValue, kTensor, kTensors, kInt, kBool, kDouble };
+  using Tensors = runtime::ArrayRef<Tensor>;
+
+  static constexpr Kind kind_of(const Tensor & /*value*/) { return kTensor; }
+  static constexpr Kind kind_of(const Tensors & /*value*/) { return kTensors; }
+  static constexpr Kind kind_of(const int64_t & /*value*/) { return kInt; }
+  static constexpr Kind kind_of(const bool & /*value*/) { return kBool; }
+  static constexpr Kind kind_of(const double & /*value*/) { return kDouble; }
+
+  // A value of the runtime's is an EValue. Any other is a delegate's.
+  struct Offered {
+    const void *value;
+    Kind kind;
+    etf_value_role role;
+    const char *name = nullptr;
+    int32_t id = ETF_NO_ID;
+  };
+
+  static void translate_offered(const Offered &from, TensorDescriber &describer, etf_value &to) {
+    switch (from.kind) {
+    case kEValue:
+      return translate(*static_cast<const runtime::EValue *>(from.value), describer, to);
+    case kTensor:
+      return translate(*static_cast<const Tensor *>(from.value), describer, to);
+    case kTensors:
+      return translate(*static_cast<const Tensors *>(from.value), describer, to);
+    case kInt:
+      return translate(*static_cast<const int64_t *>(from.value), describer, to);
+    case kBool:
+      return translate(*static_cast<const bool *>(from.value), describer, to);
+    default:
+      return translate(*static_cast<const double *>(from.value), describer, to);
+    }
+  }
+
+  static runtime::Result<bool> log_offered(TracerCore &self, EventTracer &tracer,
+                                           const Offered &from) {
+    self.filter_error_ = runtime::Error::Ok;
+    const etf_status status =
+        from.kind == kEValue ? etf_detail_admit_value(self.at(tracer), from.role)
+                             : etf_detail_admit_delegate_value(self.at(tracer), from.name, from.id);
+    if (self.filter_error_ != runtime::Error::Ok)
+      return self.filter_error_;
+    if (status != ETF_OK)
+      return to_result(status);
+    // Not before, since describing a tensor on a device copies it to the host.
     TensorDescriber describer;
     etf_value value;
-    translate(from, describer, value);
-    return etf_detail_append_value(&recorder, &value, name, id, role);
+    translate_offered(from, describer, value);
+    return to_result(
+        etf_detail_append_value(&self.recorder, &value, from.name, from.id, from.role));
   }
 
   static runtime::Result<bool> to_result(etf_status status) {
@@ -325,7 +420,9 @@ private:
     return UINT64_C(1000000000) * ns_per_tick.denominator / ns_per_tick.numerator;
   }
 
-  void open(const Options &options, void *memory, size_t size_bytes) {
+  // Inlined, so that the constructor without options links no code for them.
+  __attribute__((always_inline)) void open(const Options &options, void *memory,
+                                           size_t size_bytes) {
     is_static_ = options.buffer.data() != nullptr;
     etf_config config = {};
     config.memory = memory;
@@ -352,6 +449,8 @@ private:
       etf_reserve_dump_room(&recorder);
     if (options.track_open_spans)
       etf_track_open_spans(&recorder);
+    if (options.constant_range.end)
+      etf_set_constant_range(&recorder, options.constant_range.begin, options.constant_range.end);
   }
 
 #if ETF_HAS_OS
@@ -425,36 +524,76 @@ private:
     }
   }
 
-  etf_status write_to_heap(ETDumpResult &dump) {
-    return etf_write_alloc(&recorder, &dump.buf, &dump.size);
+  static etf_status write_to_heap(etf_recorder &from, ETDumpResult &dump) {
+    return etf_write_alloc(&from, &dump.buf, &dump.size);
   }
 
+  static bool is_text(const char *text, const char *known) { return std::strcmp(text, known) == 0; }
+
+  runtime::Result<bool> log(EventTracer &tracer, const Offered &value) {
+    return log_offered(*this, tracer, value);
+  }
+
+  static constexpr auto write_to_heap_ = write_to_heap;
   etf_clock pal_clock_ = nullptr;
   uint64_t tick_hz_ = 0;
   bool force_pal_clock_ = false;
   uint32_t watched_name_ = 0;
   KnownCalls calls_;
 #else
-  void follow_pal() {}
-  void follow_method(bool /*loads_model*/) {}
-
-  etf_status write_to_heap(ETDumpResult &dump) {
-    size_t size_bytes = 0;
-    const etf_status status = etf_etdump_size(&recorder, &size_bytes);
-    if (status != ETF_OK)
-      return status;
-    dump.buf = allocate_(size_bytes);
-    return dump.buf ? etf_write_memory(&recorder, dump.buf, size_bytes, &dump.size)
-                    : ETF_ERROR_MEMORY;
+  // These two have no argument on the stack, so the short path needs no frame for them.
+  ETF_SLOW_PATH EventTracerEntry start_and_check(EventTracer &tracer, const char *name) {
+    return board_.start(recorder, name, tracer);
+  }
+  ETF_SLOW_PATH EventTracerEntry start_elsewhere(EventTracer &tracer, const char *name) {
+    return start_slowly(tracer, name, recorder.chain, recorder.instruction);
   }
 
-  void *(*allocate_)(size_t) = nullptr;
+  void follow_pal() {}
+
+  void follow_method(bool loads_model) {
+    if (method_ && !loads_model)
+      tag_run_(&recorder, method_, detaching.detaches && !recorder.sampled);
+    board_.begin_run(recorder);
+  }
+
+  // The C library's strcmp alone takes 700 bytes.
+  static bool is_text(const char *text, const char *known) {
+    while (*known && *known == *text)
+      known++, text++;
+    return *known == *text;
+  }
+
+  runtime::Result<bool> log(EventTracer &tracer, const Offered &value) {
+    if (log_offered_)
+      return log_offered_(*this, tracer, value);
+    etf_detail_lose_value(&recorder);
+    return runtime::Error::InvalidState;
+  }
+
+  static etf_status write_to_heap(etf_recorder &from, ETDumpResult &dump) {
+    size_t size_bytes = 0;
+    const etf_status status = etf_etdump_size(&from, &size_bytes);
+    if (status != ETF_OK)
+      return status;
+    dump.buf = std::malloc(size_bytes);
+    return dump.buf ? etf_write_memory(&from, dump.buf, size_bytes, &dump.size) : ETF_ERROR_MEMORY;
+  }
+
+  BoardSpans board_;
+  uint32_t method_ = 0;
+  // What is optional hangs on pointers, so that the linker drops what the firmware does not use.
+  decltype(&etf_detail_tag_run) tag_run_ = nullptr;
+  decltype(&log_offered) log_offered_ = nullptr;
+  decltype(&write_to_heap) write_to_heap_ = nullptr;
   void (*release_)(void *) = nullptr;
   void *heap_log_ = nullptr;
 #endif
 
   ForeignSink foreign_sink_;
-  DebugBuffer debug_buffer_;
+  // It is made on demand, since its vtable would bring its code into every firmware.
+  alignas(DebugBuffer) uint8_t debug_buffer_room_[sizeof(DebugBuffer)];
+  DebugBuffer *debug_buffer_ = nullptr;
   runtime::EventTracerFilterBase *filter_ = nullptr;
   runtime::Error filter_error_ = runtime::Error::Ok;
   etf_status dump_status_ = ETF_OK;

@@ -181,7 +181,7 @@ inline void translate(const runtime::EValue &from, TensorDescriber &describer, e
 
 // Any DataSinkBase, as a C sink.
 struct ForeignSink {
-  etf_sink sink = {write, nullptr, nullptr};
+  etf_sink sink = {};
   DataSinkBase *target = nullptr;
 
   static etf_status write(etf_sink *base, const void *data, size_t size_bytes, uint64_t *offset) {

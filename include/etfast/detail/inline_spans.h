@@ -14,6 +14,43 @@ ETF_API etf_status etf_detail_end(etf_recorder *recorder, uint32_t name, uint32_
 ETF_API etf_status etf_detail_append(etf_recorder *recorder, uint32_t name, int32_t chain,
                                      uint32_t instruction, uint64_t start, uint64_t end);
 
+#if !ETF_HAS_OS
+// The adapter's names on a board, by their address. Memory may have been reused for another name,
+// so each has a copy of the aligned words that hold its text; none if that cannot change.
+enum { ETF_DETAIL_KNOWN_NAMES = 10, ETF_DETAIL_KNOWN_WORDS = 12, ETF_DETAIL_UNKNOWN_TEXT = 255 };
+// Only at ETF_PROFILE_KERNELS does a name have a kind.
+enum { ETF_DETAIL_KERNEL_KIND = 1, ETF_DETAIL_CALL_KIND = 2, ETF_DETAIL_KIND_UNIT = 256 };
+// The seal of a span on this path is marked: as a plain one's, or as that of a call to leave out.
+enum { ETF_DETAIL_SHORT_MARK = 4, ETF_DETAIL_CALL_MARK = 8 };
+enum { ETF_DETAIL_BLOCK_TOTALS_AT = 12, ETF_DETAIL_SPAN_TABLE_BYTES = 40 };
+
+typedef struct etf_detail_known_name {
+  const char *text;
+  uint32_t needs;   // The number of words to compare, plus its kind in that unit.
+  int64_t event_id; // Its id, and above that its seal.
+  uint32_t words[ETF_DETAIL_KNOWN_WORDS];
+} etf_detail_known_name;
+
+typedef struct etf_detail_known_names {
+  etf_detail_known_name items[ETF_DETAIL_KNOWN_NAMES + 1]; // A search ends at the last.
+  uint32_t token, turn;
+  uintptr_t constant_begin, constant_end;
+  bool has_kinds;
+} etf_detail_known_names;
+
+// As a run begins, it forgets what no longer holds.
+void etf_detail_check_names(const etf_recorder *recorder, etf_detail_known_names *names);
+const etf_detail_known_name *etf_detail_learn_name(etf_recorder *recorder,
+                                                   etf_detail_known_names *names, const char *text);
+
+// Keeps a method's name, and samples later runs apart from other methods'. `id` gets 0 for null.
+etf_status etf_detail_name_method(etf_recorder *recorder, const char *name, uint32_t *id);
+// Says which method the open block is a run of.
+void etf_detail_tag_run(etf_recorder *recorder, uint32_t method, bool is_untraced);
+// Counts a value that came to firmware that has no code to log it.
+etf_status etf_detail_lose_value(etf_recorder *recorder);
+#endif
+
 ETF_END_DECLS
 
 // Matches no token, since every token has its top bit; and is not 0, which would mean "skipped".

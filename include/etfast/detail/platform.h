@@ -40,6 +40,9 @@
 #endif
 
 // On a board, ETF_CYCLE_COUNTER may be an expression that reads a 32-bit counter, which counts up.
+#if defined(ETF_CYCLE_COUNTER_ADDRESS) && !defined(ETF_CYCLE_COUNTER)
+#define ETF_CYCLE_COUNTER *(volatile uint32_t *)ETF_CYCLE_COUNTER_ADDRESS
+#endif
 #ifndef ETF_CYCLE_COUNTER
 #define ETF_HAS_CYCLE_COUNTER 0
 #elif ETF_HAS_OS
@@ -49,6 +52,23 @@
 #endif
 
 #define ETF_INLINES_SPANS (ETF_HAS_COUNTER || ETF_HAS_CYCLE_COUNTER)
+
+// These two settings change the recorder's layout and what is inlined. So they are a part of the
+// names that every caller needs, and a library that was built with others does not link.
+#if !ETF_HAS_OS
+#if ETF_FAVOUR_SPEED && ETF_HAS_CYCLE_COUNTER
+#define ETF_DETAIL_WITH_SETTINGS(name) name##_built_for_speed_with_cycle_counter
+#elif ETF_FAVOUR_SPEED
+#define ETF_DETAIL_WITH_SETTINGS(name) name##_built_for_speed_without_cycle_counter
+#elif ETF_HAS_CYCLE_COUNTER
+#define ETF_DETAIL_WITH_SETTINGS(name) name##_built_for_size_with_cycle_counter
+#else
+#define ETF_DETAIL_WITH_SETTINGS(name) name##_built_for_size_without_cycle_counter
+#endif
+#define etf_recorder_init ETF_DETAIL_WITH_SETTINGS(etf_recorder_init)
+#define etf_detail_begin ETF_DETAIL_WITH_SETTINGS(etf_detail_begin)
+#define etf_detail_end ETF_DETAIL_WITH_SETTINGS(etf_detail_end)
+#endif
 
 #ifdef __cplusplus
 #define ETF_BEGIN_DECLS extern "C" {

@@ -166,6 +166,9 @@ typedef struct etf_recorder {
   uint32_t fast_token; // `token` while spans may be appended inline, and no span's otherwise.
   uint32_t identity;   // Tells this recorder's registered names from another's.
   etf_status status;
+#if !ETF_HAS_OS
+  uint16_t method; // Tells the runs of methods apart, for sampling.
+#endif
   int32_t chain;
   uint32_t instruction;
   uint64_t base;
