@@ -144,7 +144,7 @@ static etf_status print_memory(etf_printer *out, const etf_side sides[2],
                                etf_report_options options, etf_error *error) {
   (void)options;
   etf_memory memory;
-  const etf_status status = etf_memory_build(&memory, sides->trace, &sides->selection, error);
+  const etf_status status = etf_memory_build(&memory, sides->trace, &sides->selection, 0, error);
   if (status == ETF_OK)
     etf_print_memory(out, &memory, (etf_text){0}, ETF_LIST_DEFAULT, 0, ETF_FORMAT_JSON);
   etf_memory_free(&memory);

@@ -5,7 +5,7 @@
 
 typedef struct memory_flags {
   etf_source_flags source; // First, so that its options need no offset.
-  int list;
+  int list, pointer_size;
   etf_optional_count top;
 } memory_flags;
 
@@ -25,7 +25,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source_open_model(&source, flags->source, arguments);
   etf_memory memory;
   etf_error error;
-  if (etf_memory_build(&memory, source.trace, &source.selection, &error) != ETF_OK)
+  if (etf_memory_build(&memory, source.trace, &source.selection,
+                       (uint32_t)(32 * flags->pointer_size), &error) != ETF_OK)
     etf_die("%s: %s", model_path, error.message);
   if (flags->source.format == ETF_FORMAT_CSV)
     etf_warn_of(&memory.notes);
@@ -43,6 +44,8 @@ static const etf_option options[] = {
      ETF_CHOICE_TYPE(ETF_MEMORY_LIST_NAMES), offsetof(memory_flags, list)},
     {"--top", "N", "only the first N rows of a table; 0 for all", &etf_optional_count_type,
      offsetof(memory_flags, top)},
+    {"--pointer-bits", "BITS", "32 or 64; auto (default) takes 32 for Cortex-M and Ethos-U models",
+     ETF_CHOICE_TYPE("auto|32|64"), offsetof(memory_flags, pointer_size)},
     {"--method", "NAME", "only this method", &etf_text_type,
      offsetof(memory_flags, source.selection.method)},
     ETF_ETRECORD_OPTION("take modules and source lines from the model's ETRecord"),
@@ -52,7 +55,7 @@ static const etf_option options[] = {
 
 const etf_command etf_memory_command = {
     .name = "memory",
-    .summary = "Where a model's memory goes",
+    .summary = "How much RAM and flash a model needs, and where they go",
     .operands = "MODEL.pte [DUMP...]",
     .details =
         "Shows each method's planned arenas, the tensors that are live at their peak, and the\n"

@@ -14,9 +14,10 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   const etf_report_options options =
       etf_settle_report_flags(&flags->report, &source, ETF_BY_OPERATOR);
-  etf_show_report(&source, &options, &flags->report, flags->source.output);
+  const bool has_runs = etf_show_report(&source, &options, &flags->report, flags->source.output);
+  const bool has_lost_all = !has_runs && source.trace->info.losses.dropped_runs;
   etf_source_close(&source);
-  return ETF_EXIT_OK;
+  return has_lost_all ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }
 
 static const etf_option options[] = {ETF_OUTPUT_OPTION(etf_source_flags), {0}};

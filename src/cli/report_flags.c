@@ -41,7 +41,7 @@ etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const 
   return options;
 }
 
-void etf_show_report(etf_source *source, const etf_report_options *options,
+bool etf_show_report(etf_source *source, const etf_report_options *options,
                      const etf_report_flags *flags, const char *output) {
   etf_explained explained;
   etf_error error = {""};
@@ -62,5 +62,7 @@ void etf_show_report(etf_source *source, const etf_report_options *options,
   etf_output_close();
   if (flags->format == ETF_FORMAT_CSV)
     etf_warn_of(&explained.report.notes);
+  const bool has_runs = explained.report.summary.runs;
   etf_explained_free(&explained);
+  return has_runs;
 }

@@ -8,7 +8,7 @@ static etf_status measure(etf_models models, int64_t sizes[ETF_SIZE_KINDS]) {
   etf_memory memory;
   etf_error error;
   const etf_status status =
-      etf_memory_build(&memory, NULL, &(etf_selection){.models = {&alone, 1}}, &error);
+      etf_memory_build(&memory, NULL, &(etf_selection){.models = {&alone, 1}}, 0, &error);
   sizes[ETF_PLANNED_SIZE] = memory.summary.planned_bytes;
   sizes[ETF_WEIGHTS_SIZE] = memory.summary.weight_bytes + memory.summary.delegate_bytes;
   sizes[ETF_FILE_SIZE] = (int64_t)alone.program->bytes.size_bytes;

@@ -132,7 +132,6 @@ static void choose_test_case(etf_method_plan *one, const etf_run_plan *plan,
 }
 
 static void survey_values(etf_method_plan *one, const etf_program *program) {
-  enum { SHARED_ARENA = 2 }; // As share_mutable_buffers plans it.
   etf_dataflow flow;
   etf_error error;
   const etf_status status =
@@ -142,7 +141,7 @@ static void survey_values(etf_method_plan *one, const etf_program *program) {
     if (buffer->kind != ETF_BUFFER_STATE)
       continue;
     one->has_state = true;
-    one->has_shared_state |= buffer->location.arena == SHARED_ARENA;
+    one->has_shared_state |= buffer->location.arena == ETF_SHARED_ARENA;
     if (!buffer->location.arena && !ETF_APPEND(one->unplanned_state, buffer->value))
       etf_die("out of memory");
   }

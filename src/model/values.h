@@ -4,6 +4,8 @@
 
 #include "model/program.h"
 
+enum { ETF_SHARED_ARENA = 2 }; // For state that methods share.
+
 typedef struct etf_location {
   uint64_t arena, offset; // Arenas count from 1; 0 if the memory plan has no place for it.
 } etf_location;

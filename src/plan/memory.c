@@ -2,6 +2,7 @@
 #include "plan/memory.h"
 
 #include "format/bytes.h"
+#include "plan/runtime_needs.h"
 #include "runs/model_match.h"
 #include "runs/record_match.h"
 
@@ -10,6 +11,7 @@
 // Data that has been counted, by its number, its name or its address.
 typedef struct ledger {
   etf_dictionary weights, external_weights, blobs, named;
+  int64_t external_bytes, xnnpack_bytes;
 } ledger;
 
 typedef struct surveyor {
@@ -17,7 +19,9 @@ typedef struct surveyor {
   const etf_program *program;
   const etf_layer **layers; // By instruction of the program.
   ledger of_selected, of_file;
-  int64_t file_weight_bytes;
+  etf_dictionary names_in_file, shared_state;
+  int64_t file_weight_bytes, shared_bytes;
+  uint32_t pointer_bits;
   size_t weights_left; // Calls that share a blob must not make the work outgrow the file.
   bool out_of_memory;
 
@@ -43,9 +47,12 @@ static int64_t count_once(surveyor *s, etf_dictionary *counted, etf_text key, ui
 }
 
 static int64_t count_weight(surveyor *s, ledger *counted, const etf_model_value *value) {
-  if (value->is_external)
-    return count_once(s, &counted->external_weights, value->name, value->size_bytes);
-  return count_once(s, &counted->weights, ETF_KEY(value->data_index), value->size_bytes);
+  if (!value->is_external)
+    return count_once(s, &counted->weights, ETF_KEY(value->data_index), value->size_bytes);
+  const int64_t size_bytes =
+      count_once(s, &counted->external_weights, value->name, value->size_bytes);
+  counted->external_bytes += size_bytes;
+  return size_bytes;
 }
 
 static int64_t count_delegate(surveyor *s, ledger *counted, etf_text blob) {
@@ -53,8 +60,15 @@ static int64_t count_delegate(surveyor *s, ledger *counted, etf_text blob) {
   etf_xnn_weight weight;
   for (size_t i = 0; size_bytes && s->weights_left && etf_xnn_weight_at(blob, i, &weight); i++) {
     s->weights_left--;
-    if (weight.name.size_bytes)
-      size_bytes += count_once(s, &counted->named, weight.name, weight.size_bytes);
+    if (!weight.name.size_bytes) {
+      counted->xnnpack_bytes += (int64_t)ETF_MIN(weight.size_bytes, blob.size_bytes);
+      continue;
+    }
+    const int64_t own_bytes = count_once(s, &counted->named, weight.name, weight.size_bytes);
+    size_bytes += own_bytes;
+    counted->xnnpack_bytes += own_bytes;
+    if (etf_dictionary_find(&s->names_in_file, weight.name) == ETF_NONE)
+      counted->external_bytes += own_bytes;
   }
   return size_bytes;
 }
@@ -122,6 +136,7 @@ static void add_buffer(surveyor *s, const etf_buffer *buffer) {
   if (buffer->kind == ETF_BUFFER_CONSTANT) {
     const etf_model_value *value = &s->flow.values.items[buffer->value];
     s->memory->summary.weight_bytes += count_weight(s, &s->of_selected, value);
+    row.file = value->is_external ? ".ptd" : ".pte";
     if (count_weight(s, &s->of_method, value)) {
       s->summary.weight_bytes += row.size_bytes;
       add_row(s, &s->memory->data, row);
@@ -130,6 +145,11 @@ static void add_buffer(surveyor *s, const etf_buffer *buffer) {
   }
   if (buffer->kind == ETF_BUFFER_STATE) {
     s->summary.state_bytes += row.size_bytes;
+    // With share_mutable_buffers, the planner gives each buffer one place in this arena.
+    if (row.arena == ETF_SHARED_ARENA && row.name.data &&
+        !count_once(s, &s->shared_state, row.name, 1)) {
+      s->shared_bytes += row.size_bytes;
+    }
     add_row(s, &s->memory->data, row);
   }
   if (!buffer->location.arena) {
@@ -151,10 +171,13 @@ static void add_step(surveyor *s, uint32_t step) {
   if (instruction->kind != ETF_INSTRUCTION_DELEGATE)
     return;
   s->memory->summary.delegate_bytes += count_delegate(s, &s->of_selected, instruction->blob);
-  const int64_t size_bytes = count_delegate(s, &s->of_method, instruction->blob);
-  s->summary.delegate_bytes += size_bytes;
-  if (size_bytes)
-    add_row(s, &s->memory->data, new_row(s, "delegate", size_bytes, step));
+  const int64_t external_before = s->of_method.external_bytes;
+  etf_memory_row row =
+      new_row(s, "delegate", count_delegate(s, &s->of_method, instruction->blob), step);
+  row.file = s->of_method.external_bytes > external_before ? ".ptd" : ".pte";
+  s->summary.delegate_bytes += row.size_bytes;
+  if (row.size_bytes)
+    add_row(s, &s->memory->data, row);
 }
 
 static void find_peak(surveyor *s, etf_live_row *live, size_t first_tensor) {
@@ -210,7 +233,19 @@ static const etf_memory_summary blank = {.peak_bytes = ETF_ABSENT,
                                          .above_peak_percent = NAN,
                                          .measured_peak_bytes = ETF_ABSENT,
                                          .measured_growth_bytes = ETF_ABSENT,
-                                         .measured_rest_bytes = ETF_ABSENT};
+                                         .measured_file_bytes = ETF_ABSENT,
+                                         .measured_packed_bytes = ETF_ABSENT,
+                                         .measured_rest_bytes = ETF_ABSENT,
+                                         .scratch_bytes = ETF_ABSENT};
+
+static void add_totals(const surveyor *s, etf_memory_summary *summary, const ledger *counted) {
+  summary->pointer_bits = s->pointer_bits;
+  summary->external_bytes = counted->external_bytes;
+  summary->xnnpack_bytes = counted->xnnpack_bytes;
+  summary->flash_bytes = (int64_t)s->program->bytes.size_bytes + counted->external_bytes;
+  summary->ram_bytes = summary->planned_bytes - summary->device_bytes + summary->unplanned_bytes +
+                       summary->method_allocator_bytes + ETF_MAX(summary->scratch_bytes, 0);
+}
 
 static void add_method(surveyor *s, const etf_method *method) {
   etf_memory *memory = s->memory;
@@ -232,6 +267,13 @@ static void add_method(surveyor *s, const etf_method *method) {
     add_step(s, step);
   if (flow->steps.count && !s->out_of_memory)
     find_peak(s, &memory->instructions.items[first_step], first_tensor);
+  s->summary.method_allocator_bytes =
+      etf_method_allocator_bytes(s->program, method, s->pointer_bits);
+  s->summary.scratch_bytes = etf_scratch_bytes(s->program, method);
+  s->summary.device_bytes =
+      ETF_MIN(etf_device_arena_bytes(s->program, method), s->summary.planned_bytes);
+  s->summary.trace_buffer_bytes = etf_trace_buffer_bytes(s->program, method);
+  add_totals(s, &s->summary, &s->of_method);
   sort_from(&memory->tensors, first_tensor);
   sort_from(&memory->data, first_datum);
   s->out_of_memory |= !ETF_APPEND(memory->methods, s->summary);
@@ -291,12 +333,16 @@ static void add_measured_peak(surveyor *s, const etf_peak_memory_tag *peak) {
     one->measured_peak_bytes = INT64_C(1024) * peak->kib[ETF_AFTER_RUNNING];
     one->measured_growth_bytes =
         one->measured_peak_bytes - INT64_C(1024) * peak->kib[ETF_BEFORE_LOADING];
-    const int64_t rest = one->measured_growth_bytes - one->planned_bytes - s->file_weight_bytes;
-    one->measured_rest_bytes = rest >= 0 ? rest : ETF_ABSENT;
+    // Each part gets at most what is left, since a page that no run touches is not resident.
+    int64_t rest = ETF_MAX(one->measured_growth_bytes - one->planned_bytes, 0);
+    rest -= one->measured_packed_bytes = ETF_MIN(one->xnnpack_bytes, rest);
+    rest -= one->measured_file_bytes = ETF_MIN(s->file_weight_bytes + one->delegate_bytes, rest);
+    one->measured_rest_bytes = rest;
   }
 }
 
-static void sum_up(etf_memory *memory) {
+static void sum_up(const surveyor *s) {
+  etf_memory *memory = s->memory;
   etf_memory_summary *whole = &memory->summary;
   if (memory->methods.count == 1) {
     const int64_t delegate_bytes = whole->delegate_bytes;
@@ -311,7 +357,14 @@ static void sum_up(etf_memory *memory) {
     whole->unplanned_bytes += one->unplanned_bytes;
     whole->has_bounds |= one->has_bounds;
     whole->is_unsure |= one->is_unsure;
+    whole->device_bytes += one->device_bytes;
+    whole->method_allocator_bytes += one->method_allocator_bytes;
+    whole->trace_buffer_bytes += one->trace_buffer_bytes;
+    whole->scratch_bytes = ETF_MAX(whole->scratch_bytes, one->scratch_bytes);
   }
+  whole->planned_bytes -= ETF_MIN(s->shared_bytes, whole->planned_bytes - whole->device_bytes);
+  whole->state_bytes -= s->shared_bytes;
+  add_totals(s, whole, &s->of_selected);
 }
 
 static void add_notes(etf_memory *memory, bool has_trace) {
@@ -320,6 +373,17 @@ static void add_notes(etf_memory *memory, bool has_trace) {
     is_measured |= memory->methods.items[i].measured_peak_bytes != ETF_ABSENT;
   ETF_NOTE(&memory->notes, has_trace && !is_measured, "not_measured",
            "The dump has no peak memory for this. `etfast run` stores that of its largest method.");
+  const etf_memory_summary *whole = &memory->summary;
+  if (whole->xnnpack_bytes)
+    ETF_NOTE(
+        &memory->notes, true, "delegate_memory",
+        "XNNPACK also allocates a packed copy of its weights, about %s, and its own workspace. "
+        "`etfast run` measures the whole.",
+        ETF_SIZED(whole->xnnpack_bytes));
+  else
+    ETF_NOTE(&memory->notes, whole->delegate_bytes, "delegate_memory",
+             "Delegates also take memory for their own state as they load, from the method "
+             "allocator or the heap. The model does not say how much.");
   ETF_NOTE(&memory->notes, memory->summary.has_bounds, "dynamic_shapes",
            "Dynamic shapes count at their bounds.");
   for (size_t i = 0; i < memory->methods.count; i++)
@@ -328,7 +392,8 @@ static void add_notes(etf_memory *memory, bool has_trace) {
 }
 
 etf_status etf_memory_build(etf_memory *memory, const etf_trace *trace,
-                            const etf_selection *selection, etf_error *error) {
+                            const etf_selection *selection, uint32_t pointer_bits,
+                            etf_error *error) {
   const etf_program *program = selection->models.items->program;
   *memory = (etf_memory){blank};
   if (trace && etf_is_of_another_model(trace, program))
@@ -338,6 +403,9 @@ etf_status etf_memory_build(etf_memory *memory, const etf_trace *trace,
     return ETF_FAIL(error, ETF_ERROR_ARGUMENT, "the model has no method '%s'", selection->method);
   surveyor s = {memory, program, .weights_left = program->bytes.size_bytes + 1000000};
   s.layers = (const etf_layer **)calloc(program->instructions.count + 1, sizeof *s.layers);
+  s.pointer_bits = pointer_bits ? pointer_bits : etf_likely_pointer_bits(program);
+  for (size_t i = 0; i < program->data_names.count; i++)
+    count_once(&s, &s.names_in_file, program->data_names.items[i], 0);
   etf_status status = s.layers ? ETF_OK : ETF_NO_MEMORY(error);
   for (size_t i = 0; status == ETF_OK && i < program->methods.count; i++)
     status = survey(&s, &program->methods.items[i], selection, error);
@@ -345,11 +413,13 @@ etf_status etf_memory_build(etf_memory *memory, const etf_trace *trace,
     add_unclaimed_data(&s);
   if (trace)
     add_measured_peak(&s, &trace->peak_memory);
-  sum_up(memory);
+  sum_up(&s);
   add_notes(memory, trace);
   free((void *)s.layers);
   free_ledger(&s.of_selected);
   free_ledger(&s.of_file);
+  etf_dictionary_free(&s.names_in_file);
+  etf_dictionary_free(&s.shared_state);
   if (status == ETF_OK && (s.out_of_memory || memory->describer.failed || memory->notes.failed))
     return ETF_NO_MEMORY(error);
   return status;

@@ -16,7 +16,10 @@ typedef struct etf_memory_summary {
   etf_text peak_operator;
   etf_layer peak_layer;
   int64_t weight_bytes, state_bytes, delegate_bytes, unplanned_bytes;
-  int64_t measured_peak_bytes, measured_growth_bytes, measured_rest_bytes;
+  int64_t ram_bytes, flash_bytes, method_allocator_bytes, pointer_bits, scratch_bytes;
+  int64_t device_bytes, external_bytes, xnnpack_bytes, trace_buffer_bytes;
+  int64_t measured_peak_bytes, measured_growth_bytes;
+  int64_t measured_file_bytes, measured_packed_bytes, measured_rest_bytes;
   bool has_bounds, is_unsure;
 } etf_memory_summary;
 
@@ -30,7 +33,7 @@ typedef struct etf_live_row {
 // A tensor in an arena, or data that lasts as long as the method.
 typedef struct etf_memory_row {
   etf_text method, name, tensor;
-  const char *kind;
+  const char *kind, *file;
   int64_t size_bytes, arena, offset, first_instruction, last_instruction;
   etf_text title;  // Of the instruction that makes it, or else first uses it.
   etf_layer layer; // Likewise.
@@ -55,9 +58,11 @@ extern const etf_columns etf_memory_summary_columns, etf_live_columns, etf_memor
 extern const etf_shown etf_peak_tensors_shown[], etf_tensors_shown[], etf_data_shown[],
     etf_unclaimed_data_shown[], etf_live_shown[];
 
-// The model is the selection's; `trace` may be null. Free the result whatever this returns.
+// The model is the selection's; `trace` may be null, and `pointer_bits` 0 for the likely ones.
+// Free the result whatever this returns.
 etf_status etf_memory_build(etf_memory *memory, const etf_trace *trace,
-                            const etf_selection *selection, etf_error *error);
+                            const etf_selection *selection, uint32_t pointer_bits,
+                            etf_error *error);
 void etf_memory_free(etf_memory *memory);
 
 #endif

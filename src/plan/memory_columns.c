@@ -17,8 +17,18 @@ static const etf_column summaries[] = {
     SUMMARY(state_bytes, "state_bytes", ETF_SIZE),
     SUMMARY(delegate_bytes, "delegate_bytes", ETF_SIZE),
     SUMMARY(unplanned_bytes, "unplanned_bytes", ETF_SIZE),
+    SUMMARY(ram_bytes, "ram_bytes", ETF_SIZE),
+    SUMMARY(flash_bytes, "flash_bytes", ETF_SIZE),
+    SUMMARY(method_allocator_bytes, "method_allocator_bytes", ETF_SIZE),
+    SUMMARY(scratch_bytes, "scratch_bytes", ETF_SIZE),
+    SUMMARY(device_bytes, "device_bytes", ETF_SIZE),
+    SUMMARY(external_bytes, "external_bytes", ETF_SIZE),
+    SUMMARY(trace_buffer_bytes, "trace_buffer_bytes", ETF_SIZE),
+    SUMMARY(pointer_bits, "pointer_bits", ETF_COUNT),
     SUMMARY(measured_peak_bytes, "measured_peak_bytes", ETF_SIZE),
     SUMMARY(measured_growth_bytes, "measured_growth_bytes", ETF_SIZE),
+    SUMMARY(measured_file_bytes, "measured_file_bytes", ETF_SIZE),
+    SUMMARY(measured_packed_bytes, "measured_packed_bytes", ETF_SIZE),
     SUMMARY(measured_rest_bytes, "measured_rest_bytes", ETF_SIZE),
     SUMMARY(has_bounds, "has_dynamic_shapes", ETF_FLAG),
     SUMMARY(is_unsure, "has_unsure_lifetimes", ETF_FLAG)};
@@ -52,7 +62,8 @@ static const etf_column rows[] = {ROW(method, "method", NULL, ETF_TEXT),
                                   ROW(arena, "arena", NULL, ETF_INDEX),
                                   ROW(offset, "offset", NULL, ETF_INDEX),
                                   ROW(title, "operator", "operator", ETF_TEXT),
-                                  ETF_LAYER_COLUMNS(etf_memory_row)};
+                                  ETF_LAYER_COLUMNS(etf_memory_row),
+                                  ROW(file, "file", "in", ETF_WORD)};
 const etf_columns etf_memory_columns = ETF_COLUMNS(rows);
 
 const etf_shown etf_peak_tensors_shown[] = {
@@ -61,7 +72,7 @@ const etf_shown etf_peak_tensors_shown[] = {
 const etf_shown etf_tensors_shown[] = {
     {"kind"},     {"bytes"},  {"tensor"}, {"first_instruction"}, {"last_instruction"}, {"at_peak"},
     {"operator"}, {"module"}, {0}};
-const etf_shown etf_data_shown[] = {
-    {"kind", "data"}, {"bytes"},  {"tensor"}, {"name"}, {"first_instruction", "instr"},
-    {"operator"},     {"module"}, {0}};
+const etf_shown etf_data_shown[] = {{"kind", "data"}, {"bytes"},  {"file"},
+                                    {"tensor"},       {"name"},   {"first_instruction", "instr"},
+                                    {"operator"},     {"module"}, {0}};
 const etf_shown etf_unclaimed_data_shown[] = {{"kind", "data of no one method"}, {"bytes"}, {0}};

@@ -79,18 +79,39 @@ static void print_measured(etf_printer *out, const etf_memory_summary *summary) 
   ETF_PRINT_LINE(out, "measured", "%s at the process's peak, %s more than before loading\n",
                  ETF_SIZED(summary->measured_peak_bytes),
                  ETF_SIZED(summary->measured_growth_bytes));
+  print_line(out, "", summary->measured_file_bytes, " of that is pages of the model's files");
+  print_line(out, "", summary->measured_packed_bytes, " is XNNPACK's packed copy of the weights");
   print_line(out, "", summary->measured_rest_bytes,
-             " of that is not plan or weights: delegates, runtime, inputs and the recording");
+             " is the runtime, delegates' workspace and inputs");
+}
+
+static void print_totals(etf_printer *out, const etf_memory_summary *summary) {
+  ETF_PRINT_LINE(out, "RAM", "%s (%s bytes)%s\n", ETF_SIZED(summary->ram_bytes),
+                 ETF_GROUPED(summary->ram_bytes),
+                 summary->delegate_bytes ? ", plus what delegates allocate" : "");
+  ETF_PRINT_LINE(out, "flash", "%s", ETF_SIZED(summary->flash_bytes));
+  if (summary->external_bytes)
+    etf_printf(out, ": %s in the .pte file, and %s in a .ptd file",
+               ETF_SIZED(summary->flash_bytes - summary->external_bytes),
+               ETF_SIZED(summary->external_bytes));
+  etf_print(out, summary->external_bytes ? "\n\n"
+                                         : " for the .pte file, without the runtime's code\n\n");
 }
 
 static void print_summary(etf_printer *out, const etf_memory_summary *summary) {
   print_plan(out, summary);
   print_line(out, "state", summary->state_bytes, " of the plan is kept from run to run");
-  print_line(out, "weights", summary->weight_bytes, " for kernels");
-  print_line(out, "delegates", summary->delegate_bytes,
-             " of data and weights; what they allocate is not in the model");
+  print_line(out, "accelerator", summary->device_bytes, " of the plan is in its own memory");
+  ETF_PRINT_LINE(out, "allocator", "%s to load the method, with %lld-bit pointers\n",
+                 ETF_SIZED(summary->method_allocator_bytes), (long long)summary->pointer_bits);
+  print_line(out, "scratch", summary->scratch_bytes, " from the temporary allocator, for the NPU");
   print_line(out, "not planned", summary->unplanned_bytes,
              " of tensors, which your program provides");
+  print_line(out, "weights", summary->weight_bytes, " for kernels");
+  print_line(out, "delegates", summary->delegate_bytes, " of data and weights");
+  if (summary->pointer_bits == 32)
+    ETF_PRINT_LINE(out, "to profile", "give the tracer a buffer of %s bytes\n",
+                   ETF_GROUPED(summary->trace_buffer_bytes));
   print_measured(out, summary);
 }
 
@@ -103,6 +124,7 @@ static void print_for_people(etf_printer *out, const etf_memory *memory, etf_tex
   else
     etf_print(out, ETF_COUNTED(memory->methods.count, "method"));
   etf_print(out, memory->methods.count > 1 ? ", when all are loaded\n\n" : "\n\n");
+  print_totals(out, &memory->summary);
   print_summary(out, &memory->summary);
   size_t note = 0;
   etf_print_notes(out, &memory->notes, ETF_ABSENT, &note);

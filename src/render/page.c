@@ -105,7 +105,7 @@ static void print_plan(etf_printer *out, const etf_selection *selection) {
                                    {"module"}, {"source"},      {0}};
   etf_memory memory;
   etf_error error;
-  const bool has_failed = etf_memory_build(&memory, NULL, selection, &error) != ETF_OK;
+  const bool has_failed = etf_memory_build(&memory, NULL, selection, 0, &error) != ETF_OK;
   if (has_failed)
     memory.methods.count = memory.instructions.count = 0;
   etf_json_open(out, NULL, '{');

@@ -4,6 +4,8 @@
 #include "read/context.h"
 #include "runs/model_match.h"
 
+#include <math.h>
+
 static void note_crash(etf_notes *notes, const etf_trace_info *info) {
   if (!info->unfinished_count)
     return;
@@ -17,6 +19,20 @@ static void note_crash(etf_notes *notes, const etf_trace_info *info) {
   }
   ETF_NOTE(notes, true, "unfinished", "The recording stopped in %s.",
            etf_note_words(notes, &spans));
+}
+
+// A recording with a context is a host's, whose log grows.
+static void note_needed_buffer(etf_notes *notes, const etf_trace *trace) {
+  enum { NAMES_BYTES = 2048, SPAN_BYTES = 16, RUN_BYTES = 56 };
+  const etf_trace_info *info = &trace->info;
+  const double log_bytes =
+      NAMES_BYTES + SPAN_BYTES * ((double)info->event_count + (double)info->losses.dropped_events) +
+      RUN_BYTES * ((double)info->block_count + (double)info->losses.dropped_runs);
+  ETF_NOTE(notes, info->losses.dropped_runs && !trace->context.data && log_bytes < 1e15,
+           "buffer_too_small",
+           "To keep every run, give the adapter a buffer of %s bytes. A quarter of that is enough "
+           "if you stream the dump out.",
+           ETF_GROUPED((int64_t)(4 * fmin(log_bytes, 1e15))));
 }
 
 void etf_note_losses(etf_notes *notes, const etf_trace *trace) {
@@ -53,6 +69,7 @@ void etf_note_losses(etf_notes *notes, const etf_trace *trace) {
   for (size_t i = 0; i < ETF_COUNT_OF(kinds); i++)
     ETF_NOTE(notes, kinds[i].count, kinds[i].id, "The recording %s %s %s.", kinds[i].before,
              ETF_COUNTED(kinds[i].count, kinds[i].noun), kinds[i].after);
+  note_needed_buffer(notes, trace);
   ETF_NOTE(notes, trace->has_newer_footer, "newer_footer",
            "A later etfast wrote this dump's footer, so its tick rate and losses are not known.");
 }

@@ -143,7 +143,7 @@ static void exercise_memory(etf_printer *out, const etf_trace *trace,
                             const etf_selection *selection) {
   etf_error error;
   etf_memory memory;
-  if (went_well(out, etf_memory_build(&memory, trace, selection, &error), &error)) {
+  if (went_well(out, etf_memory_build(&memory, trace, selection, 0, &error), &error)) {
     etf_print_memory(out, &memory, etf_text_of("title"), ETF_LIST_DEFAULT, 3, ETF_FORMAT_TABLE);
     etf_print_memory(out, &memory, etf_text_of("title"), ETF_LIST_DEFAULT, 0, ETF_FORMAT_JSON);
   }

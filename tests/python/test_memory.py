@@ -134,7 +134,7 @@ def test_a_dump_adds_the_measured_peak_of_its_own_model(tmp_path):
     measured = etfast_json("report", dump)["peak_memory"]
     assert summary["measured_peak_bytes"] == measured["after_running_bytes"]
     # XNNPACK keeps a packed copy of the weights.
-    assert summary["measured_rest_bytes"] > 0.9 * summary["delegate_bytes"]
+    assert summary["measured_packed_bytes"] > 0.9 * summary["delegate_bytes"]
     assert "of another model" in etfast("memory", model("cnn"), dump, status=2).stderr
     etfast("run", path, "--runs", 2, "--tracer", "etdumpgen", "-o", dump)
     assert "not_measured" in notes("memory", path, dump)
