@@ -17,7 +17,7 @@ CONFIGURE := $(CMAKE) -S . -G Ninja --log-level=WARNING -DETFAST_DEVELOPER=ON -D
 SDK = $(ETFAST_EXECUTORCH_DIR)
 ALL_SDKS := $(patsubst %,.venv/sdk/%.ready,$(EXECUTORCH_RUNS) $(EXECUTORCH_COMPILES))
 
-.PHONY: build bundle test-devices test-qnn demo install test test-sanitize test-verifier test-cross test-browser test-package \
+.PHONY: build bundle wheel test-devices test-qnn demo install test test-sanitize test-verifier test-cross test-browser test-package \
         test-programs cross-tools other-tools fuzz size bench lint format clean
 .NOTPARALLEL:
 
@@ -35,6 +35,12 @@ bundle: build .venv/sdk/aarch64.ready
 	  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ \
 	  -DETFAST_EXECUTORCH_DIR="$(CURDIR)/.venv/sdk/aarch64/executorch" >/dev/null
 	$(CMAKE) --build build/aarch64 --target bundle
+
+# A manylinux wheel in dist/, which carries ExecuTorch's libraries, and any bundle in build/.
+wheel: .venv/wheel.ready
+	rm -rf build/wheel
+	.venv/bin/python -m pip wheel --quiet --no-deps --wheel-dir build/wheel .
+	.venv/bin/auditwheel repair --wheel-dir dist build/wheel/*.whl
 
 install: build
 	$(CMAKE) --install build --prefix "$(PREFIX)"

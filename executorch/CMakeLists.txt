@@ -26,12 +26,19 @@ if(ETFAST_STAND_IN)
   return()
 endif()
 
-# In a Python package, ExecuTorch is the package next door.
+# An installed etfast carries ExecuTorch's libraries. A Python package prefers those next door.
+set(origin "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>")
+set(carried "${CMAKE_INSTALL_LIBDIR}/etfast/executorch")
+set(CMAKE_INSTALL_RPATH "${origin}/../${carried}/lib")
 if(SKBUILD)
-  set(CMAKE_INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/../../executorch/lib")
-else()
-  set(CMAKE_INSTALL_RPATH "${ETFAST_EXECUTORCH_DIR}/lib")
+  list(PREPEND CMAKE_INSTALL_RPATH "${origin}/../../executorch/lib")
 endif()
+file(GLOB carried_libraries "${ETFAST_EXECUTORCH_DIR}/lib/libexecutorch*${CMAKE_SHARED_LIBRARY_SUFFIX}")
+list(FILTER carried_libraries EXCLUDE REGEX "cuda[^/]*$")
+install(PROGRAMS ${carried_libraries} DESTINATION "${carried}/lib")
+install(FILES "${ETFAST_EXECUTORCH_DIR}/version.py" DESTINATION "${carried}")
+file(GLOB licence "${ETFAST_EXECUTORCH_DIR}/../executorch-*.dist-info/licenses/LICENSE")
+install(FILES ${licence} DESTINATION "${carried}/licences" RENAME executorch)
 
 etfast_add_stand_in(etfast_etdump_shared SHARED etdump_shared)
 

@@ -16,6 +16,8 @@
 #include <dlfcn.h>
 #include <executorch/runtime/backend/interface.h>
 #include <memory>
+#include <string>
+#include <unistd.h>
 
 namespace {
 
@@ -121,6 +123,10 @@ int main(int count, char **words) try {
   runtime.start = start;
   runtime.version = version;
   runtime.folder = folder;
+  // A wheel keeps its licence elsewhere.
+  runtime.is_etfasts_copy = [] {
+    return access((std::string(folder) + "/licences/executorch").c_str(), F_OK) == 0;
+  };
   runtime.has_operator = [](const char *name) {
     etfast::runner::hold_messages();
     const bool is_there = executorch::runtime::registry_has_op_function(name);

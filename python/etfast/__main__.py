@@ -9,9 +9,10 @@ from ._native import installed_file
 
 
 def main() -> None:
-    command = sys.argv[1:2]
+    command = sys.argv[1] if sys.argv[1:] else ""
+    runs_models = command in ("run", "diff", "accuracy")
     # A recorded program gets the environment as it is.
-    variables = os.environ if command == ["record"] else environment(command in (["run"], ["diff"]))
+    variables = os.environ if command == "record" else environment(runs_models)
     # Python ignores these, and a recorded program would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)

@@ -121,7 +121,8 @@ static void require_success(int status) {
     exit(ETF_EXIT_BAD_INPUT);
   // The loader's own complaint about a missing library does not say what to do.
   if (WEXITSTATUS(status) == 127)
-    etf_die("running a model needs ExecuTorch's libraries: " ETF_INSTALL_ADVICE
+    etf_die("the ExecuTorch libraries are missing, or lack a function that etfast "
+            "needs: " ETF_INSTALL_ADVICE
             ". To build etfast for another release, run this in a clone: "
             "ETFAST_EXECUTORCH_DIR=site-packages/executorch " ETF_REBUILD_COMMAND);
   if (status)

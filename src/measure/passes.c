@@ -175,6 +175,7 @@ void etf_store_run_context(const etf_driver *driver, const etf_run_plan *plan,
   etf_printf(&facts, "model=%.*s\nmodel_hash=%s\nexecutorch=%s\n",
              (int)ETF_MIN(strcspn(name, "\n"), 255), name, hash,
              *runtime->version ? runtime->version : ETF_NOT_KNOWN);
+  etf_printf(&facts, "executorch_from=%s\n", runtime->is_etfasts_copy() ? "etfast" : "environment");
   for (size_t i = 0; i < ETF_MAX(threads->count, 1); i++)
     etf_printf(&facts, "threads=%zu\n",
                threads->count ? threads->items[i] : runtime->thread_count());

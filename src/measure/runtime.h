@@ -18,6 +18,7 @@ typedef struct etf_runtime {
 
   // ExecuTorch's version, and the folder of its package.
   const char *version, *folder;
+  bool (*is_etfasts_copy)(void); // It came with etfast, or with its bundle.
   bool (*has_operator)(const char *name);
   bool (*has_backend)(const char *id);
   bool (*load_library)(const char *path); // On a failure, dlerror() says why.
