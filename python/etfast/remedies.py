@@ -160,6 +160,8 @@ def _quantize(
     # The quantizer passes over a node that has an annotation already.
     for node in module.graph.nodes:
         is_kept = any(_is_within(_layer_of(node), name) for name in names)
+        # Left to itself, the dynamic quantizer would take convolutions too.
+        is_kept |= is_dynamic and "conv" in str(node.target)
         if node.op == "call_function" and (is_kept or not _suits_int8(node)):
             node.meta["quantization_annotation"] = QuantizationAnnotation(_annotated=True)
     config = xnnpack_quantizer.get_symmetric_quantization_config(True, is_dynamic=is_dynamic)
