@@ -37,6 +37,11 @@ bool etf_dialogue_start(etf_dialogue *dialogue, const char *const *words);
 int etf_dialogue_end(etf_dialogue *dialogue);
 const char *etf_command_python(void);
 
+// The path for a page in a folder that only this user can read. free() releases it.
+char *etf_command_temporary_page(void);
+// Starts the user's browser, and does not wait for it to close. False if that failed.
+bool etf_command_open_in_browser(const char *path);
+
 // A closed pipe or a limit on file sizes then comes back as an error of the write.
 void etf_command_survive_failed_writes(void);
 

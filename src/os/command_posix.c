@@ -9,8 +9,10 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -113,6 +115,40 @@ const char *etf_command_python(void) {
 void etf_command_capture_python(const char *script, etf_stream output) {
   etf_command_capture((const char *[]){etf_command_python(), "-I", "-S", "-c", script, NULL},
                       output);
+}
+
+char *etf_command_temporary_page(void) {
+  const char *parent = getenv("TMPDIR");
+  char *path;
+  if (asprintf(&path, "%s/etfast-XXXXXX/report.html", parent && *parent ? parent : "/tmp") < 0)
+    return NULL;
+  char *name = strrchr(path, '/');
+  *name = '\0';
+  if (!mkdtemp(path)) {
+    free(path);
+    return NULL;
+  }
+  *name = '/';
+  return path;
+}
+
+// An opener either ends at once, or becomes the browser and stays.
+bool etf_command_open_in_browser(const char *path) {
+#ifdef __APPLE__
+  const char *opener = "open";
+#else
+  const char *opener = "xdg-open";
+#endif
+  const char *browser = getenv("BROWSER");
+  char *whole = realpath(path, NULL);
+  const char *words[] = {browser && *browser ? browser : opener, whole, NULL};
+  pid_t started = 0;
+  int status = whole ? spawn(words, -1, STDERR_FILENO, &started) : -1;
+  for (int waited_ms = 0; !status && waited_ms < 2000 && !waitpid(started, &status, WNOHANG);
+       waited_ms += 10)
+    nanosleep(&(struct timespec){.tv_nsec = 10000000}, NULL);
+  free(whole);
+  return status == 0;
 }
 
 void etf_command_survive_failed_writes(void) {

@@ -67,6 +67,20 @@ void etf_command_capture_python(const char *script, etf_stream output) {
     _pclose(file);
 }
 
+// Each user has a temporary folder of their own.
+char *etf_command_temporary_page(void) {
+  char folder[MAX_PATH + 1], *path;
+  if (!GetTempPathA(sizeof folder, folder) ||
+      asprintf(&path, "%setfast-%lu.html", folder, GetCurrentProcessId()) < 0)
+    return NULL;
+  return path;
+}
+
+bool etf_command_open_in_browser(const char *path) {
+  enum { LAST_ERROR_CODE = 32 };
+  return (INT_PTR)ShellExecuteA(NULL, "open", path, NULL, NULL, SW_SHOWNORMAL) > LAST_ERROR_CODE;
+}
+
 // A write that fails raises no signal here.
 void etf_command_survive_failed_writes(void) {}
 
