@@ -55,6 +55,7 @@ typedef struct etf_accuracy {
 
 extern const etf_columns etf_accuracy_columns, etf_accuracy_output_columns,
     etf_accuracy_summary_columns;
+extern const etf_shown etf_accuracy_shown[];
 
 // All are false when memory runs out, or an answer is not what the messages allow.
 bool etf_accuracy_add_row(etf_accuracy *accuracy, etf_text fields);

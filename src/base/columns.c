@@ -15,8 +15,8 @@ bool etf_view_next(etf_columns columns, const etf_shown *view, size_t *position,
   const etf_shown *next = &view[(*position)++];
   for (size_t i = 0; next->key && i < columns.count; i++) {
     const etf_column *column = &columns.items[i];
-    *shown =
-        (etf_shown_column){column, next->heading ? next->heading : column->heading, next->as_bar};
+    *shown = (etf_shown_column){column, next->heading ? next->heading : column->heading,
+                                next->as_bar, next->is_optional || next->as_bar};
     if (strcmp(column->key, next->key) == 0)
       return true;
   }

@@ -56,6 +56,7 @@ typedef struct etf_column {
   bool is_never_absent, fits_32_bits; // For Python, whose arrays are then smaller.
   // Optional: words the cell for a table. The table makes the text safe.
   void (*compose)(etf_printer *out, const void *row);
+  const char *meaning; // For docs/json.md. Null for a key that its "Common keys" explains.
 } etf_column;
 
 // Takes the field, the key, the heading, the type and any further members by name.
@@ -73,12 +74,13 @@ typedef struct etf_shown {
   const char *key;
   const char *heading; // Null for the column's own.
   bool as_bar;
+  bool is_optional; // It goes if the line is too long, as a bar does.
 } etf_shown;
 
 typedef struct etf_shown_column {
   const etf_column *column;
   const char *heading;
-  bool as_bar;
+  bool as_bar, is_optional;
 } etf_shown_column;
 
 // Gives the view's next column; `*position` starts at 0. A null view shows every column that has a

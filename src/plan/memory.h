@@ -56,7 +56,7 @@ typedef struct etf_memory {
 
 extern const etf_columns etf_memory_summary_columns, etf_live_columns, etf_memory_columns;
 extern const etf_shown etf_peak_tensors_shown[], etf_tensors_shown[], etf_data_shown[],
-    etf_unclaimed_data_shown[], etf_live_shown[];
+    etf_unclaimed_data_shown[], etf_methods_shown[], etf_live_shown[];
 
 // The model is the selection's; `trace` may be null, and `pointer_bits` 0 for the likely ones.
 // Free the result whatever this returns.

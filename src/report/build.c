@@ -1,6 +1,7 @@
 // Runs the steps that make a report.
 #include "report/steps.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static int compare_by_latency(const void *left, const void *right) {
@@ -27,7 +28,22 @@ static int compare_loads(const void *left, const void *right) {
   return etf_text_compare(a->name, b->name);
 }
 
+static void find_slowest_operators(etf_report *report) {
+  for (etf_summary *group = report->labels.items; group != ETF_END_OF(report->labels); group++)
+    group->slowest_operator = (etf_slowest_operator){.us = NAN, .percent = NAN};
+  if (report->options.by != ETF_BY_OPERATOR)
+    return;
+  for (const etf_row *row = report->rows.items; row != ETF_END_OF(report->rows); row++) {
+    etf_slowest_operator *slowest = &report->labels.items[row->label_index].slowest_operator;
+    const bool is_work =
+        !row->has_children && row->kind != ETF_ROW_FOREIGN && row->kind != ETF_ROW_UNATTRIBUTED;
+    if (is_work && row->per_run_us > fmax(slowest->us, 0))
+      *slowest = (etf_slowest_operator){row->title, row->per_run_us, row->share_percent};
+  }
+}
+
 etf_status etf_report_arrange(etf_report *report, etf_error *error) {
+  find_slowest_operators(report);
   const bool ok = etf_report_arrange_rows(report);
   ETF_SORT(report->load_rows, compare_loads);
   etf_report_add_up_groups(report);

@@ -43,7 +43,8 @@ typedef struct etf_report_options {
   etf_selection selection;
   etf_grouping by;
   etf_order order;
-  uint64_t top; // Rows a label; 0 for all.
+  uint64_t top;    // Rows a label; 0 for all.
+  bool shares_top; // Rows within delegates count towards the top. It needs the order by time.
   etf_sampling samples;
   uint64_t depth;                         // Of modules; 0 for all.
   bool folds;                             // Modules whose paths differ only in numbers are one.

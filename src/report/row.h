@@ -43,6 +43,7 @@ typedef struct etf_row {
   etf_row_kind kind;
   const char *kind_name;
   uint32_t label_index, parent, number; // The last two count rows in the order of their making.
+  uint32_t rank;                        // With a top: its place among the rows that compete for it.
   bool has_children;
   etf_text name, title, parent_title, backend, shapes;
   etf_layer layer; // What all its calls share.

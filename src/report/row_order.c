@@ -1,6 +1,7 @@
 // Puts a report's rows in order, each followed by its children, and leaves out those past the top.
 #include "report/steps.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 // qsort passes no context, so each entry carries its own sort keys.
@@ -97,8 +98,17 @@ static void open_slowest_paths(arranger *a) {
 static entry entry_for_top(const arranger *a, const etf_row *row, etf_order order) {
   entry one = entry_of(row, row->kind == ETF_ROW_MODULE ? ETF_SORT_TIME : order);
   one.parent = ETF_NONE;
-  if (row->kind == ETF_ROW_INNER)
-    one.shelf = INNER;
+  if (row->kind == ETF_ROW_INNER || row->kind == ETF_ROW_UNATTRIBUTED) {
+    one.shelf = row->kind == ETF_ROW_INNER ? INNER : REST;
+    if (a->report->options.shares_top)
+      one = (entry){ETF_NONE,
+                    row->label_index,
+                    row->number,
+                    WORK,
+                    one.unit,
+                    -fmin(row->per_run_us, a->unordered.items[row->parent].per_run_us),
+                    1};
+  }
   if (row->kind == ETF_ROW_MODULE)
     one.second = (double)row->depth;
   if (a->path_rank[row->number])
@@ -106,7 +116,7 @@ static entry entry_for_top(const arranger *a, const etf_row *row, etf_order orde
   return one;
 }
 
-// The rows within delegates and kernels have a top of their own, which all of them share.
+// Unless they share the top, the rows within delegates and kernels have one of their own.
 static void hide_past_top(arranger *a, etf_order order) {
   const size_t count = a->unordered.count;
   if (a->report->options.by == ETF_BY_MODULE)
@@ -116,10 +126,11 @@ static void hide_past_top(arranger *a, etf_order order) {
   qsort(a->entries, count, sizeof *a->entries, compare_entries);
   for (size_t i = 0, place = 0; i < count; i++) {
     const entry *one = &a->entries[i];
-    const etf_row *row = &a->unordered.items[one->number];
+    etf_row *row = &a->unordered.items[one->number];
     place = i && compare_shelves(one - 1, one) ? 0 : place;
     if (row->kind != ETF_ROW_MODULE && row->parent != ETF_NONE && a->is_hidden[row->parent])
       continue;
+    row->rank = (uint32_t)place;
     if (place++ >= a->report->options.top && one->shelf != FOREIGN_TOTALS && one->shelf != REST)
       hide(a, row);
   }

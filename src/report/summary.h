@@ -84,6 +84,12 @@ typedef struct etf_slowest_layer {
   double total_us, us, percent; // In all typical runs, and in one.
 } etf_slowest_layer;
 
+// The operator with the most time, inside delegates too. Only a report by operator has it.
+typedef struct etf_slowest_operator {
+  etf_text name;
+  double us, percent;
+} etf_slowest_operator;
+
 typedef struct etf_summary {
   etf_group group;
   etf_text title;
@@ -96,6 +102,7 @@ typedef struct etf_summary {
   etf_typical_run typical;
   etf_tracer_cost tracer;
   etf_slowest_layer slowest;
+  etf_slowest_operator slowest_operator;
   etf_stalls stalls;
   etf_outputs_tag output_faults;
   etf_group_scaling scaling;
