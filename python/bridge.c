@@ -122,7 +122,7 @@ static etf_status print_report(etf_printer *out, const etf_side sides[2],
                                etf_report_options options, etf_error *error) {
   options.selection = sides->selection;
   etf_explained explained;
-  const etf_status status = etf_explain(&explained, sides->trace, options, false, error);
+  const etf_status status = etf_explain(&explained, sides->trace, options, error);
   if (status == ETF_OK)
     etf_print_report_json(out, NULL, &explained);
   etf_explained_free(&explained);

@@ -6,9 +6,12 @@
 
 #include <stdlib.h>
 
-static const etf_column columns[] = {ETF_COLUMN(etf_note, id, "id", NULL, ETF_WORD),
-                                     ETF_COLUMN(etf_note, text, "text", NULL, ETF_WORD),
-                                     ETF_COLUMN(etf_note, group, "group", NULL, ETF_INDEX)};
+static const etf_column columns[] = {
+    ETF_COLUMN(etf_note, id, "id", NULL, ETF_WORD,
+               .meaning = "What the note is about. The ids are stable."),
+    ETF_COLUMN(etf_note, text, "text", NULL, ETF_WORD,
+               .meaning = "The note in words, which may change."),
+    ETF_COLUMN(etf_note, group, "group", NULL, ETF_INDEX)};
 const etf_columns etf_note_columns = ETF_COLUMNS(columns);
 
 const char *etf_note_words(etf_notes *notes, etf_printer *words) {

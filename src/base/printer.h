@@ -9,12 +9,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+// How much a view for people says. The brief one is a command's default, and fits one screen.
+typedef enum etf_wordiness { ETF_USUAL, ETF_BRIEF, ETF_VERBOSE } etf_wordiness;
+
 // A zeroed one prints to memory, where free() releases `bytes.items`.
 typedef struct etf_printer {
   ETF_ARRAY(char) bytes;
   FILE *file;
   int error;      // The first errno. After it, nothing more is printed.
   size_t columns; // That a line of a table should keep within; 0 for no limit.
+  etf_wordiness wordiness;
   bool colour;
   bool markdown; // What is for people is then worded as Markdown.
   struct {

@@ -1,6 +1,8 @@
 // etfast accuracy
 #include "cli/commands.h"
 
+#include "cli/page_output.h"
+#include "cli/screen.h"
 #include "launch/reference.h"
 #include "launch/sample_run.h"
 #include "render/views.h"
@@ -11,6 +13,7 @@ typedef struct accuracy_flags {
   etf_workload work;
   const char *method, *page_path;
   etf_optional_count top;
+  bool opens;
   uint64_t threads; // The runner takes it.
 } accuracy_flags;
 
@@ -94,19 +97,30 @@ static void take_samples(session *s, etf_paths paths, etf_report *times) {
   }
 }
 
+static void print_brief(etf_printer *out, const void *result, uint64_t top) {
+  const session *s = result;
+  etf_print_accuracy(out, &s->accuracy, etf_text_of(s->source.title), top, ETF_FORMAT_TABLE);
+}
+
 static void show(session *s, const accuracy_flags *flags) {
-  etf_error error;
   const etf_format format = (etf_format)flags->source.format;
   snprintf(s->source.title, sizeof s->source.title, "%.255s", etf_file_title(s->plan.path));
-  if (flags->page_path) {
-    const etf_page page = {{{s->source.trace, s->source.selection, s->source.title}},
-                           .accuracy = &s->accuracy};
-    etf_require(etf_print_page(etf_output_open(flags->page_path), &page, &error), &error);
-    etf_output_close();
+  const etf_page page = {{{s->source.trace, s->source.selection, s->source.title}},
+                         .accuracy = &s->accuracy};
+  if (flags->page_path || flags->opens)
+    etf_output_page(&page, flags->page_path, flags->opens);
+  etf_printer *out = etf_output_open(flags->source.output);
+  if (format == ETF_FORMAT_TABLE && !flags->top.is_given) {
+    etf_next_command next = {0};
+    if (!flags->page_path && !flags->opens) {
+      etf_next_repeat(&next, "accuracy", s->arguments);
+      etf_next_add_word(&next, "--open");
+    }
+    etf_print_screen(out, print_brief, s, &next);
+  } else {
+    etf_print_accuracy(out, &s->accuracy, etf_text_of(s->source.title),
+                       flags->top.is_given ? flags->top.count : ETF_TABLE_ROWS, format);
   }
-  etf_print_accuracy(etf_output_open(flags->source.output), &s->accuracy,
-                     etf_text_of(s->source.title), flags->top.is_given ? flags->top.count : 10,
-                     format);
   etf_output_close();
   if (format == ETF_FORMAT_CSV)
     etf_warn_of(&s->accuracy.notes);
@@ -146,12 +160,13 @@ static int run(void *parsed, const etf_arguments *arguments) {
 
 static const etf_option options[] = {
     ETF_ETRECORD_OPTION("the model's ETRecord, which holds its float version"),
-    {"--input", "FILE...", "each tensor input in turn, and then further sets of them",
+    {"--input", "FILE", "each tensor input in turn, and then further sets of them",
      &etf_input_list_type, FIELD(work.inputs)},
     {"--html", "FILE", "also write a page, with each layer's error beside its time",
      &etf_output_file_type, FIELD(page_path)},
-    {"--top", "N", "only the first N rows of the table; 0 for all (default 10)",
-     &etf_optional_count_type, FIELD(top)},
+    ETF_OPEN_OPTION(accuracy_flags, opens),
+    {"--top", "N", "only the first N rows of the table; 0 for all", &etf_optional_count_type,
+     FIELD(top)},
     ETF_FORMAT_OPTION_WITH_MARKDOWN(etf_source_flags, ETF_TOPIC_COMMON),
     ETF_OUTPUT_OPTION(etf_source_flags),
     {"--method", "NAME", "the method to run (default: forward)", &etf_text_type, FIELD(method),
@@ -175,8 +190,7 @@ const etf_command etf_accuracy_command = {
     .summary = "Find the layer that spoils a model's outputs",
     .operands = "MODEL.pte --etrecord FILE",
     .details = "Runs the model, and compares each layer with its float version in PyTorch, fed the "
-               "same inputs.\n"
-               "It exits with 1 if the outputs are damaged.",
+               "same inputs. It exits with 1 if the outputs are damaged.",
     .examples = "  etfast accuracy int8.pte --etrecord int8.etrecord --input cat.npy dog.npy\n",
     .groups = {{options}},
     ETF_DEFAULT_FLAGS(accuracy_flags, .method = NULL),

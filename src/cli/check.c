@@ -29,8 +29,7 @@ const etf_command etf_check_command = {
     .summary = "Is it valid, what was lost, and will the Inspector load it?",
     .operands = "FILE...",
     .details = "Exits with 1 if something was lost, the recording stopped inside a span, or the "
-               "Inspector would\n"
-               "fail on its events; with 2 if the file is not valid.",
+               "Inspector would fail on its events; with 2 if the file is not valid.",
     .examples = "  etfast check model.etdp\n"
                 "  etfast check model.etdp --pte model.pte --format json\n",
     .groups = {{options}, {etf_model_options}},

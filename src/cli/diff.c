@@ -11,6 +11,21 @@ typedef struct diff_flags {
   etf_paths sides[2];
 } diff_flags;
 
+static etf_next_command next_command(const diff_flags *flags, const etf_paths sides[2]) {
+  etf_next_command next = {0};
+  const bool are_two = sides[0].count == 1 && sides[1].count == 1;
+  etf_next_add_word(&next, are_two ? "html" : "report");
+  if (are_two)
+    etf_next_add_path(&next, sides[0].items[0]);
+  etf_next_add_path(&next, sides[1].items[0]);
+  for (size_t i = 0; are_two && i < flags->source.models.count; i++) {
+    etf_next_add_word(&next, "--pte");
+    etf_next_add_path(&next, flags->source.models.items[i]);
+  }
+  etf_next_add_word(&next, "--open");
+  return next;
+}
+
 static int run(void *parsed, const etf_arguments *arguments) {
   diff_flags *flags = parsed;
   const etf_paths operands[] = {{arguments->operands, 1}, {arguments->operands + 1, 1}};
@@ -24,7 +39,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_comparison_open(&comparison, &flags->source, has_lists ? flags->sides : operands);
   etf_comparison_build(&comparison, &options,
                        etf_evidence_of(comparison.sources[0].trace, comparison.sources[1].trace));
-  const int status = etf_gate_judge(&flags->gate, &comparison.diff);
+  etf_next_command next = next_command(flags, has_lists ? flags->sides : operands);
+  const int status = etf_gate_judge(&flags->gate, &comparison.diff, &next);
   etf_comparison_close(&comparison);
   return status;
 }
@@ -34,17 +50,16 @@ static const etf_option options[] = {
      &etf_input_list_type, offsetof(diff_flags, sides[0])},
     {"--after", "FILE...", "the same for AFTER", &etf_input_list_type,
      offsetof(diff_flags, sides[1])},
+    ETF_VERBOSE_OPTION(diff_flags, gate.is_verbose, "show every change, and the counts of runs"),
     {0}};
 
 const etf_command etf_diff_command = {
     .name = "diff",
     .summary = "What changed between two recordings or models, and what is noise",
     .operands = "BEFORE AFTER",
-    .details =
-        "A gate exits with 1 if it fails, and with 3 if it cannot decide.\n"
-        "Compares medians over the runs, group by group. Operators are matched by name. Processes\n"
-        "differ by more than their runs do, so a gate needs several recordings a side; 5 serve "
-        "well.",
+    .details = "A gate exits with 1 if it fails, and with 3 if it cannot decide. Compares medians "
+               "over the runs, group by group. Operators are matched by name. Processes differ by "
+               "more than their runs do, so a gate needs several recordings a side; 5 serve well.",
     .examples = "  etfast diff before.etdp after.etdp\n"
                 "  etfast diff --before main-*.etdp --after branch-*.etdp --skip 3 --fail-above 5\n"
                 "  etfast diff fp32.etdp int8.etdp --by module --pte fp32.pte --pte int8.pte \\\n"

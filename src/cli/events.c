@@ -28,8 +28,7 @@ const etf_command etf_events_command = {
     .summary = "Every event as a row of CSV or JSON Lines",
     .operands = "FILE...",
     .details = "Rows stand in the dump's order. `parent` is the `event` number of the span around "
-               "it. Sum\n"
-               "`self_us` rather than `duration_us`, which counts nested spans again.",
+               "it. Sum `self_us` rather than `duration_us`, which counts nested spans again.",
     .examples = "  etfast events model.etdp -o events.csv\n"
                 "  etfast events model.etdp --only-runs 0 --format jsonl\n",
     .groups = {{options}, {etf_selection_options}, {etf_model_options}},

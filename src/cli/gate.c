@@ -28,7 +28,11 @@ etf_report_options etf_gate_report_options(const etf_gate_flags *flags) {
   return options;
 }
 
-int etf_gate_judge(const etf_gate_flags *flags, etf_diff *diff) {
+static void print_brief(etf_printer *out, const void *diff, uint64_t top) {
+  etf_print_diff(out, diff, top, ETF_FORMAT_TABLE);
+}
+
+int etf_gate_judge(const etf_gate_flags *flags, etf_diff *diff, etf_next_command *next) {
   static const char *const outcomes[] = {"passed", "undecided", "failed"};
   static const int statuses[] = {ETF_EXIT_OK, ETF_EXIT_UNDECIDED, ETF_EXIT_FINDING};
   etf_outcome outcome = ETF_PASSED;
@@ -43,7 +47,15 @@ int etf_gate_judge(const etf_gate_flags *flags, etf_diff *diff) {
     for (size_t i = 0; i < diff->reasons.all.count; i++)
       etf_printf(out, "  - %s\n", diff->reasons.all.items[i].text);
   }
-  etf_print_diff(out, diff, (etf_format)flags->format);
+  if (flags->format == ETF_FORMAT_TABLE && !flags->is_verbose && !flags->by) {
+    etf_print_screen(out, print_brief, diff, next);
+  } else {
+    // A comment on a pull request has a limit to its size.
+    const bool is_cut = flags->format == ETF_FORMAT_MARKDOWN && !flags->is_verbose;
+    out->wordiness = flags->is_verbose ? ETF_VERBOSE : ETF_USUAL;
+    etf_print_diff(out, diff, is_cut ? ETF_TABLE_ROWS : 0, (etf_format)flags->format);
+    etf_print_release(&next->words, out);
+  }
   etf_output_close();
   if (flags->format == ETF_FORMAT_CSV)
     etf_warn_of(&diff->notes);

@@ -3,6 +3,7 @@
 #define ETF_CLI_GATE_H
 
 #include "cli/comparison.h"
+#include "cli/screen.h"
 #include "diff/gate.h"
 
 typedef struct etf_gate_flags {
@@ -10,6 +11,7 @@ typedef struct etf_gate_flags {
   int format, by;
   etf_limits limits;
   etf_report_options options;
+  bool is_verbose;
 } etf_gate_flags;
 
 #define ETF_NO_LIMITS {NAN, NAN, NAN}
@@ -19,6 +21,6 @@ extern const etf_option etf_gate_options[];
 etf_report_options etf_gate_report_options(const etf_gate_flags *flags);
 
 // Prints the diff, and gives the exit status.
-int etf_gate_judge(const etf_gate_flags *flags, etf_diff *diff);
+int etf_gate_judge(const etf_gate_flags *flags, etf_diff *diff, etf_next_command *next);
 
 #endif

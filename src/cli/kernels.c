@@ -61,11 +61,9 @@ const etf_command etf_kernels_command = {
     .summary = "The kernels that a model needs, and the time in each",
     .operands = "MODEL.pte [DUMP...]",
     .details = "A row is an operator with one kernel key: the dtype and dim order of each tensor "
-               "argument. The\n"
-               "YAML is ExecuTorch's selected_operators.yaml, and lists all that the model needs. "
-               "ExecuTorch\n"
-               "resolves a method's operators when it loads, so drop only those of methods that "
-               "you never load.",
+               "argument. The YAML is ExecuTorch's selected_operators.yaml, and lists all that the "
+               "model needs. ExecuTorch resolves a method's operators when it loads, so drop only "
+               "those of methods that you never load.",
     .examples = "  etfast kernels model.pte model.etdp\n"
                 "  etfast kernels model.pte --format yaml -o selected_operators.yaml\n",
     .groups = {{options}, {etf_selection_options}},

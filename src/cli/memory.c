@@ -1,12 +1,14 @@
 // etfast memory
 #include "cli/commands.h"
 
+#include "cli/screen.h"
 #include "render/views.h"
 
 typedef struct memory_flags {
   etf_source_flags source; // First, so that its options need no offset.
   int list, pointer_size;
   etf_optional_count top;
+  bool is_verbose;
 } memory_flags;
 
 static uint64_t rows_to_show(const memory_flags *flags) {
@@ -16,6 +18,31 @@ static uint64_t rows_to_show(const memory_flags *flags) {
   if (flags->list == ETF_LIST_INSTRUCTIONS)
     return 0;
   return flags->list == ETF_LIST_DEFAULT ? OVERVIEW_ROWS : ETF_TABLE_ROWS;
+}
+
+typedef struct titled {
+  const etf_memory *memory;
+  etf_text title;
+} titled;
+
+static void print_brief(etf_printer *out, const void *result, uint64_t top) {
+  const titled *model = result;
+  etf_print_memory(out, model->memory, model->title, ETF_LIST_DEFAULT, top, ETF_FORMAT_TABLE);
+}
+
+static void show(titled model, const memory_flags *flags, const etf_arguments *arguments) {
+  etf_printer *out = etf_output_open(flags->source.output);
+  if (flags->source.format == ETF_FORMAT_TABLE && flags->list == ETF_LIST_DEFAULT &&
+      !flags->top.is_given && !flags->is_verbose) {
+    etf_next_command next = {0};
+    etf_next_repeat(&next, "memory", arguments);
+    etf_next_add_word(&next, model.memory->methods.count > 1 ? "--verbose" : "--by=tensor");
+    etf_print_screen(out, print_brief, &model, &next);
+  } else {
+    etf_print_memory(out, model.memory, model.title, (etf_memory_list)flags->list,
+                     rows_to_show(flags), (etf_format)flags->source.format);
+  }
+  etf_output_close();
 }
 
 static int run(void *parsed, const etf_arguments *arguments) {
@@ -30,10 +57,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
     etf_die("%s: %s", model_path, error.message);
   if (flags->source.format == ETF_FORMAT_CSV)
     etf_warn_of(&memory.notes);
-  etf_print_memory(etf_output_open(flags->source.output), &memory,
-                   etf_text_of(etf_file_title(model_path)), (etf_memory_list)flags->list,
-                   rows_to_show(flags), (etf_format)flags->source.format);
-  etf_output_close();
+  show((titled){&memory, etf_text_of(etf_file_title(model_path))}, flags, arguments);
   etf_memory_free(&memory);
   etf_source_close(&source);
   return ETF_EXIT_OK;
@@ -49,6 +73,7 @@ static const etf_option options[] = {
     {"--method", "NAME", "only this method", &etf_text_type,
      offsetof(memory_flags, source.selection.method)},
     ETF_ETRECORD_OPTION("take modules and source lines from the model's ETRecord"),
+    ETF_VERBOSE_OPTION(memory_flags, is_verbose, "show each method's figures, and longer tables"),
     ETF_FORMAT_OPTION_WITH_MARKDOWN(etf_source_flags, ETF_TOPIC_COMMON),
     ETF_OUTPUT_OPTION(etf_source_flags),
     {0}};
@@ -57,10 +82,9 @@ const etf_command etf_memory_command = {
     .name = "memory",
     .summary = "How much RAM and flash a model needs, and where they go",
     .operands = "MODEL.pte [DUMP...]",
-    .details =
-        "Shows each method's planned arenas, the tensors that are live at their peak, and the\n"
-        "largest weights, state and delegates' data. The model need not run on this machine. A\n"
-        "dump from `etfast run` adds the peak that was measured.",
+    .details = "Shows each method's planned arenas, the tensors that are live at their peak, and "
+               "the largest weights, state and delegates' data. The model need not run on this "
+               "machine. A dump from `etfast run` adds the peak that was measured.",
     .examples = "  etfast memory model.pte --etrecord model.etrecord\n"
                 "  etfast memory model.pte model.etdp\n"
                 "  etfast memory model.pte --by instruction --format csv\n",

@@ -82,8 +82,21 @@ static bool measure(etf_comparison *comparison, const model_diff_flags *flags,
   return end != ETF_RUNNER_FAILED;
 }
 
+// The next step is to see where the second model's time goes, with the same inputs and threads.
+static int show(const model_diff_flags *flags, const etf_arguments *arguments, etf_diff *diff) {
+  etf_next_command next = {0};
+  etf_next_add_word(&next, "run");
+  etf_next_add_path(&next, arguments->operands[1]);
+  for (size_t i = 0; i < arguments->given_count; i++)
+    for (const etf_option *option = etf_workload_options; option->flag; option++)
+      if (arguments->given[i].option == option)
+        etf_next_add_option(&next, &arguments->given[i]);
+  return etf_gate_judge(&flags->gate, diff, &next);
+}
+
 static int run(void *parsed, const etf_arguments *arguments) {
-  const model_diff_flags *flags = parsed;
+  model_diff_flags *flags = parsed;
+  flags->gate.is_verbose = flags->trial.work.is_verbose;
   if (flags->gate.by && !flags->etrecords.count)
     etf_die("a model does not know its layers; pass each one's ETRecord, with --etrecord");
   etf_comparison comparison = {0};
@@ -109,7 +122,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
       etf_require(etf_output_trace(flags->dump_paths[side], comparison.sources[side].trace,
                                    &(etf_rewrite){0}, &error),
                   &error);
-  const int status = has_diff ? etf_gate_judge(&flags->gate, &comparison.diff) : ETF_EXIT_OK;
+  const int status = has_diff ? show(flags, arguments, &comparison.diff) : ETF_EXIT_OK;
   etf_comparison_close(&comparison);
   if (has_failed)
     return ETF_EXIT_BAD_INPUT;
@@ -134,7 +147,7 @@ const etf_command etf_model_diff_command = {
     .summary = "With two models, it measures both itself",
     .operands = "BEFORE.pte AFTER.pte",
     .details =
-        "The models take turns within a process, and fresh processes are started until the answer\n"
+        "The models take turns within a process, and fresh processes are started until the answer "
         "is clear or the time is up. The change in latency comes with a confidence interval.",
     .examples = "  etfast diff main.pte branch.pte --fail-above 5 --format markdown\n"
                 "  etfast diff fp32.pte int8.pte --threads 1 --by module \\\n"

@@ -165,15 +165,12 @@ const etf_command etf_record_command = {
     .name = "record",
     .summary = "Profile a program that runs ExecuTorch, unchanged",
     .operands = "-- COMMAND...",
-    .details =
-        "With -o, --log or --drain, a method that is loaded without a tracer gets one. A program "
-        "that\n"
-        "has an ETDumpGen records through etfast, and gets its dump from its usual calls. Output, "
-        "exit\n"
-        "status and signals pass through. ExecuTorch must be a shared library, as it is in "
-        "Python.\n"
-        "The tracers that -o and --drain add have --overhead 2 and the ordered clock by default.\n"
-        "A program's own ETDumpGen, --log and --keep-slower-than record operators in every run.",
+    .details = "With -o, --log or --drain, a method that is loaded without a tracer gets one. A "
+               "program that has an ETDumpGen records through etfast, and gets its dump from its "
+               "usual calls. Output, exit status and signals pass through. ExecuTorch must be a "
+               "shared library, as it is in Python. The tracers that -o and --drain add have "
+               "--overhead 2 and the ordered clock by default. A program's own ETDumpGen, --log "
+               "and --keep-slower-than record operators in every run.",
     .examples = "  etfast record -o llm.etdp -- python generate.py\n"
                 "  etfast record --overhead 0.5 -o app.etdp -- ./app --model model.pte\n"
                 "  etfast record --log app.log --keep-last 100 -- ./app\n",

@@ -14,21 +14,27 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_source_open(&source, &flags->source, arguments->operands, arguments->operand_count);
   const etf_report_options options =
       etf_settle_report_flags(&flags->report, &source, ETF_BY_OPERATOR);
-  const bool has_runs = etf_show_report(&source, &options, &flags->report, flags->source.output);
+  etf_next_command next = {0};
+  etf_next_repeat(&next, "report", arguments);
+  const bool has_runs =
+      etf_show_report(&source, &options, &flags->report, flags->source.output, &next);
   const bool has_lost_all = !has_runs && source.trace->info.losses.dropped_runs;
   etf_source_close(&source);
   return has_lost_all ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }
 
-static const etf_option options[] = {ETF_OUTPUT_OPTION(etf_source_flags), {0}};
+static const etf_option options[] = {
+    ETF_OUTPUT_OPTION(etf_source_flags),
+    ETF_VERBOSE_OPTION(report_flags, report.is_verbose,
+                       "also show all findings, the system and the tracer's cost"),
+    {0}};
 
 const etf_command etf_report_command = {
     .name = "report",
     .summary = "Latency, operator times and framework tax",
     .operands = "FILE...",
     .details = "A FILE is an ETDump from etfast or ETDumpGen, a raw log, a memory image, base64 or "
-               "a console\n"
-               "capture; - is standard input. Several are read as one recording.",
+               "a console capture; - is standard input. Several are read as one recording.",
     .examples = "  etfast report model.etdp\n"
                 "  etfast report model.etdp --by instruction --pte model.pte\n"
                 "  etfast report model.etdp --by module --pte model.pte --etrecord model.etrecord\n"

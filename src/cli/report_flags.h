@@ -2,6 +2,7 @@
 #ifndef ETF_CLI_REPORT_FLAGS_H
 #define ETF_CLI_REPORT_FLAGS_H
 
+#include "cli/screen.h"
 #include "cli/source.h"
 #include "report/report.h"
 
@@ -11,6 +12,7 @@ typedef struct etf_report_flags {
   int format, by, order; // The last two start as ETF_NOT_CHOSEN.
   etf_optional_count top;
   etf_report_options options;
+  bool is_verbose, opens;
 } etf_report_flags;
 
 extern const etf_option etf_report_flag_options[];
@@ -20,9 +22,9 @@ etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const 
                                            etf_grouping by);
 
 // Builds the report of the source, and prints it to `output`. If the source has just been measured,
-// an ETRecord that does not fit costs only the layers.
-// Whether the report has any run.
+// an ETRecord that does not fit costs only the layers. It frees `next`, which it shows with --open
+// added. Returns whether the report has any run.
 bool etf_show_report(etf_source *source, const etf_report_options *options,
-                     const etf_report_flags *flags, const char *output);
+                     const etf_report_flags *flags, const char *output, etf_next_command *next);
 
 #endif

@@ -95,7 +95,29 @@ static void save(const etf_trace *trace, etf_text recording, const char *output)
   }
 }
 
-static void save_and_report(const run_flags *flags, etf_source *source, etf_text recording,
+// With a saved recording, the model need not run again.
+static etf_next_command next_command(const run_flags *flags, const etf_arguments *arguments) {
+  const etf_recording *recording = &flags->job.recording;
+  const char *saved = recording->log_path ? recording->log_path : recording->drain_path;
+  saved = flags->source.output ? flags->source.output : saved;
+  etf_next_command next = {0};
+  if (!saved) {
+    etf_next_repeat(&next, "run", arguments);
+    return next;
+  }
+  etf_next_add_word(&next, "html");
+  etf_next_add_path(&next, saved);
+  etf_next_add_word(&next, "--pte");
+  etf_next_add_path(&next, flags->job.path);
+  if (flags->source.etrecords.count) {
+    etf_next_add_word(&next, "--etrecord");
+    etf_next_add_path(&next, flags->source.etrecords.items[0]);
+  }
+  return next;
+}
+
+static void save_and_report(const run_flags *flags, const etf_arguments *arguments,
+                            etf_source *source, etf_text recording,
                             const etf_report_options *options) {
   etf_error error;
   if (flags->job.recording.drain_path)
@@ -108,8 +130,10 @@ static void save_and_report(const run_flags *flags, etf_source *source, etf_text
   etf_side_output_keep();
   source->is_just_measured = true;
   snprintf(source->title, sizeof source->title, "%.255s", etf_file_title(flags->job.path));
-  if (!flags->source.output || !etf_is_standard_output(flags->source.output))
-    etf_show_report(source, options, &flags->report, NULL);
+  if (flags->source.output && etf_is_standard_output(flags->source.output))
+    return;
+  etf_next_command next = next_command(flags, arguments);
+  etf_show_report(source, options, &flags->report, NULL, &next);
 }
 
 static int run(void *parsed, const etf_arguments *arguments) {
@@ -117,6 +141,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   etf_run_job *job = &flags->job;
   etf_run_job_settle(job, arguments);
   check_outputs(flags);
+  flags->report.is_verbose = job->work.is_verbose;
   etf_source source;
   etf_source_open_model(&source, flags->source, arguments);
   source.selection.tick_hz = 1e9; // ETDumpGen does not store the runner's rate.
@@ -136,7 +161,7 @@ static int run(void *parsed, const etf_arguments *arguments) {
   if (has_some_runs)
     etf_warn("the report has the runs that were finished by then");
   if ((has_run && records) || has_some_runs)
-    save_and_report(flags, &source, rest, &options);
+    save_and_report(flags, arguments, &source, rest, &options);
   etf_source_close(&source);
   free(recordings.bytes.items);
   if (end == ETF_RUNNER_FAILED)
@@ -156,10 +181,8 @@ const etf_command etf_run_command = {
     .summary = "Profile a model, on this machine or on a device",
     .operands = "MODEL.pte",
     .details =
-        "Runs the model on ExecuTorch's CPU kernels and XNNPACK, and prints the report. Without\n"
-        "--input, floats are the same random numbers in (0, 1) each time, and integers are 1.\n"
-        "--profile-every is 2 by default, which gives true latency and operator times at once;\n"
-        "with --tensors, --log, --keep-slower-than or --keep-last 1 it is 1.",
+        "Runs the model, and prints its latency, what is slow and what to try. Without --input, "
+        "floats are the same random numbers in (0, 1) each time, and integers are 1.",
     .examples = "  etfast run model.pte -o model.etdp\n"
                 "  etfast run model.pte --threads 1,2,4\n"
                 "  etfast run llm.pte --prompt-tokens 64 --new-tokens 128\n"

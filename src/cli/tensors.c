@@ -146,9 +146,9 @@ const etf_command etf_tensors_command = {
     .name = "tensors",
     .summary = "Statistics of logged tensors; find a NaN; compare two models",
     .operands = "FILE --buffer BIN",
-    .details = "Minimum, maximum and mean are over the finite elements. --against names the place "
-               "where the\n"
-               "error jumps. To pair by layer, give it --pte and --etrecord once for each dump.",
+    .details =
+        "Minimum, maximum and mean are over the finite elements. --against names the place where "
+        "the error jumps. To pair by layer, give it --pte and --etrecord once for each dump.",
     .examples = "  etfast run model.pte --tensors model.bin -o model.etdp\n"
                 "  etfast tensors model.etdp --buffer model.bin --first-nan\n"
                 "  etfast tensors fp32.etdp --buffer fp32.bin --against fp16.etdp --other-buffer "

@@ -24,7 +24,7 @@ const etf_command etf_trace_command = {
     .summary = "A timeline for Perfetto or speedscope",
     .operands = "FILE...",
     .details = "Writes Chrome trace JSON with every span. Threads, delegates and foreign clocks "
-               "get tracks of\ntheir own.",
+               "get tracks of their own.",
     .examples = "  etfast trace model.etdp -o trace.json\n"
                 "  etfast trace model.etdp --only-runs 10-12 --pte model.pte -o trace.json\n",
     .groups = {{options}, {etf_selection_options}, {etf_model_options}},

@@ -3,21 +3,31 @@
 
 #include "read/trace.h"
 
-#define OUTPUT(field, key, type) ETF_COLUMN(etf_output_change, field, key, NULL, type)
+#define OUTPUT(field, key, ...) ETF_COLUMN(etf_output_change, field, key, NULL, __VA_ARGS__)
 static const etf_column columns[] = {
     OUTPUT(group.method, "method", ETF_TEXT),
-    OUTPUT(output, "output", ETF_INDEX),
-    OUTPUT(is_comparable, "comparable", ETF_FLAG),
-    OUTPUT(is_identical, "identical", ETF_FLAG),
-    OUTPUT(snr_db, "snr_db", ETF_DECIBELS),
-    OUTPUT(worst_channel, "worst_channel", ETF_INDEX),
-    OUTPUT(worst_channel_snr_db, "worst_channel_snr_db", ETF_DECIBELS),
-    OUTPUT(max_error, "max_error", ETF_NUMBER),
-    OUTPUT(top_agreement_percent, "top_agreement_percent", ETF_PERCENT),
-    OUTPUT(tops, "top_count", ETF_COUNT),
-    OUTPUT(new_nans, "new_nan_count", ETF_COUNT),
-    OUTPUT(new_infs, "new_inf_count", ETF_COUNT),
-    OUTPUT(has_made_up_inputs, "made_up_inputs", ETF_FLAG)};
+    OUTPUT(output, "output", ETF_INDEX, .meaning = "Which tensor output it is, from 0."),
+    OUTPUT(is_comparable, "comparable", ETF_FLAG,
+           .meaning = "Whether both models have inputs and outputs of the same shapes and kind."),
+    OUTPUT(is_identical, "identical", ETF_FLAG, .meaning = "Whether the values are equal."),
+    OUTPUT(snr_db, "snr_db", ETF_DECIBELS,
+           .meaning = "The signal-to-noise ratio against the first model. It is null if the "
+                      "outputs are identical, or if a NaN or an Inf is new."),
+    OUTPUT(worst_channel, "worst_channel", ETF_INDEX,
+           .meaning = "The channel with the lowest SNR. Channels are the second dimension of an "
+                      "image, and otherwise the last. Each needs 8 values."),
+    OUTPUT(worst_channel_snr_db, "worst_channel_snr_db", ETF_DECIBELS,
+           .meaning = "That channel's SNR."),
+    OUTPUT(max_error, "max_error", ETF_NUMBER, .meaning = "The largest difference."),
+    OUTPUT(top_agreement_percent, "top_agreement_percent", ETF_PERCENT,
+           .meaning = "How often the largest value along the channels, such as the top class or "
+                      "token, is in the same place."),
+    OUTPUT(tops, "top_count", ETF_COUNT, .meaning = "How many such places were compared."),
+    OUTPUT(new_nans, "new_nan_count", ETF_COUNT,
+           .meaning = "The NaN values that were finite in the first model."),
+    OUTPUT(new_infs, "new_inf_count", ETF_COUNT, .meaning = "The same for Inf."),
+    OUTPUT(has_made_up_inputs, "made_up_inputs", ETF_FLAG,
+           .meaning = "Whether etfast made the inputs up.")};
 const etf_columns etf_output_change_columns = ETF_COLUMNS(columns);
 
 static etf_output_change change_of(const etf_output_change_tag *tag, etf_group group) {

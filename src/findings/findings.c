@@ -118,8 +118,7 @@ static bool find(etf_report *report, etf_findings *findings) {
 }
 
 etf_status etf_explain(etf_explained *result, const etf_trace *trace, etf_report_options options,
-                       bool fits_screen, etf_error *error) {
-  enum { FINDING_LINES = 5 };
+                       etf_error *error) {
   options.explains = true;
   result->findings = (etf_findings){0};
   const etf_status status = etf_report_measure(&result->report, trace, &options, error);
@@ -127,8 +126,6 @@ etf_status etf_explain(etf_explained *result, const etf_trace *trace, etf_report
     return status;
   if (!find(&result->report, &result->findings))
     return ETF_NO_MEMORY(error);
-  if (fits_screen)
-    result->report.options.top -= FINDING_LINES * result->findings.shown_count;
   return etf_report_arrange(&result->report, error);
 }
 

@@ -33,10 +33,9 @@ typedef struct etf_explained {
   etf_findings findings;
 } etf_explained;
 
-// With `fits_screen`, the table gives up the lines that the findings take. Free the result whatever
-// this returns.
+// Free the result whatever this returns.
 etf_status etf_explain(etf_explained *result, const etf_trace *trace, etf_report_options options,
-                       bool fits_screen, etf_error *error);
+                       etf_error *error);
 void etf_explained_free(etf_explained *result);
 
 #endif

@@ -15,7 +15,7 @@ const etf_option etf_run_options[] = {
     {"--compare", NULL, "first print the latency under all three tracers, interleaved",
      &etf_switch_type, FIELD(compares), .topic = ETF_TOPIC_RUNNING},
     {"--peaks", NULL, "measure the machine's peaks, and show how near operators come",
-     &etf_switch_type, FIELD(measures_peaks)},
+     &etf_switch_type, FIELD(measures_peaks), .topic = ETF_TOPIC_WORK},
     {"--tensors", "FILE", "log operators' outputs, and save their bytes to FILE",
      &etf_output_file_type, FIELD(tensors_path), .topic = ETF_TOPIC_TENSORS},
     {0}};

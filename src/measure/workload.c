@@ -68,7 +68,7 @@ const etf_option_type etf_seconds_type = {"a number above 0, such as 2.5", parse
 
 const etf_option etf_workload_options[] = {
     {"--method", "NAME", "a method to run (default: forward; in a diff, all); may be repeated",
-     &etf_texts_type, FIELD(methods)},
+     &etf_texts_type, FIELD(methods), .topic = ETF_TOPIC_INPUTS},
     {"--all-methods", NULL, "run every method that has instructions", &etf_switch_type,
      FIELD(takes_all_methods), .topic = ETF_TOPIC_INPUTS},
     {"--input", "FILE", "the next tensor input, as .npy or raw bytes; or the next few, as .npz",
@@ -97,8 +97,8 @@ const etf_option etf_workload_options[] = {
      &etf_optional_count_type, FIELD(warmup), .topic = ETF_TOPIC_RUNNING},
     {"--interval", "TIME", "start runs this far apart, such as 33ms", &etf_duration_type,
      FIELD(interval_ns), .topic = ETF_TOPIC_RUNNING},
-    {"--verbose", NULL, "show all of ExecuTorch's messages", &etf_switch_type, FIELD(is_verbose),
-     .topic = ETF_TOPIC_RUNNING},
+    {"--verbose", NULL, "show the whole report, and all of ExecuTorch's messages", &etf_switch_type,
+     FIELD(is_verbose)},
     {0}};
 
 void etf_workload_settle(etf_workload *work) {

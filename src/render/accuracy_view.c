@@ -9,33 +9,34 @@ static void print_outputs(etf_printer *out, const etf_accuracy *accuracy) {
     worst = one->snr_db < worst->snr_db ? one : worst;
   if (!worst)
     return;
-  ETF_PRINT_LINE(out, "output", "%s", accuracy->summary.is_damaged ? "damaged: " : "");
+  etf_printer line = etf_begin_line(out);
+  etf_print(&line, accuracy->summary.is_damaged ? "damaged: " : "");
   if (worst->nan_count || worst->inf_count)
-    etf_printf(out, "%s NaN and %s Inf", ETF_GROUPED(worst->nan_count),
+    etf_printf(&line, "%s NaN and %s Inf", ETF_GROUPED(worst->nan_count),
                ETF_GROUPED(worst->inf_count));
   else
-    etf_printf(out, "SNR %s against float", ETF_IN_DECIBELS(worst->snr_db));
+    etf_printf(&line, "SNR %s against float", ETF_IN_DECIBELS(worst->snr_db));
   if (isfinite(worst->snr_db) && worst->worst_channel != ETF_ABSENT)
-    etf_printf(out, "; channel %lld has %s", (long long)worst->worst_channel,
+    etf_printf(&line, "; channel %lld has %s", (long long)worst->worst_channel,
                ETF_IN_DECIBELS(worst->worst_channel_snr_db));
-  etf_print(out, "\n");
+  etf_end_line(out, "output", &line);
 }
 
 static void print_culprit(etf_printer *out, const etf_accuracy_summary *summary) {
-  etf_print_heading(out, "culprit");
   if (!summary->cause) {
-    etf_print(out, "none\n");
+    etf_print_line(out, "culprit", "none");
     return;
   }
-  etf_print_text(out, summary->culprit.module.size_bytes ? summary->culprit.module
-                                                         : etf_text_of(ETF_OWN_CODE));
-  etf_print(out, ", ");
-  etf_print_text(out, summary->culprit_title);
-  etf_print(out, summary->culprit.source.data ? ", at " : "");
-  etf_print_text(out, summary->culprit.source);
-  etf_print(out, "\n");
-  etf_print_wrapped(out, "  because", summary->evidence);
-  etf_print_wrapped(out, "  try", summary->advice);
+  etf_printer line = etf_begin_line(out);
+  etf_print_text(&line, summary->culprit.module.size_bytes ? summary->culprit.module
+                                                           : etf_text_of(ETF_OWN_CODE));
+  etf_print(&line, ", ");
+  etf_print_text(&line, summary->culprit_title);
+  etf_print(&line, summary->culprit.source.data ? ", at " : "");
+  etf_print_text(&line, summary->culprit.source);
+  etf_end_line(out, "culprit", &line);
+  etf_print_line(out, "  because", "%s", summary->evidence);
+  etf_print_line(out, "  try", "%s", summary->advice);
 }
 
 void etf_print_accuracy_json(etf_printer *out, const char *key, const etf_accuracy *accuracy) {
@@ -66,7 +67,7 @@ void etf_print_accuracy(etf_printer *out, const etf_accuracy *accuracy, etf_text
   print_culprit(out, &accuracy->summary);
   etf_print_notes(out, &accuracy->notes, ETF_ABSENT, &(size_t){0});
   rows.row_count = top ? (size_t)ETF_MIN(top, rows.row_count) : rows.row_count;
-  etf_print_paragraph_table(out, rows, NULL);
+  etf_print_paragraph_table(out, rows, etf_accuracy_shown);
   etf_print_hidden(out, (int64_t)(accuracy->rows.count - rows.row_count));
   etf_print(out, "\nA layer's impact is the output's SNR if only that layer had its error.\n");
 }

@@ -7,7 +7,7 @@ static void print_counts(etf_printer *out, const char *verb, const etf_obstacle_
                          const uint64_t *counts, size_t count) {
   for (size_t i = 0; i < count; i++)
     if (texts[i].key && counts[i])
-      ETF_PRINT_LINE(out, "Inspector", "%s %s (%s)\n", verb, texts[i].description,
+      etf_print_line(out, "Inspector", "%s %s (%s)", verb, texts[i].description,
                      ETF_GROUPED(counts[i]));
 }
 

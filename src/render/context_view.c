@@ -14,22 +14,31 @@ void etf_print_context_json(etf_printer *out, const char *key, const etf_trace *
   etf_json_close(out, '}');
 }
 
+void etf_print_runtime(etf_printer *out, const etf_trace *trace) {
+  const etf_text source = etf_context_value(trace, etf_text_of("executorch_from"));
+  if (!source.data)
+    return;
+  etf_printer line = etf_begin_line(out);
+  etf_print(&line, "ExecuTorch ");
+  etf_print_text(&line, etf_context_value(trace, etf_text_of("executorch")));
+  if (etf_text_is(source, "etfast"))
+    etf_print(&line, ", the copy that comes with etfast");
+  else if (etf_text_is(source, "environment"))
+    etf_print(&line, ", from the environment");
+  etf_end_line(out, "runtime", &line);
+}
+
 void etf_print_context(etf_printer *out, const etf_trace *trace) {
-  enum { LINE_BYTES = 84 };
-  size_t used = 0;
+  etf_printer line = etf_begin_line(out);
   etf_fact one;
   for (etf_text rest = trace->context; etf_take_fact(&rest, &one);) {
-    const size_t size_bytes = one.key.size_bytes + one.value.size_bytes + strlen(",  ");
-    if (!used || used + size_bytes > LINE_BYTES) {
-      etf_print(out, used ? ",\n" : "\n");
-      etf_print_heading(out, used ? "" : "recorded with");
-      used = 0;
-    }
-    etf_print(out, used ? ", " : "");
-    etf_print_text(out, one.key);
-    etf_print(out, " ");
-    etf_print_text(out, one.value);
-    used += size_bytes;
+    etf_print(&line, line.bytes.count ? "   " : "");
+    etf_print_text(&line, one.key);
+    etf_print(&line, " ");
+    etf_print_text(&line, one.value);
   }
-  etf_print(out, used ? "\n" : "");
+  if (!line.bytes.count)
+    return;
+  etf_print(out, "\n");
+  etf_end_line(out, "recorded with", &line);
 }

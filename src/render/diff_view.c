@@ -13,34 +13,39 @@ static const char *heading_of(const etf_change *change) {
   return change->cluster != ETF_ABSENT ? "  cluster" : "latency p50";
 }
 
-static void print_latency(etf_printer *out, const etf_change *change, bool with_label) {
-  const bool is_cluster = change->cluster != ETF_ABSENT;
-  etf_print_heading(out, heading_of(change));
-  if (!is_cluster && (with_label || change->other_title.data)) {
-    if (change->other_title.data) {
-      etf_print_text(out, change->other_title);
-      etf_print(out, " -> ");
-    }
-    etf_print_text(out, change->group_title);
-    etf_print(out, ": ");
-  }
-  if (isnan(change->before_us) || isnan(change->after_us)) {
-    etf_printf(out, "%s; nothing on the other side could be paired with it\n", change->verdict);
-    return;
-  }
-  etf_printf(out, "%s -> %s", ETF_TIME(change->before_us), ETF_TIME(change->after_us));
+static void print_change(etf_printer *line, const etf_change *change, bool is_verbose) {
+  etf_printf(line, "%s -> %s", ETF_TIME(change->before_us), ETF_TIME(change->after_us));
   const char *verdict = change->significant ? change->verdict : "within the noise";
   if (strcmp(change->verdict, "unknown") == 0)
     verdict = etf_is_judged(change) ? "too noisy to tell" : "too few runs to tell from noise";
   if (!isnan(change->low_percent))
-    etf_printf(out, "   %+.1f%% (%+.1f%% to %+.1f%%),", change->change_percent, change->low_percent,
-               change->high_percent);
+    etf_printf(line, "   %+.1f%% (%+.1f%% to %+.1f%%),", change->change_percent,
+               change->low_percent, change->high_percent);
   else if (!isnan(change->change_percent))
-    etf_printf(out, "   %+.1f%%,", change->change_percent);
+    etf_printf(line, "   %+.1f%%,", change->change_percent);
   else
-    etf_print(out, "   from zero,");
-  etf_printf(out, " %s   (%s and %s %s)\n", verdict, ETF_GROUPED(change->before_calls),
-             ETF_GROUPED(change->after_calls), change->phase ? "generations" : "runs");
+    etf_print(line, "   from zero,");
+  etf_printf(line, " %s", verdict);
+  if (is_verbose)
+    etf_printf(line, "   (%s and %s %s)", ETF_GROUPED(change->before_calls),
+               ETF_GROUPED(change->after_calls), change->phase ? "generations" : "runs");
+}
+
+static void print_latency(etf_printer *out, const etf_change *change, bool with_label) {
+  etf_printer line = etf_begin_line(out);
+  if (change->cluster == ETF_ABSENT && (with_label || change->other_title.data)) {
+    if (change->other_title.data) {
+      etf_print_text(&line, change->other_title);
+      etf_print(&line, " -> ");
+    }
+    etf_print_text(&line, change->group_title);
+    etf_print(&line, ": ");
+  }
+  if (isnan(change->before_us) || isnan(change->after_us))
+    etf_printf(&line, "%s; nothing on the other side could be paired with it", change->verdict);
+  else
+    print_change(&line, change, out->wordiness == ETF_VERBOSE);
+  etf_end_line(out, heading_of(change), &line);
 }
 
 static void print_evidence(etf_printer *out, const etf_diff *diff) {
@@ -52,15 +57,16 @@ static void print_evidence(etf_printer *out, const etf_diff *diff) {
                after = diff->traces[1]->recording_ends.count;
   if (evidence->unit == ETF_OF_RUNS)
     return;
-  etf_print_heading(out, "evidence");
+  etf_printer line = etf_begin_line(out);
   if (evidence->unit == ETF_OF_RECORDINGS)
-    etf_printf(out, "%zu and %zu recordings", before, after);
+    etf_printf(&line, "%zu and %zu recordings", before, after);
   else if (!evidence->ending)
-    etf_printf(out, "%zu processes", before);
+    etf_printf(&line, "%zu processes", before);
   else
-    etf_printf(out, "%zu processes in %.1f s; %s", before, evidence->seconds,
+    etf_printf(&line, "%zu processes in %.1f s; %s", before, evidence->seconds,
                endings[evidence->ending]);
-  etf_printf(out, "; intervals are of %.0f%% confidence\n", 100 * (1 - ETF_INTERVAL_LEVEL));
+  etf_printf(&line, "; %.0f%% confidence", 100 * (1 - ETF_INTERVAL_LEVEL));
+  etf_end_line(out, "evidence", &line);
 }
 
 static void print_evidence_json(etf_printer *out, const etf_evidence *evidence) {
@@ -76,7 +82,7 @@ static void print_evidence_json(etf_printer *out, const etf_evidence *evidence) 
 // A view begins with the group, which one group does not need. Changes stand first, and then the
 // largest estimates of what is not known.
 static void print_changes(etf_printer *out, const etf_diff *diff, const etf_changes *changes,
-                          const etf_shown *view, const char *noun) {
+                          const etf_shown *view, const char *noun, uint64_t top) {
   enum { UNKNOWN_ROWS = 5 };
   size_t changed = 0, unknown = 0;
   for (const etf_change *one = changes->items; one != ETF_END_OF(*changes); one++) {
@@ -85,43 +91,37 @@ static void print_changes(etf_printer *out, const etf_diff *diff, const etf_chan
   }
   etf_table table = ETF_TABLE(etf_operator_change_columns, *changes);
   table.row_count = changed + ETF_MIN(unknown, UNKNOWN_ROWS);
-  // A comment on a pull request has a limit to its size.
-  if (out->markdown)
-    table.row_count = ETF_MIN(table.row_count, ETF_TABLE_ROWS);
+  table.row_count = top ? (size_t)ETF_MIN(table.row_count, top) : table.row_count;
   etf_print_paragraph_table(out, table, view + (diff->labels.count == 1));
+  etf_print(out, changes->count > ETF_MIN(changed, table.row_count) ? "\n" : "");
+  const char *gap = out->markdown ? "\n" : "";
   if (table.row_count < changed)
-    etf_printf(out, "\nand %s smaller changes\n", ETF_GROUPED(changed - table.row_count));
+    etf_printf(out, "and %s (--verbose shows all)\n%s",
+               ETF_COUNTED(changed - table.row_count, "smaller change"), gap);
   if (unknown)
-    etf_printf(out, "\n%s unknown, with too little evidence\n", ETF_COUNTED(unknown, noun));
+    etf_printf(out, "%s unknown, with too little evidence\n%s", ETF_COUNTED(unknown, noun), gap);
   if (changed + unknown < changes->count)
-    etf_printf(out, "\n%s unchanged, within the noise\n",
+    etf_printf(out, "%s unchanged, within the noise\n",
                ETF_COUNTED(changes->count - changed - unknown, noun));
 }
 
 static void print_sizes(etf_printer *out, const etf_diff *diff) {
   for (const etf_size_change *one = diff->sizes;
        diff->has_sizes && one != diff->sizes + ETF_SIZE_KINDS; one++) {
-    ETF_PRINT_LINE(out, one->title, "%s -> %s", ETF_SIZED(one->before_bytes),
-                   ETF_SIZED(one->after_bytes));
+    etf_print_heading(out, one->title);
+    etf_printf(out, "%s -> %s", ETF_SIZED(one->before_bytes), ETF_SIZED(one->after_bytes));
     etf_printf(out, isfinite(one->change_percent) ? "   %+.1f%%\n" : "\n", one->change_percent);
   }
 }
 
-static void print_output(etf_printer *out, const etf_output_change *one, bool names_method) {
-  char heading[32];
-  snprintf(heading, sizeof heading, "output %lld", (long long)one->output);
-  etf_print_heading(out, heading);
-  if (names_method) {
-    etf_print_text(out, one->group.method);
-    etf_print(out, ": ");
-  }
+static void describe_output(etf_printer *out, const etf_output_change *one) {
   if (!one->is_comparable || one->is_identical) {
-    etf_print(out, one->is_identical ? "identical\n"
-                                     : "not compared, as the inputs or outputs differ in kind\n");
+    etf_print(out, one->is_identical ? "identical"
+                                     : "not compared, as the inputs or outputs differ in kind");
     return;
   }
   if (one->new_nans || one->new_infs) {
-    etf_printf(out, "WRONG, with %s new NaN and %s new Inf\n", ETF_GROUPED(one->new_nans),
+    etf_printf(out, "WRONG, with %s new NaN and %s new Inf", ETF_GROUPED(one->new_nans),
                ETF_GROUPED(one->new_infs));
     return;
   }
@@ -132,7 +132,18 @@ static void print_output(etf_printer *out, const etf_output_change *one, bool na
   if (one->tops)
     etf_printf(out, ", same top in %.0f%% of %s", floor(one->top_agreement_percent),
                ETF_GROUPED(one->tops));
-  etf_print(out, "\n");
+}
+
+static void print_output(etf_printer *out, const etf_output_change *one, bool names_method) {
+  char heading[32];
+  snprintf(heading, sizeof heading, "output %lld", (long long)one->output);
+  etf_printer line = etf_begin_line(out);
+  if (names_method) {
+    etf_print_text(&line, one->group.method);
+    etf_print(&line, ": ");
+  }
+  describe_output(&line, one);
+  etf_end_line(out, heading, &line);
 }
 
 // Of many, only the worst is shown.
@@ -147,10 +158,10 @@ static void print_outputs(etf_printer *out, const etf_diff *diff) {
   if (diff->outputs.count <= MOST_SHOWN)
     return;
   print_output(out, worst, diff->labels.count > 1);
-  ETF_PRINT_LINE(out, "", "That is the worst of %zu outputs.\n", diff->outputs.count);
+  etf_print_line(out, "", "That is the worst of %zu outputs.", diff->outputs.count);
 }
 
-static void print_for_people(etf_printer *out, const etf_diff *diff) {
+static void print_for_people(etf_printer *out, const etf_diff *diff, uint64_t top) {
   const etf_change *clusters = diff->clusters.items;
   size_t note = 0;
   while (note < diff->notes.all.count && diff->notes.all.items[note].group == ETF_ABSENT)
@@ -173,8 +184,8 @@ static void print_for_people(etf_printer *out, const etf_diff *diff) {
 
   const bool is_by_layer = etf_is_by_layer(diff->by);
   print_changes(out, diff, &diff->rows, is_by_layer ? etf_layer_changes : etf_operator_changes,
-                is_by_layer ? "layer" : "operator");
-  print_changes(out, diff, &diff->foreign_rows, etf_foreign_changes, "event");
+                is_by_layer ? "layer" : "operator", top);
+  print_changes(out, diff, &diff->foreign_rows, etf_foreign_changes, "event", top);
 }
 
 static void print_json(etf_printer *out, const char *key, const etf_diff *diff) {
@@ -201,10 +212,10 @@ static void print_json(etf_printer *out, const char *key, const etf_diff *diff) 
   etf_json_close(out, '}');
 }
 
-void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format) {
+void etf_print_diff(etf_printer *out, const etf_diff *diff, uint64_t top, etf_format format) {
   if (etf_is_for_people(format)) {
     out->markdown = format == ETF_FORMAT_MARKDOWN;
-    print_for_people(out, diff);
+    print_for_people(out, diff, top);
   } else if (format == ETF_FORMAT_CSV) {
     etf_print_csv(out, ETF_TABLE(etf_operator_change_columns, diff->rows));
     etf_print_csv_rows(out, ETF_TABLE(etf_operator_change_columns, diff->foreign_rows));

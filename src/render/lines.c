@@ -1,4 +1,5 @@
 // The pieces that all views for people are made of.
+#include "format/bytes.h"
 #include "render/views.h"
 
 void etf_print_section(etf_printer *out, const char *words, etf_text title) {
@@ -14,7 +15,7 @@ void etf_print_heading(etf_printer *out, const char *heading) {
     return;
   }
   etf_print_style(out, ETF_BOLD);
-  etf_printf(out, "%-15s", heading);
+  etf_printf(out, "%-*s", ETF_HEADING_COLUMNS, heading);
   etf_print_style(out, ETF_PLAIN);
 }
 
@@ -25,35 +26,67 @@ void etf_print_paragraph_table(etf_printer *out, etf_table rows, const etf_shown
   etf_print_table(out, rows, view);
 }
 
-enum { LINE_COLUMNS = 100, HEADING_COLUMNS = 15 };
-
-// Up to the next space that is not within code.
-static size_t word_bytes(const char *words) {
+// Figures that three spaces set apart stay together, and so does code, where a line can hold them.
+static size_t unbroken_bytes(etf_text rest, size_t room, bool has_figures) {
   size_t end = 0;
-  for (bool is_code = false; words[end] && (words[end] != ' ' || is_code); end++)
-    is_code ^= words[end] == '`';
-  return end;
+  while (has_figures && end < rest.size_bytes &&
+         !etf_text_starts_with(etf_text_from(rest, end), "   ") && end <= room)
+    end++;
+  if (end && end <= room)
+    return end;
+  end = 0;
+  for (bool is_code = false;
+       end < rest.size_bytes && (rest.data[end] != ' ' || (is_code && end <= room)); end++)
+    is_code ^= rest.data[end] == '`';
+  const char *space = end > room ? memchr(rest.data, ' ', end) : NULL;
+  return space ? (size_t)(space - rest.data) : end;
 }
 
-void etf_print_wrapped(etf_printer *out, const char *heading, const char *words) {
-  const size_t columns = out->columns ? ETF_MIN(out->columns, LINE_COLUMNS) : LINE_COLUMNS;
-  etf_print_heading(out, heading);
-  for (size_t used = HEADING_COLUMNS; *words; words += *words == ' ') {
-    const size_t size_bytes = word_bytes(words);
-    if (used > HEADING_COLUMNS && used + 1 + size_bytes > columns && !out->markdown) {
-      etf_printf(out, "\n%*s", HEADING_COLUMNS, "");
-      used = HEADING_COLUMNS;
+static void print_words(etf_printer *out, size_t indent, etf_text words) {
+  const size_t columns =
+      out->columns ? ETF_MIN(out->columns, ETF_SCREEN_COLUMNS) : ETF_SCREEN_COLUMNS;
+  bool has_figures = false;
+  for (size_t i = 0; i < words.size_bytes; i++)
+    has_figures |= etf_text_starts_with(etf_text_from(words, i), "   ");
+  for (size_t used = indent; words.size_bytes;) {
+    size_t spaces = 0;
+    while (spaces < words.size_bytes && words.data[spaces] == ' ')
+      spaces++;
+    words = etf_text_from(words, spaces);
+    const etf_text piece = {words.data,
+                            unbroken_bytes(words, columns - ETF_MIN(indent, columns), has_figures)};
+    if (used > indent && used + spaces + etf_columns_of(piece) > columns && !out->markdown) {
+      etf_print(out, "\n");
+      used = 0;
+      spaces = indent;
     }
-    etf_printf(out, "%s%.*s", used > HEADING_COLUMNS ? " " : "", (int)size_bytes, words);
-    used += size_bytes + (used > HEADING_COLUMNS);
-    words += size_bytes;
+    etf_printf(out, "%*s", (int)spaces, "");
+    etf_print_bytes(out, piece.data, piece.size_bytes);
+    used += spaces + etf_columns_of(piece);
+    words = etf_text_from(words, piece.size_bytes);
   }
   etf_print(out, "\n");
 }
 
+void etf_end_line(etf_printer *out, const char *heading, etf_printer *line) {
+  if (heading)
+    etf_print_heading(out, heading);
+  print_words(out, heading ? ETF_HEADING_COLUMNS : 0, etf_printed(line));
+  etf_print_release(line, out);
+}
+
+void etf_print_line(etf_printer *out, const char *heading, const char *format, ...) {
+  etf_printer line = etf_begin_line(out);
+  va_list arguments;
+  va_start(arguments, format);
+  etf_vprintf(&line, format, arguments);
+  va_end(arguments);
+  etf_end_line(out, heading, &line);
+}
+
 void etf_print_notes(etf_printer *out, const etf_notes *notes, int64_t group, size_t *next) {
   for (; *next < notes->all.count && notes->all.items[*next].group == group; ++*next)
-    etf_print_wrapped(out, "note", notes->all.items[*next].text);
+    etf_print_line(out, "note", "%s", notes->all.items[*next].text);
 }
 
 void etf_print_notes_json(etf_printer *out, const etf_notes *notes) {

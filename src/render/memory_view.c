@@ -47,36 +47,38 @@ static void print_top(etf_printer *out, etf_table rows, const etf_shown *view, u
 static void print_line(etf_printer *out, const char *heading, int64_t size_bytes,
                        const char *words) {
   if (size_bytes > 0)
-    ETF_PRINT_LINE(out, heading, "%s%s\n", ETF_SIZED(size_bytes), words);
+    etf_print_line(out, heading, "%s%s", ETF_SIZED(size_bytes), words);
 }
 
 static void print_plan(etf_printer *out, const etf_memory_summary *summary) {
-  ETF_PRINT_LINE(out, "planned", "%s", ETF_SIZED(summary->planned_bytes));
+  etf_printer line = etf_begin_line(out);
+  etf_print(&line, ETF_SIZED(summary->planned_bytes));
   if (summary->planned_bytes >= 1000)
-    etf_printf(out, " (%s bytes)", ETF_GROUPED(summary->planned_bytes));
+    etf_printf(&line, " (%s bytes)", ETF_GROUPED(summary->planned_bytes));
   if (!isnan(summary->above_peak_percent))
-    etf_printf(out, ", %.1f%% above the peak", summary->above_peak_percent);
+    etf_printf(&line, ", %.1f%% above the peak", summary->above_peak_percent);
   if (etf_text_holds(summary->arena_list, ",")) {
-    etf_print(out, "; arenas ");
-    etf_print_text(out, summary->arena_list);
+    etf_print(&line, "; arenas ");
+    etf_print_text(&line, summary->arena_list);
   }
-  etf_print(out, "\n");
+  etf_end_line(out, "planned", &line);
   if (summary->peak_bytes <= 0)
     return;
-  ETF_PRINT_LINE(out, "peak", "%s live at instruction %lld, ", ETF_SIZED(summary->peak_bytes),
-                 (long long)summary->peak_instruction);
-  etf_print_text(out, summary->peak_operator);
+  line = etf_begin_line(out);
+  etf_printf(&line, "%s live at instruction %lld, ", ETF_SIZED(summary->peak_bytes),
+             (long long)summary->peak_instruction);
+  etf_print_text(&line, summary->peak_operator);
   if (summary->peak_layer.module.size_bytes) {
-    etf_print(out, " in ");
-    etf_print_text(out, summary->peak_layer.module);
+    etf_print(&line, " in ");
+    etf_print_text(&line, summary->peak_layer.module);
   }
-  etf_print(out, "\n");
+  etf_end_line(out, "peak", &line);
 }
 
 static void print_measured(etf_printer *out, const etf_memory_summary *summary) {
   if (summary->measured_peak_bytes == ETF_ABSENT)
     return;
-  ETF_PRINT_LINE(out, "measured", "%s at the process's peak, %s more than before loading\n",
+  etf_print_line(out, "measured", "%s at the process's peak, %s more than before loading",
                  ETF_SIZED(summary->measured_peak_bytes),
                  ETF_SIZED(summary->measured_growth_bytes));
   print_line(out, "", summary->measured_file_bytes, " of that is pages of the model's files");
@@ -86,23 +88,25 @@ static void print_measured(etf_printer *out, const etf_memory_summary *summary) 
 }
 
 static void print_totals(etf_printer *out, const etf_memory_summary *summary) {
-  ETF_PRINT_LINE(out, "RAM", "%s (%s bytes)%s\n", ETF_SIZED(summary->ram_bytes),
+  etf_print_line(out, "RAM", "%s (%s bytes)%s", ETF_SIZED(summary->ram_bytes),
                  ETF_GROUPED(summary->ram_bytes),
                  summary->delegate_bytes ? ", plus what delegates allocate" : "");
-  ETF_PRINT_LINE(out, "flash", "%s", ETF_SIZED(summary->flash_bytes));
   if (summary->external_bytes)
-    etf_printf(out, ": %s in the .pte file, and %s in a .ptd file",
-               ETF_SIZED(summary->flash_bytes - summary->external_bytes),
-               ETF_SIZED(summary->external_bytes));
-  etf_print(out, summary->external_bytes ? "\n\n"
-                                         : " for the .pte file, without the runtime's code\n\n");
+    etf_print_line(out, "flash", "%s: %s in the .pte file, and %s in a .ptd file",
+                   ETF_SIZED(summary->flash_bytes),
+                   ETF_SIZED(summary->flash_bytes - summary->external_bytes),
+                   ETF_SIZED(summary->external_bytes));
+  else
+    etf_print_line(out, "flash", "%s for the .pte file, without the runtime's code",
+                   ETF_SIZED(summary->flash_bytes));
+  etf_print(out, "\n");
 }
 
 static void print_summary(etf_printer *out, const etf_memory_summary *summary) {
   print_plan(out, summary);
   print_line(out, "state", summary->state_bytes, " of the plan is kept from run to run");
   print_line(out, "accelerator", summary->device_bytes, " of the plan is in its own memory");
-  ETF_PRINT_LINE(out, "allocator", "%s to load the method, with %lld-bit pointers\n",
+  etf_print_line(out, "allocator", "%s to load the method, with %lld-bit pointers",
                  ETF_SIZED(summary->method_allocator_bytes), (long long)summary->pointer_bits);
   print_line(out, "scratch", summary->scratch_bytes, " from the temporary allocator, for the NPU");
   print_line(out, "not planned", summary->unplanned_bytes,
@@ -110,7 +114,7 @@ static void print_summary(etf_printer *out, const etf_memory_summary *summary) {
   print_line(out, "weights", summary->weight_bytes, " for kernels");
   print_line(out, "delegates", summary->delegate_bytes, " of data and weights");
   if (summary->pointer_bits == 32)
-    ETF_PRINT_LINE(out, "to profile", "give the tracer a buffer of %s bytes\n",
+    etf_print_line(out, "to profile", "give the tracer a buffer of %s bytes",
                    ETF_GROUPED(summary->trace_buffer_bytes));
   print_measured(out, summary);
 }
@@ -128,6 +132,16 @@ static void print_for_people(etf_printer *out, const etf_memory *memory, etf_tex
   print_summary(out, &memory->summary);
   size_t note = 0;
   etf_print_notes(out, &memory->notes, ETF_ABSENT, &note);
+  if (out->wordiness == ETF_BRIEF && memory->methods.count > 1) {
+    print_top(out, table_of(memory, ETF_LIST_METHODS), etf_methods_shown, top);
+    for (; note < memory->notes.all.count; note++) {
+      etf_printer line = etf_begin_line(out);
+      etf_print_text(&line, memory->methods.items[memory->notes.all.items[note].group].method);
+      etf_printf(&line, ": %s", memory->notes.all.items[note].text);
+      etf_end_line(out, "note", &line);
+    }
+    return;
+  }
   etf_table rest = table_of(memory, list), other_data = table_of(memory, ETF_LIST_DATA);
   for (size_t i = 0; i < memory->methods.count; i++) {
     const etf_memory_summary *method = &memory->methods.items[i];

@@ -142,7 +142,7 @@ static etf_status print_dump(etf_printer *out, const etf_page *page, const etf_s
                                       .peak_gb_per_s = page->peak_gb_per_s};
   etf_explained explained;
   const etf_report *report = &explained.report;
-  etf_status status = etf_explain(&explained, side->trace, options, false, error);
+  etf_status status = etf_explain(&explained, side->trace, options, error);
   etf_json_open(out, NULL, '{');
   if (status == ETF_OK) {
     etf_json_word(out, "title", side->title);

@@ -21,7 +21,8 @@ static void print_times(etf_printer *out, const etf_scaling_row *rows, size_t ro
   etf_print_table(out, (etf_table){{columns, count}, rows, sizeof *rows, row_count}, NULL);
 }
 
-void etf_print_scaling(etf_printer *out, const etf_report *report) {
+bool etf_print_scaling(etf_printer *out, const etf_report *report, uint64_t top) {
+  bool has_printed = false;
   const etf_scaling_row *rows = report->scaling.items;
   for (size_t first = 0, end = 1; first < report->scaling.count; first = end++) {
     while (end < report->scaling.count && rows[end].group == rows[first].group)
@@ -31,7 +32,8 @@ void etf_print_scaling(etf_printer *out, const etf_report *report) {
     etf_print(out, "\n");
     etf_print_section(out, "speed-up against ", report->labels.items[rows[first].group].title);
     etf_print(out, "\n\n");
-    const uint64_t top = report->options.top ? report->options.top : UINT64_MAX;
-    print_times(out, &rows[first], 1 + (size_t)ETF_MIN(end - first - 1, top));
+    print_times(out, &rows[first], 1 + (size_t)ETF_MIN(end - first - 1, top ? top : UINT64_MAX));
+    has_printed = true;
   }
+  return has_printed;
 }

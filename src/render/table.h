@@ -15,8 +15,11 @@ static inline bool etf_is_for_people(etf_format format) {
   return format == ETF_FORMAT_TABLE || format == ETF_FORMAT_MARKDOWN;
 }
 
-// Aligned, and within the printer's columns where cutting long names can make it so. A null view
-// shows every column that has a heading.
+// The columns that valid, printable text takes in a terminal, under a UTF-8 locale.
+size_t etf_columns_of(etf_text text);
+
+// Aligned, and within the printer's columns where dropping optional columns and cutting long names
+// can make it so. A null view shows every column that has a heading.
 void etf_print_table(etf_printer *out, etf_table table, const etf_shown *view);
 
 void etf_print_csv_header(etf_printer *out, etf_columns columns);

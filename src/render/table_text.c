@@ -9,10 +9,9 @@
 #include <errno.h>
 #include <math.h>
 
-enum { WIDEST_CELL = 200, GAP = 2, NARROWEST_TEXT = 24, BAR_COLUMNS = 20, MAX_COLUMNS = 32 };
+enum { WIDEST_CELL = 200, GAP = 2, NARROWEST_TEXT = 24, BAR_COLUMNS = 10, MAX_COLUMNS = 32 };
 
-// The columns that valid, printable text takes in a terminal, under a UTF-8 locale.
-static size_t columns_of(etf_text text) {
+size_t etf_columns_of(etf_text text) {
   size_t columns = 0;
   while (text.size_bytes)
     columns += etf_command_columns_of(etf_text_take_character(&text));
@@ -60,7 +59,7 @@ static void print_real(etf_printer *out, etf_column_type type, double number) {
 typedef struct laid_out {
   const etf_column *column;
   const char *heading;
-  bool as_bar;
+  bool as_bar, is_optional;
   size_t narrowest; // At which its cells can still be told apart.
   size_t width;     // 0 hides a column whose cells are all absent.
 } laid_out;
@@ -111,19 +110,19 @@ static void choose_columns(layout *l, const etf_shown *view) {
   etf_shown_column next;
   for (size_t position = 0;
        l->count < MAX_COLUMNS && etf_view_next(l->table.columns, view, &position, &next);)
-    l->columns[l->count++] = (laid_out){next.column, next.heading, next.as_bar};
+    l->columns[l->count++] = (laid_out){next.column, next.heading, next.as_bar, next.is_optional};
 }
 
 // Names differ at their ends as often as at their starts, so the middle goes. The text lasts until
 // the next call.
 static etf_text cut_to(layout *l, etf_text text, size_t width) {
-  const size_t columns = columns_of(text);
+  const size_t columns = etf_columns_of(text);
   if (columns <= width)
     return text;
   const etf_text head = start_within(text, width / 2);
-  const size_t room = width - 1 - columns_of(head);
+  const size_t room = width - 1 - etf_columns_of(head);
   etf_text tail = etf_text_from(text, start_within(text, columns - room).size_bytes);
-  while (columns_of(tail) > room)
+  while (etf_columns_of(tail) > room)
     etf_text_take_character(&tail);
   l->cut.bytes.count = 0;
   etf_print_bytes(&l->cut, head.data, head.size_bytes);
@@ -173,13 +172,17 @@ static void choose_widths(layout *l, size_t line_columns) {
   size_t total = 0;
   for (laid_out *shown = l->columns; shown != l->columns + l->count; shown++) {
     for (size_t i = 0; i < l->table.row_count; i++) {
-      size_t width = columns_of(format_cell(l, shown, etf_table_row(l->table, i)));
+      size_t width = etf_columns_of(format_cell(l, shown, etf_table_row(l->table, i)));
       shown->width = ETF_MAX(shown->width, ETF_MIN(width, WIDEST_CELL));
     }
-    if (shown->width) {
+    if (shown->width)
       shown->width = ETF_MAX(shown->width, strlen(shown->heading));
-      total += shown->width + GAP;
-    }
+    total += shown->width && !shown->is_optional ? shown->width + GAP : 0;
+  }
+  for (laid_out *shown = l->columns; line_columns && shown != l->columns + l->count; shown++) {
+    if (shown->is_optional && total + shown->width > line_columns)
+      shown->width = 0;
+    total += shown->width && shown->is_optional ? shown->width + GAP : 0;
   }
   if (line_columns && total > line_columns + GAP)
     narrow(l, total - line_columns - GAP);
@@ -223,7 +226,7 @@ static void print_line(etf_printer *out, layout *l, const void *row) {
       continue;
     const bool on_the_left = is_on_the_left(shown);
     const etf_text text = cut_to(l, format_cell(l, shown, row), shown->width);
-    size_t padding = shown->width - ETF_MIN(shown->width, columns_of(text));
+    size_t padding = shown->width - ETF_MIN(shown->width, etf_columns_of(text));
     spaces += on_the_left ? 0 : padding;
     if (text.size_bytes) {
       etf_printf(out, "%*s", (int)spaces, "");

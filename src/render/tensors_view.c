@@ -14,7 +14,8 @@ static void print_place(etf_printer *out, const char *heading, const etf_tensor_
   etf_printf(out, row->index.data ? " at %s\n" : "\n", row->index.data);
   if (!row->layer.module.size_bytes && !row->layer.source.data)
     return;
-  ETF_PRINT_LINE(out, "", "in ");
+  etf_print_heading(out, "");
+  etf_print(out, "in ");
   etf_print_text(out, row->layer.module.size_bytes ? row->layer.module : etf_text_of("the model"));
   etf_print(out, row->layer.source.data ? ", at " : "");
   etf_print_text(out, row->layer.source);

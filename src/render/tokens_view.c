@@ -10,12 +10,12 @@ static void print_rate(etf_printer *out, double tokens_per_s, bool is_traced) {
 }
 
 static void print_phases(etf_printer *out, const etf_llm *llm) {
-  etf_print_heading(out, "first token");
   if (isnan(llm->first_token_us)) {
-    etf_print(out, "not known: the prompt was not recorded, or was fed a token at a time\n");
+    etf_print_line(out, "first token",
+                   "not known: the prompt was not recorded, or was fed a token at a time");
   } else {
-    etf_printf(out, "%s for a prompt of %s\n", ETF_TIME(llm->first_token_us),
-               ETF_COUNTED(llm->prompt_tokens, "token"));
+    etf_print_line(out, "first token", "%s for a prompt of %s", ETF_TIME(llm->first_token_us),
+                   ETF_COUNTED(llm->prompt_tokens, "token"));
     etf_print_heading(out, "prefill");
     print_rate(out, llm->prefill_tokens_per_s, llm->prefill_is_traced);
   }
@@ -28,28 +28,44 @@ static void print_phases(etf_printer *out, const etf_llm *llm) {
 static void print_growth(etf_printer *out, const etf_llm *llm, etf_table rows) {
   if (isnan(llm->early_us) || isnan(llm->late_us))
     return;
-  ETF_PRINT_LINE(out, "a token takes", "%s early, around position %.0f, and %s late, around %.0f\n",
+  etf_print_line(out, "a token takes", "%s near position %.0f, and %s near position %.0f",
                  ETF_TIME(llm->early_us), llm->early_position, ETF_TIME(llm->late_us),
                  llm->late_position);
-  if (rows.row_count) {
+  if (rows.row_count && out->wordiness == ETF_BRIEF) {
+    const etf_row *most = rows.rows;
+    etf_printer line = etf_begin_line(out);
+    etf_print_text(&line, most->title);
+    etf_printf(&line, ", from %s to %s", ETF_TIME(most->growth.early_us),
+               ETF_TIME(most->growth.late_us));
+    etf_end_line(out, "grows most", &line);
+  } else if (rows.row_count) {
     etf_print(out, "\n");
     rows.row_count = rows.row_count < ETF_TABLE_ROWS ? rows.row_count : ETF_TABLE_ROWS;
     etf_print_table(out, rows, etf_growing_rows);
   } else if (llm->growth_is_judged) {
-    ETF_PRINT_LINE(out, "", "no operator grew clearly more than the others\n");
+    etf_print_line(out, "", "no operator grew clearly more than the others");
   }
+}
+
+static void print_title(etf_printer *out, const etf_llm *llm, bool is_one_of_several) {
+  etf_printer line = etf_begin_line(out);
+  etf_print_section(&line, ETF_COUNTED(llm->generations, "generation"), (etf_text){0});
+  if (is_one_of_several) {
+    etf_print(&line, " with ");
+    etf_print_text(&line, llm->title);
+  }
+  etf_print(&line, ": the model's time alone, without tokenizer and sampling");
+  etf_end_line(out, NULL, &line);
+  etf_print(out, "\n");
 }
 
 void etf_print_llms(etf_printer *out, const etf_report *report) {
   for (size_t i = 0, next_row = 0; i < report->llms.count; i++) {
     const etf_llm *llm = &report->llms.items[i];
-    etf_print(out, "\n");
-    etf_print_section(out, ETF_COUNTED(llm->generations, "generation"), (etf_text){0});
-    if (report->llms.count > 1) {
-      etf_print(out, " with ");
-      etf_print_text(out, llm->title);
+    if (out->wordiness != ETF_BRIEF || report->llms.count > 1) {
+      etf_print(out, i ? "\n" : "");
+      print_title(out, llm, report->llms.count > 1);
     }
-    etf_print(out, ": the model's time alone, without tokenizer and sampling\n\n");
     print_phases(out, llm);
     print_growth(out, llm,
                  etf_take_group_rows(&report->growing_rows, (size_t)llm->group.number, &next_row));

@@ -17,12 +17,14 @@
 
 // The rows of a table, unless the user asks for another number.
 enum { ETF_TABLE_ROWS = 25 };
+enum { ETF_SCREEN_COLUMNS = 80, ETF_HEADING_COLUMNS = 15 };
 
-// `title` says what was read, and heads the table format.
+// `title` says what was read, and heads the table format. `top` limits the brief view's tables.
 void etf_print_report(etf_printer *out, const etf_explained *explained, etf_text title,
-                      etf_format format);
+                      uint64_t top, etf_format format);
 void etf_print_report_json(etf_printer *out, const char *key, const etf_explained *explained);
-void etf_print_diff(etf_printer *out, const etf_diff *diff, etf_format format);
+// `top` is the rows of a table for people; 0 for all.
+void etf_print_diff(etf_printer *out, const etf_diff *diff, uint64_t top, etf_format format);
 // The diff of two sides, as JSON. It changes their selections to those that it grouped the runs by.
 etf_status etf_print_comparison(etf_printer *out, const char *key, etf_side sides[2],
                                 const etf_report_options *options, etf_error *error);
@@ -70,10 +72,14 @@ void etf_print_accuracy_json(etf_printer *out, const char *key, const etf_accura
 
 // A group's latency and its split of time; and the peaks that its work is set against.
 void etf_print_summary(etf_printer *out, const etf_report *report, const etf_summary *summary);
+void etf_print_slowest(etf_printer *out, const etf_summary *summary);
 void etf_print_peaks(etf_printer *out, const etf_report *report, const etf_summary *group);
 void etf_print_findings(etf_printer *out, const etf_explained *explained);
-void etf_print_scaling(etf_printer *out, const etf_report *report);
+// False if there is only one count of threads.
+bool etf_print_scaling(etf_printer *out, const etf_report *report, uint64_t top);
 void etf_print_llms(etf_printer *out, const etf_report *report);
+
+void etf_print_runtime(etf_printer *out, const etf_trace *trace);
 
 // These print nothing, or an empty object, for a trace that has no context.
 void etf_print_context(etf_printer *out, const etf_trace *trace);
@@ -90,16 +96,18 @@ void etf_print_more(etf_printer *out, int64_t count, const char *remedy);
 // The notes from `*next` on that are of that group.
 void etf_print_notes(etf_printer *out, const etf_notes *notes, int64_t group, size_t *next);
 void etf_print_notes_json(etf_printer *out, const etf_notes *notes);
-// Text that is safe as it is, in as many lines as it takes.
-void etf_print_wrapped(etf_printer *out, const char *heading, const char *words);
-
 // Starts the title of a part of a report.
 void etf_print_section(etf_printer *out, const char *words, etf_text title);
 // A line's heading, in a column of its own.
 void etf_print_heading(etf_printer *out, const char *heading);
-// The same, with the start of its line.
-#define ETF_PRINT_LINE(out, heading, ...)                                                          \
-  (etf_print_heading(out, heading), etf_printf(out, __VA_ARGS__))
+// A heading and safe text, wrapped to the screen's width. A null heading takes no column.
+__attribute__((format(printf, 3, 4))) void etf_print_line(etf_printer *out, const char *heading,
+                                                          const char *format, ...);
+// The same for a line that is put together in pieces. The second frees it.
+static inline etf_printer etf_begin_line(const etf_printer *out) {
+  return (etf_printer){.markdown = out->markdown};
+}
+void etf_end_line(etf_printer *out, const char *heading, etf_printer *line);
 
 // In logical order. Floats that NumPy lacks become float32, exactly; packed types stay bytes.
 void etf_print_npy(etf_printer *out, const etf_tensor_row *row);

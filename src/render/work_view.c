@@ -12,15 +12,15 @@ static void print_peak(etf_printer *out, double rate, const char *unit, bool is_
 }
 
 void etf_print_peaks(etf_printer *out, const etf_report *report, const etf_summary *group) {
-  etf_print_heading(out, "peaks");
+  etf_printer line = etf_begin_line(out);
   if (isnan(group->peak_gflop_per_s) && isnan(group->peak_gb_per_s)) {
-    etf_print(out, "not known; use `run --peaks`, or pass --peak-gflops and --peak-bandwidth");
+    etf_print(&line, "not known; use `run --peaks`, or pass --peak-gflops and --peak-bandwidth");
   } else {
-    print_peak(out, group->peak_gflop_per_s, "GFLOP/s", report->options.peak_gflop_per_s > 0,
+    print_peak(&line, group->peak_gflop_per_s, "GFLOP/s", report->options.peak_gflop_per_s > 0,
                "in float32");
-    etf_print(out, ", ");
-    print_peak(out, group->peak_gb_per_s, "GB/s", report->options.peak_gb_per_s > 0,
+    etf_print(&line, ", ");
+    print_peak(&line, group->peak_gb_per_s, "GB/s", report->options.peak_gb_per_s > 0,
                "from memory, and more from the caches");
   }
-  etf_print(out, "\n");
+  etf_end_line(out, "peaks", &line);
 }

@@ -29,6 +29,22 @@ bool etf_is_output_option(const etf_option *option) {
   return strcmp(option->flag, "--output") == 0;
 }
 
+enum { HELP_COLUMNS = 80, FLAG_COLUMNS = 26 };
+
+// The cursor stands at `indent`, and so does each further line.
+static void show_wrapped(const char *words, size_t indent) {
+  for (size_t used = indent; *(words += strspn(words, " "));) {
+    const size_t length = strcspn(words, " ");
+    if (used > indent && used + 1 + length > HELP_COLUMNS) {
+      printf("\n%*s", (int)indent, "");
+      used = indent;
+    }
+    used += (size_t)printf("%s%.*s", used > indent ? " " : "", (int)length, words);
+    words += length;
+  }
+  putchar('\n');
+}
+
 static void show_topic(const etf_command *command, etf_topic topic) {
   bool has_heading = false;
   const etf_option *option;
@@ -40,14 +56,17 @@ static void show_topic(const etf_command *command, etf_topic topic) {
     has_heading = true;
     const int width = printf("  %s%s %s", etf_is_output_option(option) ? "-o, " : "", option->flag,
                              option->value_name ? option->value_name : "");
-    printf("%*s%s\n", width < 30 ? 31 - width : 1, "", option->help);
+    const bool is_too_wide = width + 2 > FLAG_COLUMNS;
+    printf("%s%*s", is_too_wide ? "\n" : "", FLAG_COLUMNS - (is_too_wide ? 0 : width), "");
+    show_wrapped(option->help, FLAG_COLUMNS);
   }
 }
 
 void etf_command_show_help(const etf_command *command) {
   for (; command; command = command->other_form) {
-    printf("%s\n\nusage: etfast %s [options] %s\n\n%s\n", command->summary, command->name,
-           command->operands, command->details ? command->details : "");
+    printf("%s\n\nusage: etfast %s [options] %s\n\n", command->summary, command->name,
+           command->operands);
+    show_wrapped(command->details ? command->details : "", 0);
     for (int topic = 0; topic < ETF_TOPIC_COUNT; topic++)
       show_topic(command, (etf_topic)topic);
     if (command->examples)

@@ -43,9 +43,10 @@ static void exercise_reports(etf_printer *out, const etf_trace *trace,
                                         .shows_work =
                                             i % 2 && etf_have_programs(selection->models)};
     out->columns = 40 * i;
-    if (went_well(out, etf_explain(&report, trace, options, false, &error), &error)) {
-      etf_print_report(out, &report, etf_text_of("title"), ETF_FORMAT_TABLE);
-      etf_print_report(out, &report, etf_text_of("title"), i ? ETF_FORMAT_CSV : ETF_FORMAT_JSON);
+    out->wordiness = (etf_wordiness)(i % 3);
+    if (went_well(out, etf_explain(&report, trace, options, &error), &error)) {
+      etf_print_report(out, &report, etf_text_of("title"), 3, ETF_FORMAT_TABLE);
+      etf_print_report(out, &report, etf_text_of("title"), 0, i ? ETF_FORMAT_CSV : ETF_FORMAT_JSON);
     }
     etf_explained_free(&report);
   }
@@ -62,9 +63,9 @@ static void exercise_diff(etf_printer *out, const etf_trace *const traces[2]) {
                 etf_diff_build(&diff, &reports[0], &reports[1],
                                (etf_evidence){ETF_OF_RECORDINGS, 0.05}, &error),
                 &error)) {
-    etf_print_diff(out, &diff, ETF_FORMAT_MARKDOWN);
+    etf_print_diff(out, &diff, 3, ETF_FORMAT_MARKDOWN);
     out->markdown = false;
-    etf_print_diff(out, &diff, ETF_FORMAT_TABLE);
+    etf_print_diff(out, &diff, 3, ETF_FORMAT_TABLE);
   }
   etf_diff_free(&diff);
   etf_report_free(&reports[0]);

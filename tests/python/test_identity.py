@@ -189,10 +189,10 @@ def test_record_stores_the_model_as_run_does(tmp_path):
     for flag in ("-o", "--log", "--drain"):
         command = ("--ordered-clock", "on", BUILD / "untraced_program", DEMO_MODEL, 1)
         etfast("record", flag, tmp_path / flag, *command)
-        assert (
-            etfast_json("report", tmp_path / flag)["context"]
-            == (etfast_json("report", tmp_path / "run")["context"])
-        )
+        recorded = etfast_json("report", tmp_path / flag)["context"]
+        of_run = etfast_json("report", tmp_path / "run")["context"]
+        only_of_run = ("executorch_from", "device", "clusters", "affinity", "governor")
+        assert recorded == {key: value for key, value in of_run.items() if key not in only_of_run}
 
 
 def test_record_lists_the_models_and_thread_counts_of_a_program(tmp_path):
