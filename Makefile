@@ -18,7 +18,7 @@ SDK = $(ETFAST_EXECUTORCH_DIR)
 ALL_SDKS := $(patsubst %,.venv/sdk/%.ready,$(EXECUTORCH_RUNS) $(EXECUTORCH_COMPILES))
 
 .PHONY: build bundle wheel test-devices test-qnn demo install test test-sanitize test-verifier test-cross test-browser test-package \
-        test-programs cross-tools other-tools fuzz size bench lint format clean
+        test-programs cross-tools other-tools fuzz docs size bench lint format clean
 .NOTPARALLEL:
 
 build: .venv/build.ready $(if $(filter file,$(origin ETFAST_EXECUTORCH_DIR)),.venv/sdk/$(EXECUTORCH_NEWEST).ready)
@@ -89,9 +89,9 @@ test-devices: test-programs bundle .venv/devices.ready .venv/devices/bin/busybox
 test-qnn: test-programs .venv/qnn.ready
 	$(PYTEST) tests/qnn
 
-other-tools: .venv/devices.ready cross-tools $(patsubst %,.venv/%.ready,lint browser package)
+other-tools: .venv/devices.ready cross-tools $(patsubst %,.venv/%.ready,lint browser package wheel)
 
-test-package: build .venv/test.ready .venv/package.ready
+test-package: build .venv/test.ready .venv/package.ready .venv/wheel.ready
 	$(PYTEST) tests/package
 
 fuzz: build
@@ -99,6 +99,11 @@ fuzz: build
 	  -DCMAKE_C_FLAGS='-O1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 	$(CMAKE) --build build/fuzz --target fuzzers
 	tests/fuzz/run.sh build/fuzz $(FUZZ_SECONDS)
+
+# The tables of docs/json.md come from the column tables.
+docs: build
+	$(CMAKE) --build build --target column_tables
+	.venv/bin/python -m tests.support.json_page
 
 size:
 	@$(MAKE) --no-print-directory -s -C examples/cortex-m size

@@ -99,5 +99,8 @@ add_library(judge MODULE c/judge.c)
 set_target_properties(judge PROPERTIES C_VISIBILITY_PRESET default)
 target_link_libraries(judge PRIVATE etfast_tools)
 
-add_custom_target(test_programs DEPENDS judge spy c_tests store_order_tests adapter_tests replay many_tracers hard_host traced_kernels
+add_executable(column_tables c/column_tables.c)
+target_link_libraries(column_tables PRIVATE etfast_tools)
+
+add_custom_target(test_programs DEPENDS column_tables judge spy c_tests store_order_tests adapter_tests replay many_tracers hard_host traced_kernels
                   planned_bytes untraced_program plain_program plain_program_etdump plain_program_etdump_shared)
