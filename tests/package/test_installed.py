@@ -6,6 +6,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+from tests.support.models import model
 from tests.support.programs import DEMO_MODEL, NEWEST, RELEASES, ROOT, SDK, build_program, run
 
 EXECUTORCH = f"executorch=={NEWEST}"
@@ -44,42 +45,59 @@ def build_consumer(folder, prefix, sdk):
 def check_run_and_record(etfast, sdk, version):
     report = run(etfast, "run", DEMO_MODEL).stdout
     assert "aten::addmm.out" in report
-    assert f"executorch {version}" in report
+    assert f"ExecuTorch {version}, from the environment" in report
     for name in ("plain_program", "untraced_program"):
         program = build_program(name, sdk, Path(name).absolute(), "-pthread")
         run(etfast, "record", "--profile-every", 2, "-o", "run.etdp", program, DEMO_MODEL, 6)
-        report = run(etfast, "report", "run.etdp").stdout
+        report = run(etfast, "report", "run.etdp", "--verbose").stdout
         assert "6 runs, 3 with operator detail" in report
         assert f"executorch {version}" in report
 
 
-def as_manylinux(wheel):
-    folder = wheel.parent / "repaired"
-    command = ("auditwheel", "repair", "--exclude", "libexecutorch*.so", "-w", folder, wheel)
-    run(sys.executable, "-m", *command)
-    (repaired,) = folder.iterdir()
-    assert "manylinux" in repaired.name
-    assert not [name for name in zipfile.ZipFile(repaired).namelist() if ".libs/lib" in name]
-    return repaired
+def install(requirement, folder):
+    """Into an empty environment. It gives that environment's python and etfast."""
+    run(sys.executable, "-m", "venv", folder)
+    run(folder / "bin/python", "-m", "pip", "install", requirement)
+    assert not re.search("torch", run(folder / "bin/python", "-m", "pip", "list").stdout)
+    return folder / "bin/python", folder / "bin/etfast"
 
 
-def test_the_python_package_works_without_its_checkout(tmp_path, monkeypatch):
-    """One wheel is built by way of a commit and an sdist, so each must hold every file."""
+def check_runs_on_its_own_copy(etfast):
+    report = run(etfast, "run", DEMO_MODEL).stdout
+    assert "aten::addmm.out" in report
+    assert f"ExecuTorch {NEWEST}, the copy that comes with etfast" in report
+
+
+def test_a_commit_installs_and_runs_a_model_with_nothing_else(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    original, checkout = copy_checkout(tmp_path / "original"), tmp_path / "checkout"
+    original = copy_checkout(tmp_path / "original")
     author = ("-c", "user.name=test", "-c", "user.email=test@example.invalid")
     for command in (["init"], ["add", "."], [*author, "commit", "-m", "test"]):
         run("git", *command, cwd=original)
-    run("git", "clone", original, checkout)
-    log = run(sys.executable, "-m", "build", "-o", tmp_path / "dist", checkout).stdout
-    assert "(sdist)" in log.partition("(wheel)")[0]
-    assert not re.search(r"\btorch\b", log)
-    requirement = as_manylinux(next((tmp_path / "dist").glob("*.whl")))
-    run(sys.executable, "-m", "venv", tmp_path / "env")
-    python, etfast = tmp_path / "env/bin/python", tmp_path / "env/bin/etfast"
-    run(python, "-m", "pip", "install", requirement)
-    shutil.rmtree(checkout)
-    assert not re.search("torch", run(python, "-m", "pip", "list").stdout)
+    _, etfast = install(f"git+file://{original}", tmp_path / "env")
+    shutil.rmtree(original)
+    check_runs_on_its_own_copy(etfast)
+    assert "XnnpackBackend" in run(etfast, "run", model("cnn_xnnpack")).stdout
+
+
+def manylinux_wheel(folder):
+    """It is built from an sdist, so that must hold every file."""
+    run(sys.executable, "-m", "build", "--sdist", "-o", folder, copy_checkout(folder / "checkout"))
+    run("tar", "-xf", *folder.glob("*.tar.gz"), "--strip-components=1", cwd=folder)
+    (folder / ".venv").symlink_to(ROOT / ".venv")
+    run("make", "--assume-old=.venv/wheel.ready", "wheel", cwd=folder)
+    (wheel,) = (folder / "dist").iterdir()
+    assert "manylinux" in wheel.name
+    names = zipfile.ZipFile(wheel).namelist()
+    assert not [name for name in names if ".libs/lib" in name]
+    assert "etfast/lib/etfast/executorch/licences/executorch" in names
+    return wheel
+
+
+def test_the_wheel_works_alone_and_beside_each_executorch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    python, etfast = install(manylinux_wheel(tmp_path / "source"), tmp_path / "env")
+    shutil.rmtree(tmp_path / "source")
 
     stored = ROOT / "tests/stored/v1.etdump"
     assert "7 runs" in run(etfast, "report", stored).stdout
@@ -92,7 +110,7 @@ def test_the_python_package_works_without_its_checkout(tmp_path, monkeypatch):
         ).stdout
         == "7\n"
     )
-    assert f"pip install {EXECUTORCH}" in run(etfast, "run", DEMO_MODEL, status=2).stderr
+    check_runs_on_its_own_copy(etfast)
     assert (
         f"pip install {EXECUTORCH}"
         in run(etfast, "record", "--", python, "-c", "import executorch", status=1).stderr
@@ -111,7 +129,7 @@ def test_the_python_package_works_without_its_checkout(tmp_path, monkeypatch):
 def test_make_install_gives_a_tree_that_can_be_moved(tmp_path):
     run("make", "install", f"PREFIX={tmp_path / 'first'}", cwd=ROOT)
     prefix = (tmp_path / "first").rename(tmp_path / "moved")
-    assert "aten::addmm.out" in run(prefix / "bin/etfast", "run", DEMO_MODEL).stdout
+    check_runs_on_its_own_copy(prefix / "bin/etfast")
     build_consumer(tmp_path, prefix, SDK)
     flags = run(
         "pkg-config",
