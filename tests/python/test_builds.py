@@ -156,6 +156,8 @@ def workspace(tmp_path):
     for name, source in (
         ("model.pte", DEMO_MODEL),
         ("cnn.pte", model("cnn")),
+        ("before.pte", model("cnn")),
+        ("after.pte", model("cnn_xnnpack")),
         ("cnn.etrecord", model("cnn").with_suffix(".etrecord")),
     ):
         (tmp_path / name).write_bytes(source.read_bytes())
