@@ -31,6 +31,7 @@ void etf_judge_change(etf_change *change, etf_samples *before, etf_samples *afte
       before && after && change->before_us > 0 ? 100 * change->change_us / change->before_us : NAN;
   change->low_percent = change->high_percent = NAN;
   change->most_percent = INFINITY;
+  change->significant = false;
   change->recordings[0] = change->recordings[1] = ETF_ABSENT;
   if (!before || !after) {
     change->significant = true;

@@ -93,6 +93,17 @@ def test_too_little_evidence_is_unknown_and_has_no_absurd_interval(write):
     assert "unchanged" not in text
 
 
+def test_a_row_that_took_no_time_is_not_judged_by_its_runs_in_place_of_its_recordings(write):
+    times = (0, 0, MS, MS)
+    dumps = [
+        write(*timed_runs([[("add", time)]] * 20), name=f"{i}") for i, time in enumerate(times)
+    ]
+    sides = ("--before", *dumps[:2], "--after", *dumps[2:])
+    (row,) = etfast_json("diff", *sides)["rows"]
+    assert (row["verdict"], row["significant"]) == ("unknown", False)
+    assert "1 operator unknown" in etfast("diff", *sides).stdout
+
+
 @pytest.mark.parametrize(
     ("rows", "width", "grown"),
     [(1, 64, []), (1, 256, ["planned", "weights", "file"]), (64, 64, ["planned"])],
