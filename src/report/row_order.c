@@ -67,7 +67,14 @@ typedef struct arranger {
   uint32_t *first_child; // By row: the entry's place, or 0.
   bool *is_hidden;
   uint32_t *path_rank; // By row: higher on the path to a slower module, and 0 on none.
+  uint32_t *child_count;
 } arranger;
+
+// A short table has no room for a module that only wraps another. The inner one's name includes it.
+static bool is_skipped_wrapper(const arranger *a, const etf_row *row) {
+  return a->report->options.shares_top && row->kind == ETF_ROW_MODULE &&
+         a->child_count[row->number] == 1 && row->self_per_run_us == 0;
+}
 
 static void hide(arranger *a, const etf_row *row) {
   etf_summary *group = &a->report->labels.items[row->label_index];
@@ -89,8 +96,10 @@ static void open_slowest_paths(arranger *a) {
     if (5 * opened >= 3 * a->report->options.top || !(a->entries[i].first < 0))
       continue;
     for (uint32_t row = a->entries[i].number; row != ETF_NONE && !a->path_rank[row];
-         row = a->unordered.items[row].parent, opened++)
+         row = a->unordered.items[row].parent) {
       a->path_rank[row] = (uint32_t)(count - i);
+      opened += !is_skipped_wrapper(a, &a->unordered.items[row]);
+    }
   }
 }
 
@@ -119,6 +128,9 @@ static entry entry_for_top(const arranger *a, const etf_row *row, etf_order orde
 // Unless they share the top, the rows within delegates and kernels have one of their own.
 static void hide_past_top(arranger *a, etf_order order) {
   const size_t count = a->unordered.count;
+  for (size_t i = 0; i < count; i++)
+    if (a->unordered.items[i].parent != ETF_NONE)
+      a->child_count[a->unordered.items[i].parent]++;
   if (a->report->options.by == ETF_BY_MODULE)
     open_slowest_paths(a);
   for (size_t i = 0; i < count; i++)
@@ -131,13 +143,16 @@ static void hide_past_top(arranger *a, etf_order order) {
     if (row->kind != ETF_ROW_MODULE && row->parent != ETF_NONE && a->is_hidden[row->parent])
       continue;
     row->rank = (uint32_t)place;
-    if (place++ >= a->report->options.top && one->shelf != FOREIGN_TOTALS && one->shelf != REST)
+    if (is_skipped_wrapper(a, row))
+      a->report->labels.items[row->label_index].hidden_rows++;
+    else if (place++ >= a->report->options.top && one->shelf != FOREIGN_TOTALS &&
+             one->shelf != REST)
       hide(a, row);
   }
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): a tree of modules has a limit to its depth.
-static bool take_siblings(arranger *a, size_t first) {
+static bool take_siblings(arranger *a, size_t first, int skipped_above) {
   static const char *const kind_names[] = {"kernel", "operator",     "delegate", "span",
                                            "inner",  "unattributed", "foreign",  "module",
                                            "source", "type"};
@@ -149,10 +164,13 @@ static bool take_siblings(arranger *a, size_t first) {
     row->kind_name = kind_names[row->kind];
     if (row->parent != ETF_NONE)
       row->parent_title = a->unordered.items[row->parent].title;
-    if (!ETF_APPEND(*(row->kind == ETF_ROW_FOREIGN ? &a->report->foreign_rows : &a->report->rows),
-                    *row))
+    row->depth -= skipped_above;
+    etf_rows *to = row->kind == ETF_ROW_FOREIGN ? &a->report->foreign_rows : &a->report->rows;
+    const bool is_skipped = is_skipped_wrapper(a, row);
+    if (!is_skipped && !ETF_APPEND(*to, *row))
       return false;
-    if (a->first_child[row->number] && !take_siblings(a, a->first_child[row->number]))
+    if (a->first_child[row->number] &&
+        !take_siblings(a, a->first_child[row->number], skipped_above + is_skipped))
       return false;
   }
   return true;
@@ -167,9 +185,10 @@ bool etf_report_arrange_rows(etf_report *report) {
                 calloc(count + 1, sizeof(entry)),
                 calloc(count + 1, sizeof(uint32_t)),
                 calloc(count + 1, sizeof(bool)),
+                calloc(count + 1, sizeof(uint32_t)),
                 calloc(count + 1, sizeof(uint32_t))};
   report->rows = (etf_rows){0};
-  bool ok = a.entries && a.first_child && a.is_hidden && a.path_rank;
+  bool ok = a.entries && a.first_child && a.is_hidden && a.path_rank && a.child_count;
   if (ok) {
     if (report->options.top)
       hide_past_top(&a, order);
@@ -178,12 +197,13 @@ bool etf_report_arrange_rows(etf_report *report) {
     qsort(a.entries, count, sizeof *a.entries, compare_entries);
     for (size_t i = count; i-- && a.entries[i].parent != ETF_NONE;)
       a.first_child[a.entries[i].parent] = (uint32_t)i;
-    ok = take_siblings(&a, 0);
+    ok = take_siblings(&a, 0, 0);
   }
   free(a.unordered.items);
   free(a.entries);
   free(a.first_child);
   free(a.is_hidden);
   free(a.path_rank);
+  free(a.child_count);
   return ok;
 }
