@@ -16,11 +16,10 @@ static int run(void *parsed, const etf_arguments *arguments) {
       etf_settle_report_flags(&flags->report, &source, ETF_BY_OPERATOR);
   etf_next_command next = {0};
   etf_next_repeat(&next, "report", arguments);
-  const bool has_runs =
+  const int status =
       etf_show_report(&source, &options, &flags->report, flags->source.output, &next);
-  const bool has_lost_all = !has_runs && source.trace->info.losses.dropped_runs;
   etf_source_close(&source);
-  return has_lost_all ? ETF_EXIT_FINDING : ETF_EXIT_OK;
+  return status;
 }
 
 static const etf_option options[] = {

@@ -75,8 +75,8 @@ static void print(const etf_explained *explained, const char *title, const etf_r
   etf_output_close();
 }
 
-bool etf_show_report(etf_source *source, const etf_report_options *options,
-                     const etf_report_flags *flags, const char *output, etf_next_command *next) {
+int etf_show_report(etf_source *source, const etf_report_options *options,
+                    const etf_report_flags *flags, const char *output, etf_next_command *next) {
   etf_explained explained;
   etf_error error = {""};
   etf_status status = etf_explain(&explained, source->trace, *options, &error);
@@ -99,7 +99,8 @@ bool etf_show_report(etf_source *source, const etf_report_options *options,
                     NULL, true);
   if (flags->format == ETF_FORMAT_CSV)
     etf_warn_of(&explained.report.notes);
-  const bool has_runs = explained.report.summary.runs;
+  const bool has_lost_all =
+      !explained.report.summary.runs && source->trace->info.losses.dropped_runs;
   etf_explained_free(&explained);
-  return has_runs;
+  return has_lost_all ? ETF_EXIT_FINDING : ETF_EXIT_OK;
 }

@@ -23,8 +23,8 @@ etf_report_options etf_settle_report_flags(const etf_report_flags *flags, const 
 
 // Builds the report of the source, and prints it to `output`. If the source has just been measured,
 // an ETRecord that does not fit costs only the layers. It frees `next`, which it shows with --open
-// added. Returns whether the report has any run.
-bool etf_show_report(etf_source *source, const etf_report_options *options,
-                     const etf_report_flags *flags, const char *output, etf_next_command *next);
+// added. Returns the exit status, which is a failure if every run was lost.
+int etf_show_report(etf_source *source, const etf_report_options *options,
+                    const etf_report_flags *flags, const char *output, etf_next_command *next);
 
 #endif

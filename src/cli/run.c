@@ -116,9 +116,9 @@ static etf_next_command next_command(const run_flags *flags, const etf_arguments
   return next;
 }
 
-static void save_and_report(const run_flags *flags, const etf_arguments *arguments,
-                            etf_source *source, etf_text recording,
-                            const etf_report_options *options) {
+static int save_and_report(const run_flags *flags, const etf_arguments *arguments,
+                           etf_source *source, etf_text recording,
+                           const etf_report_options *options) {
   etf_error error;
   if (flags->job.recording.drain_path)
     etf_require(etf_trace_open(&flags->job.recording.drain_path, 1, &source->trace, &error),
@@ -131,9 +131,9 @@ static void save_and_report(const run_flags *flags, const etf_arguments *argumen
   source->is_just_measured = true;
   snprintf(source->title, sizeof source->title, "%.255s", etf_file_title(flags->job.path));
   if (flags->source.output && etf_is_standard_output(flags->source.output))
-    return;
+    return ETF_EXIT_OK;
   etf_next_command next = next_command(flags, arguments);
-  etf_show_report(source, options, &flags->report, NULL, &next);
+  return etf_show_report(source, options, &flags->report, NULL, &next);
 }
 
 static int run(void *parsed, const etf_arguments *arguments) {
@@ -160,13 +160,14 @@ static int run(void *parsed, const etf_arguments *arguments) {
     show_latencies(etf_take_recording(&rest), flags);
   if (has_some_runs)
     etf_warn("the report has the runs that were finished by then");
+  int status = ETF_EXIT_OK;
   if ((has_run && records) || has_some_runs)
-    save_and_report(flags, arguments, &source, rest, &options);
+    status = save_and_report(flags, arguments, &source, rest, &options);
   etf_source_close(&source);
   free(recordings.bytes.items);
   if (end == ETF_RUNNER_FAILED)
     return ETF_EXIT_BAD_INPUT;
-  return !has_run || (records && etf_progress_was_interrupted()) ? 128 + SIGINT : ETF_EXIT_OK;
+  return !has_run || (records && etf_progress_was_interrupted()) ? 128 + SIGINT : status;
 }
 
 #define FIELD(name) offsetof(run_flags, name)

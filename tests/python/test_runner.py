@@ -76,9 +76,9 @@ def test_bad_input_gets_its_cause_and_exit_2(change, options, cause, tmp_path):
 
 
 def test_the_options_for_long_recordings(tmp_path):
-    def recorded(path, *options):
-        etfast("run", DEMO_MODEL, "--runs", 40, *options, cwd=tmp_path)
-        report = etfast_json("report", tmp_path / path)
+    def recorded(path, *options, status=0):
+        etfast("run", DEMO_MODEL, "--runs", 40, *options, cwd=tmp_path, status=status)
+        report = etfast_json("report", tmp_path / path, status=status)
         return report["summary"]["runs"], {
             key: count for key, count in report["losses"].items() if count and "runs" in key
         }
@@ -88,10 +88,8 @@ def test_the_options_for_long_recordings(tmp_path):
         0,
         {"fast_runs": 40},
     )
-    assert recorded("a.etdp", "-o", "a.etdp", "--memory-limit", "2K", "--profile-every", 1) == (
-        0,
-        {"dropped_runs": 40},
-    )
+    too_small = ("--memory-limit", "2K", "--profile-every", 1)
+    assert recorded("a.etdp", "-o", "a.etdp", *too_small, status=1) == (0, {"dropped_runs": 40})
     assert recorded("a.log", "--log", "a.log", "--keep-last", 3, "--memory-limit", "1M") == (
         3,
         {"evicted_runs": 37},
