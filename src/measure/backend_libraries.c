@@ -59,6 +59,17 @@ static const struct {
                 {"CoreMLBackend", "libexecutorch_backend_coreml"},
                 {"MLXBackend", "libexecutorch_backend_mlx"}};
 
+char *etf_find_library(const char *folder, const char *inner, const char *name) {
+  char path[2 * PATH_MAX];
+  static const char *const endings[] = {"so", "dylib"};
+  char *found = NULL;
+  for (size_t i = 0; i < 2 && !found; i++) {
+    snprintf(path, sizeof path, "%s/%s/%s.%s", folder, inner, name, endings[i]);
+    found = realpath(path, NULL);
+  }
+  return found;
+}
+
 static void load_from_wheel(const etf_runtime *runtime, const char *name, etf_text needed) {
   char *library = etf_find_library(runtime->folder, "lib", name);
   if (!library)

@@ -47,17 +47,6 @@ static const char *missing_llm_kernel(const etf_runtime *runtime, const etf_prog
   return NULL;
 }
 
-char *etf_find_library(const char *folder, const char *inner, const char *name) {
-  char path[2 * PATH_MAX];
-  static const char *const endings[] = {"so", "dylib"};
-  char *found = NULL;
-  for (size_t i = 0; i < 2 && !found; i++) {
-    snprintf(path, sizeof path, "%s/%s/%s.%s", folder, inner, name, endings[i]);
-    found = realpath(path, NULL);
-  }
-  return found;
-}
-
 static void restart_on(const char *package, char **words) {
   char *runtime = etf_find_library(package, "lib", "libexecutorch"),
        *self = etf_system_program_path();

@@ -110,7 +110,7 @@ def test_dependencies_point_one_way():
         "diff",
         "events",
     ]
-    layers += ["render", "terminal", "measure", "launch", "cli"]
+    layers += ["render", "terminal", "device", "measure", "launch", "cli"]
     for path in (ROOT / "src").glob("*/*.[ch]"):
         for used in re.findall(r'#include "(\w+)/', path.read_text()):
             assert layers.index(used) <= layers.index(path.parent.name), path
