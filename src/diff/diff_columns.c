@@ -96,7 +96,7 @@ const etf_shown etf_layer_changes[] = {{"title"},
                                        {0}};
 const etf_shown etf_foreign_changes[] = {{"title"},
                                          {"instruction"},
-                                         {"operator", "in a delegate's own clock, median a run"},
+                                         {"operator", "in a delegate's own clock, median per run"},
                                          {"compute_unit"},
                                          {"foreign_before"},
                                          {"foreign_after"},

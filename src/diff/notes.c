@@ -59,7 +59,8 @@ bool etf_diff_add_notes(etf_diff *diff, etf_report *const sides[2]) {
            "One latency includes the tracer's cost and the other does not. Record both with the "
            "same `--profile-every`.");
   ETF_NOTE(notes, sides[0]->summary.runs_with_tensors || sides[1]->summary.runs_with_tensors,
-           "tensors_logged", "The times include copying tensors. To compare speed, log none.");
+           "tensors_logged",
+           "The times include copying tensors. To compare speed, record without tensors.");
   for (const etf_change *one = diff->labels.items; one != ETF_END_OF(diff->labels); one++) {
     etf_note_on(notes, one->group.number, one->is_of_detail, "of_detailed_runs",
                 "This compares the runs with detail, since only one side has runs with no tracer.");

@@ -14,7 +14,9 @@ static bool is_steady_work(const etf_case *c) {
 }
 
 static const char *doubt(const etf_case *c) {
-  return etf_is_same_work(c->group) ? "" : " Or they did other work, which this dump cannot tell.";
+  return etf_is_same_work(c->group)
+             ? ""
+             : " They may also have done other work, which this dump does not show.";
 }
 
 static bool find_stalls(etf_case *c) {

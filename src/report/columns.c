@@ -119,7 +119,7 @@ static const etf_column rows[] = {
     ROW(depth, "depth", NULL, ETF_INDEX, .meaning = "A module's level in the tree, from 1."),
     ROW(foreign.unit, "unit", NULL, ETF_WORD,
         .meaning = "The unit of a delegate's own clock, such as `ns` or `cycles`."),
-    ROW(amounts.per_run, "foreign_per_run", "a run", ETF_NUMBER, .compose = compose_per_run,
+    ROW(amounts.per_run, "foreign_per_run", "per run", ETF_NUMBER, .compose = compose_per_run,
         .meaning = "The amount in one run, in that unit."),
     ROW(amounts.call.p50, "foreign_p50", "p50/call", ETF_NUMBER, .compose = compose_p50,
         .meaning = "The median call, in that unit."),

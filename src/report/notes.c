@@ -44,6 +44,11 @@ static void note_on_recording(etf_report *report) {
   ETF_NOTE(notes, report->backwards_spans, "backwards_spans",
            "The clock stepped back, so %s ended before starting, and counted as empty.",
            ETF_COUNTED(report->backwards_spans, "span"));
+  const etf_text ignored = etf_context_value(report->trace, etf_text_of("ignored"));
+  if (ignored.data)
+    ETF_NOTE(notes, true, "ignored_variables",
+             "The recording ignored these variables, whose values were wrong: %s.",
+             etf_note_name(notes, ignored));
   note_on_layers(report);
   ETF_NOTE(notes, report->rate_is_guessed, "unknown_rate",
            "The clock's rate is not in the dump, so ticks are shown as ns. Pass `--tick-hz`.");
@@ -109,9 +114,9 @@ static void note_on_identity(const subject *s) {
 }
 
 static void note_stalls(const subject *s) {
-  static const char *const causes[ETF_CAUSE_COUNT] = {
-      "waited for the disk", "had many page faults", "lost the CPU to another task",
-      "slept or waited", "had no more faults or switches than usual"};
+  static const char *const causes[ETF_CAUSE_COUNT] = {"waited for the disk", "had many page faults",
+                                                      "lost the CPU to another task",
+                                                      "slept or waited", "showed no cause"};
   const etf_summary *group = s->group;
   etf_printer words = {0};
   etf_printf(&words, "%s stalled", ETF_COUNTED(group->stalls.runs, "run"));
@@ -121,10 +126,10 @@ static void note_stalls(const subject *s) {
                ETF_TIME(s->most_stall_us), etf_note_name(s->notes, s->stalled_in));
   etf_print(&words, group->identity.is_recorded
                         ? ""
-                        : ". Or that was other work, which this dump cannot tell");
+                        : ". They may also have done other work, which this dump does not show");
   for (size_t i = 0, listed = 0; i < ETF_CAUSE_COUNT; i++)
     if (group->stalls.by_cause[i])
-      etf_printf(&words, "%s %s %s", listed++ ? "," : ". The likely cause is that",
+      etf_printf(&words, "%s %s %s", listed++ ? "," : ". By the system's counters,",
                  ETF_GROUPED(group->stalls.by_cause[i]), causes[i]);
   NOTE(s, true, "stalls", "%s.", etf_note_words(s->notes, &words));
 }
@@ -133,12 +138,14 @@ static void note_on_times(const subject *s) {
   const etf_summary *group = s->group;
   const etf_typical_run *typical = &group->typical;
   NOTE(s, group->runs_with_tensors, "tensors_logged",
-       "The times include copying tensors in %s. For speed and findings, log none.",
+       "The times include copying tensors in %s. To see true times and findings, record without "
+       "tensors.",
        ETF_COUNTED(group->runs_with_tensors, "run"));
   if (group->stalls.runs)
     note_stalls(s);
   NOTE(s, typical->runs < group->detailed_runs, "typical_run",
-       "The table shows the mean of %s runs with detail, and leaves out %s far slower.",
+       "The table shows the mean of %s runs with detail, and leaves out %s far slower than the "
+       "rest.",
        ETF_GROUPED(typical->runs), ETF_GROUPED(group->detailed_runs - typical->runs));
   const bool is_explained = group->tracer.is_clear || group->identity.pooled_shapes ||
                             group->runs_with_tensors || group->latency.clusters.count > 1;

@@ -190,7 +190,8 @@ def test_a_wrong_variable_is_named_and_the_others_still_count(tmp_path):
     for name in "ab":
         summary = etfast_json("report", tmp_path / name)["summary"]
         assert (summary["label"], summary["runs"]) == ("mine", 6)
-        assert "ETFAST_KEEP_LAST, ETFAST_MEMORY_LIMIT" in etfast("report", tmp_path / name).stdout
+        text = " ".join(etfast("report", tmp_path / name).stdout.split())
+        assert "ETFAST_KEEP_LAST, ETFAST_MEMORY_LIMIT" in text
 
 
 def test_a_plugin_with_rtld_deepbind_keeps_executorchs_own_tracer(tmp_path):

@@ -136,7 +136,7 @@ def test_a_run_that_was_stopped_is_said_to_have_waited(dump):
         ((9, 1, 1, 0), "disk", "1 waited for the disk"),
         ((10**6, 0, 0, 1), "page_faults", "1 had many page faults"),
         ((1, 0, 0, 99), "preempted", "1 lost the CPU"),
-        ((0, 0, 0, 0), "unseen", "1 had no more faults"),
+        ((0, 0, 0, 0), "unseen", "1 showed no cause"),
     ],
 )
 def test_a_stalls_cause_follows_from_its_counts(counts, cause, words, dump):
@@ -148,7 +148,7 @@ def test_a_stalls_cause_follows_from_its_counts(counts, cause, words, dump):
     struct.pack_into("<4I", data, data.rindex(struct.pack("<2I", 9, 24)) + 16, *counts)
     dump.write_bytes(data)
     assert etfast_json("report", dump, "--by", "run")["rows"][-1]["stall_cause"] == cause
-    assert re.search(f"likely cause .*{words[2:]}", notes("report", dump)["stalls"])
+    assert re.search(f"counters, .*{words[2:]}", notes("report", dump)["stalls"])
 
 
 @pytest.mark.parametrize("options", [(), ("--compare",), ("--threads", "1,2")])
