@@ -95,7 +95,7 @@ def test_qnns_totals_stand_apart_from_its_nodes(write):
         ("cycles", 1_000_000, None, None, True),
         ("us", 1600, 1600, None, True),
     ]
-    nodes, totals = etfast("report", dump).stdout.split("its totals")
+    nodes, totals = etfast("report", dump, "--verbose").stdout.split("its totals")
     assert ("600,000 cycles" in nodes, "RPC" in nodes, "1.60 ms" in totals) == (True, False, True)
 
 

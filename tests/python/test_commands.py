@@ -288,7 +288,8 @@ def test_colour_needs_a_terminal_and_no_no_color(write, no_color):
 def test_wide_and_combining_characters_line_up_in_any_locale(write, locale):
     names = {"abcdefgh": 0, "畳み込み": 4, "e\u0301e\u0301abcdef": -2, "⌚⌚⌚⌚": 4}
     dump = write(*timed_runs([[(name, 1000) for name in names]]))
-    lines = etfast("report", dump, env={"LC_ALL": locale}).stdout.splitlines()[-len(names) :]
+    text = etfast("report", dump, "--top", 0, env={"LC_ALL": locale}).stdout
+    lines = text.splitlines()[-len(names) :]
     assert len({line.index("us") + names[line.split()[0]] for line in lines}) == 1
 
 

@@ -183,9 +183,11 @@ def test_each_group_has_its_own_findings_and_the_table_repeats_none(tmp_path):
         "threads=2",
     }
     table = etfast("report", dump, "--pte", model("cnn")).stdout
+    assert table.count("\nfinding ") == 1
+    assert f"--verbose shows {len(found) - 1} more finding" in table
+    table = etfast("report", dump, "--pte", model("cnn"), "--by", "op").stdout
     assert table.count("not_delegated") == 1
     assert table.count("\nfinding ") <= 3
-    assert table.endswith("more (--format json has all)\n")
 
 
 def test_a_language_models_own_kernels_and_growth_are_no_faults(tmp_path):

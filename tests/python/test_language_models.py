@@ -64,7 +64,9 @@ def test_the_prompt_goes_in_pieces_that_the_model_takes(most_at_once, prompt, tm
     assert llm["time_to_first_token_us"] == pytest.approx(of_prompt / 2)
     assert llm["decode_tokens_per_s"] == pytest.approx(2 * 58e6 / of_decoding)
     assert llm["decode_includes_tracer"]
-    assert "aten::sin.out" in result.stdout.partition("grows with position")[2]
+    assert "grows most     aten::sin.out, from" in result.stdout
+    table = etfast("report", dump, "--verbose").stdout.partition("grows with position")[2]
+    assert "sin.out" in table
     assert "no room after the prompt" in etfast("run", path, "--new-tokens", 1, status=2).stderr
 
 

@@ -67,7 +67,7 @@ def test_run_and_record_work_with(version, tmp_path):
 )
 def test_a_later_release_with_the_same_interfaces_works(header, old, new, tmp_path):
     package = later_release(tmp_path, header, old, new)
-    assert "executorch 9.0.0" in etfast("run", DEMO_MODEL, env=beside(package)).stdout
+    assert "ExecuTorch 9.0.0" in etfast("run", DEMO_MODEL, env=beside(package)).stdout
     assert record_plain_program(package, tmp_path / "run.etdp") == ("", True)
 
 

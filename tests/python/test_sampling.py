@@ -24,7 +24,7 @@ def test_a_branch_that_every_second_call_takes_keeps_its_share(warmup, every, tm
 @pytest.mark.parametrize("every", [2, 3, 8])
 def test_run_takes_a_delegates_latency_from_runs_with_no_tracer(every, tmp_path):
     options = ("--runs", 96, "--profile-every", every, "-o", tmp_path / "rec")
-    text = etfast("run", model("narrow_xnnpack"), *options).stdout
+    text = etfast("run", model("narrow_xnnpack"), *options, "--verbose").stdout
     assert ("(runs with no tracer)" in text, "first after warm-up" in text) == (True, True)
     summary = etfast_json("report", tmp_path / "rec")["summary"]
     assert (summary["runs"], summary["detailed_runs"]) == (96, 96 // every)
