@@ -34,6 +34,9 @@ def flags_outside_the_build(name: str) -> list[str]:
         return WINDOWS
     if name.startswith(("examples/cortex-m/", "tests/cross/")) and name.endswith(".c"):
         return BOARD
+    if name.startswith("tests/cross/firmware/"):
+        scene = ["-DSCENE=kMethods", "-DBUFFER_BYTES=1024"]
+        return ["-std=c++17", "-Iexamples/cortex-m", *scene, *SDK_FLAGS]
     if name.startswith("examples/tvm/"):
         return [f"-isystem{SITE_PACKAGES}/tvm_ffi/include"]
     if name.endswith("aten_mode.cpp"):

@@ -11,8 +11,8 @@ static inline etf_text etf_text_of(const char *text) {
 }
 
 static inline bool etf_text_same(etf_text a, etf_text b) {
-  return a.size_bytes == b.size_bytes &&
-         (!a.size_bytes || memcmp(a.data, b.data, a.size_bytes) == 0);
+  // Only an empty text may be null. NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker)
+  return a.size_bytes == b.size_bytes && (!a.size_bytes || !memcmp(a.data, b.data, a.size_bytes));
 }
 
 static inline bool etf_text_is(etf_text text, const char *word) {

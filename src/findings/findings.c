@@ -66,9 +66,10 @@ static int compare_findings(const void *left, const void *right) {
 
 static bool apply_rules(etf_report *report, etf_findings *findings, const etf_run_row **runs) {
   etf_case c = {report, findings};
+  etf_site no_site; // Rules add a count to `sites`, which C forbids for a null pointer.
   for (size_t i = 0, site = 0, run = 0; i < report->labels.count; i++) {
     c.group = &report->labels.items[i];
-    c.sites = site < report->sites.count ? &report->sites.items[site] : NULL;
+    c.sites = site < report->sites.count ? &report->sites.items[site] : &no_site;
     for (c.site_count = 0; site < report->sites.count && report->sites.items[site].group == i;
          site++)
       c.site_count++;

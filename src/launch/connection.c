@@ -55,13 +55,13 @@ void etf_pass_interrupt_on(bool is_on) {
 }
 
 static void start_client(const char *address, const char *script) {
-  const char *const *words =
-      strncmp(address, "ssh:", 4) == 0
-          ? (const char *[]){"ssh", "-T",    "-o",   "ServerAliveInterval=10",
-                             "--",  address, script, NULL}
-      : address[strlen("adb")]
-          ? (const char *[]){"adb", "-s", address + strlen("adb:"), "shell", "-T", script, NULL}
-          : (const char *[]){"adb", "shell", "-T", script, NULL};
+  const char *const ssh[] = {"ssh", "-T",    "-o",   "ServerAliveInterval=10",
+                             "--",  address, script, NULL};
+  const char *const only_phone[] = {"adb", "shell", "-T", script, NULL};
+  const char *const named_phone[] = {"adb",  "-s", address + strlen("adb:"), "shell", "-T",
+                                     script, NULL};
+  const char *const *adb = address[strlen("adb")] ? named_phone : only_phone;
+  const char *const *words = strncmp(address, "ssh:", 4) == 0 ? ssh : adb;
   // The client must outlive Ctrl-C, which the terminal sends to it too, to bring the runs home.
   void (*const handler)(int) = signal(SIGINT, SIG_IGN);
   const bool is_started = etf_dialogue_start(&client, words);

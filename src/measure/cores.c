@@ -28,7 +28,9 @@ __attribute__((format(printf, 1, 2))) static line read_line(const char *format, 
     *found.text = '\0';
   if (file)
     fclose(file);
-  found.text[strcspn(found.text, "\n")] = '\0';
+  char *end = strchr(found.text, '\n');
+  if (end)
+    *end = '\0';
   return found;
 }
 

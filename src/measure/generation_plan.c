@@ -64,6 +64,8 @@ static void plan_one(etf_method_plan *one, const etf_program *program, const etf
   int64_t context = constant_of(program, "get_max_context_len");
   context = ETF_MIN(context == INT32_MAX ? at_once : context, INT32_MAX);
   one->tokens_at_once = (uint32_t)most_tokens(program, reader);
+  if (!one->tokens_at_once)
+    etf_die("the method that reads the prompt takes no tokens");
   uint64_t prompt_tokens = work->prompt_tokens.count;
   if (etf_is_language_model(program, reader))
     one->tokens_at_once = (uint32_t)ETF_MIN(one->tokens_at_once, at_once);

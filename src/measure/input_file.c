@@ -181,7 +181,7 @@ static void add_members(const char *path) {
   size_t at = 0;
   while (!members.error && at < size_bytes && members.bytes.items[at]) {
     char *name = members.bytes.items + at, *data;
-    const size_t data_bytes = strtoull(name + strlen(name) + 1, &data, 10);
+    const size_t data_bytes = (size_t)strtoull(name + strlen(name) + 1, &data, 10);
     add_file((etf_input_file){name, {data + 1, data_bytes}});
     at = (size_t)(data + 1 - members.bytes.items) + data_bytes;
   }

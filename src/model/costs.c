@@ -192,7 +192,7 @@ static bool add_method(etf_costs *all, const etf_method *method) {
   const ptrdiff_t first = etf_method_instructions(program, method) - program->instructions.items;
   survey s = {all, .costs = &all->of_instruction[first], .graphs = &all->graphs[first]};
   for (size_t i = 0; i < method->instruction_count; i++)
-    s.costs[i] = ETF_UNKNOWN_COST;
+    s.costs[i] = ETF_UNKNOWN_COST; // NOLINT(clang-analyzer-core.NullDereference): each has a cost.
   etf_error error;
   const etf_status status = etf_dataflow_build(&s.flow, program, method, &error);
   const bool ok = status == ETF_OK ? add_steps(&s) : status != ETF_ERROR_MEMORY;

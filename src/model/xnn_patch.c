@@ -21,6 +21,7 @@ static bool append(etf_xnn_patch *patch, const void *data, size_t size_bytes, si
   const size_t start = ETF_ALIGN(patch->blob.count, alignment);
   if (!ETF_RESERVE(patch->blob, start + size_bytes + 1))
     return false;
+  // It has just been reserved. NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker)
   memset(patch->blob.items + patch->blob.count, 0, start - patch->blob.count);
   memcpy(patch->blob.items + start, data, size_bytes);
   patch->blob.count = start + size_bytes;

@@ -69,11 +69,11 @@ void etf_command_capture_python(const char *script, etf_stream output) {
 
 // Each user has a temporary folder of their own.
 char *etf_command_temporary_page(void) {
-  char folder[MAX_PATH + 1], *path;
-  if (!GetTempPathA(sizeof folder, folder) ||
-      asprintf(&path, "%setfast-%lu.html", folder, GetCurrentProcessId()) < 0)
+  char folder[MAX_PATH + 1], path[2 * MAX_PATH];
+  if (!GetTempPathA(sizeof folder, folder))
     return NULL;
-  return path;
+  snprintf(path, sizeof path, "%setfast-%lu.html", folder, GetCurrentProcessId());
+  return strdup(path);
 }
 
 bool etf_command_open_in_browser(const char *path) {

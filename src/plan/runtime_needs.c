@@ -145,10 +145,12 @@ int64_t etf_trace_buffer_bytes(const etf_program *program, const etf_method *met
   etf_fb fb = program->fb;
   const etf_instruction *all = etf_method_instructions(program, method);
   int64_t spans = 0;
-  for (size_t i = 0; i < method->instruction_count; i++)
-    spans += all[i].kind == ETF_INSTRUCTION_DELEGATE ? SPANS_OF_A_DELEGATE
-             : all[i].kind == ETF_INSTRUCTION_KERNEL ? 2
-                                                     : 1;
+  for (size_t i = 0; i < method->instruction_count; i++) {
+    if (all[i].kind == ETF_INSTRUCTION_DELEGATE)
+      spans += SPANS_OF_A_DELEGATE;
+    else
+      spans += all[i].kind == ETF_INSTRUCTION_KERNEL ? 2 : 1;
+  }
   const int64_t names = etf_fb_vector_of(&fb, plan_of(&fb, method), PLAN_OPERATORS, 4).count;
   return 4 * (FIXED_BYTES + NAME_BYTES * names + spans * (int64_t)sizeof(etf_detail_short_span));
 }

@@ -47,9 +47,8 @@ static void print_finding(etf_printer *out, const etf_report *report, const etf_
 void etf_print_findings(etf_printer *out, const etf_explained *explained) {
   const etf_findings *findings = &explained->findings;
   const bool is_verbose = out->wordiness == ETF_VERBOSE;
-  const size_t count =
-      is_verbose ? findings->all.count
-                 : ETF_MIN(findings->shown_count, out->wordiness == ETF_BRIEF ? 1 : SIZE_MAX);
+  const size_t most = out->wordiness == ETF_BRIEF ? 1 : ETF_SHOWN_FINDINGS;
+  const size_t count = is_verbose ? findings->all.count : ETF_MIN(findings->shown_count, most);
   for (size_t i = 0; i < count; i++)
     print_finding(out, &explained->report,
                   is_verbose ? &findings->all.items[i] : findings->shown[i]);

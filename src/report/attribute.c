@@ -288,9 +288,9 @@ static etf_text layer_title(const collector *c, const etf_node *node) {
   const etf_grouping by = c->report->options.by;
   if (!place.layer || place.is_from_call || by == ETF_BY_OPERATOR || by == ETF_BY_INSTRUCTION)
     return (etf_text){0};
-  return by == ETF_BY_MODULE ? place.layer->module
-         : by == ETF_BY_TYPE ? place.layer->type
-                             : place.layer->source;
+  if (by == ETF_BY_MODULE)
+    return place.layer->module;
+  return by == ETF_BY_TYPE ? place.layer->type : place.layer->source;
 }
 
 static bool count_foreign(collector *c, const etf_node *node) {

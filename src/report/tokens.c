@@ -146,10 +146,11 @@ static void free_tally(tally *sums) {
 }
 
 bool etf_find_generations(etf_report *report) {
-  tally *by_group = calloc(report->labels.count + 1, sizeof *by_group);
+  const size_t group_count = report->labels.count;
+  tally *by_group = calloc(group_count + 1, sizeof *by_group);
   if (!by_group)
     return false;
-  for (size_t i = 0; i < report->labels.count; i++)
+  for (size_t i = 0; i < group_count; i++)
     by_group[i].first_position = UINT32_MAX;
   etf_run_row *runs = report->runs.items;
   // The runs that a latency threshold has left say nothing of a rate.
@@ -169,7 +170,7 @@ bool etf_find_generations(etf_report *report) {
   }
   for (size_t i = 0; i < report->runs.count; i++)
     find_quarter(&by_group[runs[i].label_index], &runs[i]);
-  for (size_t i = 0; i < report->labels.count; i++) {
+  for (size_t i = 0; i < group_count; i++) {
     ok = ok && !by_group[i].failed &&
          (!by_group[i].steps.count ||
           ETF_APPEND(report->llms, sum_up(&by_group[i], &report->labels.items[i])));

@@ -23,7 +23,7 @@ static void note_crash(etf_notes *notes, const etf_trace_info *info) {
 
 // A recording with a context is a host's, whose log grows.
 static void note_needed_buffer(etf_notes *notes, const etf_trace *trace) {
-  enum { NAMES_BYTES = 2048, SPAN_BYTES = 16, RUN_BYTES = 56 };
+  static const double NAMES_BYTES = 2048, SPAN_BYTES = 16, RUN_BYTES = 56;
   const etf_trace_info *info = &trace->info;
   const double log_bytes =
       NAMES_BYTES + SPAN_BYTES * ((double)info->event_count + (double)info->losses.dropped_events) +

@@ -150,10 +150,11 @@ static void mark_rare_shapes(etf_identities *all, census *count) {
     if (tallies[i].method != ETF_NONE)
       tallies[tallies[i].method].rare_shapes += is_rare(count, &tallies[i]);
   for (size_t i = 0; i < count->of_tag.count; i++) {
-    // Every tag has its tally. NOLINTNEXTLINE(clang-analyzer-core.NullDereference)
+    // Every tag has its tally and its identity. NOLINTBEGIN(clang-analyzer-core.NullDereference)
     const tally *own = &tallies[count->of_tag.items[i]];
     if (is_rare(count, own) && tallies[own->method].rare_shapes > 1)
       all->by_tag.items[i].rare_shapes = tallies[own->method].rare_shapes;
+    // NOLINTEND(clang-analyzer-core.NullDereference)
   }
 }
 

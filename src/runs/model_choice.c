@@ -78,7 +78,7 @@ void etf_model_choice_free(etf_model_choice *choice) {
 
 static etf_status choose_by_instructions(etf_models given, const etf_span_tree *tree,
                                          const etf_model **model, etf_error *error) {
-  for (const etf_model *one = given.items; one != given.items + given.count; one++) {
+  for (const etf_model *one = given.items; one != ETF_END_OF(given); one++) {
     if (one->program && !etf_program_fits(one->program, tree))
       continue;
     if (*model || !one->program)

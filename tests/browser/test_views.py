@@ -139,9 +139,9 @@ def test_a_language_model_opens_on_decoding_with_its_tokens_a_second(open_page, 
     page = open_page(tmp_path / "run", *with_layers("llm"))
     assert page.inner_text("#label option:checked") == "forward [1,1],[1] (decode)"
     assert "Decode, tokens/s" in page.inner_text("#figures")
-    assert page.inner_text("#subtitle").startswith("188 runs")
+    assert page.inner_text("#subtitle").startswith("282 runs")
     page.select_option("#label", index=0)
-    assert page.inner_text("#subtitle").startswith("4 runs")
+    assert page.inner_text("#subtitle").startswith("6 runs")
 
 
 def test_a_diff_shows_layers_side_by_side(open_page, resnet, tmp_path):

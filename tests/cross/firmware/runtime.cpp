@@ -31,7 +31,7 @@ void *malloc(size_t /*size*/) {
 
 void free(void * /*memory*/) {}
 
-void __cxa_pure_virtual() {}
+void __cxa_pure_virtual() {} // NOLINT(bugprone-reserved-identifier): the C++ ABI names it.
 }
 
 void operator delete(void * /*object*/) noexcept {}
