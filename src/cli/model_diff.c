@@ -87,9 +87,15 @@ static int show(const model_diff_flags *flags, const etf_arguments *arguments, e
   etf_next_command next = {0};
   etf_next_add_word(&next, "run");
   etf_next_add_path(&next, arguments->operands[1]);
+  const etf_paths own_data = flags->trial.data_after;
+  for (size_t i = 0; i < own_data.count; i++) {
+    etf_next_add_word(&next, "--data");
+    etf_next_add_path(&next, own_data.items[i]);
+  }
   for (size_t i = 0; i < arguments->given_count; i++)
     for (const etf_option *option = etf_workload_options; option->flag; option++)
-      if (arguments->given[i].option == option)
+      if (arguments->given[i].option == option &&
+          !(own_data.count && strcmp(option->flag, "--data") == 0))
         etf_next_add_option(&next, &arguments->given[i]);
   return etf_gate_judge(&flags->gate, diff, &next);
 }

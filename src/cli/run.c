@@ -39,12 +39,15 @@ static void check_outputs(const run_flags *flags) {
 
 // The tensors appear together with their dump. But a log or a drain outlasts a crash, and then so
 // should they.
-static void redirect_tensors(const etf_run_job *job, const etf_arguments *arguments) {
+static etf_given_option *redirect_tensors(const etf_run_job *job, const etf_arguments *arguments) {
   if (!job->tensors_path || job->recording.log_path || job->recording.drain_path)
-    return;
+    return NULL;
   for (size_t i = 0; i < arguments->given_count; i++)
-    if (arguments->given[i].text == job->tensors_path)
+    if (arguments->given[i].text == job->tensors_path) {
       arguments->given[i].text = etf_side_output_open(job->tensors_path);
+      return &arguments->given[i];
+    }
+  return NULL;
 }
 
 // ETDumpGen's dump does not say which method ran.
@@ -148,11 +151,13 @@ static int run(void *parsed, const etf_arguments *arguments) {
   source.selection.method = only_method(&job->work, source.files.programs);
   const etf_report_options options = etf_settle_report_flags(
       &flags->report, &source, flags->source.etrecords.count ? ETF_BY_MODULE : ETF_BY_OPERATOR);
-  redirect_tensors(job, arguments);
+  etf_given_option *tensors = redirect_tensors(job, arguments);
   etf_progress_catch_interrupt(true);
   etf_printer recordings = {0};
   const etf_runner_end end = etf_launch_runner(&etf_run_job_command, "run", arguments,
                                                &source.selection.models.items, &recordings);
+  if (tensors)
+    tensors->text = job->tensors_path; // The next command shows the user's own name.
   const bool records = job->tracer != ETF_TRACER_NONE, has_run = end == ETF_RUNNER_FINISHED;
   const bool has_some_runs = end == ETF_RUNNER_FAILED && recordings.bytes.count;
   etf_text rest = etf_printed(&recordings);

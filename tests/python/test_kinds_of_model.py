@@ -116,6 +116,9 @@ def test_weights_in_another_file_are_asked_for(delegated, tmp_path):
     assert "forward [2,8]" in etfast("run", path, "--data", weights).stdout
     (tmp_path / "cut.ptd").write_bytes(weights.read_bytes()[:60])
     assert "cannot load" in etfast("run", path, "--data", tmp_path / "cut.ptd", status=2).stderr
+    (tmp_path / "b.ptd").write_bytes(weights.read_bytes())
+    both = (path.name, path.name, "--data", weights.name, "--data-after", "b.ptd", "--seconds", 0.1)
+    assert etfast("diff", *both, cwd=tmp_path).stdout.endswith("run model.pte --data b.ptd\n")
     assert "is a .ptd file" in etfast("run", weights, status=2).stderr
 
 

@@ -89,6 +89,12 @@ def test_the_next_command_works_as_it_is_shown(name, flags, browser, tmp_path):
     assert "aten::addmm.out" in (tmp_path / "seen.html").read_text()
 
 
+def test_the_next_command_names_the_users_file_of_tensors(tmp_path):
+    shutil.copy(DEMO_MODEL, tmp_path / "m.pte")
+    text = etfast("run", "m.pte", "--tensors", "m.bin", cwd=tmp_path).stdout
+    assert text.endswith("etfast run m.pte --tensors m.bin --open\n")
+
+
 def test_open_shows_the_file_that_was_named_or_says_where_the_page_is(browser, tmp_path):
     etfast("run", DEMO_MODEL, "-o", "a.etdp", cwd=tmp_path)
     etfast("html", "a.etdp", "-o", "page.html", "--open", cwd=tmp_path, env=browser)
