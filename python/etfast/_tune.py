@@ -193,7 +193,7 @@ class _Search:
                 break
             self.say(f"{name} gives {snr_db:.1f} dB; trying with {len(kept)} layers in float")
             recipe = replace(recipe, keep_float=kept)
-        return replace(step, outcome="the outputs did not hold")
+        return replace(step, outcome="the outputs changed too much")
 
     def run(self) -> None:
         # A quantizer is tried once, also after the other has cured the finding.

@@ -44,7 +44,8 @@ class Tuning:
         self.program.get_etrecord().save(str(Path(path).with_suffix(".etrecord")))
 
     def _headline(self) -> str:
-        outputs = "the same outputs" if self.snr_db == float("inf") else f"{self.snr_db:.1f} dB"
+        is_exact = self.snr_db == float("inf")
+        outputs = "the same outputs" if is_exact else f"an output SNR of {self.snr_db:.1f} dB"
         speed = f"{self.speedup:.2f} times as fast ({self.latency_us / 1000:.3g} ms)"
         return f"{speed}, with {outputs}. Measured on {self.machine}. {self.ending}"
 

@@ -2,9 +2,11 @@
 #include "cli/comparison.h"
 
 const etf_option etf_pair_options[] = {
-    {"--pte", "MODEL.pte", "take operators, backends and shapes from the model; twice for two",
+    {"--pte", "MODEL.pte",
+     "take operators, backends and shapes from the model; may be given for each side",
      &etf_input_files_type, offsetof(etf_source_flags, models)},
-    ETF_ETRECORD_OPTION("take modules and source lines from its ETRecord; twice for two"),
+    ETF_ETRECORD_OPTION(
+        "take modules and source lines from its ETRecord; may be given for each side"),
     ETF_METHOD_OPTION(etf_source_flags, selection.method),
     {0}};
 

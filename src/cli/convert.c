@@ -42,7 +42,7 @@ const etf_command etf_convert_command = {
     .summary = "Turn any accepted form into one clean ETDump",
     .operands = "FILE... -o OUT.etdp",
     .details = "Blocks that load the model are kept whichever runs are chosen. Tensors keep their "
-               "offsets, so the same debug buffer serves.",
+               "offsets, so the new dump works with the old debug buffer.",
     .examples = "  etfast convert uart.log -o board.etdp\n"
                 "  etfast convert model.etdp --only-runs 10-19 --for-inspector -o ten.etdp\n",
     .groups = {{options}, {etf_selection_options}},

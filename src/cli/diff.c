@@ -57,9 +57,11 @@ const etf_command etf_diff_command = {
     .name = "diff",
     .summary = "What changed between two recordings or models, and what is noise",
     .operands = "BEFORE AFTER",
-    .details = "A gate exits with 1 if it fails, and with 3 if it cannot decide. Compares medians "
-               "over the runs, group by group. Operators are matched by name. Processes differ by "
-               "more than their runs do, so a gate needs several recordings a side; 5 serve well.",
+    .details =
+        "Compares the median times of two recordings, and matches operators by name. With a "
+        "--fail flag it is a gate, which exits with 1 if it fails and with 3 if it cannot decide. "
+        "Latency varies more between processes than between runs, so give a gate about 5 "
+        "recordings of each model.",
     .examples = "  etfast diff before.etdp after.etdp\n"
                 "  etfast diff --before main-*.etdp --after branch-*.etdp --skip 3 --fail-above 5\n"
                 "  etfast diff fp32.etdp int8.etdp --by module --pte fp32.pte --pte int8.pte \\\n"

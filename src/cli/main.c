@@ -21,8 +21,8 @@ static void show_help(FILE *to) {
         "  etfast run model.pte -o model.etdp\n"
         "  etfast report model.etdp --by instruction --pte model.pte\n"
         "  etfast diff before.etdp after.etdp\n\n"
-        "`etfast COMMAND --help` says more. Exit status: 0 fine, 1 a finding, 2 bad usage or "
-        "input,\n3 a gate that could not decide.\n"
+        "`etfast COMMAND --help` says more. The exit status is 1 if a check failed, 2 for\n"
+        "bad usage or input, and 3 if a gate could not decide.\n"
         "To complete with Tab: eval \"$(etfast --completions bash)\", or zsh.\n",
         to);
 }

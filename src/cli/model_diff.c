@@ -140,8 +140,8 @@ static int run(void *parsed, const etf_arguments *arguments) {
 static const etf_option options[] = {
     {"--seconds", "N", "give up on a clear answer after this long (default 60)", &etf_seconds_type,
      FIELD(seconds)},
-    {"--etrecord", "FILE", "for --by, the models' ETRecord; twice for two", &etf_input_files_type,
-     FIELD(etrecords)},
+    {"--etrecord", "FILE", "for --by, a model's ETRecord; give one for each model",
+     &etf_input_files_type, FIELD(etrecords)},
     {"--save-before", "FILE", "save the first model's dump", &etf_output_file_type,
      FIELD(dump_paths[0]), .topic = ETF_TOPIC_RUNNING},
     {"--save-after", "FILE", "save the second model's dump", &etf_output_file_type,

@@ -8,7 +8,7 @@ const etf_option etf_report_flag_options[] = {
     {"--by", "WHAT", "a row for each op (default), instruction, run, module, source or type",
      ETF_CHOICE_TYPE(ETF_GROUPING_NAMES), offsetof(etf_report_flags, by),
      .topic = ETF_TOPIC_REPORT},
-    {"--sort", "KEY", "time (default), calls, mean, name or order; runs stand in order",
+    {"--sort", "KEY", "time (default), calls, mean, name or order; runs are never sorted",
      ETF_CHOICE_TYPE(ETF_ORDER_NAMES), offsetof(etf_report_flags, order),
      .topic = ETF_TOPIC_REPORT},
     {"--top", "N", "only the first N rows; 0 for all", &etf_optional_count_type,

@@ -18,8 +18,8 @@ typedef struct etf_source_flags {
 extern const etf_option etf_run_choice_options[], etf_selection_options[], etf_model_options[];
 
 #define ETF_METHOD_OPTION(flags, field)                                                            \
-  {"--method", "NAME", "only this method's runs, or this one where several fit", &etf_text_type,   \
-   offsetof(flags, field)}
+  {"--method", "NAME", "only this method's runs; it also names the method if the dump does not",   \
+   &etf_text_type, offsetof(flags, field)}
 
 #define ETF_ETRECORD_OPTION(help)                                                                  \
   {"--etrecord", "FILE", help, &etf_input_files_type, offsetof(etf_source_flags, etrecords)}

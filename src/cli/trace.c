@@ -23,8 +23,9 @@ const etf_command etf_trace_command = {
     .name = "trace",
     .summary = "A timeline for Perfetto or speedscope",
     .operands = "FILE...",
-    .details = "Writes Chrome trace JSON with every span. Threads, delegates and foreign clocks "
-               "get tracks of their own.",
+    .details =
+        "Writes Chrome trace JSON with every span. Threads, delegates and delegates' own clocks "
+        "get tracks of their own.",
     .examples = "  etfast trace model.etdp -o trace.json\n"
                 "  etfast trace model.etdp --only-runs 10-12 --pte model.pte -o trace.json\n",
     .groups = {{options}, {etf_selection_options}, {etf_model_options}},

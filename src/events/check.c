@@ -10,7 +10,8 @@ const etf_obstacle_text etf_misreading_texts[] = {
     {"foreign_clock", "events in a delegate's own clock; it shows them as time"},
     {"wrap", "blocks in which a 32-bit clock wraps; it is one tick short"},
     {"backwards", "spans that end before they start; it takes them for a wrap"},
-    {"merged_values", "further runs with values; given a buffer, it fails unless all are equal"}};
+    {"merged_values",
+     "later runs with logged values; with a debug buffer, it fails if they differ"}};
 
 static bool is_contiguous(const etf_stored_tensor *tensor) {
   uint64_t stride = 1;

@@ -91,7 +91,8 @@ void etf_find_weight_bound(etf_case *c) {
     const marked found = mark(c, kind, true);
     etf_add_finding(
         c, (etf_suspicion){found.tally.us, found.tally.slowest, etf_is_marked, advice_for(kind)},
-        "A run reads %s of float weights in %.0f layer%s, and does little with each.",
+        "Each run reads %s of float weights in %.0f layer%s, with little arithmetic per weight, so "
+        "memory speed limits it.",
         ETF_SIZED(found.weight_bytes), ETF_SO_MANY(found.tally.calls));
   }
 }

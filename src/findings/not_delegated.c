@@ -47,9 +47,12 @@ void etf_find_not_delegated(etf_case *c) {
     return;
   const bool has_delegates = c->group->identity.has_delegates;
   const etf_advice advice = advice_for(c, heavy.slowest);
-  etf_add_finding(
-      c, (etf_suspicion){etf_tally_of(c, goes_with_it).us, heavy.slowest, goes_with_it, advice},
-      "Convolutions and matrix products take %.0f%% in %.0f CPU kernel%s, %s.",
-      etf_percent_of_run(c, heavy.us), ETF_SO_MANY(heavy.calls),
-      has_delegates ? "outside the delegate" : "and nothing is delegated");
+  const double all_us = etf_tally_of(c, goes_with_it).us;
+  etf_add_finding(c, (etf_suspicion){all_us, heavy.slowest, goes_with_it, advice},
+                  "Convolutions and matrix products take %.0f%% in %.0f CPU kernel%s, %s.%s",
+                  etf_percent_of_run(c, heavy.us), ETF_SO_MANY(heavy.calls),
+                  has_delegates ? "outside the delegate" : "and nothing is delegated",
+                  etf_matters(c, all_us - heavy.us)
+                      ? " The rest of the gain is in other operators that a delegate could take."
+                      : "");
 }

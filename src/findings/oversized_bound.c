@@ -45,6 +45,7 @@ void etf_find_oversized_bound(etf_case *c) {
         (etf_suspicion){.advice = ETF_BY_HAND("If your real inputs are no larger, export with a "
                                               "lower `max` in `torch.export.Dim`."),
                         .gain_bytes = (int64_t)size_bytes},
-        "The largest input had %.2g%% of the size that %s of memory are planned for.", 100 * share,
-        ETF_SIZED(size_bytes));
+        "The largest input was %.2g%% of its upper bound, and that bound takes %s of planned "
+        "memory.",
+        100 * share, ETF_SIZED(size_bytes));
 }

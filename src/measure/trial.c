@@ -16,7 +16,7 @@
 #include <math.h>
 
 const etf_option etf_trial_options[] = {
-    {"--runs", "N", "timed runs of each model in each process (default: by its speed)",
+    {"--runs", "N", "timed runs of each model in each process (default: fewer for a slow model)",
      &etf_optional_count_type, offsetof(etf_trial_job, runs), .topic = ETF_TOPIC_RUNNING},
     {"--data-after", "FILE.ptd", "the second model's weights, if they are not those of --data",
      &etf_input_files_type, offsetof(etf_trial_job, data_after), .topic = ETF_TOPIC_INPUTS},

@@ -118,7 +118,7 @@ const etf_option etf_recording_options[] = {
      FIELD(capture_instructions), "ETFAST_CAPTURE_INSTRUCTIONS", .topic = ETF_TOPIC_TENSORS},
     {"--capture-runs", "A-B", "log only these runs' values", &range_type, FIELD(capture_runs),
      "ETFAST_CAPTURE_RUNS", .topic = ETF_TOPIC_TENSORS},
-    {"--ordered-clock", "on|off", "wait for a span's loads before its end is read",
+    {"--ordered-clock", "on|off", "wait for pending memory loads before reading a span's end time",
      ETF_CHOICE_TYPE("off|on"), FIELD(orders_clock), "ETFAST_ORDERED_CLOCK",
      .topic = ETF_TOPIC_RECORDING},
     {"--pal-clock", NULL, "read the runtime's clock for each span, not the CPU's counter",

@@ -130,7 +130,7 @@ static void note_stalls(const subject *s) {
   for (size_t i = 0, listed = 0; i < ETF_CAUSE_COUNT; i++)
     if (group->stalls.by_cause[i])
       etf_printf(&words, "%s %s %s", listed++ ? "," : ". By the system's counters,",
-                 ETF_GROUPED(group->stalls.by_cause[i]), causes[i]);
+                 ETF_COUNTED(group->stalls.by_cause[i], "run"), causes[i]);
   NOTE(s, true, "stalls", "%s.", etf_note_words(s->notes, &words));
 }
 
@@ -158,8 +158,8 @@ static void note_on_times(const subject *s) {
        "%s, or %.1f%% of a run, is in events of XNNPACK's that fit no one node of its graph.",
        ETF_TIME(typical->unplaced_us), 100 * typical->unplaced_us / typical->us);
   static const char *const including[2][2] = {
-      {"", "framework tax includes"},
-      {"latency includes", "latency and the framework tax include"}};
+      {"", "framework's share includes"},
+      {"latency includes", "latency and the framework's share include"}};
   NOTE(s, group->latency.includes_tracer || typical->includes_tracer, "includes_tracer",
        "The %s the tracer's cost.",
        including[group->latency.includes_tracer][typical->includes_tracer]);
@@ -205,9 +205,11 @@ static void note_on_work(const subject *s) {
 static void note_on_threads(const subject *s) {
   const etf_group_scaling *scaling = &s->group->scaling;
   NOTE(s, isnan(scaling->round_spread_percent), "one_round",
-       "This count of threads ran once, so a change in the machine's speed shows as a speed-up.");
+       "This thread count was measured once, so a change in the machine's speed shows as a "
+       "speed-up.");
   NOTE(s, !isnan(scaling->round_spread_percent), "round_spread",
-       "Rounds on this count of threads lie up to %.0f%% apart, so a smaller gain may be noise.",
+       "Repeated measurements with this thread count differ by up to %.0f%%, so a smaller gain may "
+       "be noise.",
        scaling->round_spread_percent);
 }
 

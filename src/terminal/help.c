@@ -14,7 +14,7 @@ static const char *const headings[ETF_TOPIC_COUNT] = {
     [ETF_TOPIC_LONG_RECORDINGS] = "long recordings and crashes",
     [ETF_TOPIC_TENSORS] = "logging tensors",
     [ETF_TOPIC_REPORT] = "how the report looks",
-    [ETF_TOPIC_WORK] = "work done, against the machine",
+    [ETF_TOPIC_WORK] = "flops and bytes, compared with the machine's peak",
     [ETF_TOPIC_SELECTION] = "choosing runs"};
 
 const etf_option *etf_command_option(const etf_command *command, size_t index) {

@@ -147,7 +147,7 @@ def test_methods_are_told_apart_and_their_latency_leaves_the_tracer_out():
     assert groups == {"encode": (2, 1), "decode": (6, 3)}
     assert {one["latency_includes_tracer"] for one in report["labels"]} == {False}
     assert (
-        "latency and the framework tax include"
+        "latency and the framework's share include"
         in notes("report", record("kPlain")[1])["includes_tracer"]
     )
 

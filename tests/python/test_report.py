@@ -192,7 +192,7 @@ def test_a_dump_with_detail_in_every_run_says_that_its_figures_include_the_trace
     summary = etfast_json("report", dump)["summary"]
     assert (summary["latency_includes_tracer"], summary["split_includes_tracer"]) == (True, True)
     assert notes("report", dump, "--tick-hz", "1GHz") == {
-        "includes_tracer": "The latency and the framework tax include the tracer's cost."
+        "includes_tracer": "The latency and the framework's share include the tracer's cost."
     }
 
 

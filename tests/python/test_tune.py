@@ -96,7 +96,10 @@ def test_the_users_metric_decides_and_shapes_may_be_dynamic():
     module, inputs = nn.Linear(512, 512), [signed(rows, 512) for rows in (2, 4, 3)]
     rows = ({0: torch.export.Dim("rows", max=8)},)
     result = etfast.tune(module, inputs, dynamic_shapes=rows, metric=metric, progress=False)
-    assert outcomes(result) == {"dynamic_int8": "kept", "static_int8": "the outputs did not hold"}
+    assert outcomes(result) == {
+        "dynamic_int8": "kept",
+        "static_int8": "the outputs changed too much",
+    }
     wanted = module(inputs[-1]).detach().numpy()
     numpy.testing.assert_allclose(seen[0][0][0][0], wanted, atol=1e-5)
     assert 1e-5 < abs(seen[0][1][0][0] - wanted).max() < 0.1
