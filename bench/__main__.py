@@ -6,7 +6,6 @@ import sys
 
 from tests.support.programs import BUILD
 
-from . import chart
 from .results import WORK, Results
 
 SECTIONS = {
@@ -42,8 +41,6 @@ def main() -> None:
     if results.targets:
         results.print_targets()
     (BUILD / "bench.json").write_text(results.to_json())
-    if "chain" in chosen:
-        (BUILD / "overhead.svg").write_text(chart.draw(results))
     print("\nThe same figures are in build/bench.json.")
 
 
