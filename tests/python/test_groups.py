@@ -131,9 +131,7 @@ def test_stalls_are_counted_and_kept_out_of_the_typical_run(write):
     assert (report["summary"]["stalled_runs"], report["summary"]["typical_runs"]) == (3, 21)
     assert [row["per_run_us"] for row in report["rows"]] == [near(166), near(72)]
     assert report["rows"][0]["total_us"] == near(50_000 + 21 * 166)
-    assert (
-        "3 runs stalled, losing 47.5 ms in `mm.out`. Or that was" in notes("report", path)["stalls"]
-    )
+    assert "3 runs stalled, losing 47.5 ms in `mm.out`. They may" in notes("report", path)["stalls"]
 
 
 SCRIPTED = """

@@ -84,7 +84,7 @@ def test_counts_of_threads_take_turns_and_say_how_far_their_rounds_differ(name, 
     medians = [median(run["latency_us"] for run in own if not run["detailed"]) for own in rounds]
     spread = etfast_json("report", dump)["labels"][0]["round_spread_percent"]
     assert spread == pytest.approx(100 * (max(medians[::2]) / min(medians[::2]) - 1), abs=0.01)
-    assert f"up to {spread:.0f}% apart, so a smaller gain may be noise" in " ".join(text.split())
+    assert f"differ by up to {spread:.0f}%, so a smaller gain" in " ".join(text.split())
     ring = etfast("run", model(name), "--threads=1,2", "--keep-last=5", status=2)
     assert "run one at a time" in ring.stderr
 
