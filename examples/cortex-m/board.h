@@ -27,6 +27,4 @@ void board_print(const char *text);
 // From the linker script.
 extern const char board_flash_begin[], board_flash_end[];
 
-int main(void);
-
 #endif

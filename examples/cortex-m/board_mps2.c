@@ -1,6 +1,8 @@
 // Start-up, UART and counter of Arm's MPS2 (AN386) and MPS3 (AN547) boards, as QEMU emulates them.
 #include "board.h"
 
+int main(void);
+
 typedef struct uart {
   uint32_t data, state, control, interrupts, baud_divider;
 } uart;

@@ -57,6 +57,7 @@ et_tick_ratio_t pal_ticks_to_ns_multiplier() {
 
 namespace hooks = executorch::runtime::internal;
 
+// NOLINTBEGIN(clang-diagnostic-unknown-attributes): GCC builds this file.
 [[gnu::noipa]] static void kernel(Tracer *tracer, const char *name) {
   const hooks::EventTracerProfileOpScope scope(tracer, name);
 }
@@ -66,6 +67,7 @@ namespace hooks = executorch::runtime::internal;
   if (name)
     kernel(tracer, name);
 }
+// NOLINTEND(clang-diagnostic-unknown-attributes)
 
 void execute(Tracer *tracer, uint32_t count, const char *(*kernel_name)(uint32_t)) {
   hooks::event_tracer_create_event_block(tracer, "Execute");
