@@ -195,6 +195,14 @@ class _Search:
             recipe = replace(recipe, keep_float=kept)
         return replace(step, outcome="the outputs changed too much")
 
+    def add(self, step: Step) -> None:
+        """One quantizer takes the place of the other, which is then no longer kept."""
+        steps = self.result.steps
+        for index, earlier in enumerate(steps):
+            if earlier.is_kept and earlier.remedy not in self.best.recipe.names:
+                steps[index] = replace(earlier, is_kept=False, outcome=f"replaced by {step.remedy}")
+        steps.append(step)
+
     def run(self) -> None:
         # A quantizer is tried once, also after the other has cured the finding.
         waiting, tried = self.named_remedies(), set[str]()
@@ -208,7 +216,7 @@ class _Search:
             except Exception as error:
                 cause = (str(error).strip() or repr(error)).splitlines()[0]
                 step = Step(name, False, f"failed: {cause[:200]}")
-            self.result.steps.append(step)
+            self.add(step)
             self.say(
                 f"{name}: {step.outcome}" + (f" ({step.speedup:.2f}x)" if step.speedup else "")
             )

@@ -105,6 +105,15 @@ def test_the_users_metric_decides_and_shapes_may_be_dynamic():
     assert 1e-5 < abs(seen[0][1][0][0] - wanted).max() < 0.1
 
 
+@pytest.mark.usefixtures("verdict")
+def test_a_quantizer_that_the_other_replaces_is_not_called_kept():
+    inputs = [signed(2, 512) for _ in range(4)]
+    result = etfast.tune(nn.Linear(512, 512), inputs, min_snr_db=10, progress=False)
+    assert outcomes(result) == {"dynamic_int8": "replaced by static_int8", "static_int8": "kept"}
+    assert [step.is_kept for step in result.steps] == [False, True]
+    assert "dynamic_int8" not in result.script
+
+
 def test_it_never_returns_a_model_that_is_not_faster(verdict):
     verdict["verdict"] = "unchanged"
     result = etfast.tune(nn.Linear(512, 512), [signed(1, 512)] * 2, min_snr_db=20, progress=False)
