@@ -15,6 +15,7 @@ typedef struct etf_finding {
   int64_t instruction;
   etf_layer layer;
   size_t number;
+  bool is_warning; // Its evidence is shown even where the finding is not.
 } etf_finding;
 
 enum { ETF_SHOWN_FINDINGS = 3 };

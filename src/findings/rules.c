@@ -42,7 +42,8 @@ void etf_add_finding(etf_case *c, etf_suspicion suspicion, const char *evidence,
       .gain_us = report->rate_is_guessed ? NAN : fmin(suspicion.gain_us, c->whole_us),
       .gain_percent = suspicion.gain_bytes ? 0 : etf_percent_of_run(c, suspicion.gain_us),
       .instruction = ETF_ABSENT,
-      .number = c->findings->all.count};
+      .number = c->findings->all.count,
+      .is_warning = suspicion.is_warning};
   if (suspicion.place) {
     finding.title = suspicion.place->title;
     finding.instruction = suspicion.place->index;

@@ -45,6 +45,7 @@ typedef struct etf_suspicion {
   etf_site_filter *claims; // The sites whose time it is; or null.
   etf_advice advice;
   int64_t gain_bytes; // For a finding that is about memory.
+  bool is_warning;    // For one that changes the meaning of the figures.
 } etf_suspicion;
 
 // Whether that much time is worth a finding.

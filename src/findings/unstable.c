@@ -124,10 +124,11 @@ static bool find_throttling(etf_case *c) {
                            ? "Keep the model on the same cores, with `--cores big`."
                            : "Let the device cool between rounds, as with `--cool-down 30s`. "
                              "To see what your app will get, pace the runs with `--interval`.";
-  etf_add_finding(c, (etf_suspicion){lost_us / (double)c->run_count, .advice.text = advice},
-                  "The %s from run %lld: the clock fell from %.0f to %.0f MHz%s.",
-                  has_moved ? "model ran on a slower core" : "device was throttled",
-                  (long long)first->run, usual_mhz, first->clock_mhz, heat);
+  etf_add_finding(
+      c, (etf_suspicion){lost_us / (double)c->run_count, .advice.text = advice, .is_warning = true},
+      "The %s from run %lld: the clock fell from %.0f to %.0f MHz%s.",
+      has_moved ? "model ran on a slower core" : "device was throttled", (long long)first->run,
+      usual_mhz, first->clock_mhz, heat);
   return true;
 }
 

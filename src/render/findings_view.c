@@ -44,11 +44,24 @@ static void print_finding(etf_printer *out, const etf_report *report, const etf_
   etf_print_line(out, "  try", "%s", finding->advice);
 }
 
+static void print_hidden_warnings(etf_printer *out, const etf_findings *findings, size_t count) {
+  for (size_t i = 0; i < findings->all.count; i++) {
+    const etf_finding *finding = &findings->all.items[i];
+    bool is_hidden = finding->is_warning;
+    for (size_t shown = 0; shown < count; shown++)
+      is_hidden &= findings->shown[shown] != finding;
+    if (is_hidden)
+      etf_print_line(out, "note", "%s", finding->evidence);
+  }
+}
+
 void etf_print_findings(etf_printer *out, const etf_explained *explained) {
   const etf_findings *findings = &explained->findings;
   const bool is_verbose = out->wordiness == ETF_VERBOSE;
   const size_t most = out->wordiness == ETF_BRIEF ? 1 : ETF_SHOWN_FINDINGS;
   const size_t count = is_verbose ? findings->all.count : ETF_MIN(findings->shown_count, most);
+  if (!is_verbose)
+    print_hidden_warnings(out, findings, count);
   for (size_t i = 0; i < count; i++)
     print_finding(out, &explained->report,
                   is_verbose ? &findings->all.items[i] : findings->shown[i]);

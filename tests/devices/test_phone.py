@@ -47,6 +47,10 @@ def test_throttling_is_found_from_the_run_where_it_begins(device, tmp_path):
         found
         == "The device was throttled from run 40: the clock fell from 2800 to 1400 MHz, at 72 °C."
     )
+    # With the model, a finding that gains more comes first.
+    screen = etfast("report", tmp_path / "run.etdp", "--pte", model("resnet")).stdout
+    assert "finding        not_delegated" in screen
+    assert "note           The device was throttled from run 40" in screen
 
 
 def test_what_cannot_be_read_is_not_known_and_diff_says_what_differs(device, tmp_path):
