@@ -15,7 +15,10 @@ static const char *heading_of(const etf_change *change) {
 
 static void print_change(etf_printer *line, const etf_change *change, bool is_verbose) {
   etf_printf(line, "%s -> %s", ETF_TIME(change->before_us), ETF_TIME(change->after_us));
-  const char *verdict = change->significant ? change->verdict : "within the noise";
+  const char *verdict = change->verdict;
+  if (!change->significant)
+    verdict = change->low_percent > 0 || change->high_percent < 0 ? "too small to matter"
+                                                                  : "within the noise";
   if (strcmp(change->verdict, "unknown") == 0)
     verdict = etf_is_judged(change) ? "too noisy to tell" : "too few runs to tell from noise";
   if (!isnan(change->low_percent))
@@ -101,8 +104,7 @@ static void print_changes(etf_printer *out, const etf_diff *diff, const etf_chan
   if (unknown)
     etf_printf(out, "%s unknown, with too little evidence\n%s", ETF_COUNTED(unknown, noun), gap);
   if (changed + unknown < changes->count)
-    etf_printf(out, "%s unchanged, within the noise\n",
-               ETF_COUNTED(changes->count - changed - unknown, noun));
+    etf_printf(out, "%s unchanged\n", ETF_COUNTED(changes->count - changed - unknown, noun));
 }
 
 static void print_sizes(etf_printer *out, const etf_diff *diff) {

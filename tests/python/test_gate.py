@@ -51,6 +51,13 @@ def test_a_shift_between_processes_fails_one_pair_and_not_several(sides):
     assert comment.startswith("- **gate** passed, with a limit of 90%\n")
 
 
+def test_a_sure_but_small_change_is_not_called_noise(sides):
+    steady = [1, 1.001, 0.999, 1]
+    small = etfast("diff", *sides(before=steady, after=[1.01 * one for one in steady])).stdout
+    assert "too small to matter" in small
+    assert "within the noise" in etfast("diff", *sides(before=steady, after=steady)).stdout
+
+
 def test_a_change_in_every_recording_is_caught_with_its_operator(sides):
     flags = sides(before=[1, 1.02, 0.98, 1], after=[1.2, 1.22, 1.19])
     diff = etfast_json("diff", *flags, "--skip", 1, "--fail-above", 5, status=1)

@@ -1,8 +1,7 @@
 // What changed from the first dump to the second: latency, and layers or operators side by side.
 
 function verdictOf(value) {
-  const words = { unchanged: "within the noise", unknown: "too little evidence" };
-  return element("span", words[value] ?? value, value);
+  return element("span", value === "unknown" ? "too little evidence" : value, value);
 }
 
 function latencyChange(change, name) {
