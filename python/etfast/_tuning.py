@@ -66,9 +66,8 @@ class Tuning:
 
     def _repr_html_(self) -> str:
         def line(tag: str, cells: tuple[str, ...]) -> str:
-            joined = "".join(
-                f'<{tag} style="text-align: left">{html.escape(cell)}</{tag}>' for cell in cells
-            )
+            start = f'<{tag} style="text-align: left; padding-right: 1em">'
+            joined = "".join(f"{start}{html.escape(cell)}</{tag}>" for cell in cells)
             return f"<tr>{joined}</tr>"
 
         table = line("th", ("Remedy", "Speed-up", "SNR", "Outcome"))

@@ -6,7 +6,7 @@ function showAccuracy({ summary, notes, rows }, described) {
   byId("accuracy").hidden = false;
   byId("accuracy-verdict").append(`The output ${snr}. `);
   if (summary.culprit === null) byId("accuracy-verdict").append("No layer is to blame.");
-  else byId("accuracy-verdict").append("The culprit is ", element("strong", layerName(summary.culprit)), ". ", ...withCode(`${summary.evidence} ${summary.advice}`));
+  else byId("accuracy-verdict").append(summary.culprit ? "The culprit is the layer " : "The culprit is ", element("strong", layerName(summary.culprit)), ". ", ...withCode(`${summary.evidence} ${summary.advice}`));
   showNotes("accuracy-notes", notes, null);
   // The bar is full where the error is as large as the signal, and empty from 60 dB up.
   const impact = (value) => {

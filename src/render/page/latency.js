@@ -63,8 +63,8 @@ class LatencyPlot {
       pen.lineTo(this.x(run.run), MARGIN.top + (1 - run[key] / most) * (HEIGHT - MARGIN.top - MARGIN.bottom));
     }
     pen.stroke();
-    const range = `${count(Math.round(least))} to ${count(Math.round(most))} ${unit}`;
-    pen.fillText(range, MARGIN.left + 6, HEIGHT - MARGIN.bottom - 10 - 15 * place);
+    const ends = new Set([least, most].map((value) => count(Math.round(value))));
+    pen.fillText(`${[...ends].join(" to ")} ${unit}`, MARGIN.left + 6, HEIGHT - MARGIN.bottom - 10 - 15 * place);
   }
 
   draw() {

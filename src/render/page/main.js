@@ -145,7 +145,7 @@ function showGroup() {
   };
   const runs = dump.runs.filter((run) => run.label === group);
   const of = report.labels.length === 1 && summary.method ? ` of ${visible(summary.title)}` : "";
-  const file = report.context.model ? `, in ${visible(dump.title)}` : "";
+  const file = report.context.model && report.context.model !== dump.title ? `, in ${visible(dump.title)}` : "";
   byId("subtitle").textContent = `${counted(summary.runs, "run")}${of}, ${count(summary.detailed_runs)} with operator detail${file}`;
   showNotes("notes", report.notes, group);
   showSlowest(summary, rows.module, rows.instruction);

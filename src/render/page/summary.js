@@ -3,8 +3,9 @@
 function showContext(context) {
   const counts = { threads: "thread", cpus: "CPU" };
   const names = { executorch: "ExecuTorch ", cpu: "", system: "", date: "" };
-  const facts = Object.entries(context).filter(([key]) => !["model", "model_hash", "etfast"].includes(key));
+  const facts = Object.entries(context).filter(([key, value]) => !["model", "model_hash", "etfast"].includes(key) && value !== "not known");
   const worded = facts.map(([key, value]) => {
+    if (key === "executorch_from") return value === "etfast" ? "etfast's copy of the runtime" : "the environment's runtime";
     if (Object.hasOwn(counts, key)) return `${value} ${counts[key]}${value === "1" ? "" : "s"}`;
     return (Object.hasOwn(names, key) ? names[key] : `${key.replace(/^note\./, "")}: `) + value;
   });
@@ -29,7 +30,7 @@ function showSlowest(summary, modules, instructions) {
 
 function findingItem(finding) {
   const [item, title, facts] = [element("li"), element("h3"), element("dl")];
-  const inTime = `${finding.max_gain_percent.toFixed(0)}% to gain (${duration(finding.max_gain_us)} a run)`;
+  const inTime = `${finding.max_gain_percent.toFixed(0)}% to gain (${duration(finding.max_gain_us)} per run)`;
   const gain = `up to ${finding.max_gain_bytes === null ? inTime : `${size(finding.max_gain_bytes)} to gain`}`;
   title.append(element("code", finding.rule), ` ${gain}`);
   const add = (name, ...parts) => {
@@ -76,7 +77,7 @@ function showFigures(report, summary) {
     ["First run", duration(summary.first_run_us), summary.after_warm_up ? "after warm-up" : ""],
     ["Loading", duration(report.summary.load_us), ""],
     ["Framework tax", percent(summary.framework_tax_percent), summary.split_includes_tracer ? withTracer : "without the tracer's cost"],
-    ["Tracer cost", measured ? percent(summary.tracer_cost_percent) : "", `${summary.tracer_cost_ns_per_span?.toFixed(0)} ns a span`],
+    ["Tracer cost", measured ? percent(summary.tracer_cost_percent) : "", `${summary.tracer_cost_ns_per_span?.toFixed(0)} ns per span`],
   ];
   byId("figures").replaceChildren(
     ...figures.filter(([, value]) => value).map(([name, value, remark]) => {
