@@ -1,4 +1,4 @@
-"""How often `etfast diff A.pte B.pte --fail-above 5` cries wolf, and how often it misses one."""
+"""How often `etfast diff A.pte B.pte --fail-above 5` raises a false alarm or misses a slowdown."""
 
 import json
 import math
@@ -25,9 +25,20 @@ MODELS = {
     "Small transformer": lambda: build("demo"),
     "ResNet-18": lambda: load("ResNet-18"),
     "MiniLM": lambda: load("MiniLM"),
-    "ResNet-18, large batch": lambda: (load("ResNet-18")[0], torch.rand(72, 3, 224, 224)),
+    "ResNet-18, 320 images": lambda: (InParts(load("ResNet-18")[0]), torch.rand(320, 3, 224, 224)),
 }
-SHARES = {"Small transformer": 4, "ResNet-18": 1, "MiniLM": 1, "ResNet-18, large batch": 0.25}
+SHARES = {"Small transformer": 4, "ResNet-18": 1, "MiniLM": 1, "ResNet-18, 320 images": 0.25}
+
+
+class InParts(nn.Module):
+    """The model on one part of a batch after another, so that a long run needs little memory."""
+
+    def __init__(self, model: nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, batch: torch.Tensor) -> torch.Tensor:
+        return torch.cat([self.model(part) for part in batch.chunk(4)])
 
 
 class Burdened(nn.Module):
