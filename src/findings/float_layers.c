@@ -6,13 +6,18 @@
 static const double LEAST_WEIGHT_BYTES = 64 * 1024, LEAST_FLOPS = 2e7, LEAST_PERCENT = 25;
 
 #define CHECK " Then check the outputs with `etfast accuracy`."
+#define AFTER_FLOAT32(call)                                                                        \
+  ETF_BY_HAND(                                                                                     \
+      "XNNPACK's quantizer skips 16-bit layers. Export `model.float()`, and quantize that: "       \
+      "`etfast.remedies." call "`." CHECK)
 
 typedef enum layer_kind {
   CONVOLUTION,
   LINEAR,
   RECURRENT,
   OTHER_PRODUCT,
-  IN_16_BITS,
+  CONVOLUTION_IN_16_BITS,
+  LINEAR_IN_16_BITS,
   KIND_COUNT
 } layer_kind;
 
@@ -31,15 +36,15 @@ static bool has_gates(const etf_case *c) {
 }
 
 static layer_kind kind_of(const etf_site *site, bool is_gated) {
-  if (site->cost.arithmetic != ETF_IN_FLOAT32)
-    return IN_16_BITS;
+  const bool is_float32 = site->cost.arithmetic == ETF_IN_FLOAT32;
+  const layer_kind linear = is_float32 ? LINEAR : LINEAR_IN_16_BITS;
   if (site->cost.is_convolution)
-    return CONVOLUTION;
+    return is_float32 ? CONVOLUTION : CONVOLUTION_IN_16_BITS;
   if (!site->layer.origin.data)
-    return is_gated ? RECURRENT : LINEAR;
+    return is_gated ? RECURRENT : linear;
   if (comes_from(site, "lstm") || comes_from(site, "gru") || comes_from(site, "rnn"))
     return RECURRENT;
-  return comes_from(site, "linear") || comes_from(site, "attention") ? LINEAR : OTHER_PRODUCT;
+  return comes_from(site, "linear") || comes_from(site, "attention") ? linear : OTHER_PRODUCT;
 }
 
 static etf_advice advice_for(layer_kind kind) {
@@ -54,9 +59,10 @@ static etf_advice advice_for(layer_kind kind) {
   case OTHER_PRODUCT:
     return ETF_BY_HAND("XNNPACK's quantizer skips a product that is written with `@` or `addmm`. "
                        "Write it with `torch.nn.Linear`, which can be quantized.");
+  case CONVOLUTION_IN_16_BITS:
+    return AFTER_FLOAT32("static_int8(program, inputs)");
   default:
-    return ETF_BY_HAND("XNNPACK's quantizer skips 16-bit layers. Export the model in float32, as "
-                       "with `model.float()`, which can be quantized.");
+    return AFTER_FLOAT32("dynamic_int8(program)");
   }
 }
 

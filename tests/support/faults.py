@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from executorch.backends.xnnpack.partition.config.gemm_configs import LinearConfig
@@ -17,6 +18,7 @@ from torch import nn
 from torch.nn import functional
 
 import etfast
+from etfast import remedies
 from tests.models.export import Cnn, Transformer, quantize
 
 from .exports import Net, convolutions, graph
@@ -189,11 +191,22 @@ def linear_layer_of_many_rows():
     return nn.Linear(256, 256), signed(256, 256)
 
 
-@fault("weight_bound", "`model.float()`", least_db=None)
-def sixteen_bits(cured):
-    """The cure leads to the next finding, for which see `float_weights_for_one_row`."""
-    dtype = torch.float32 if cured else torch.float16
-    return lower(nn.Linear(512, 512).to(dtype), signed(1, 512).to(dtype), XnnpackPartitioner())
+def in_16_bits(module, example, quantize_program):
+    if not quantize_program:
+        return lower(module.half(), example.half(), XnnpackPartitioner())
+    program = quantize_program(torch.export.export(module.eval(), (example,)))
+    return plain_export(program, xnnpack=True).buffer
+
+
+@fault("weight_bound", "quantize that: `etfast.remedies.dynamic_int8(program)`", least_db=None)
+def linear_layer_in_16_bits(cured):
+    return in_16_bits(nn.Linear(512, 512), signed(1, 512), cured and remedies.dynamic_int8)
+
+
+@fault("weight_bound", "that: `etfast.remedies.static_int8(program, inputs)`", least_db=None)
+def convolutions_in_16_bits(cured):
+    module, example = convolutions(128, 128, 128), signed(1, 128, 2, 2)
+    return in_16_bits(module, example, cured and partial(remedies.static_int8, inputs=[example]))
 
 
 @fault("all_logits", "`hidden[:, -1:]`", least_db=None)
