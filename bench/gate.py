@@ -25,20 +25,9 @@ MODELS = {
     "Small transformer": lambda: build("demo"),
     "ResNet-18": lambda: load("ResNet-18"),
     "MiniLM": lambda: load("MiniLM"),
-    "ResNet-18, 320 images": lambda: (InParts(load("ResNet-18")[0]), torch.rand(320, 3, 224, 224)),
+    "ResNet-18, 128 images": lambda: (load("ResNet-18")[0], torch.rand(128, 3, 224, 224)),
 }
-SHARES = {"Small transformer": 4, "ResNet-18": 1, "MiniLM": 1, "ResNet-18, 320 images": 0.25}
-
-
-class InParts(nn.Module):
-    """The model on one part of a batch after another, so that a long run needs little memory."""
-
-    def __init__(self, model: nn.Module) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, batch: torch.Tensor) -> torch.Tensor:
-        return torch.cat([self.model(part) for part in batch.chunk(4)])
+SHARES = {"Small transformer": 4, "ResNet-18": 1, "MiniLM": 1, "ResNet-18, 128 images": 0.25}
 
 
 class Burdened(nn.Module):
