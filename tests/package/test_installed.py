@@ -43,7 +43,7 @@ def build_consumer(folder, prefix, sdk):
 
 
 def check_run_and_record(etfast, sdk, version):
-    report = run(etfast, "run", DEMO_MODEL).stdout
+    report = run(etfast, "run", DEMO_MODEL, "--top", 0).stdout
     assert "aten::addmm.out" in report
     assert f"ExecuTorch {version}, from the environment" in report
     for name in ("plain_program", "untraced_program"):
@@ -63,7 +63,7 @@ def install(requirement, folder):
 
 
 def check_runs_on_its_own_copy(etfast):
-    report = run(etfast, "run", DEMO_MODEL).stdout
+    report = run(etfast, "run", DEMO_MODEL, "--top", 0).stdout
     assert "aten::addmm.out" in report
     assert f"ExecuTorch {NEWEST}, the copy that comes with etfast" in report
 
@@ -77,7 +77,7 @@ def test_a_commit_installs_and_runs_a_model_with_nothing_else(tmp_path, monkeypa
     _, etfast = install(f"git+file://{original}", tmp_path / "env")
     shutil.rmtree(original)
     check_runs_on_its_own_copy(etfast)
-    assert "XnnpackBackend" in run(etfast, "run", model("cnn_xnnpack")).stdout
+    assert "XnnpackBackend" in run(etfast, "run", model("cnn_xnnpack"), "--top", 0).stdout
 
 
 def manylinux_wheel(folder):

@@ -73,7 +73,8 @@ def test_the_prompt_goes_in_pieces_that_the_model_takes(most_at_once, prompt, tm
 def test_an_export_with_the_wheels_kernels_runs_unasked_and_without_noise(tmp_path):
     dump, tokens = tmp_path / "run.etdp", ("--prompt-tokens", 16, "--new-tokens", 9)
     result = etfast("run", model("llm"), *tokens, "-o", dump, env=WITH_PYTORCH)
-    assert (result.stderr, "llama::custom_sdpa" in result.stdout) == ("", True)
+    assert result.stderr == ""
+    assert "llama::custom_sdpa" in etfast("report", dump, "--top", 0).stdout
     assert steps(dump) == 6 * [(0, 16), *((at, 1) for at in range(16, 24))]
     (llm,) = etfast_json("report", dump)["llm"]
     assert not llm["prefill_includes_tracer"]

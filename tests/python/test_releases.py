@@ -51,7 +51,7 @@ def test_run_and_record_work_with(version, tmp_path):
     dump = tmp_path / "run.etdp"
     etfast("run", model("cnn_xnnpack"), "-o", dump, env=beside(sdk(version)))
     assert etfast_json("report", dump)["context"]["executorch"] == version
-    assert "Convolution" in etfast("report", dump).stdout
+    assert "Convolution" in etfast("report", dump, "--top", 0).stdout
     program = build_program("plain_program", sdk(version), tmp_path / "program")
     assert record_plain_program(sdk(version), dump, program) == ("", True)
 

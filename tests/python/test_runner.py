@@ -9,7 +9,7 @@ from tests.support.programs import BUILD, DEMO_MODEL, etfast, etfast_json, run
 
 def test_it_samples_every_second_run_and_prints_the_report(tmp_path):
     output = etfast(
-        "run", DEMO_MODEL, "--runs", 10, "--compare", "-o", tmp_path / "run.etdp"
+        "run", DEMO_MODEL, "--runs", 10, "--compare", "--top", 0, "-o", tmp_path / "run.etdp"
     ).stdout
     assert all(
         text in output
