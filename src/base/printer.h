@@ -32,10 +32,10 @@ void etf_print_slowly(etf_printer *out, const char *data, size_t size_bytes);
 static inline void etf_print_bytes(etf_printer *out, const char *data, size_t size_bytes) {
   if (size_bytes >= out->bytes.capacity - out->bytes.count) {
     etf_print_slowly(out, data, size_bytes);
-    return;
+  } else if (size_bytes) { // An empty text may be null, which memcpy does not allow.
+    memcpy(out->bytes.items + out->bytes.count, data, size_bytes);
+    out->bytes.count += size_bytes;
   }
-  memcpy(out->bytes.items + out->bytes.count, data, size_bytes);
-  out->bytes.count += size_bytes;
 }
 
 // For our own words only.

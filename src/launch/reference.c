@@ -29,7 +29,8 @@ static void send_tensor(FILE *to, etf_logged_head head, etf_text name,
   head.name_bytes = (int32_t)name.size_bytes;
   fwrite(&head, sizeof head, 1, to);
   fwrite(view->shape.sizes, sizeof *view->shape.sizes, view->shape.rank, to);
-  fwrite(name.data, 1, name.size_bytes, to);
+  if (name.size_bytes)
+    fwrite(name.data, 1, name.size_bytes, to);
   etf_elements elements;
   uint8_t batch[8 * ETF_ELEMENT_BATCH];
   etf_elements_begin(&elements, &view->shape, view->data);

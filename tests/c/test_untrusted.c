@@ -112,6 +112,16 @@ TEST(seeds_are_accepted) {
   accept_and_save("text", seeds[TEXT], exercise_trace);
 }
 
+// A damaged dump may leave a name absent. The sanitizers see a null pointer that reaches memcpy.
+TEST(an_absent_text_prints_nothing) {
+  etf_printer out = {0};
+  etf_print_bytes(&out, NULL, 0);
+  etf_print(&out, "a");
+  etf_print_bytes(&out, NULL, 0);
+  CHECK(!out.error && etf_text_is(etf_printed(&out), "a"));
+  free(out.bytes.items);
+}
+
 // Each failure must be reported, or make no difference to the output.
 static long fail_each_allocation_of_step(etf_text dump, etf_text other) {
   etf_printer whole = {0};
