@@ -18,6 +18,7 @@ typedef enum layer_kind {
   OTHER_PRODUCT,
   CONVOLUTION_IN_16_BITS,
   LINEAR_IN_16_BITS,
+  IN_NO_GRAD_BLOCK,
   KIND_COUNT
 } layer_kind;
 
@@ -38,6 +39,8 @@ static bool has_gates(const etf_case *c) {
 static layer_kind kind_of(const etf_site *site, bool is_gated) {
   const bool is_float32 = site->cost.arithmetic == ETF_IN_FLOAT32;
   const layer_kind linear = is_float32 ? LINEAR : LINEAR_IN_16_BITS;
+  if (comes_from(site, "set_grad_enabled"))
+    return IN_NO_GRAD_BLOCK;
   if (site->cost.is_convolution)
     return is_float32 ? CONVOLUTION : CONVOLUTION_IN_16_BITS;
   if (!site->layer.origin.data)
@@ -59,6 +62,9 @@ static etf_advice advice_for(layer_kind kind) {
   case OTHER_PRODUCT:
     return ETF_BY_HAND("XNNPACK's quantizer skips a product that is written with `@` or `addmm`. "
                        "Write it with `torch.nn.Linear`, which can be quantized.");
+  case IN_NO_GRAD_BLOCK:
+    return ETF_BY_HAND("A `no_grad` block in the model hides these layers from the quantizer. Call "
+                       "`torch.export.export` inside `with torch.no_grad():`, and profile again.");
   case CONVOLUTION_IN_16_BITS:
     return AFTER_FLOAT32("static_int8(program, inputs)");
   default:
