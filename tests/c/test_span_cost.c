@@ -80,6 +80,18 @@ TEST(what_spans_cost_beyond_empty_ones_comes_out_of_the_kernels) {
   check_report(25, false, 150 + INSIDE + 40);
 }
 
+TEST(a_difference_of_over_twice_the_empty_spans_cost_is_not_put_down_to_the_tracer) {
+  open_measuring(2);
+  wait_ticks = 160;
+  record_runs(40, 200);
+  check_report(25, false, 150 + INSIDE + 160);
+  open_measuring(2);
+  wait_ticks = 260;
+  record_runs(40, 200);
+  wait_ticks = 0;
+  check_report(100.0 * (50 + 200 - INSIDE) / (400 + 260), true, 150 + INSIDE + 260);
+}
+
 TEST(with_detail_in_every_run_a_large_cost_is_not_known_and_a_small_one_is_taken_out) {
   open_measuring(1);
   record_runs(40, 200);
