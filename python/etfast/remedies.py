@@ -31,6 +31,7 @@ __all__ = [
     "fold_constants",
     "fold_transposes",
     "lower_to_xnnpack",
+    "open_blocks",
     "plain_attention",
     "static_int8",
     "xnnpack_passes",
@@ -38,11 +39,50 @@ __all__ = [
 
 _aten = torch.ops.aten
 _ELEMENTWISE = (_aten.add.Tensor, _aten.add_.Tensor, _aten.mul.Tensor, _aten.mul_.Tensor)
+_NO_GRAD = torch.ops.higher_order.wrap_with_set_grad_enabled
+_AUTOCAST = torch.ops.higher_order.wrap_with_autocast
+
+
+def _changes_nothing(node: Node) -> bool:
+    """A block that turns `autocast` on changes dtypes, and so must stay."""
+    return node.target is _NO_GRAD or (node.target is _AUTOCAST and not node.args[2])
+
+
+def _inline(module: torch.fx.GraphModule, block: Node) -> None:
+    body, *operands = block.args[1 if block.target is _NO_GRAD else 4 :]
+    assert isinstance(body, Node)
+    inner: Any = module.get_submodule(str(body.target)).graph
+    copies: Any = dict(zip(inner.find_nodes(op="placeholder"), operands, strict=True))
+    with module.graph.inserting_before(block):
+        results: Any = module.graph.graph_copy(inner, copies)
+    for nested in inner.find_nodes(op="get_attr"):
+        copies[nested].target = f"{body.target}.{nested.target}"
+    for user in list(block.users):
+        user.replace_all_uses_with(results[user.args[1]])
+        module.graph.erase_node(user)
+    module.graph.erase_node(block)
+    module.graph.erase_node(body)
+
+
+def open_blocks(program: ExportedProgram) -> ExportedProgram:
+    """Takes the layers out of `no_grad` blocks, and out of blocks that turn `autocast` off.
+
+    The quantizer and the ETRecord see such a block as one operator. Every other remedy does this.
+    """
+    opened = copy.deepcopy(program)
+    module: Any = opened.graph_module
+    with module._set_replace_hook(opened.graph_signature.get_replace_hook()):
+        while blocks := [node for node in module.graph.nodes if _changes_nothing(node)]:
+            for block in blocks:
+                _inline(module, block)
+    module.delete_all_unused_submodules()
+    module.recompile()
+    return opened
 
 
 def fold_constants(program: ExportedProgram) -> ExportedProgram:
     """Computes once, at export, whatever depends only on weights and other constants."""
-    functional = copy.deepcopy(program).run_decompositions({})
+    functional = open_blocks(program).run_decompositions({})
     # To fold these would turn quantized weights back into floats.
     kept = {node.target for node in functional.graph.nodes if "quantize" in str(node.target)}
     with torch.no_grad():
@@ -87,7 +127,7 @@ def _attention(
 def plain_attention(program: ExportedProgram) -> ExportedProgram:
     """Makes two products and a softmax of `scaled_dot_product_attention`, which XNNPACK takes."""
     table: Any = {_aten.scaled_dot_product_attention.default: _attention}
-    plain: ExportedProgram = program.run_decompositions(table)
+    plain: ExportedProgram = open_blocks(program).run_decompositions(table)
     return plain
 
 
@@ -120,7 +160,7 @@ def channels_last_inputs(program: ExportedProgram) -> ExportedProgram:
         return tensor.to(memory_format=torch.channels_last) if is_image else tensor
 
     example = tree_map_only(torch.Tensor, convert, program.example_inputs)
-    return _export_again(program.module(), program, example)
+    return _export_again(open_blocks(program).module(), program, example)
 
 
 def _layer_of(node: Node) -> str:
@@ -150,7 +190,7 @@ def _suits_int8(node: Node) -> bool:
 def _quantize(
     program: ExportedProgram, inputs: Iterable[Any], keep_float: Sequence[str], is_dynamic: bool
 ) -> ExportedProgram:
-    module = copy.deepcopy(program).module()
+    module = open_blocks(program).module()
     layers = {_layer_of(node) for node in module.graph.nodes}
     names = [keep_float] if isinstance(keep_float, str) else list(keep_float)
     for name in names:
@@ -211,7 +251,7 @@ def dynamic_int8(program: ExportedProgram, keep_float: Sequence[str] = ()) -> Ex
 def _lower(program: ExportedProgram, **options: Any) -> Any:
     config = EdgeCompileConfig(_check_ir_validity=False)
     return to_edge_transform_and_lower(
-        copy.deepcopy(program), compile_config=config, generate_etrecord=True, **options
+        open_blocks(program), compile_config=config, generate_etrecord=True, **options
     )
 
 
