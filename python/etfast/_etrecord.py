@@ -22,12 +22,15 @@ from typing import Any, NamedTuple
 MAX_MEMBER_BYTES = 1 << 30
 # ExecuTorch does not compress a record, and zip makes a real graph about 40 times smaller.
 MAX_EXPANSION, FREE_BYTES = 150, 4 << 20
-_GRAPH = "edge_dialect_exported_program"
+_GRAPH, _FIRST = "edge_dialect_exported_program", "exported_program"
+_OWN_METADATA = ("nn_module_stack", "stack_trace", "torch_fn")
 _LOWERED = "executorch_call_delegate"
 _BATCH_NORM = "_native_batch_norm_legit_no_training"
 _WEIGHTS = {"convolution": "weight", "linear": "weight", "addmm": "mat2", "mm": "mat2", "bmm": None}
 _WEIGHTS[_BATCH_NORM] = "running_mean"
+_BLOCKS = {"wrap_with_set_grad_enabled": "no_grad", "wrap_with_autocast": "autocast"}
 _FRAME = re.compile(r'File "([^"\n]*)", line (\d+)')
+_GENERATED_LINE = re.compile(r'File "<eval_with_key>.*\n +(\w+) = ')
 _ENTRY = re.compile(r"(.*?,.*?),([\w.<>]+\.\w+|[A-Z]\w*)(?:;|$)", re.S)
 _PYTORCH = re.compile(
     r"^<|-packages/torch(ao)?/|/torch/(_\w+|nn|fx|export|utils|functional|overrides)(/|\.py)"
@@ -42,6 +45,7 @@ class _Node(NamedTuple):
     origin: str
     weights: int
     is_heavy: bool  # XNNPACK makes a convolution or a matrix product of it.
+    block: str  # The kind of `with` block that it is in, if any.
 
 
 def load_member(archive: zipfile.ZipFile, name: str) -> Any:
@@ -51,6 +55,48 @@ def load_member(archive: zipfile.ZipFile, name: str) -> Any:
     if size > MAX_EXPANSION * os.path.getsize(str(archive.filename)) + FREE_BYTES:
         raise ValueError(f"its {name} unpacks to over {MAX_EXPANSION} times the file's size")
     return json.loads(archive.read(name))
+
+
+def _subgraphs(node: dict[str, Any]) -> list[dict[str, Any]]:
+    return [one["arg"]["as_graph"]["graph"] for one in node["inputs"] if "as_graph" in one["arg"]]
+
+
+def _metadata_by_path(graph: dict[str, Any], outer: tuple[str, ...] = ()) -> dict[Any, Any]:
+    """A path has the names of the blocks around a node, and then the node's own."""
+    found = {}
+    for node in graph["nodes"]:
+        path = (*outer, node.get("name", ""))
+        found[path] = node["metadata"]
+        for inner in _subgraphs(node):
+            found.update(_metadata_by_path(inner, path))
+    return found
+
+
+def _first_path(metadata: dict[str, str]) -> tuple[str, ...]:
+    """Lowering runs a block's generated code, in which each line assigns to a node's name."""
+    sources = json.loads(metadata.get("from_node", "[]"))
+    while sources and sources[0]["target"] not in _BLOCKS:
+        sources = sources[0]["from_node"]
+    inner = _GENERATED_LINE.findall(metadata.get("stack_trace", ""))
+    return (sources[0]["name"], *inner) if sources else ()
+
+
+def load_graph_module(archive: zipfile.ZipFile, member: str) -> Any:
+    """Lowering gives all nodes of a `no_grad` or `autocast` block the block's module and call.
+
+    They get their own back from the graph that was first exported. A record has that for `forward`.
+    """
+    module = load_member(archive, member)["graph_module"]
+    every = (node["metadata"] for node in module["graph"]["nodes"])
+    in_blocks = [one for one in every if _origin(one.get("torch_fn", "")) in _BLOCKS]
+    first = {}
+    if in_blocks and member.endswith("/forward") and _FIRST in archive.namelist():
+        first = _metadata_by_path(load_member(archive, _FIRST)["graph_module"]["graph"])
+    for metadata in in_blocks:
+        metadata["block"] = _BLOCKS[_origin(metadata["torch_fn"])]
+        own = first.get(_first_path(metadata), {})
+        metadata.update({key: own[key] for key in _OWN_METADATA if key in own})
+    return module
 
 
 @functools.lru_cache(maxsize=256)
@@ -145,11 +191,19 @@ def _nodes(graph: dict[str, Any], packages: frozenset[str]) -> Iterator[tuple[in
                     _origin(metadata.get("torch_fn", "")),
                     weights,
                     is_heavy,
+                    metadata.get("block", ""),
                 ),
             )
-        for argument in node["inputs"]:
-            if branch := argument["arg"].get("as_graph"):
-                yield from _nodes(branch["graph"], packages)
+        for branch in _subgraphs(node):
+            yield from _nodes(branch, packages)
+
+
+def _hide_layers(nodes: list[_Node]) -> list[_Node]:
+    """A block's nodes share one debug handle, so nothing says which of its layers is running."""
+    layers = {tuple(node.modules) for node in nodes}
+    if len(layers) == 1 and nodes[0].origin not in _BLOCKS:
+        return nodes
+    return [node._replace(origin=node.block) if node.block else node for node in nodes]
 
 
 def _describe(nodes: list[_Node]) -> tuple[object, ...]:
@@ -162,6 +216,8 @@ def _describe(nodes: list[_Node]) -> tuple[object, ...]:
         shared = level[0]
     sources = {node.source for node in placed}
     origins = {node.origin for node in placed or nodes}
+    if not shared[0] and origins.intersection(_BLOCKS.values()):
+        shared = ("", "")  # It is not the model's own code.
     weights = [node.weights for node in nodes if node.weights]
     return (
         " ".join(dict.fromkeys(node.operator for node in nodes)),
@@ -218,9 +274,10 @@ def _rows(archive: zipfile.ZipFile) -> Iterator[tuple[object, ...]]:
         yield ("method", 0, method)
         by_handle: dict[int, list[_Node]] = {}
         member = graph_member(archive, method, maps)
-        graph = load_member(archive, member)["graph_module"]["graph"] if member else {"nodes": []}
+        graph = load_graph_module(archive, member)["graph"] if member else {"nodes": []}
         for handle, node in _nodes(graph, packages_of(graph)):
             by_handle.setdefault(handle, []).append(node)
+        by_handle = {handle: _hide_layers(nodes) for handle, nodes in by_handle.items()}
         calls = delegates.get(method) or {}
         yield from _method_rows(by_handle, instructions, calls)
         # QNN's events have the names of nodes, where others have handles.

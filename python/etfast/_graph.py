@@ -15,7 +15,7 @@ from typing import Any
 
 import torch
 
-from ._etrecord import graph_member, load_member
+from ._etrecord import graph_member, load_graph_module, load_member
 
 Values = dict[str, Any]
 
@@ -160,7 +160,7 @@ class Graph:
         member = graph_member(archive, method, maps)
         if not member:
             raise UnsupportedError(f"the ETRecord has no graph of the method '{method}'")
-        module = load_member(archive, member)["graph_module"]
+        module = load_graph_module(archive, member)
         self.serialized = module["graph"]
         self.handles: dict[str, Any] = maps.get(method, {})
         self.nodes = [_parse(one) for one in self.serialized["nodes"] if [*_names(one["outputs"])]]

@@ -18,7 +18,6 @@ typedef enum layer_kind {
   OTHER_PRODUCT,
   CONVOLUTION_IN_16_BITS,
   LINEAR_IN_16_BITS,
-  IN_NO_GRAD_BLOCK,
   KIND_COUNT
 } layer_kind;
 
@@ -39,11 +38,9 @@ static bool has_gates(const etf_case *c) {
 static layer_kind kind_of(const etf_site *site, bool is_gated) {
   const bool is_float32 = site->cost.arithmetic == ETF_IN_FLOAT32;
   const layer_kind linear = is_float32 ? LINEAR : LINEAR_IN_16_BITS;
-  if (comes_from(site, "set_grad_enabled"))
-    return IN_NO_GRAD_BLOCK;
   if (site->cost.is_convolution)
     return is_float32 ? CONVOLUTION : CONVOLUTION_IN_16_BITS;
-  if (!site->layer.origin.data)
+  if (!site->layer.origin.data || etf_is_hidden_in_block(site->layer))
     return is_gated ? RECURRENT : linear;
   if (comes_from(site, "lstm") || comes_from(site, "gru") || comes_from(site, "rnn"))
     return RECURRENT;
@@ -62,9 +59,6 @@ static etf_advice advice_for(layer_kind kind) {
   case OTHER_PRODUCT:
     return ETF_BY_HAND("XNNPACK's quantizer skips a product that is written with `@` or `addmm`. "
                        "Write it with `torch.nn.Linear`, which can be quantized.");
-  case IN_NO_GRAD_BLOCK:
-    return ETF_BY_HAND("A `no_grad` block in the model hides these layers from the quantizer. Call "
-                       "`torch.export.export` inside `with torch.no_grad():`, and profile again.");
   case CONVOLUTION_IN_16_BITS:
     return AFTER_FLOAT32("static_int8(program, inputs)");
   default:

@@ -54,6 +54,11 @@ etf_text etf_etrecord_module_type(const etf_etrecord *record, etf_text module);
 uint64_t etf_etrecord_module_calls(const etf_etrecord *record, const etf_recorded_method *method,
                                    etf_text module);
 
+// It is in a `no_grad` or `autocast` block, whose layers the record does not tell apart.
+static inline bool etf_is_hidden_in_block(etf_layer layer) {
+  return etf_text_is(layer.origin, "no_grad") || etf_text_is(layer.origin, "autocast");
+}
+
 // What the two have in common; the rest is absent.
 etf_layer etf_layers_share(etf_layer a, etf_layer b);
 

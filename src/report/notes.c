@@ -157,6 +157,11 @@ static void note_on_times(const subject *s) {
   NOTE(s, typical->unplaced_us > 0, "unplaced_events",
        "%s, or %.1f%% of a run, is in events of XNNPACK's that fit no one node of its graph.",
        ETF_TIME(typical->unplaced_us), 100 * typical->unplaced_us / typical->us);
+  const double hidden_percent = 100 * group->hidden_layers_us / (double)typical->runs / typical->us;
+  NOTE(s, hidden_percent >= 5, "hidden_layers",
+       "%.0f%% of a run is in a `no_grad` or `autocast` block, whose layers ExecuTorch does not "
+       "tell apart. To see them, call `etfast.remedies.open_blocks(program)` before lowering.",
+       hidden_percent);
   static const char *const including[2][2] = {
       {"", "framework's share includes"},
       {"latency includes", "latency and the framework's share include"}};

@@ -2,6 +2,8 @@
 #include "report/own_times.h"
 
 bool etf_own_times_add(etf_own_times *times, etf_own_time more) {
+  if (etf_is_hidden_in_block(more.layer))
+    more = (etf_own_time){more.group, .us = more.us, .hidden_us = more.us};
   const etf_text module = more.layer.module;
   const uint32_t key[] = {more.group,
                           module.data ? etf_dictionary_add(&times->modules, module) : ETF_NONE};
@@ -12,6 +14,7 @@ bool etf_own_times_add(etf_own_times *times, etf_own_time more) {
     return ETF_APPEND(times->all, more);
   etf_own_time *own = &times->all.items[number];
   own->us += more.us;
+  own->hidden_us += more.hidden_us;
   own->layer = etf_layers_share(own->layer, more.layer);
   return true;
 }
@@ -20,6 +23,7 @@ bool etf_own_times_add(etf_own_times *times, etf_own_time more) {
 // none is called the slowest.
 void etf_own_times_finish(etf_own_times *times, etf_report *report) {
   for (const etf_own_time *one = times->all.items; one != ETF_END_OF(times->all); one++) {
+    report->labels.items[one->group].hidden_layers_us += one->hidden_us;
     etf_slowest_layer *slowest = &report->labels.items[one->group].slowest;
     const etf_text module = one->layer.module;
     if (one->us > slowest->total_us)

@@ -6,8 +6,9 @@
 
 typedef struct etf_own_time {
   uint32_t group;
-  etf_layer layer; // With no module for the time whose layer is not known.
-  double us;       // In all typical runs.
+  etf_layer layer;  // With no module for the time whose layer is not known.
+  double us;        // In all typical runs.
+  double hidden_us; // The part of it in blocks that hide their layers.
 } etf_own_time;
 
 // A zeroed one is empty.

@@ -102,6 +102,7 @@ typedef struct etf_summary {
   etf_typical_run typical;
   etf_tracer_cost tracer;
   etf_slowest_layer slowest;
+  double hidden_layers_us; // In blocks that hide their layers, in all typical runs.
   etf_slowest_operator slowest_operator;
   etf_stalls stalls;
   etf_outputs_tag output_faults;

@@ -76,27 +76,6 @@ def test_a_product_with_a_parameter_is_told_to_become_a_linear_layer(tmp_path):
     assert found["weight_bound"]["remedy"] == "dynamic_int8"
 
 
-@pytest.mark.parametrize(
-    ("layer", "shape", "remedy"),
-    [
-        (nn.Linear(512, 512), (1, 512), "dynamic_int8"),
-        (nn.Conv2d(512, 512, 1), (1, 512, 1, 1), "static_int8"),
-    ],
-)
-def test_a_no_grad_block_is_told_to_be_exported_without_gradients(layer, shape, remedy, tmp_path):
-    def forward(net, x):
-        with torch.no_grad():
-            return net.frozen(x)
-
-    network, x = Net(forward, frozen=layer), torch.rand(shape)
-    found = found_with_layers(tmp_path, network, x)["weight_bound"]
-    assert "`torch.export.export` inside `with torch.no_grad():`" in found["advice"]
-    assert found["remedy"] is None
-    with torch.no_grad():
-        found = found_with_layers(tmp_path, network, x)["weight_bound"]
-    assert (found["remedy"], found["module"]) == (remedy, "frozen")
-
-
 def test_a_recurrent_layer_has_no_known_cure_with_or_without_its_etrecord(tmp_path):
     found = found_with_layers(tmp_path, nn.LSTM(16, 128, batch_first=True), torch.rand(1, 4, 16))
     bare = findings_of(tmp_path / "model.pte", tmp_path / "run.etdp")
