@@ -51,10 +51,8 @@ public:
 
   void set_enabled(bool enabled) { etf_set_enabled(recorder(), enabled); }
   etf_status set_label(const char *label) { return etf_set_label(recorder(), label); }
-#if !ETF_HAS_OS
   etf_status set_method(const char *name) { return core_.name_method(name); }
-#else
-  etf_status set_method(const char *name) { return etf_set_method(recorder(), name); }
+#if ETF_HAS_OS
   void set_ordered_clock(bool is_ordered) { etf_set_ordered_clock(recorder(), is_ordered); }
   etf_status set_overhead(double percent) { return etf_set_overhead(recorder(), percent); }
   etf_status set_model(const char *name) { return etf_set_model(recorder(), name); }
@@ -181,11 +179,7 @@ public:
   }
 
   // Not API: etfast::execute's state.
-#if ETF_HAS_OS
-  auto &detaching() { return core_.recorder.host; }
-#else
-  auto &detaching() { return core_.detaching; }
-#endif
+  auto &detaching() { return core_.detaching(); }
 
 private:
   detail::TracerCore core_;
