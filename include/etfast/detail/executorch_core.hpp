@@ -108,7 +108,7 @@ public:
     return log(tracer, {&from, ValueLog::kind_of(from), ETF_INTERMEDIATE, name, id});
   }
 
-  void set_filter(runtime::EventTracerFilterBase *filter) { values_.set_filter(recorder, filter); }
+  void set_filter(runtime::EventTracerFilterBase *filter) { values_.set_filter(filter); }
 
   runtime::Result<bool> set_debug_buffer(runtime::Span<uint8_t> buffer) {
     if (!buffer.data() && !buffer.empty())
@@ -164,7 +164,6 @@ protected:
     started_ = dumped_ = false;
     dump_status_ = ETF_OK;
     set_data_sink(data_sink());
-    set_filter(values_.filter());
     is_static_ = dump_room.data() != nullptr;
     const size_t skipped = (0 - reinterpret_cast<uintptr_t>(dump_room.data())) % 8;
     if (dump_room.size() > skipped) {

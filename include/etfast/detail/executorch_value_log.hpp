@@ -33,14 +33,18 @@ public:
   static runtime::Result<bool> log(ValueLog &self, etf_recorder &recorder,
                                    runtime::EventTracer &tracer, const Offered &from) {
     etf_set_instruction(&recorder, tracer.current_chain_id(), tracer.current_debug_handle());
-    self.filter_error_ = runtime::Error::Ok;
     const etf_status status = from.kind == kEValue
                                   ? etf_detail_admit_value(&recorder, from.role)
                                   : etf_detail_admit_delegate_value(&recorder, from.name, from.id);
-    if (self.filter_error_ != runtime::Error::Ok)
-      return self.filter_error_;
     if (status != ETF_OK)
       return to_result(status);
+    if (from.kind != kEValue && self.filter_) {
+      auto dropped = self.filter_->filter(from.name, from.id);
+      if (!dropped.ok())
+        return dropped.error();
+      if (dropped.get())
+        return false;
+    }
     // Not before, since describing a tensor on a device copies it to the host.
     TensorDescriber describer;
     etf_value value;
@@ -48,10 +52,7 @@ public:
     return to_result(etf_detail_append_value(&recorder, &value, from.name, from.id, from.role));
   }
 
-  void set_filter(etf_recorder &recorder, runtime::EventTracerFilterBase *filter) {
-    filter_ = filter;
-    etf_set_delegate_filter(&recorder, filter ? ask_filter : nullptr, this);
-  }
+  void set_filter(runtime::EventTracerFilterBase *filter) { filter_ = filter; }
 
   DataSinkBase *sink_for(runtime::Span<uint8_t> buffer) {
     debug_buffer_ = new (debug_buffer_room_) DebugBuffer;
@@ -68,7 +69,6 @@ public:
   }
 
   DataSinkBase *sink() const { return foreign_sink_.target; }
-  runtime::EventTracerFilterBase *filter() const { return filter_; }
 
 private:
   static void translate_offered(const Offered &from, TensorDescriber &describer, etf_value &to) {
@@ -94,21 +94,11 @@ private:
     return to_error(status);
   }
 
-  static etf_status ask_filter(void *context, const char *name, int32_t id) {
-    auto *self = static_cast<ValueLog *>(context);
-    auto dropped = self->filter_->filter(name, id);
-    if (dropped.ok())
-      return dropped.get() ? ETF_SKIPPED : ETF_OK;
-    self->filter_error_ = dropped.error();
-    return ETF_ERROR_ARGUMENT;
-  }
-
   ForeignSink foreign_sink_;
   // It is made on demand, since its vtable would bring its code into every firmware.
   alignas(DebugBuffer) uint8_t debug_buffer_room_[sizeof(DebugBuffer)];
   DebugBuffer *debug_buffer_ = nullptr;
   runtime::EventTracerFilterBase *filter_ = nullptr;
-  runtime::Error filter_error_ = runtime::Error::Ok;
 };
 
 } // namespace etfast::detail
