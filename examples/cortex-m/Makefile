@@ -10,7 +10,7 @@ OUT ?= $(ROOT)/build/$(CPU)$(if $(COUNTER),-$(COUNTER))
 MACHINE ?= $(if $(filter cortex-m55,$(CPU)),mps3-an547,mps2-an386)
 MAIN ?= main.c
 
-TUNING := $(if $(COUNTER),-O2 '-DETF_CYCLE_COUNTER=*(volatile uint32_t *)$(COUNTER)',-Os)
+TUNING := $(if $(COUNTER),-O2 -DETF_CYCLE_COUNTER_ADDRESS=$(COUNTER),-Os)
 FLAGS := $(ARCH_FLAGS) $(TUNING) -std=c11 -ffreestanding -ffunction-sections -fdata-sections \
          -Wall -Wextra -Wpedantic -Werror -I$(ROOT)/include
 LINK := -nostdlib -Wl,--gc-sections

@@ -5,6 +5,12 @@
 #include "record/view.h"
 
 #if ETF_HAS_CYCLE_COUNTER
+// A caller that gives the counter as an expression needs the name without the address.
+#ifdef etf_read_cycles
+uint64_t etf_read_cycles(void) __attribute__((alias("etf_read_cycles")));
+#undef etf_read_cycles
+uint64_t etf_read_cycles(void);
+#endif
 uint64_t etf_read_cycles(void) {
   return (uint32_t)(ETF_CYCLE_COUNTER);
 }

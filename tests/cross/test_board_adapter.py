@@ -181,6 +181,25 @@ def test_a_caller_with_other_settings_than_its_library_does_not_link(setting, tm
     assert "undefined reference to `etf_recorder_init_built_for_" in errors
 
 
+@pytest.mark.parametrize(
+    ("setting", "links"),
+    [
+        (f"ETF_CYCLE_COUNTER_ADDRESS={COUNTER}", True),
+        (f"ETF_CYCLE_COUNTER=*(volatile uint32_t *){COUNTER}", True),
+        ("ETF_CYCLE_COUNTER_ADDRESS=0xe0001004", False),
+    ],
+)
+def test_a_caller_links_only_if_it_reads_its_librarys_counter(setting, links, tmp_path):
+    source = tmp_path / "caller.c"
+    source.write_text(
+        "#include <etfast/etfast.h>\netf_clock probe(void) { return etf_read_cycles; }"
+    )
+    inputs = (source, library(COUNTER), "-lgcc", "-e", "probe", "-o", tmp_path / "a")
+    flags = (*FLAGS, "-O2", f"-D{setting}", "-nostdlib", "-Wl,--gc-sections")
+    errors = run("arm-none-eabi-gcc", *flags, *inputs, status=int(not links)).stderr
+    assert ("undefined reference to `etf_read_cycles_at_0xe0001004'" in errors) != links
+
+
 def test_cmake_gives_its_options_to_the_library_and_to_its_callers(tmp_path):
     (tmp_path / "CMakeLists.txt").write_text(
         f"cmake_minimum_required(VERSION 3.21)\nproject(firmware C)\n"

@@ -42,6 +42,10 @@
 // On a board, ETF_CYCLE_COUNTER may be an expression that reads a 32-bit counter, which counts up.
 #if defined(ETF_CYCLE_COUNTER_ADDRESS) && !defined(ETF_CYCLE_COUNTER)
 #define ETF_CYCLE_COUNTER *(volatile uint32_t *)ETF_CYCLE_COUNTER_ADDRESS
+// The address is a part of this name, so a library that reads another counter does not link.
+#define ETF_DETAIL_JOIN(name, address) name##address
+#define ETF_DETAIL_READER_OF(address) ETF_DETAIL_JOIN(etf_read_cycles_at_, address)
+#define etf_read_cycles ETF_DETAIL_READER_OF(ETF_CYCLE_COUNTER_ADDRESS)
 #endif
 #ifndef ETF_CYCLE_COUNTER
 #define ETF_HAS_CYCLE_COUNTER 0
