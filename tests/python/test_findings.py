@@ -173,21 +173,25 @@ def test_state_branches_and_loops_are_not_constants(name, tmp_path):
     assert constant <= {"aten::permute_copy.out", "dim_order_ops::_to_dim_order_copy.out"}
 
 
-def test_each_group_has_its_own_findings_and_the_table_repeats_none(tmp_path):
-    dump = tmp_path / "run.etdp"
-    found = findings_of(model("cnn"), dump, "--threads", "1,2")
-    gains = [one["max_gain_percent"] for one in found]
-    assert gains == sorted(gains, reverse=True)
-    assert {one["label"] for one in found if one["rule"] == "not_delegated"} == {
-        "threads=1",
-        "threads=2",
-    }
-    table = etfast("report", dump, "--pte", model("cnn")).stdout
-    assert table.count("\nfinding ") == 1
-    assert f"--verbose shows {len(found) - 1} more finding" in table
-    table = etfast("report", dump, "--pte", model("cnn"), "--by", "op").stdout
-    assert table.count("not_delegated") == 1
-    assert table.count("\nfinding ") <= 3
+def test_each_group_has_its_own_findings_and_the_table_repeats_none(tmp_path, write):
+    path = tmp_path / "model.pte"
+    path.write_bytes(lower(pointwise(), image()))
+    steady, stalled = (
+        timed_runs([[("convolution.out", time * MS)] for time in milliseconds], name=label)
+        for label, milliseconds in (("steady", [10] * 30), ("stalled", [10, 160, 160] + [10] * 27))
+    )
+    report = ("report", write(*steady, *stalled), "--pte", path)
+    found = etfast_json(*report)["findings"]
+    assert [(one["rule"], one["label"]) for one in found] == [
+        ("not_delegated", "steady"),
+        ("not_delegated", "stalled"),
+        ("unstable", "stalled"),
+    ]
+    table = etfast(*report).stdout
+    assert re.findall(r"\nfinding +(\w+)", table) == ["not_delegated"]
+    assert "--verbose shows 2 more findings" in table
+    table = etfast(*report, "--by", "op").stdout
+    assert re.findall(r"\nfinding +(\w+)", table) == ["not_delegated", "unstable"]
 
 
 def test_a_language_models_own_kernels_and_growth_are_no_faults(tmp_path):
