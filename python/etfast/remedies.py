@@ -208,6 +208,10 @@ def _quantize(
     quantizer = xnnpack_quantizer.XNNPACKQuantizer().set_global(config)
     # It would turn integer constants into floats, which breaks an index.
     quantizer.transform_for_annotation = lambda model: model
+    # These patterns match only batch norms in training, and each takes several exports to build.
+    quantizer.SUPPORTED_PATTERNS = [
+        pattern for pattern in quantizer.SUPPORTED_PATTERNS if "_bn" not in pattern.name
+    ]
     observed = prepare_pt2e(module, quantizer)
     with torch.no_grad():
         for sample in inputs:
