@@ -58,7 +58,8 @@ def snr_db(reference, found):
 
 def test_a_healthy_model_has_no_culprit_and_the_snr_that_numpy_gives(tmp_path):
     torch.manual_seed(0)
-    network, images = convolutions(3, 16, 16, 16), [torch.randn(1, 3, 12, 12) for _ in range(3)]
+    # XNNPACK counts whole microseconds, so each layer must take several on any machine.
+    network, images = convolutions(3, 16, 16, 16), [torch.randn(1, 3, 96, 96) for _ in range(3)]
     quantized = remedies.static_int8(graph(network, images[0]), images)
     pte = save(tmp_path / "int8.pte", quantized, record=True)
     for number, image in enumerate(images):
