@@ -10,12 +10,10 @@ import pytest
 
 from tests.support.models import model
 from tests.support.programs import BUILD, DEMO_MODEL, etfast, etfast_json, run
+from tests.support.scripts import LLM_RUNTIME
 
 UNTRACED = BUILD / "untraced_program"
-GENERATE = """
-import sys
-import executorch.extension.pybindings.portable_lib
-import executorch.extension.llm.custom_ops.custom_ops
+GENERATE = f"""{LLM_RUNTIME}
 from executorch.extension.llm.runner import GenerationConfig, TextLLMRunner
 tokens = []
 config = GenerationConfig(max_new_tokens=24, temperature=0, echo=False)

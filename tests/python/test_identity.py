@@ -9,11 +9,10 @@ import etfast as package
 from tests.support.inspector import inspect, rows_without_times
 from tests.support.models import model
 from tests.support.programs import BUILD, DEMO_MODEL, RELEASES, etfast, etfast_json, notes, run
+from tests.support.scripts import LLM_RUNTIME, RUNTIME
 
-PROGRAM = """
-import os, signal, sys, torch
-from executorch.extension.pybindings.portable_lib import _load_for_executorch
-module = _load_for_executorch(sys.argv[1], enable_etdump=True)
+PROGRAM = f"""{RUNTIME}
+module = lib._load_for_executorch(sys.argv[1], enable_etdump=True)
 def call(method, *shape):
     module.run_method(method, [torch.ones(shape)])
 """
@@ -86,9 +85,7 @@ for length in range(5, 25):
     for position in range(length, length + 9):
         module.forward([torch.ones(1, 1, dtype=torch.long), torch.tensor([position])])
 """
-    kernels = "import executorch.extension.pybindings.portable_lib\n"
-    kernels += "import executorch.extension.llm.custom_ops.custom_ops"
-    command = (sys.executable, "-c", kernels + PROGRAM + calls, model("llm"))
+    command = (sys.executable, "-c", LLM_RUNTIME + PROGRAM + calls, model("llm"))
     etfast("record", "-o", tmp_path / "rec", "--profile-every", every, "--", *command)
     prefill, decode = groups_of(tmp_path / "rec")
     assert prefill == ("forward", None, 20, pytest.approx(3 + 17 / every, abs=1))
@@ -97,7 +94,7 @@ for length in range(5, 25):
 
 def test_two_models_with_one_method_name_and_shape_stay_apart(tmp_path):
     calls = f"""
-other = _load_for_executorch({str(model("cnn_xnnpack"))!r}, enable_etdump=True)
+other = lib._load_for_executorch({str(model("cnn_xnnpack"))!r}, enable_etdump=True)
 for one in (module, other, module) * 5:
     one.forward([torch.ones(1, 3, 16, 16)])
 """
@@ -197,13 +194,12 @@ def test_record_stores_the_model_as_run_does(tmp_path):
 
 def test_record_lists_the_models_and_thread_counts_of_a_program(tmp_path):
     calls = f"""
-from executorch.extension.pybindings import portable_lib
 call("forward", 1, 3, 16, 16)
-print(portable_lib._threadpool_get_thread_count())
+print(lib._threadpool_get_thread_count())
 for threads in (17, 19):
-    portable_lib._unsafe_reset_threadpool(threads)
+    lib._unsafe_reset_threadpool(threads)
     call("forward", 1, 3, 16, 16)
-_load_for_executorch({str(DEMO_MODEL)!r}).forward([torch.arange(4)])
+lib._load_for_executorch({str(DEMO_MODEL)!r}).forward([torch.arange(4)])
 """
     command = (sys.executable, "-c", PROGRAM + calls, model("cnn"))
     default = etfast("record", "-o", tmp_path / "rec", *command).stdout.strip()
@@ -220,10 +216,9 @@ _load_for_executorch({str(DEMO_MODEL)!r}).forward([torch.arange(4)])
 
 
 def test_a_model_from_memory_is_not_known(tmp_path):
-    script = """import sys, torch
-from executorch.extension.pybindings.portable_lib import _load_for_executorch_from_buffer
+    script = f"""{RUNTIME}
 data = open(sys.argv[1], "rb").read()
-_load_for_executorch_from_buffer(data).forward([torch.arange(4)])"""
+lib._load_for_executorch_from_buffer(data).forward([torch.arange(4)])"""
     etfast("record", "-o", tmp_path / "rec", sys.executable, "-c", script, DEMO_MODEL)
     assert etfast_json("report", tmp_path / "rec")["context"]["model"] == "not known"
     assert not etfast("report", tmp_path / "rec", "--pte", DEMO_MODEL).stderr

@@ -10,6 +10,7 @@ from tests.support.dumps import block, delegate, execute, span
 from tests.support.models import model, with_layers
 from tests.support.placement import check_placement
 from tests.support.programs import etfast, etfast_json, notes
+from tests.support.scripts import LLM_RUNTIME
 
 
 def inner_rows(*arguments):
@@ -35,10 +36,8 @@ def test_random_graphs(seed, tmp_path):
 
 
 def test_a_quantized_llm_under_record(tmp_path):
-    script = """import sys, torch
-from executorch.extension.pybindings.portable_lib import _load_for_executorch
-import executorch.extension.llm.custom_ops.custom_ops
-module = _load_for_executorch(sys.argv[1])
+    script = f"""{LLM_RUNTIME}
+module = lib._load_for_executorch(sys.argv[1])
 for position in range(4):
     module.forward([torch.ones(1, 1, dtype=torch.long), torch.tensor([position])])"""
     etfast(

@@ -8,6 +8,7 @@ from executorch.exir import to_edge
 
 from tests.support.models import model
 from tests.support.programs import BUILD, DEMO_MODEL, ETFAST, etfast, etfast_json, run
+from tests.support.scripts import RUNTIME
 
 
 @pytest.mark.parametrize(("warmup", "every"), [(3, 2), (4, 2), (3, 8), (4, 8)])
@@ -80,11 +81,10 @@ def test_under_diff_too(spied):
     assert words.count("untraced") == 9 * 2 * 2, "nine runs of two models, in two processes"
 
 
-SPIED = """
-import ctypes, sys, torch
-from executorch.extension.pybindings.portable_lib import _load_for_executorch
+SPIED = f"""{RUNTIME}
+import ctypes
 ctypes.CDLL(sys.argv[2])
-module = _load_for_executorch(sys.argv[1], **eval(sys.argv[3]))
+module = lib._load_for_executorch(sys.argv[1], **eval(sys.argv[3]))
 for _ in range(12):
     module.forward([torch.ones(4)])
 """
@@ -106,10 +106,8 @@ def test_under_record_too_unless_the_program_logs_values(options, detaches, spie
     assert seen == (detailed if detaches else [True] * 12)
 
 
-OUTPUTS = """
-import sys, torch
-from executorch.extension.pybindings.portable_lib import _load_for_executorch
-module = _load_for_executorch(sys.argv[1])
+OUTPUTS = f"""{RUNTIME}
+module = lib._load_for_executorch(sys.argv[1])
 torch.manual_seed(0)
 for _ in range(40):
     print(module.forward([torch.rand(eval(sys.argv[2]))])[0].numpy().tobytes()[:256].hex())

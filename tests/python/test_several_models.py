@@ -9,13 +9,13 @@ import pytest
 import etfast as package
 from tests.support.models import model, with_layers
 from tests.support.programs import DEMO_MODEL, etfast, etfast_json
+from tests.support.scripts import RUNTIME
 
 NARROW, WIDE = "narrow_xnnpack", "wide_xnnpack"
 PROGRAM = """
-import os, signal, sys, torch
-from executorch.extension.pybindings import portable_lib as lib
-from executorch.runtime import Runtime
 how, *paths = sys.argv[1:]
+if how == "runtime":
+    from executorch.runtime import Runtime
 load = {
     "file": lambda path: lib._load_for_executorch(path).forward,
     "own": lambda path: lib._load_for_executorch(path, enable_etdump=True).forward,
@@ -38,7 +38,13 @@ os.kill(os.getpid(), signal.SIGKILL)
 
 
 def record(dump, how, *paths):
-    command = (sys.executable, "-c", PROGRAM, how, *(paths or (model(NARROW), model(WIDE))))
+    command = (
+        sys.executable,
+        "-c",
+        RUNTIME + PROGRAM,
+        how,
+        *(paths or (model(NARROW), model(WIDE))),
+    )
     etfast("record", "--profile-every", 2, "-o", dump, *command, status=-9)
     return dump
 
