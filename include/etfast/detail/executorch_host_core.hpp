@@ -159,15 +159,20 @@ private:
     recorder.host.may_probe_clock = stock && !is_linked_in;
   }
 
-  // The calls are virtual, as the runtime's are.
+  // The calls are virtual, as the runtime's are. Without `volatile`, the compiler would guess the
+  // class and inline its functions, and so other code would be timed.
   static void nest_spans(void *context, const char *name) {
     EventTracer &tracer = *static_cast<EventTracer *>(context);
     const runtime::ChainID chain = tracer.current_chain_id();
     const runtime::DebugHandle handle = tracer.current_debug_handle();
+    const volatile auto start = &EventTracer::start_profiling;
+    const volatile auto end = &EventTracer::end_profiling;
+    const auto start_span = start;
+    const auto end_span = end;
     tracer.set_chain_debug_handle(0, 0);
-    const EventTracerEntry outer = tracer.start_profiling(name);
-    tracer.end_profiling(tracer.start_profiling(name));
-    tracer.end_profiling(outer);
+    const EventTracerEntry outer = (tracer.*start_span)(name, runtime::kUnsetChainId, 0);
+    (tracer.*end_span)((tracer.*start_span)(name, runtime::kUnsetChainId, 0));
+    (tracer.*end_span)(outer);
     tracer.set_chain_debug_handle(chain, handle);
   }
 
