@@ -109,6 +109,14 @@ static double choose_span_cost_us(const etf_summary *summary, etf_tracer_evidenc
   return empty_us * timed_spans <= MOST_ROUGH_SHARE * summary->typical.us ? empty_us : NAN;
 }
 
+// A span costs less than an empty one where the processor works on while it reads the clock. Of a
+// span's two readings, one hides work inside it and one hides work outside.
+static double inside_span_us(etf_tracer_evidence *evidence, double span_us) {
+  const double empty_us = median(&evidence->empty_span_us);
+  const double inside_us = median(&evidence->inside_shares) * empty_us - (empty_us - span_us) / 2;
+  return fmin(fmax(inside_us, 0), span_us);
+}
+
 etf_split etf_find_tracer_cost(etf_summary *summary, etf_tracer_evidence *evidence,
                                etf_split typical, double tick_hz) {
   const double added_us = measure_difference(summary, evidence, tick_hz);
@@ -118,18 +126,19 @@ etf_split etf_find_tracer_cost(etf_summary *summary, etf_tracer_evidence *eviden
     return (etf_split){0};
   // The framework's spans hold almost no work, so they cost no more than empty ones. Whatever is
   // left lies in the operators' spans, whose last clock reading waits for their work.
-  const double each_us = fmin(span_us, median(&evidence->empty_span_us)) / evidence->runs;
+  const double least_us = fmin(span_us, median(&evidence->empty_span_us));
+  const double each_us = least_us / evidence->runs,
+               inside_us = inside_span_us(evidence, least_us) / evidence->runs;
   const double timed_spans = evidence->spans - evidence->delegate_events,
                outermost = evidence->kernels + evidence->delegates;
-  const double inside = median(&evidence->inside_shares);
   const double left_us = (span_us / evidence->runs - each_us) * timed_spans;
-  const double in_operator_us = each_us * inside + left_us / fmax(outermost, 1);
+  const double in_operator_us = inside_us + left_us / fmax(outermost, 1);
   etf_split cost = {
       .kernels_us =
           fmin(in_operator_us * evidence->kernels + each_us * evidence->inner, typical.kernels_us),
       .delegates_us =
           in_operator_us * evidence->delegates + fmax(summary->typical.xnnpack.bookkeeping_us, 0),
-      .framework_us = fmin(each_us * (timed_spans - evidence->inner - inside * outermost),
+      .framework_us = fmin(each_us * (timed_spans - evidence->inner) - inside_us * outermost,
                            typical.framework_us)};
   // Runs that differ in their work may differ in time for that reason.
   if (etf_is_same_work(summary))

@@ -34,7 +34,8 @@ static void open_measuring(uint32_t every) {
   etf_set_profile_every(&recorder, every);
 }
 
-static uint64_t wait_ticks; // What a kernel's span costs beyond an empty one.
+static uint64_t wait_ticks;   // What a kernel's span costs beyond an empty one.
+static uint64_t hidden_ticks; // The work that is done during a reading of the clock.
 
 // Ten operators, each with a quarter of its time in the framework.
 static void record_runs(int count, uint64_t operator_ticks) {
@@ -42,9 +43,9 @@ static void record_runs(int count, uint64_t operator_ticks) {
     etf_run_begin(&recorder, "Execute");
     for (uint32_t i = 0; i < 10 && etf_run_has_detail(&recorder); i++) {
       const etf_span call = begin_span("OPERATOR_CALL", i);
-      fake_ticks += operator_ticks / 4;
+      fake_ticks += operator_ticks / 4 - 3 * hidden_ticks;
       const etf_span kernel = begin_span("native_call_add.out", i);
-      fake_ticks += operator_ticks / 4 * 3 + wait_ticks;
+      fake_ticks += operator_ticks / 4 * 3 + wait_ticks - hidden_ticks;
       end_span(kernel);
       end_span(call);
     }
@@ -78,6 +79,14 @@ TEST(what_spans_cost_beyond_empty_ones_comes_out_of_the_kernels) {
   record_runs(40, 200);
   wait_ticks = 0;
   check_report(25, false, 150 + INSIDE + 40);
+}
+
+TEST(what_spans_cost_less_than_empty_ones_is_shared_among_the_clock_readings) {
+  open_measuring(2);
+  hidden_ticks = 10;
+  record_runs(40, 200);
+  hidden_ticks = 0;
+  check_report(25, false, 150 + INSIDE - 10);
 }
 
 TEST(a_difference_of_over_twice_the_empty_spans_cost_is_not_put_down_to_the_tracer) {
