@@ -43,7 +43,8 @@ def test_the_report_answers_first_and_keeps_its_bookkeeping_for_verbose(tmp_path
 
 
 def test_the_slowest_operator_is_looked_for_inside_a_delegate():
-    report = etfast_json("run", model("cnn_xnnpack"))
+    # XNNPACK counts whole microseconds, so the operators must take several.
+    report = etfast_json("run", model("resnet_xnnpack"))
     kinds = {row["operator"]: row["kind"] for row in report["rows"]}
     assert kinds[report["summary"]["slowest_operator"]] == "inner"
 

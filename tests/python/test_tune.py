@@ -54,8 +54,9 @@ def test_it_keeps_the_outputs_and_the_module_and_its_script_repeats_the_export(t
     exec(result.script, names)
     result.save(tmp_path / "tuned.pte")
     assert (tmp_path / "tuned.pte").read_bytes() == names["export"](module, [(example,)]).buffer
-    report = etfast_json("run", tmp_path / "tuned.pte", "--etrecord", tmp_path / "tuned.etrecord")
-    assert report["summary"]["slowest_layer"] is not None
+    saved = (tmp_path / "tuned.pte", "--etrecord", tmp_path / "tuned.etrecord")
+    report = etfast_json("run", *saved, "--by", "module", "--top", 0)
+    assert "project" in {row["operator"] for row in report["rows"]}
     assert report["context"]["cpu"] in str(result)
     assert "<td" in result._repr_html_()
 

@@ -49,4 +49,6 @@ def check_placement(network, dump, *flags):
     assert seen == {
         name: 1 for name, layer in layers.items() if isinstance(layer, nn.Conv2d | nn.Linear)
     }
-    return 1 - report["summary"]["delegate_unplaced_us"] / sum(row["per_run_us"] for row in events)
+    # XNNPACK counts whole microseconds, so a small graph's events may have no time at all.
+    unplaced_us = report["summary"]["delegate_unplaced_us"]
+    return 1 - unplaced_us / sum(row["per_run_us"] for row in events) if unplaced_us else 1
