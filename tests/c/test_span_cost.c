@@ -103,11 +103,11 @@ TEST(a_difference_of_over_twice_the_empty_spans_cost_is_not_put_down_to_the_trac
 
 TEST(with_detail_in_every_run_a_large_cost_is_not_known_and_a_small_one_is_taken_out) {
   open_measuring(1);
-  record_runs(40, 200);
-  check_report(100.0 * (50 + 200 - INSIDE) / 400, true, 150 + INSIDE);
+  record_runs(40, 9600); // The spans take 2.04% of a run.
+  check_report(100.0 * (2400 + 200 - INSIDE) / 9800, true, 7200 + INSIDE);
   open_measuring(1);
-  record_runs(40, 20000);
-  check_report(25, false, 15000 + INSIDE);
+  record_runs(40, 10000); // They take 1.96%.
+  check_report(25, false, 7500 + INSIDE);
 }
 
 TEST(the_empty_spans_leave_only_their_cost_in_the_log) {

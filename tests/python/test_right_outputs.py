@@ -39,6 +39,17 @@ def test_run_notes_a_nan_and_keeps_that_in_the_dump(linears, tmp_path):
     assert "Output 0 holds NaN" in notes("report", tmp_path / "run")["non_finite_output"]
 
 
+def test_a_nan_in_one_run_in_the_middle_is_noted(tmp_path):
+    def forward(self, x):
+        self.calls.add_(1)
+        return x * (self.calls - 20) / (self.calls - 20)
+
+    program = graph(Net(forward, calls=torch.zeros(1)), torch.ones(4))
+    path = save(tmp_path / "m.pte", program, xnnpack=False)
+    assert "non_finite_output" not in notes("run", path, "--warmup", 0, "--runs", 19)
+    assert "non_finite_output" in notes("run", path, "--warmup", 0, "--runs", 40)
+
+
 def test_outputs_that_vary_are_noted_unless_the_model_has_state(tmp_path):
     random = graph(Net(lambda _, x: (x + x, x + torch.rand(4))), torch.ones(4))
     found = notes("run", save(tmp_path / "m.pte", random, xnnpack=False))

@@ -5,6 +5,7 @@ import torch
 from executorch.backends.xnnpack.partition.xnnpack_partitioner import XnnpackPartitioner
 
 from tests.support.dumps import MS, block, delegate, execute, kernel, span, timed_runs
+from tests.support.exports import Net, graph, save
 from tests.support.faults import Function, lower
 from tests.support.programs import etfast, etfast_json
 
@@ -101,16 +102,47 @@ def test_framework_bound(adds, floats, percent, is_found, write, tmp_path):
     assert rules(write(*timed_runs([run])), "--pte", path) == ["framework_bound"] * is_found
 
 
+def one_product(folder, write, layer, rows, product_us):
+    """The arguments of a report on a run of 100 us, in which XNNPACK has one linear layer."""
+    path = folder / "model.pte"
+    path.write_bytes(lower(layer, torch.ones(rows, layer.in_features), XnnpackPartitioner()))
+    product = delegate("Fully Connected (NC, F32) GEMM #1", 0, product_us * US)
+    dump = write(block(product, span("DELEGATE_CALL", 0, 100 * US, 0), execute(0, 100 * US)))
+    return dump, "--pte", path
+
+
 @pytest.mark.parametrize(
     ("outputs", "rows", "is_found"), [(128, 8, True), (127, 1, False), (128, 9, False)]
 )
 def test_weight_bound(outputs, rows, is_found, write, tmp_path):
     """It takes 64 KiB of weights, and at most 4 flops for each of their bytes."""
-    path, layer = tmp_path / "model.pte", torch.nn.Linear(128, outputs, bias=False)
-    path.write_bytes(lower(layer, torch.ones(rows, 128), XnnpackPartitioner()))
-    product = delegate("Fully Connected (NC, F32) GEMM #1", 0, 90 * US)
-    dump = write(block(product, span("DELEGATE_CALL", 0, 100 * US, 0), execute(0, 100 * US)))
-    assert rules(dump, "--pte", path) == ["weight_bound"] * is_found
+    layer = torch.nn.Linear(128, outputs, bias=False)
+    assert rules(*one_product(tmp_path, write, layer, rows, 90)) == ["weight_bound"] * is_found
+
+
+@pytest.mark.parametrize(
+    ("rows", "percent", "is_found"), [(1001, 26, True), (999, 26, False), (1001, 24, False)]
+)
+def test_compute_bound(rows, percent, is_found, write, tmp_path):
+    """It takes 20 million flops, and a quarter of the run."""
+    arguments = one_product(tmp_path, write, torch.nn.Linear(100, 100, bias=False), rows, percent)
+    assert rules(*arguments) == ["compute_bound"] * is_found
+
+
+@pytest.mark.parametrize(("product_us", "has_rate"), [(5, False), (6, True)])
+def test_an_xnnpack_operator_gets_a_rate_above_5_us(product_us, has_rate, write, tmp_path):
+    arguments = one_product(tmp_path, write, torch.nn.Linear(8, 8), 1, product_us)
+    (row,) = (one for one in etfast_json("report", *arguments)["rows"] if one["kind"] == "inner")
+    assert (row["gflop_per_s"] is not None) == has_rate
+
+
+def test_a_bound_is_oversized_at_four_times_the_input(tmp_path):
+    dynamic = ({0: torch.export.Dim("rows", max=4096)},)
+    program = graph(Net(lambda _, x: x.tanh()), torch.rand(4, 64), dynamic=dynamic)
+    path = save(tmp_path / "model.pte", program)
+    for rows, is_found in ((1024, True), (1025, False)):
+        findings = etfast_json("run", path, "--runs", 2, "--shape", f"{rows},64")["findings"]
+        assert ("oversized_bound" in {one["rule"] for one in findings}) == is_found
 
 
 def test_a_finding_takes_two_percent_of_a_run(write, tmp_path):

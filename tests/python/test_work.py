@@ -216,3 +216,15 @@ def test_dynamic_shapes_get_the_flops_of_the_sizes_that_ran(xnnpack, tmp_path):
     for rows in (5, 12):
         wanted = pytorchs_flops(module, torch.rand(1, 3, rows, 4))
         assert etfasts_flops(path, dump, "--shape", f"1,3,{rows},4") == wanted
+
+
+def test_a_diffs_dump_has_the_sizes_of_each_dynamic_method(tmp_path):
+    rows = {0: torch.export.Dim("rows", max=16)}
+    methods = {
+        name: graph(nn.Linear(8, outputs), torch.rand(4, 8), dynamic=rows)
+        for name, outputs in (("first", 2), ("second", 3))
+    }
+    path, dump = save(tmp_path / "model.pte", methods), tmp_path / "after.etdp"
+    etfast("diff", path, path, "--runs", 3, "--seconds", 0.001, "--save-after", dump)
+    found = etfast_json("report", dump, "--pte", path)["rows"]
+    assert {row["flops"] for row in found if row["kind"] == "inner"} == {256 * 2, 256 * 3}
