@@ -35,12 +35,13 @@ def pair(block):
     return within(block, small=nn.Tanh(), large=nn.Sigmoid())
 
 
-def report_of(program, folder, write, *options):
-    """The report of scripted runs, in which the second instruction takes most of the time."""
+def report_of(program, folder, write, *options, milliseconds=(1, 7, 2)):
+    """The report of scripted runs, with a time for each of the three instructions."""
     record = save(folder / "model.pte", program, record=True, xnnpack=False).with_suffix(
         ".etrecord"
     )
-    run = [("tanh.out", MS), ("sigmoid.out", 7 * MS), ("relu.out", 2 * MS)]
+    names = ("tanh.out", "sigmoid.out", "relu.out")
+    run = [(name, time * MS) for name, time in zip(names, milliseconds, strict=True)]
     return etfast_json("report", write(*timed_runs([run] * 3)), "--etrecord", record, *options)
 
 
@@ -64,6 +65,13 @@ def test_a_block_is_not_the_models_own_code_and_the_advice_opens_it(block, tmp_p
     assert "hidden_layers" not in [one["id"] for one in report["notes"]]
     assert "no_grad" not in str(report)
     assert "wrap_with" in str(program.graph)
+
+
+@pytest.mark.parametrize(("percent", "is_noted"), [(4, False), (6, True)])
+def test_hidden_layers_are_noted_from_five_percent_of_a_run(percent, is_noted, tmp_path, write):
+    program = graph(pair(torch.no_grad), torch.rand(4))
+    report = report_of(program, tmp_path, write, milliseconds=(1, percent - 1, 100 - percent))
+    assert ("hidden_layers" in [one["id"] for one in report["notes"]]) == is_noted
 
 
 def test_the_module_that_holds_a_blocks_layers_gets_their_time(tmp_path, write):
