@@ -1,5 +1,5 @@
 // A file is matched by its content first, so it may have been renamed. Then it is matched by its
-// name, so it may have been exported again.
+// name, which is all that an ETRecord on its own has.
 #include "runs/model_choice.h"
 
 #include "runs/model_match.h"
@@ -69,6 +69,22 @@ etf_status etf_model_choice_open(etf_model_choice *choice, etf_models given,
   for (size_t i = 0; i < given.count; i++)
     if (!is_assigned[i] && (!has_any || !given.items[i].program))
       return refuse(&given.items[i], recorded, error);
+  return ETF_OK;
+}
+
+// Two models that each make one delegate call have the same instructions, but not the same flops.
+etf_status etf_check_model_file(etf_model_choice *choice, const etf_model *model,
+                                const etf_trace *trace, const etf_identities *recorded,
+                                etf_error *error) {
+  bool *is_accepted = &choice->is_accepted[model - choice->given.items];
+  for (size_t i = 0; i < recorded->models.count && !*is_accepted; i++)
+    *is_accepted = is_like(model, &recorded->models.items[i], SAME_ID);
+  if (!*is_accepted && etf_is_of_another_model(trace, model->program))
+    return ETF_FAIL(
+        error, ETF_ERROR_ARGUMENT,
+        "%.*s is not the file that was run, by its hash; pass that file, or record this one",
+        ETF_SHOW(model->name));
+  *is_accepted = true;
   return ETF_OK;
 }
 

@@ -139,6 +139,9 @@ static bool identify(etf_runs *runs) {
     runs->status = etf_match_method(runs->model->program, &runs->tree,
                                     recorded ? recorded->method : runs->block.name,
                                     runs->selection.method, &runs->method, runs->error);
+  if (runs->model->program && runs->status == ETF_OK)
+    runs->status = etf_check_model_file(&runs->choice, runs->model, runs->trace, &runs->identities,
+                                        runs->error);
   if (runs->status != ETF_OK || !etf_role_in(ETF_ROLE_EXECUTE, runs->tree.role_mask))
     return runs->status == ETF_OK;
   return infer_identity(runs) && is_of_wanted_method(runs);

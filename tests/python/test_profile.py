@@ -78,7 +78,7 @@ def test_a_model_that_is_exported_again_does_not_change_a_trace_unnoticed(tmp_pa
     lowered(nn.Linear(16, 512), torch.rand(4, 16)).save(str(path))
     assert profiled.report() == expected
     for ask in (read.report, read.findings, lambda: module.diff(profiled, read)):
-        with pytest.warns(UserWarning, match="not the file that was run"):
+        with pytest.raises(module.EtfastError, match="not the file that was run"):
             ask()
 
 

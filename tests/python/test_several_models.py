@@ -172,3 +172,19 @@ def test_kernels_counts_only_the_runs_of_its_model(tmp_path):
         etfast("run", model(name), "--runs", 2, "-o", tmp_path / name)
     alone = etfast_json("kernels", model("cnn"), tmp_path / "cnn")
     assert etfast_json("kernels", model("cnn"), tmp_path / "mlp", tmp_path / "cnn") == alone
+
+
+@pytest.mark.parametrize("command", ["report", "events", "check"])
+def test_another_model_with_the_same_instructions_is_refused(command, tmp_path):
+    etfast("run", model(NARROW), "-o", tmp_path / "run")
+    etfast(command, tmp_path / "run", "--pte", model(NARROW))
+    refused = etfast(command, tmp_path / "run", "--pte", model(WIDE), status=2)
+    assert f"{WIDE}.pte is not the file that was run" in refused.stderr
+
+
+def test_a_file_with_a_recorded_models_name_and_other_content_is_refused(tmp_path):
+    dump, namesake = record(tmp_path / "rec", "file"), tmp_path / f"{NARROW}.pte"
+    namesake.write_bytes(model("cnn_xnnpack").read_bytes())
+    etfast("report", dump, "--pte", model(WIDE), "--pte", model("cnn_xnnpack"))
+    refused = etfast("report", dump, "--pte", model(WIDE), "--pte", namesake, status=2)
+    assert f"{NARROW}.pte is not the file that was run" in refused.stderr

@@ -126,5 +126,8 @@ def test_the_memory_gate_needs_both_models(methods, tmp_path):
     for one in models:
         etfast("run", one, "-o", tmp_path / one.stem)
     dumps = (tmp_path / "before", tmp_path / "after", "--fail-above-memory", 10)
-    assert gate(*dumps, status=3) == gate(*dumps, "--pte", models[0], status=3) == ["no_sizes"]
+    same = (tmp_path / "before", tmp_path / "before", "--fail-above-memory", 10)
+    assert gate(*dumps, status=3) == gate(*same, "--pte", models[0], status=3) == ["no_sizes"]
+    refusal = etfast("diff", *dumps, "--pte", models[0], status=2).stderr
+    assert "after: before.pte is not the file that was run" in refusal
     assert "larger" in gate(*dumps, "--pte", models[0], "--pte", models[1], status=1)
