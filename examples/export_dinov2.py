@@ -1,6 +1,6 @@
 """Exports DINOv2-small for XNNPACK as it is, and again after the advice in the README's report.
 
-pip install executorch transformers
+pip install executorch torch transformers
 python examples/export_dinov2.py
 """
 

@@ -88,7 +88,7 @@ static void load_llm_kernels(const etf_runtime *runtime, const char *kernel, cha
     restart_on(package, words);
   etf_die("the model calls %s, whose kernel is in ExecuTorch's wheel and needs the PyTorch that it "
           "was built for: "
-          "`pip install executorch==%s` brings both%s. The loader says: %s",
+          "`pip install executorch==%s torch` brings both%s. The loader says: %s",
           kernel, *runtime->version ? runtime->version : ETF_EXECUTORCH_NEWEST,
           has_python ? "" : ". It also needs a python3 with a shared libpython", cause);
 }
