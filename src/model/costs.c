@@ -107,9 +107,10 @@ static bool may_be_constant(const etf_step *step, const etf_cost *cost) {
 static etf_constancy follow_constants(survey *s, size_t index) {
   const etf_step *step = &s->flow.steps.items[index];
   bool is_constant = !s->has_branched && may_be_constant(step, &s->costs[index]);
-  for (const etf_operand *one = step->operands;
-       is_constant && one != step->operands + step->operand_count; one++)
+  for (size_t i = 0; is_constant && i < step->operand_count; i++) {
+    const etf_operand *one = &step->operands[i];
     is_constant = one->is_written ? may_fix(s, one) || is_fixed(s, one) : is_fixed(s, one);
+  }
   if (!is_constant || !step->operand_count)
     return ETF_VARIES;
   for (size_t i = 0; i < step->operand_count; i++)

@@ -34,7 +34,7 @@ typedef struct etf_operand {
 
 typedef struct etf_step {
   const etf_instruction *instruction;
-  etf_operand *operands; // Those that are read come first.
+  etf_operand *operands; // Those that are read come first. Null if it has none.
   size_t operand_count;
 } etf_step;
 

@@ -197,7 +197,7 @@ const etf_identity *etf_recorded_identity(const etf_identities *all, etf_block_s
 static uint64_t hash_instructions(const etf_span_tree *tree, bool by_text) {
   uint64_t hash = 0;
   const etf_node *nodes = tree->nodes.items;
-  for (const etf_node *node = nodes; node != nodes + tree->nodes.count; node++) {
+  for (const etf_node *node = nodes; node != ETF_END_OF(tree->nodes); node++) {
     // The same at either level of detail.
     if (!etf_role_in(node->role, ETF_INSTRUCTION_ROLES) ||
         (node->role == ETF_ROLE_OPERATOR_CALL && node != nodes &&

@@ -33,9 +33,8 @@ static etf_text name_of(const etf_instruction *instruction) {
 
 static bool fits(const etf_program *program, const etf_span_tree *tree, const etf_method *method,
                  etf_error *error) {
-  const etf_node *nodes = tree->nodes.items;
   size_t calls = 0;
-  for (const etf_node *node = nodes; node != nodes + tree->nodes.count; node++) {
+  for (const etf_node *node = tree->nodes.items; node != ETF_END_OF(tree->nodes); node++) {
     if (!etf_role_in(node->role, ETF_INSTRUCTION_ROLES) || node->chain < 0)
       continue;
     calls += node->role != ETF_ROLE_KERNEL || etf_node_is_outermost(tree, node);

@@ -4,6 +4,7 @@
 
 #include "../fuzz/exercise.h"
 #include "model/program.h"
+#include "model/program_schema.h"
 #include "record/tagged.h"
 
 enum { DUMP, LOG, TEXT, FORMS };
@@ -217,6 +218,24 @@ TEST(mutated_pairs_are_compared_or_matched_safely) {
   free(with_model.data);
   for (size_t form = 0; form < FORMS; form++)
     free(seeds[form].data);
+}
+
+// An empty list's items are null, and only Clang's sanitizer sees that 0 is added to them.
+TEST(a_model_whose_calls_have_no_arguments_is_matched_safely) {
+  const collected pair = make_dump_and_model();
+  const size_t dump_bytes = 4 + (size_t)etf_load32(pair.data);
+  uint8_t *model = pair.data + dump_bytes;
+  etf_program program = {0};
+  CHECK_OK(etf_program_parse(&program, model, pair.size_bytes - dump_bytes, &(etf_error){""}));
+  for (size_t i = 0; i < program.instructions.count; i++) {
+    const etf_fb_table call = etf_fb_table_at(&program.fb, program.instructions.items[i].table_at);
+    const etf_fb_vector arguments = etf_fb_vector_of(&program.fb, call, CALL_ARGUMENTS, 4);
+    CHECK(arguments.count);
+    etf_store32(model + arguments.at - 4, 0);
+  }
+  etf_program_close(&program);
+  CHECK(exercise_pair(pair.data, pair.size_bytes));
+  free(pair.data);
 }
 
 TEST(a_dump_cut_anywhere_is_refused) {

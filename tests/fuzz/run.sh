@@ -4,7 +4,8 @@ set -eu
 root=$(pwd)
 cd "$1"
 mkdir -p corpus/dump corpus/log corpus/text corpus/pte corpus/compare corpus/match corpus/layers corpus/blob
-ETFAST_TEST_SEEDS="$PWD/corpus" ./c_tests seeds_are_accepted
+# The tests save the seeds. They all run, since Clang's sanitizers see faults that GCC's miss.
+ETFAST_TEST_SEEDS="$PWD/corpus" ./c_tests
 base64 corpus/dump/seed > corpus/text/wrapped
 (echo 'boot ok'; echo "echo \"$(base64 -w0 corpus/dump/seed)\" | base64 -d") > corpus/text/console
 (echo 'boot ok'; base64 corpus/dump/seed | sed 's/^/[12:00:01] /') > corpus/text/stamped
