@@ -253,6 +253,10 @@ void etf_slot_run_begins(etf_recorder *recorder) {
     etf_open_span_push(recorder, etf_detail_name(recorder, ETF_RUN_SPAN_NAME), ETF_NO_CHAIN, 0);
 }
 
+void etf_slot_publish_spans(etf_recorder *recorder) {
+  etf_log_settle(recorder);
+}
+
 void etf_slot_outer_span_ended(etf_recorder *recorder, uint32_t name) {
   etf_log_settle(recorder);
   etf_counter_sync(recorder, false);

@@ -42,6 +42,9 @@ void etf_slots_forget(void);
 void etf_slot_run_begins(etf_recorder *recorder);
 void etf_slot_outer_span_ended(etf_recorder *recorder, uint32_t name);
 
+// Shows the spans so far, where no run's end will.
+void etf_slot_publish_spans(etf_recorder *recorder);
+
 // At exit, for a tracer that is never destroyed.
 void etf_slot_process_ends(etf_recorder *recorder);
 

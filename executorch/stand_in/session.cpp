@@ -236,7 +236,6 @@ void Session::finish() {
     return;
   save();
   count_drops();
-  // Any steps are not in the file yet.
   if (slot_)
     etf_slot_process_ends(&recorder);
   finish_drain();
@@ -334,6 +333,9 @@ void Session::begin_block(::executorch::runtime::EventTracer &tracer, const char
 
 void Session::end_other_span(detail::EventTracerEntry entry) {
   end_slowly(entry);
+  // A run's end puts its spans into the file. Those of Method::step belong to no run.
+  if (slot_ && !is_in_run_)
+    etf_slot_publish_spans(&recorder);
   if (entry.chain_id == 0)
     return;
   etf_facts_update(&recorder, &stored_facts_bytes_);

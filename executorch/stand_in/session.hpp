@@ -20,7 +20,7 @@ public:
   detail::ETDumpResult save_and_dump();
 
   __attribute__((always_inline)) void end_span(const detail::EventTracerEntry &entry) {
-    if (!try_end(entry))
+    if (!is_in_run_ || !try_end(entry))
       end_other_span(entry);
   }
 

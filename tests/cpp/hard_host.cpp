@@ -2,6 +2,8 @@
 //   load          loads the model
 //   own-tracer    the same, with an ETDumpGen of its own
 //   NUMBER        runs it that many times
+//   step          runs it once through Method::step
+//   quit          ends without its exit handlers
 //   peak          prints its peak resident memory, in KiB
 //   drop-root     becomes the user nobody
 //   fork          goes on in a child, and waits for that
@@ -20,6 +22,8 @@
 #include <string>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // Method::step is experimental.
 
 namespace {
 
@@ -40,12 +44,26 @@ void load(std::unique_ptr<executorch::runtime::EventTracer> tracer) {
   require(module->load_forward() == executorch::runtime::Error::Ok, "load");
 }
 
-void run(long count) {
+executorch::extension::TensorPtr make_input() {
   const auto planned = module->method_meta("forward")->input_tensor_meta(0);
-  const auto input = executorch::extension::zeros(
-      {planned->sizes().begin(), planned->sizes().end()}, planned->scalar_type());
+  return executorch::extension::zeros({planned->sizes().begin(), planned->sizes().end()},
+                                      planned->scalar_type());
+}
+
+void run(long count) {
+  const auto input = make_input();
   while (count--)
     require(module->forward(input).ok(), "run");
+}
+
+void step_through() {
+  using executorch::runtime::Error;
+  const auto input = make_input();
+  executorch::runtime::Method &method = *module->method("forward").get();
+  require(method.set_input(input, 0) == Error::Ok, "set the input");
+  while (method.step() == Error::Ok) {
+  }
+  require(method.reset_execution() == Error::Ok, "step");
 }
 
 void print_peak() {
@@ -83,6 +101,8 @@ int main(int count, char **words) try {
       {"own-tracer", [] { load(std::make_unique<executorch::etdump::ETDumpGen>()); }},
       {"plugin", [] { call_plugin(0); }},
       {"deep-plugin", [] { call_plugin(RTLD_DEEPBIND); }},
+      {"step", step_through},
+      {"quit", [] { _exit(0); }},
       {"drop-root", drop_root},
       {"fork", go_on_in_child},
       {"peak", print_peak}};

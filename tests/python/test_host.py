@@ -62,6 +62,19 @@ def test_a_large_output_has_every_process_and_leaves_out_the_run_that_crashed(tm
     assert (report["unfinished_runs"], report["tick_hz"]) == (0, 1e9)
 
 
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("steps", ["load step", "own-tracer step step", "own-tracer 1 step"])
+def test_steps_are_kept_when_the_program_skips_its_exit_handlers(steps, mode, tmp_path):
+    def recorded_names(path, *ending):
+        etfast("record", mode, path, HOST, DEMO_MODEL, *steps.split(), *ending)
+        lines = etfast("events", path, "--format", "jsonl").stdout.splitlines()
+        return [json.loads(line)["name"] for line in lines]
+
+    whole = recorded_names(tmp_path / "whole")
+    assert "Method::step" in whole
+    assert recorded_names(tmp_path / "quit", "quit") == whole
+
+
 @pytest.mark.parametrize(("output", "how"), [("--log", "load"), ("-o", "own-tracer")])
 def test_runs_that_do_not_fit_a_limit_are_counted_and_fail_the_command(output, how, tmp_path):
     options = (output, tmp_path / "rec", "--memory-limit", "256K")
