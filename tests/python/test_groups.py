@@ -11,7 +11,8 @@ import pytest
 
 from tests.support import dumps
 from tests.support.dumps import MS, block, execute, span, timed_runs
-from tests.support.programs import BUILD, ROOT, SCHEMA, etfast, etfast_json, notes, run
+from tests.support.programs import SCHEMA, etfast, etfast_json, notes
+from tests.support.scripted import scripted_dump
 
 US = 1000
 
@@ -134,36 +135,10 @@ def test_stalls_are_counted_and_kept_out_of_the_typical_run(write):
     assert "3 runs stalled, losing 47.5 ms in `mm.out`. They may" in notes("report", path)["stalls"]
 
 
-SCRIPTED = """
-#include <etfast/etfast.h>
-#include <etfast/host.h>
-#include <stdio.h>
-static uint64_t now;
-static uint64_t clock_ns(void) { return now; }
-int main(int count, char **words) {
-  etf_recorder recorder;
-  etf_recorder_open(&recorder, &(etf_host_config){{.clock = clock_ns}, ETF_CLOCK_EXACT});
-  etf_set_method(&recorder, "forward");
-  etf_add_input_shape(&recorder, (int32_t[]){4}, 1);
-  for (long ns; scanf("%ld", &ns) == 1;) {
-    etf_run_begin(&recorder, "Execute");
-    now += ns;
-    etf_run_end(&recorder);
-  }
-  return etf_write_file(&recorder, words[count - 1]);
-}
-"""
-
-
 def test_lost_time_slices_are_stalls_where_the_shapes_say_that_the_work_is_the_same(tmp_path):
-    (tmp_path / "a.c").write_text(SCRIPTED)
-    run("cc", "a.c", f"-I{ROOT}/include", BUILD / "libetfast.a", "-pthread", cwd=tmp_path)
-
     def recorded(slow_ms, slow_runs):
-        path = tmp_path / f"{slow_ms}-{slow_runs}.etdp"
         times = [300 * US] * 100 + [slow_ms * MS] * slow_runs
-        run(tmp_path / "a.out", path, input=" ".join(map(str, times)))
-        return path
+        return scripted_dump(tmp_path / f"{slow_ms}-{slow_runs}.etdp", times)
 
     summary = etfast_json("report", recorded(4, 6))["summary"]
     assert (summary["stalled_runs"], summary["clusters"]) == (6, None)
