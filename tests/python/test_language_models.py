@@ -9,6 +9,7 @@ from executorch.exir import to_edge
 from tests.python.test_added_tracers import GENERATE, write_tokenizer
 from tests.support.models import model
 from tests.support.programs import DEMO_MODEL, etfast, etfast_json
+from tests.support.scripted import scripted_dump
 
 WITH_PYTORCH = {"ETFAST_PYTHON": sys.executable}
 
@@ -151,6 +152,20 @@ def test_the_gate_sees_tokens_that_slow_down_only_late(tmp_path):
     assert diff["summary"]["phase"] == "decode"
 
 
+def test_the_gate_sees_late_slow_tokens_in_recordings_too(tmp_path):
+    """Two thirds of the steps take the same time on both sides, so their median is the same."""
+
+    def recording(name, late_ns):
+        times = [10_000] * 41 + [late_ns] * 20
+        tokens = [(0, 4), *((at, 1) for at in range(4, 64))]
+        return scripted_dump(tmp_path / name, 8 * times, 8 * tokens)
+
+    dumps = (recording("before", 10_000), recording("after", 40_000))
+    diff = etfast_json("diff", *dumps, "--fail-above", 50, status=1)
+    assert (diff["summary"]["phase"], diff["summary"]["before_runs"]) == ("decode", 8)
+    assert diff["summary"]["latency_change_percent"] == pytest.approx(100)
+
+
 def test_recordings_are_compared_by_generation(tmp_path):
     def recording(name, model, new_tokens=60):
         tokens = ("--prompt-tokens", 4, "--new-tokens", new_tokens, "--threads", 1)
@@ -159,7 +174,7 @@ def test_recordings_are_compared_by_generation(tmp_path):
 
     flat, late = export(tmp_path / "a.pte", 4, 64), export(tmp_path / "b.pte", 4, 40)
     before = recording("before", flat)
-    diff = etfast_json("diff", before, recording("after", late), "--fail-above", 50, status=1)
-    assert (diff["summary"]["phase"], diff["summary"]["before_runs"]) == ("decode", 8)
+    phases = etfast_json("diff", before, recording("after", late))["phases"]
+    assert [(one["phase"], one["before_runs"]) for one in phases] == [("prefill", 8), ("decode", 8)]
     shorter = etfast("diff", before, recording("shorter", flat, 30), "--fail-above", 1e6, status=3)
     assert "Only one side has decode" in shorter.stderr
